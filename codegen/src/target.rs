@@ -1,0 +1,148 @@
+//! The host's instruction set, and compiling for it.
+
+use crate::libcalls;
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::ir::{self, ExternalName};
+use cranelift_codegen::isa::{self, CallConv, OwnedTargetIsa, TargetFrontendConfig, TargetIsa};
+use cranelift_codegen::print_errors::pretty_error;
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_codegen::{Context, FinalizedMachReloc, FinalizedRelocTarget};
+use cranelift_module::{ModuleReloc, ModuleRelocTarget};
+use std::cell::RefCell;
+use std::fmt;
+use target_lexicon::Triple;
+
+pub use cranelift_codegen::settings::{OptLevel, RegallocAlgorithm as RegisterAllocator};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// `None` by default: under `Speed`, Cranelift recomputes pure chains inside every exit.
+    pub opt_level: OptLevel,
+    pub register_allocator: RegisterAllocator,
+    /// Cranelift's own verifier. On by default in debug builds.
+    pub verify: bool,
+    /// If false, uses only what every processor of the architecture has.
+    pub host_features: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            opt_level: OptLevel::None,
+            register_allocator: RegisterAllocator::Backtracking,
+            verify: cfg!(debug_assertions),
+            host_features: true,
+        }
+    }
+}
+
+/// Why there is no code.
+#[derive(Clone, Debug)]
+pub struct Error(String);
+
+impl Error {
+    fn new(reason: impl ToString) -> Self {
+        Self(reason.to_string())
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A compiled function that is not yet installed.
+#[derive(Clone)]
+pub struct MachineCode {
+    /// Instructions, then any constants.
+    pub bytes: Vec<u8>,
+    /// The stack that the function uses below its frame pointer.
+    pub frame_bytes: u32,
+    /// The function as it was given, if that was asked for.
+    pub clif: Option<String>,
+    /// The ranges of `bytes` that came from instructions with a source location, and that location.
+    pub locations: Vec<(std::ops::Range<u32>, u32)>,
+    pub(crate) relocations: Vec<ModuleReloc>,
+}
+
+#[derive(Clone)]
+pub struct Target {
+    pub(crate) isa: OwnedTargetIsa,
+}
+
+thread_local! {
+    /// Kept for its allocations.
+    static CONTEXT: RefCell<Context> = RefCell::new(Context::new());
+}
+
+impl Target {
+    /// Fails if Cranelift has no back end for this machine.
+    pub fn host(options: Options) -> Result<Target, Error> {
+        let mut flags = settings::builder();
+        for (name, value) in [
+            ("opt_level", &options.opt_level as &dyn ToString),
+            ("regalloc_algorithm", &options.register_allocator),
+            ("enable_verifier", &options.verify),
+            ("preserve_frame_pointers", &true),
+            ("enable_probestack", &true),
+            ("probestack_strategy", &"inline"),
+            // Nothing unwinds through native frames.
+            ("unwind_info", &false),
+            // The engine is not a sandbox, and the mitigation slows every `br_table`.
+            ("enable_table_access_spectre_mitigation", &false),
+        ] {
+            flags.set(name, &value.to_string()).map_err(Error::new)?;
+        }
+        let mut builder = isa::lookup(Triple::host()).map_err(Error::new)?;
+        if options.host_features {
+            cranelift_native::infer_native_flags(&mut builder).map_err(Error::new)?;
+        }
+        Ok(Target { isa: builder.finish(settings::Flags::new(flags)).map_err(Error::new)? })
+    }
+
+    pub fn isa(&self) -> &dyn TargetIsa {
+        &*self.isa
+    }
+
+    /// The convention of `extern "C"`.
+    pub fn c_call_conv(&self) -> CallConv {
+        self.isa.default_call_conv()
+    }
+
+    /// What `FunctionBuilder::finalize` takes.
+    pub fn frontend_config(&self) -> TargetFrontendConfig {
+        self.isa.frontend_config()
+    }
+
+    pub fn compile(&self, function: ir::Function, want_clif_text: bool) -> Result<MachineCode, Error> {
+        let clif = want_clif_text.then(|| function.display().to_string());
+        CONTEXT.with_borrow_mut(|context| {
+            context.clear();
+            context.func = function;
+            let code = context
+                .compile(self.isa(), &mut ControlPlane::default())
+                .map_err(|error| Error(pretty_error(error.func, error.inner)))?;
+            let located = code.buffer.get_srclocs_sorted().iter().filter(|range| !range.loc.is_default());
+            Ok(MachineCode {
+                bytes: code.code_buffer().to_vec(),
+                frame_bytes: code.buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset),
+                clif,
+                locations: located.map(|range| (range.start..range.end, range.loc.bits())).collect(),
+                relocations: code.buffer.relocs().iter().map(library_call).collect::<Result<_, _>>()?,
+            })
+        })
+    }
+}
+
+fn library_call(reloc: &FinalizedMachReloc) -> Result<ModuleReloc, Error> {
+    match reloc.target {
+        FinalizedRelocTarget::ExternalName(ExternalName::LibCall(call)) if libcalls::address(call).is_some() => {
+            let name = ModuleRelocTarget::LibCall(call);
+            Ok(ModuleReloc { offset: reloc.offset, kind: reloc.kind, name, addend: reloc.addend })
+        }
+        ref target => Err(Error(format!("cannot link to {target:?}: call an address with call_indirect"))),
+    }
+}

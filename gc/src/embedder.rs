@@ -1,0 +1,108 @@
+//! What the heap and its owner tell each other.
+
+use crate::{CellPtr, Survivors, Tracer};
+use std::time::Duration;
+
+/// The owner of a heap, who knows what its cells hold. None of these methods may allocate a cell.
+///
+/// A mark-sweep is a scavenge followed by a marking, so it traces the roots and calls `sweep_weak` twice: first
+/// with `is_major()` false, then with it true. Each step of a marking before it traces with `is_major()`
+/// true, and verification with it false.
+pub trait Embedder {
+    fn trace_roots(&self, t: &mut Tracer);
+    /// Visits the pointers of a small pointer cell, which may be unreachable but has not been dropped.
+    /// Large pointer cells are plain arrays of traced words, and the collector scans them itself.
+    fn trace_cell(&self, cell: CellPtr, t: &mut Tracer);
+    /// Called after weak slots and ephemerons are settled, and before dead cells are dropped.
+    fn sweep_weak(&self, s: &Survivors);
+    /// The result lives for as long as the collector has the thread.
+    fn pause(&self) -> impl Sized {}
+    fn collected(&self, report: &Report);
+    /// The live heap exceeds `max_old_bytes`, or the operating system refuses memory.
+    fn out_of_memory(&self) -> !;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Config {
+    /// The most that may be live in the old and large-object spaces together.
+    pub max_old_bytes: usize,
+    /// The most that is allocated between two scavenges.
+    pub max_semi_bytes: usize,
+    /// Whether the heap marks in steps, between which the program runs.
+    pub incremental_marking: bool,
+    /// If not zero, every so many allocations collect, and dead memory is poisoned.
+    pub gc_interval: u32,
+    /// Checks the whole heap before and after each collection, and panics at a fault.
+    pub verify: bool,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            max_old_bytes: 4096 << 20,
+            max_semi_bytes: 32 << 20,
+            incremental_marking: true,
+            gc_interval: 0,
+            verify: false,
+        }
+    }
+}
+
+/// Where a cell starts its life. Data cells are never traced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    Young,
+    YoungData,
+    Old,
+    OldData,
+}
+
+impl Space {
+    #[inline]
+    pub(crate) fn is_young(self) -> bool {
+        matches!(self, Self::Young | Self::YoungData)
+    }
+
+    #[inline]
+    pub(crate) fn is_data(self) -> bool {
+        matches!(self, Self::YoungData | Self::OldData)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Collection {
+    Scavenge,
+    /// A part of the marking for the next mark-sweep.
+    MarkStep,
+    MarkSweep,
+}
+
+/// Bytes in cells that no collection has yet found dead, and some running figures.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    pub young: usize,
+    pub old_pointer: usize,
+    pub old_data: usize,
+    pub large: usize,
+    /// Bytes held from the operating system, free pages included.
+    pub committed: usize,
+    /// The highest `total()` so far.
+    pub peak: usize,
+    /// Bytes ever allocated.
+    pub total_allocated: u64,
+}
+
+impl Usage {
+    pub fn total(&self) -> usize {
+        self.young + self.old_pointer + self.old_data + self.large
+    }
+}
+
+/// One finished collection.
+#[derive(Clone, Copy, Debug)]
+pub struct Report {
+    pub kind: Collection,
+    pub pause: Duration,
+    pub before: Usage,
+    pub after: Usage,
+}

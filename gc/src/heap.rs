@@ -1,0 +1,330 @@
+//! Allocation, and the order of a collection's steps.
+
+use crate::barrier::{RememberedSet, remember_fresh};
+use crate::cell::{CellPtr, Header, MAX_YOUNG_SIZE, RawCell, cell_size};
+use crate::embedder::{Collection, Config, Embedder, Report, Space, Usage};
+use crate::mark::is_marked;
+use crate::policy::{EXTERNAL_SCAVENGE_BYTES, Policy};
+use crate::scavenge::old_flags;
+use crate::stack::{StackWords, stack_bounds};
+use crate::tracer::Tracer;
+use crate::weak::Survivors;
+use std::cell::{Cell, RefCell};
+use std::mem::offset_of;
+use std::ops::Range;
+use std::rc::Rc;
+use std::time::Instant;
+
+type DropList = RefCell<Vec<(CellPtr, unsafe fn(CellPtr))>>;
+
+/// A garbage-collected heap. It belongs to the thread that made it.
+#[repr(C)]
+pub struct Heap {
+    /// Young cells are allocated at `top` while `top + size <= limit`. A limit of zero forces the slow path.
+    top: Cell<usize>,
+    limit: Cell<usize>,
+    config: Config,
+    stack: Range<usize>,
+    /// Bytes outside the heap, since the last scavenge.
+    external_bytes: Cell<usize>,
+    /// The open run is not included.
+    total_allocated: Cell<u64>,
+    major_collections: Cell<u64>,
+    last_usage: Cell<Usage>,
+    young_drops: DropList,
+    old_drops: DropList,
+    policy: RefCell<Policy>,
+    stack_words: RefCell<StackWords>,
+    tracer: Box<RefCell<Tracer>>,
+    remembered: Rc<RememberedSet>,
+}
+
+impl Heap {
+    pub const TOP_OFFSET: usize = offset_of!(Heap, top);
+    pub const LIMIT_OFFSET: usize = offset_of!(Heap, limit);
+
+    pub fn new(config: Config) -> Heap {
+        let remembered = Rc::default();
+        Heap {
+            top: Cell::new(0),
+            limit: Cell::new(0),
+            config,
+            stack: stack_bounds(),
+            external_bytes: Cell::new(0),
+            total_allocated: Cell::new(0),
+            major_collections: Cell::new(0),
+            last_usage: Cell::default(),
+            young_drops: DropList::default(),
+            old_drops: DropList::default(),
+            policy: RefCell::new(Policy::new(config)),
+            stack_words: RefCell::default(),
+            tracer: Box::new(RefCell::new(Tracer::new(&remembered, config.gc_interval != 0))),
+            remembered,
+        }
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// Allocates `size` bytes, header included, and may collect first. Only the header is written: the caller
+    /// fills in the rest before the next allocation, and needs no barrier for that in any space.
+    #[inline(always)]
+    pub fn allocate<E: Embedder>(&self, e: &E, space: Space, word: u32, kind: u8, size: usize) -> CellPtr {
+        debug_assert!(kind != 0, "kind 0 marks freed memory");
+        if space.is_young() && size <= MAX_YOUNG_SIZE {
+            let (top, size) = (self.top.get(), cell_size(size));
+            if top + size <= self.limit.get() {
+                self.top.set(top + size);
+                // SAFETY: the bytes were in the open run.
+                return unsafe { RawCell::create(top, Header::bits(word, kind, initial_flags(space), size)) }.0;
+            }
+        }
+        self.allocate_slowly(e, space, word, kind, size)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn allocate_slowly<E: Embedder>(&self, e: &E, space: Space, word: u32, kind: u8, size: usize) -> CellPtr {
+        let size = cell_size(size);
+        let is_large = size > MAX_YOUNG_SIZE;
+        if space.is_young() && !is_large {
+            self.close_run();
+        }
+        self.collect_if_due(e, size);
+        if is_large && !self.has_room_for(size) {
+            self.collect(e, Collection::MarkSweep);
+            if !self.has_room_for(size) {
+                e.out_of_memory();
+            }
+        }
+        self.place(space, word, kind, size).unwrap_or_else(|| e.out_of_memory()).0
+    }
+
+    fn has_room_for(&self, size: usize) -> bool {
+        !self.policy.borrow().exceeds_maximum(self.tracer.borrow().spaces.old_bytes().saturating_add(size))
+    }
+
+    /// Before an allocation of `size` bytes.
+    fn collect_if_due<E: Embedder>(&self, e: &E, size: usize) {
+        let forced = self.policy.borrow_mut().forced_collection();
+        if let Some(kind) = forced {
+            return self.advance(e, kind);
+        }
+        if self.policy.borrow().needs_scavenge()
+            || self.external_bytes.get() >= EXTERNAL_SCAVENGE_BYTES
+            || self.policy.borrow().remembers_too_much(self.remembered.cells.borrow().len())
+        {
+            self.advance(e, Collection::Scavenge);
+        }
+        let old_bytes = self.tracer.borrow().spaces.old_bytes().saturating_add(size);
+        let due = self.policy.borrow().major_work(old_bytes, self.total_allocated.get());
+        due.into_iter().for_each(|kind| self.advance(e, kind));
+    }
+
+    /// Makes a cell without collecting. Returns `None` if the operating system refuses memory.
+    fn place(&self, space: Space, word: u32, kind: u8, size: usize) -> Option<RawCell> {
+        let spaces = &mut self.tracer.borrow_mut().spaces;
+        let flags = initial_flags(space);
+        let header = Header::bits(word, kind, flags, size);
+        let cell = if size > MAX_YOUNG_SIZE {
+            self.policy.borrow_mut().count_young(if space.is_young() { size } else { 0 });
+            spaces.large.allocate(word, kind, flags, size)?
+        } else if space.is_young() {
+            let run = spaces.young.open_run(size, &mut spaces.pool)?;
+            self.top.set(run.start + size);
+            self.limit.set(if self.config.gc_interval == 0 { run.end } else { 0 });
+            // SAFETY: the run is fresh.
+            return Some(unsafe { RawCell::create(run.start, header) });
+        } else {
+            // SAFETY: the memory is fresh.
+            unsafe { RawCell::create(spaces.allocate_old(space.is_data(), size)?, header) }
+        };
+        self.total_allocated.update(|total| total + size as u64);
+        if space == Space::Old {
+            remember_fresh(cell);
+        }
+        Some(cell)
+    }
+
+    fn close_run(&self) {
+        let bytes = self.tracer.borrow_mut().spaces.young.close_run(self.top.take());
+        self.limit.set(0);
+        self.policy.borrow_mut().count_young(bytes);
+        self.total_allocated.update(|total| total + bytes as u64);
+    }
+
+    /// A mark-sweep that is asked for frees all that is dead now, so it starts its marking afresh.
+    pub fn collect<E: Embedder>(&self, e: &E, kind: Collection) {
+        if kind == Collection::MarkSweep && self.remembered.is_marking.take() {
+            self.tracer.borrow_mut().abandon_marking();
+        }
+        self.advance(e, kind);
+    }
+
+    fn advance<E: Embedder>(&self, e: &E, kind: Collection) {
+        let _pause = e.pause();
+        let (start, was_marking) = (Instant::now(), self.remembered.is_marking.get());
+        if kind == Collection::MarkStep {
+            let starts_round = !was_marking || self.policy.borrow().is_between_rounds();
+            if starts_round {
+                self.advance(e, Collection::Scavenge);
+            }
+            return self.mark_step(e, starts_round);
+        }
+        self.stack_words.borrow_mut().capture(&self.stack);
+        self.collect_with_stack(e, kind, start);
+        if !self.has_room_for(0) {
+            match kind {
+                Collection::MarkSweep if !was_marking => e.out_of_memory(),
+                Collection::MarkSweep => self.collect(e, kind),
+                _ => {}
+            }
+        }
+    }
+
+    fn mark_step<E: Embedder>(&self, e: &E, starts_round: bool) {
+        let (start, before) = (Instant::now(), self.usage());
+        {
+            let (tracer, policy) = (&mut *self.tracer.borrow_mut(), &mut *self.policy.borrow_mut());
+            if starts_round {
+                self.remembered.is_marking.set(true);
+                tracer.start_round(e, &self.stack_words.borrow());
+            }
+            let (old_bytes, allocated) = (tracer.spaces.old_bytes(), self.total_allocated.get());
+            let is_done = tracer.mark_step(e, policy.step_bytes());
+            policy.stepped(is_done, old_bytes, allocated);
+        }
+        e.collected(&Report { kind: Collection::MarkStep, pause: start.elapsed(), before, after: before });
+    }
+
+    /// Whether a marking in steps is under way.
+    pub fn is_marking(&self) -> bool {
+        self.remembered.is_marking.get()
+    }
+
+    pub fn major_collections(&self) -> u64 {
+        self.major_collections.get()
+    }
+
+    /// The address of a byte that is not zero while stores of old cells need the write barrier too.
+    pub fn marking_flag_address(&self) -> usize {
+        self.remembered.is_marking.as_ptr() as usize
+    }
+
+    /// For allocating small old pointer cells in line: the address of a `top` that its `limit` follows, and how far to
+    /// move it. It stays the same for a size. The cell needs the write barrier from its first store.
+    pub fn old_bump_pointer(&self, size: usize) -> (usize, usize) {
+        self.tracer.borrow().spaces.old_pointer.bump_pointer(cell_size(size))
+    }
+
+    #[inline(never)]
+    fn collect_with_stack<E: Embedder>(&self, e: &E, kind: Collection, start: Instant) {
+        self.close_run();
+        let before = self.usage();
+        {
+            let (tracer, stack) = (&mut *self.tracer.borrow_mut(), &*self.stack_words.borrow());
+            if self.config.verify {
+                tracer.verify(e, &self.remembered, "before a collection");
+            }
+            self.scavenge(e, tracer, stack, kind == Collection::MarkSweep);
+            if kind == Collection::MarkSweep {
+                self.mark_sweep(e, tracer, stack);
+            }
+            if self.config.verify {
+                tracer.verify(e, &self.remembered, "after a collection");
+            }
+        }
+        e.collected(&Report { kind, pause: start.elapsed(), before, after: self.usage() });
+    }
+
+    fn scavenge<E: Embedder>(&self, e: &E, tracer: &mut Tracer, stack: &StackWords, promote_all: bool) {
+        let old_bytes = tracer.spaces.old_bytes();
+        tracer.scavenge(e, stack, &self.remembered, promote_all);
+        let copied = tracer.spaces.old_bytes() - old_bytes + tracer.spaces.young.bytes();
+        e.sweep_weak(&tracer.survivors());
+        self.run_drops(&self.young_drops, tracer.survivors());
+        tracer.release_from_space();
+
+        let mut policy = self.policy.borrow_mut();
+        policy.scavenged(copied, tracer.scavenger.remembered_bytes + stack.scanned_bytes);
+        policy.count_external(self.external_bytes.take());
+        policy.still_remembers(self.remembered.cells.borrow().len());
+    }
+
+    fn mark_sweep<E: Embedder>(&self, e: &E, tracer: &mut Tracer, stack: &StackWords) {
+        tracer.finish_marking(e, stack);
+        self.remembered.is_marking.set(false);
+        e.sweep_weak(&tracer.survivors());
+        self.run_drops(&self.old_drops, tracer.survivors());
+        self.remembered.cells.borrow_mut().retain(|&cell| is_marked(cell));
+        tracer.sweep();
+        self.major_collections.update(|count| count + 1);
+        let worth_keeping = self.policy.borrow_mut().marked(tracer.spaces.old_bytes());
+        tracer.spaces.pool.trim(worth_keeping);
+    }
+
+    fn run_drops(&self, list: &DropList, survivors: Survivors) {
+        for (cell, drop) in list.take() {
+            match survivors.find(cell) {
+                Some(survivor) => self.on_death(survivor, drop),
+                // SAFETY: the cell is dead but intact, and is off the list, so this happens once.
+                None => unsafe { drop(cell) },
+            }
+        }
+    }
+
+    /// Has `drop` called with the cell, still intact, at the end of the collection that finds it dead, or when
+    /// the heap is dropped. It must not allocate cells, nor follow the cell's pointers.
+    #[inline]
+    pub fn on_death(&self, cell: CellPtr, drop: unsafe fn(CellPtr)) {
+        if RawCell(cell).is_old() { &self.old_drops } else { &self.young_drops }.borrow_mut().push((cell, drop));
+    }
+
+    /// Counts memory that cells have acquired outside the heap toward the next collections. Never collects.
+    #[inline]
+    pub fn add_external_bytes(&self, n: usize) {
+        self.external_bytes.update(|bytes| bytes.saturating_add(n));
+        if self.external_bytes.get() >= EXTERNAL_SCAVENGE_BYTES {
+            self.limit.set(0);
+        }
+    }
+
+    /// During a collection, this gives the figures from its start.
+    pub fn usage(&self) -> Usage {
+        let Ok(tracer) = self.tracer.try_borrow() else { return self.last_usage.get() };
+        let spaces = &tracer.spaces;
+        let open_bytes = spaces.young.open_bytes(self.top.get());
+        let mut usage = Usage {
+            young: spaces.young.bytes() + open_bytes,
+            old_pointer: spaces.old_pointer.bytes(),
+            old_data: spaces.old_data.bytes(),
+            large: spaces.large.bytes(),
+            committed: spaces.pool.committed_bytes() + spaces.large.committed_bytes(),
+            peak: self.last_usage.get().peak,
+            total_allocated: self.total_allocated.get() + open_bytes as u64,
+        };
+        usage.peak = usage.peak.max(usage.total());
+        self.last_usage.set(usage);
+        usage
+    }
+}
+
+#[inline(always)]
+fn initial_flags(space: Space) -> u8 {
+    let flags = if space.is_data() { Header::DATA } else { 0 };
+    if space.is_young() { flags } else { old_flags(flags) }
+}
+
+impl Drop for Heap {
+    fn drop(&mut self) {
+        // A panic may have stopped a collection with cells half moved.
+        if std::thread::panicking() {
+            return;
+        }
+        for (cell, drop) in self.young_drops.take().into_iter().chain(self.old_drops.take()) {
+            // SAFETY: the spaces are still mapped, and each entry is run once.
+            unsafe { drop(cell) };
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! The generational collector and the executable code space.
+//!
+//! # Spaces
+//!
+//! | space | allocation | collection |
+//! | --- | --- | --- |
+//! | new | a bump pointer, which native code may move itself | copied by a scavenge; promoted on second survival |
+//! | old pointer, old data | size classes, one to a page | marked in place; swept as the allocator passes |
+//! | large | one mapping each, recycled | never moved, but young at first, so that a scavenge can free it |
+//!
+//! # Invariants
+//!
+//! - A *valid* cell is one that no collection has yet found dead. Every traced word of a valid cell, reachable or
+//!   not, is a non-pointer or points at a valid cell. That is why a stale stack word may revive any valid cell.
+//! - The native stack and the registers are scanned conservatively. A word that points into a valid cell, or just
+//!   past its end, keeps it alive and in place. Everything else is traced precisely by the [`Embedder`].
+//! - An old cell that points at a young one is remembered: whole if it is small, by card if it is large.
+//! - A mark-sweep begins with a scavenge that promotes all that it can. The only young cells that marking meets
+//!   are therefore pinned ones, which are roots, and marking never has to move a cell or update a slot.
+//! - A collection happens only inside [`Heap::allocate`] and [`Heap::collect`].
+
+mod barrier;
+mod cell;
+mod code_space;
+mod embedder;
+mod heap;
+mod large;
+mod mark;
+mod old;
+mod pages;
+mod policy;
+mod scavenge;
+mod stack;
+mod tracer;
+mod verify;
+mod weak;
+mod young;
+
+pub use barrier::{remember, write_barrier, write_barrier_range};
+pub use cell::{CellPtr, Header, MAX_YOUNG_SIZE, MIN_CELL_SIZE, NOT_POINTER_MASK, POISON};
+pub use code_space::{CodeBlock, CodeSpace};
+pub use embedder::{Collection, Config, Embedder, Report, Space, Usage};
+pub use heap::Heap;
+pub use stack::stack_bounds;
+pub use tracer::Tracer;
+pub use weak::Survivors;

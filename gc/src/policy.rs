@@ -1,0 +1,192 @@
+//! When to collect. Decisions depend on byte counts alone, never on the clock.
+
+use crate::embedder::{Collection, Config};
+use crate::pages::PAGE_SIZE;
+
+const INITIAL_SEMI_BYTES: usize = 1 << 20;
+/// The semispace doubles when a scavenge copies and scans more than this fraction of it.
+const GROW_DIVISOR: usize = 32;
+/// It halves, to fit the caches again, after a series of scavenges that each do less than this fraction.
+const SHRINK_DIVISOR: usize = 512;
+const SHRINK_AFTER: u32 = 32;
+/// It is kept so small that a scavenge copies about this much at most, which bounds the pause.
+const MAX_COPIED_BYTES: usize = 5 << 20;
+
+/// A step of marking traces this much, after the program has allocated `STEP_DISTANCE`.
+const STEP_BYTES: usize = 1 << 20;
+const STEP_DISTANCE: u64 = 128 << 10;
+const STRESS_STEP_BYTES: usize = 16 << 10;
+
+/// The least that the old spaces grow by between two mark-sweeps, unless the maximum is near.
+const MIN_HEADROOM: usize = 24 << 20;
+/// A small heap may triple between mark-sweeps; what it has beyond this size adds only half of itself.
+const SMALL_HEAP: usize = 128 << 20;
+/// Bytes outside the heap that bring on a scavenge, and a mark-sweep.
+pub(crate) const EXTERNAL_SCAVENGE_BYTES: usize = 16 << 20;
+const EXTERNAL_MARK_SWEEP_BYTES: usize = 64 << 20;
+/// Under `gc_interval`, one forced collection in this many is a mark-sweep. Steps come before every other one.
+const STRESS_MARK_SWEEP_PERIOD: u64 = 16;
+
+/// A *round* of marking starts from the roots, and ends when it has no work left. The program is slower than the
+/// marker, so each round is shorter than the last; after one of this many steps or fewer, the last pause is short too.
+const SHORT_ROUND: u32 = 4;
+/// A scavenge takes as long for this many remembered cells as for `MAX_COPIED_BYTES`.
+const MAX_REMEMBERED_CELLS: usize = 100_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Marking {
+    Idle,
+    /// The next step is `due` when the bytes ever allocated, plus those in the old spaces, reach that.
+    Round {
+        steps: u32,
+        due: u64,
+    },
+    Done,
+}
+
+pub(crate) struct Policy {
+    config: Config,
+    /// The bytes allocated between two scavenges.
+    semi_bytes: usize,
+    idle_scavenges: u32,
+    /// The size of the old spaces that brings on a mark-sweep.
+    old_limit: usize,
+    marking: Marking,
+    young_allocated: usize,
+    external_allocated: usize,
+    allocations: u64,
+    remembered_limit: usize,
+}
+
+impl Policy {
+    pub fn new(mut config: Config) -> Self {
+        config.max_semi_bytes = config.max_semi_bytes.max(PAGE_SIZE);
+        Self {
+            config,
+            semi_bytes: INITIAL_SEMI_BYTES.min(config.max_semi_bytes),
+            idle_scavenges: 0,
+            old_limit: MIN_HEADROOM.min(config.max_old_bytes),
+            marking: Marking::Idle,
+            young_allocated: 0,
+            external_allocated: 0,
+            allocations: 0,
+            remembered_limit: MAX_REMEMBERED_CELLS,
+        }
+    }
+
+    pub fn count_young(&mut self, bytes: usize) {
+        self.young_allocated = self.young_allocated.saturating_add(bytes);
+    }
+
+    pub fn count_external(&mut self, bytes: usize) {
+        self.external_allocated = self.external_allocated.saturating_add(bytes);
+    }
+
+    pub fn exceeds_maximum(&self, old_bytes: usize) -> bool {
+        old_bytes > self.config.max_old_bytes
+    }
+
+    pub fn needs_scavenge(&self) -> bool {
+        self.young_allocated >= self.semi_bytes
+    }
+
+    /// Whether the next step starts a round.
+    pub fn is_between_rounds(&self) -> bool {
+        !matches!(self.marking, Marking::Round { .. })
+    }
+
+    pub fn remembers_too_much(&self, cells: usize) -> bool {
+        cells > self.remembered_limit
+    }
+
+    /// Cells that point at a pinned one stay remembered, and another scavenge would not change that.
+    pub fn still_remembers(&mut self, cells: usize) {
+        self.remembered_limit = MAX_REMEMBERED_CELLS + 2 * cells;
+    }
+
+    /// What is due toward the next mark-sweep.
+    pub fn major_work(&self, old_bytes: usize, allocated: u64) -> Option<Collection> {
+        let is_over =
+            |limit: usize| old_bytes > limit || self.external_allocated > EXTERNAL_MARK_SWEEP_BYTES.max(limit);
+        match self.marking {
+            _ if !is_over(self.old_limit) => None,
+            // The program outruns the marker, or the heap is nearly full.
+            _ if is_over(self.old_limit + self.old_limit / 2) || self.exceeds_maximum(old_bytes) => {
+                Some(Collection::MarkSweep)
+            }
+            Marking::Idle if self.config.incremental_marking => Some(Collection::MarkStep),
+            Marking::Round { due, .. } => (allocated + old_bytes as u64 >= due).then_some(Collection::MarkStep),
+
+            Marking::Idle | Marking::Done => Some(Collection::MarkSweep),
+        }
+    }
+
+    pub fn step_bytes(&self) -> usize {
+        if self.config.gc_interval == 0 { STEP_BYTES } else { STRESS_STEP_BYTES }
+    }
+
+    pub fn stepped(&mut self, is_done: bool, old_bytes: usize, allocated: u64) {
+        let steps = if let Marking::Round { steps, .. } = self.marking { steps + 1 } else { 1 };
+        self.marking = match is_done {
+            false => Marking::Round { steps, due: allocated + old_bytes as u64 + STEP_DISTANCE },
+            true if steps <= SHORT_ROUND => Marking::Done,
+            true => Marking::Idle,
+        };
+    }
+
+    /// Counts an allocation, and returns the collection that `gc_interval` forces before it.
+    pub fn forced_collection(&mut self) -> Option<Collection> {
+        let interval = u64::from(self.config.gc_interval);
+        self.allocations += 1;
+        (interval != 0 && self.allocations.is_multiple_of(interval)).then(|| {
+            match self.allocations / interval % (2 * STRESS_MARK_SWEEP_PERIOD) {
+                count if count.is_multiple_of(STRESS_MARK_SWEEP_PERIOD) => Collection::MarkSweep,
+                count if count > STRESS_MARK_SWEEP_PERIOD && count % 2 == 1 && self.config.incremental_marking => {
+                    Collection::MarkStep
+                }
+                _ => Collection::Scavenge,
+            }
+        })
+    }
+
+    pub fn scavenged(&mut self, copied: usize, scanned: usize) {
+        let work = copied + scanned;
+        // A scavenge that came early says little about the right size.
+        if self.needs_scavenge() {
+            self.idle_scavenges = if work < self.semi_bytes / SHRINK_DIVISOR { self.idle_scavenges + 1 } else { 0 };
+            if work > self.semi_bytes / GROW_DIVISOR && 2 * copied <= MAX_COPIED_BYTES {
+                self.semi_bytes *= 2;
+            } else if self.idle_scavenges == SHRINK_AFTER || copied > MAX_COPIED_BYTES {
+                self.idle_scavenges = 0;
+                self.semi_bytes = (self.semi_bytes / 2).max(INITIAL_SEMI_BYTES);
+            }
+            self.semi_bytes = self.semi_bytes.min(self.config.max_semi_bytes);
+        }
+        self.young_allocated = 0;
+    }
+
+    /// Returns the free bytes worth keeping: those that will be needed before the next mark-sweep.
+    pub fn marked(&mut self, live: usize) -> usize {
+        let maximum = self.config.max_old_bytes;
+        let wanted = (live.min(SMALL_HEAP) * 2 + live.saturating_sub(SMALL_HEAP) / 2).max(MIN_HEADROOM);
+        // Garbage may overshoot the maximum a little. Otherwise a nearly full heap would collect without end.
+        let headroom = wanted.min(maximum.saturating_sub(live).max(maximum / 8));
+        self.old_limit = live + headroom;
+        self.marking = Marking::Idle;
+        self.external_allocated = 0;
+        headroom + 2 * self.semi_bytes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cells_that_a_scavenge_left_remembered_do_not_ask_for_another() {
+        let (mut policy, cells) = (Policy::new(Config::default()), MAX_REMEMBERED_CELLS + 1);
+        assert!(policy.remembers_too_much(cells));
+        policy.still_remembers(cells);
+        assert!(!policy.remembers_too_much(cells + 1) && policy.remembers_too_much(4 * cells));
+    }
+}

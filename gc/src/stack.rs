@@ -1,0 +1,104 @@
+//! Reading the native stack and the registers.
+
+use std::arch::asm;
+use std::mem::MaybeUninit;
+use std::ops::Range;
+
+/// Small integers and boxed numbers fall outside this.
+const MAPPABLE: Range<usize> = 1 << 16..1 << 48;
+
+/// The addresses of this thread's stack. It grows down from the end.
+pub fn stack_bounds() -> Range<usize> {
+    let mut attributes = MaybeUninit::uninit();
+    let (mut low, mut size) = (std::ptr::null_mut(), 0);
+    // SAFETY: the attributes are used only after `pthread_getattr_np` has filled them in.
+    unsafe {
+        let status = libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr());
+        assert_eq!(status, 0, "cannot find this thread's stack");
+        libc::pthread_attr_getstack(attributes.as_ptr(), &mut low, &mut size);
+        libc::pthread_attr_destroy(attributes.as_mut_ptr());
+    }
+    low as usize..low as usize + size
+}
+
+/// The words of the stack and the registers that may be addresses in the heap, sorted.
+#[derive(Default)]
+pub(crate) struct StackWords {
+    words: Vec<usize>,
+    /// The depth of the stack.
+    pub scanned_bytes: usize,
+}
+
+impl StackWords {
+    /// This has a small frame of its own, so that the collector's
+    /// larger frames, with what earlier collections left in them, are not scanned.
+    #[inline(never)]
+    pub fn capture(&mut self, stack: &Range<usize>) {
+        // A callee-saved register is either still intact, or was saved on the stack by a frame above this point.
+        let mut registers = [0; SAVED_REGISTERS];
+        let top = save_registers(&mut registers);
+        assert!(stack.contains(&top), "a heap must be used on the thread that made it");
+        self.words.clear();
+        self.scanned_bytes = stack.end - top;
+        for address in (top..stack.end).step_by(size_of::<usize>()) {
+            // SAFETY: this part of the stack is mapped. It includes `registers`.
+            let word = unsafe { (address as *const usize).read_volatile() };
+            if MAPPABLE.contains(&word) && !stack.contains(&word) {
+                self.words.push(word);
+            }
+        }
+        std::hint::black_box(&registers);
+        self.words.sort_unstable();
+        self.words.dedup();
+    }
+
+    /// The words that point into `range` or just past it.
+    pub fn touching(&self, range: Range<usize>) -> &[usize] {
+        let rest = &self.words[self.words.partition_point(|&word| word < range.start)..];
+        &rest[..rest.iter().take_while(|&&word| word <= range.end).count()]
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+const SAVED_REGISTERS: usize = 6;
+#[cfg(target_arch = "aarch64")]
+const SAVED_REGISTERS: usize = 20;
+
+/// Stores the callee-saved registers, and returns the stack pointer.
+#[inline(always)]
+fn save_registers(registers: &mut [usize; SAVED_REGISTERS]) -> usize {
+    let top;
+    // SAFETY: this writes only `registers`.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        asm!(
+            "mov [rdi], rbx",
+            "mov [rdi + 8], rbp",
+            "mov [rdi + 16], r12",
+            "mov [rdi + 24], r13",
+            "mov [rdi + 32], r14",
+            "mov [rdi + 40], r15",
+            "mov rax, rsp",
+            in("rdi") registers.as_mut_ptr(),
+            out("rax") top,
+        );
+        // A compiler may park a pointer in a floating-point register.
+        #[cfg(target_arch = "aarch64")]
+        asm!(
+            "stp x19, x20, [x0]",
+            "stp x21, x22, [x0, 16]",
+            "stp x23, x24, [x0, 32]",
+            "stp x25, x26, [x0, 48]",
+            "stp x27, x28, [x0, 64]",
+            "stp x29, x30, [x0, 80]",
+            "stp d8, d9, [x0, 96]",
+            "stp d10, d11, [x0, 112]",
+            "stp d12, d13, [x0, 128]",
+            "stp d14, d15, [x0, 144]",
+            "mov x1, sp",
+            in("x0") registers.as_mut_ptr(),
+            out("x1") top,
+        );
+    }
+    top
+}
