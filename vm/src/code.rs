@@ -1,0 +1,214 @@
+//! Optimized code, as far as the engine has to know it: installing, invalidating, and finding its frames' functions.
+
+use crate::events::{DeoptKind, Event, EventKind, FunctionRef, Site};
+use crate::heap::{Field, Gc, Header, HeapCell, Kind, Space, Trace, Tracer, ValueArray, blank_header, heap_cell};
+use crate::watch::Owner;
+use crate::{Entry, Frame, FunctionData, Realm, TierState, Vm, Watch};
+use std::any::Any;
+use std::cell::{Cell, LazyCell, OnceCell, RefCell};
+use std::mem::offset_of;
+use upshift_gc::{CodeBlock, Survivors};
+
+/// A place in optimized code: a bytecode of a function, and the call that the function was inlined at.
+#[derive(Clone, Copy)]
+pub struct InlinedPosition {
+    /// One of the code's constants.
+    pub function: Gc<FunctionData>,
+    pub offset: u32,
+    /// An index into the same table.
+    pub caller: Option<u32>,
+}
+
+/// One compilation. It exists from the moment that its graph is built, so that no change slips by meanwhile, and
+/// lives while it is valid or has a frame.
+#[repr(C)]
+pub struct Code {
+    header: Header,
+    /// First, as in every owner of a frame.
+    pub realm: Gc<Realm>,
+    /// Zero while the code is valid, and all ones after. A call's result is compared with it, which finds both an
+    /// exception and an invalidation.
+    poison: Cell<u64>,
+    /// Major collections since the code was last entered, which it sets to zero itself.
+    pub age: Cell<u8>,
+    pub function: Gc<FunctionData>,
+    /// The loop header at which the code is entered, if not at the start.
+    pub osr_offset: Option<u32>,
+    /// Depends on everything that the code assumes.
+    pub watch: Watch,
+    /// The values that the code uses. The array is old, so that the code can load those that still move.
+    pub constants: Field<Option<Gc<ValueArray>>>,
+    pub positions: OnceCell<Vec<InlinedPosition>>,
+    /// The compiler's own tables.
+    pub metadata: OnceCell<Box<dyn Any>>,
+    block: OnceCell<CodeBlock>,
+}
+heap_cell!(Code);
+
+impl Trace for Code {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.visit_old(self.function.cell());
+        self.constants.trace(tracer);
+    }
+}
+
+/// Why code was left or thrown away.
+#[derive(Clone)]
+pub struct Deopt {
+    pub kind: DeoptKind,
+    pub reason: String,
+    pub site: Option<Site>,
+    pub expected: Option<String>,
+    pub actual: Option<String>,
+}
+
+impl Deopt {
+    pub fn new(kind: DeoptKind, reason: impl Into<String>) -> Deopt {
+        Deopt { kind, reason: reason.into(), site: None, expected: None, actual: None }
+    }
+
+    fn emit(&self, vm: &Vm, code: &Code) {
+        let Deopt { kind, reason, site, expected, actual } = self.clone();
+        let (function, osr) = (code.function.reference(), code.osr_offset.is_some());
+        vm.events.emit(Event::Deopt { function, kind, osr, reason, site, expected, actual });
+    }
+}
+
+impl Code {
+    pub const POISON_OFFSET: usize = offset_of!(Code, poison);
+    pub const AGE_OFFSET: usize = offset_of!(Code, age);
+
+    /// Starts a compilation. The function has no valid code for `osr_offset`.
+    pub fn new(vm: &Vm, function: Gc<FunctionData>, osr_offset: Option<u32>) -> Gc<Code> {
+        let code = Code {
+            header: blank_header(),
+            realm: function.realm,
+            poison: Cell::new(0),
+            age: Cell::new(0),
+            function,
+            osr_offset,
+            watch: Watch::new(),
+            constants: Field::default(),
+            positions: OnceCell::new(),
+            metadata: OnceCell::new(),
+            block: OnceCell::new(),
+        };
+        let code = vm.allocate(Space::Old, Kind::Code, 0, 0, code);
+        code.watch.set_owner(Owner::Code(code));
+        function.account().inspect(|account| vm.events.assign(code.address(), account));
+        function.codes.borrow_mut().push(code);
+        code
+    }
+
+    pub fn is_valid(&self) -> bool {
+        self.poison.get() == 0
+    }
+
+    pub fn is_installed(&self) -> bool {
+        self.block.get().is_some()
+    }
+
+    /// The machine code's entry, once it is installed.
+    pub fn entry(&self) -> Option<Entry> {
+        // SAFETY: `install`'s contract.
+        self.block.get().map(|block| unsafe { std::mem::transmute::<usize, Entry>(block.address()) })
+    }
+
+    /// Makes valid code reachable.
+    ///
+    /// # Safety
+    /// `block` holds this compilation's machine code, which starts with an [`Entry`].
+    pub unsafe fn install(&self, vm: &Vm, block: CodeBlock) {
+        let reference = vm.events.wants(EventKind::CodeFreed).then(|| self.function.reference());
+        vm.codes.0.borrow_mut().push(Installed { code: self.gc(), bytes: block.size(), reference });
+        assert!(self.is_valid() && self.block.set(block).is_ok());
+        if let (None, Some(entry)) = (self.osr_offset, self.entry()) {
+            self.function.entry.set(entry);
+            self.unmark();
+        }
+        if vm.events.wants(EventKind::Install) {
+            vm.events.emit(Event::Install { function: self.function.reference(), osr: self.osr_offset.is_some() });
+        }
+    }
+
+    fn unmark(&self) {
+        if self.function.profile.state.get() == TierState::Marked {
+            self.function.profile.state.set(TierState::Unmarked);
+        }
+    }
+
+    /// Nothing enters the code again, and its frames leave it when their callees return. Allocates no cell.
+    pub fn discard(&self, vm: &Vm) {
+        if self.poison.replace(u64::MAX) != 0 {
+            return;
+        }
+        self.function.codes.borrow_mut().retain(|&code| code != self.gc());
+        self.function.profile.ticks.set(0);
+        if self.osr_offset.is_none() {
+            self.function.entry.set(vm.interpreter().entry());
+            self.unmark();
+        }
+    }
+
+    /// Discards valid code, says why, and counts it toward the function's back-off unless it merely aged.
+    pub fn deoptimize(&self, vm: &Vm, kind: DeoptKind, details: impl FnOnce() -> Deopt) {
+        if !self.is_valid() {
+            return;
+        }
+        self.discard(vm);
+        if kind != DeoptKind::Aged {
+            self.function.profile.deopts.set(self.function.profile.deopts.get() + 1);
+        }
+        if self.is_installed() {
+            let details = LazyCell::new(details);
+            if vm.events.wants(EventKind::Deopt) {
+                details.emit(vm, self);
+            }
+            vm.interpreter().after_deopt(vm, self.function, &|| details.reason.clone());
+        }
+    }
+
+    pub(crate) fn assumption_failed(&self, vm: &Vm, why: &dyn Fn() -> String) {
+        self.deoptimize(vm, DeoptKind::Lazy, || Deopt::new(DeoptKind::Lazy, why()));
+    }
+}
+
+struct Installed {
+    code: Gc<Code>,
+    bytes: usize,
+    /// Kept for the event, since the function may die with its code.
+    reference: Option<FunctionRef>,
+}
+
+/// A weak list of the installed code.
+#[derive(Default)]
+pub(crate) struct Codes(RefCell<Vec<Installed>>);
+
+impl Codes {
+    /// Native code stores its constants and shapes with no barrier. So a marking in steps keeps the code that has run
+    /// meanwhile, and through it whatever that may have stored.
+    pub fn trace(&self, vm: &Vm, tracer: &mut Tracer) {
+        if tracer.is_major() && vm.heap.is_marking() {
+            let installed = self.0.borrow();
+            let entered = installed.iter().map(|entry| entry.code).filter(|code| code.age.get() == 0);
+            entered.chain(vm.frames().filter_map(Frame::code)).for_each(|code| tracer.visit_old(code.cell()));
+        }
+    }
+
+    pub fn sweep(&self, vm: &Vm, survivors: &Survivors) {
+        for dead in self.0.borrow_mut().extract_if(.., |entry| survivors.find(entry.code.cell()).is_none()) {
+            if let Some(function) = dead.reference {
+                vm.events.emit(Event::CodeFreed { function, code_bytes: dead.bytes });
+            }
+        }
+        // Aging sees only valid code.
+        self.0.borrow().iter().filter(|entry| !entry.code.is_valid()).for_each(|entry| entry.code.age.set(1));
+    }
+}
+
+impl Vm {
+    /// All installed code that is still valid. Nothing may allocate a cell while the list is in use.
+    pub fn installed_code(&self) -> Vec<Gc<Code>> {
+        self.codes.0.borrow().iter().map(|entry| entry.code).filter(|code| code.is_valid()).collect()
+    }
+}

@@ -1,0 +1,117 @@
+//! Where the engine thread's time goes.
+//!
+//! Reading a clock at each call of a builtin would cost more than most builtins do, and so falsify the answer. The
+//! engine only stores one byte that says what it is doing; while events are recorded, another thread samples it.
+
+use std::io;
+use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use super::ledger::Samples;
+use crate::Frame;
+
+const SAMPLING_PERIOD: Duration = Duration::from_micros(250);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Activity {
+    Interpreter,
+    Native,
+    /// Builtins, and the host: whatever Rust does on the program's behalf.
+    Builtins,
+    /// The parser, the bytecode generator, and the optimizer's work on the engine thread.
+    Compilers,
+    Collector,
+    Idle,
+    /// A policy script, while the clock stands still.
+    Policy,
+}
+
+impl Activity {
+    pub const ALL: [Activity; 7] =
+        [Self::Interpreter, Self::Native, Self::Builtins, Self::Compilers, Self::Collector, Self::Idle, Self::Policy];
+
+    pub fn name(self) -> &'static str {
+        ["interpreter", "native", "builtins", "compilers", "collector", "idle", "policy"][self as usize]
+    }
+}
+
+/// The byte that holds the current activity. It is leaked, so that a guard needs neither a borrow of the engine nor
+/// a reference count.
+#[derive(Clone, Copy)]
+pub(super) struct ActivityCell(&'static AtomicU8);
+
+impl ActivityCell {
+    pub(super) fn new() -> ActivityCell {
+        ActivityCell(Box::leak(Box::new(AtomicU8::new(Activity::Builtins as u8))))
+    }
+
+    #[inline]
+    pub(super) fn enter(self, activity: Activity) -> ActivityGuard {
+        // Only the engine thread writes, so this needs no locked exchange.
+        let previous = self.0.load(Relaxed);
+        self.set(activity);
+        ActivityGuard { cell: self, previous }
+    }
+
+    #[inline]
+    pub(super) fn set(self, activity: Activity) {
+        self.0.store(activity as u8, Relaxed);
+    }
+}
+
+/// Restores the previous activity when it is dropped.
+#[must_use]
+pub struct ActivityGuard {
+    cell: ActivityCell,
+    previous: u8,
+}
+
+impl Drop for ActivityGuard {
+    #[inline]
+    fn drop(&mut self) {
+        self.cell.0.store(self.previous, Relaxed);
+    }
+}
+
+pub(super) type Times = [Duration; Activity::ALL.len()];
+
+pub(super) struct Sampler {
+    /// Dropped to end the thread.
+    running: mpsc::Sender<()>,
+    thread: JoinHandle<Times>,
+}
+
+impl Sampler {
+    /// # Safety
+    /// `top_frame` is the address of an engine's pointer to its top frame, and the engine outlives the sampler.
+    pub(super) unsafe fn start(cell: ActivityCell, top_frame: usize, samples: Samples) -> io::Result<Sampler> {
+        let (running, stopped) = mpsc::channel();
+        let mut last = Instant::now();
+        let thread = thread::Builder::new().name("sampler".into()).spawn(move || {
+            let mut times = Times::default();
+            loop {
+                let wake = stopped.recv_timeout(SAMPLING_PERIOD);
+                // A sample weighs as much as the time since the one before, so the sum is right on a busy machine too.
+                let now = Instant::now();
+                let (activity, weight) = (usize::from(cell.0.load(Relaxed)), now - std::mem::replace(&mut last, now));
+                // SAFETY: frames lie in stacks that stay mapped. A frame that has just ended gives a word that owns nothing.
+                let word_at = |address: usize| unsafe { AtomicUsize::from_ptr(address as *mut usize) }.load(Relaxed);
+                let owner = word_at(word_at(top_frame) + std::mem::offset_of!(Frame, owner));
+                times[activity] += weight;
+                samples.lock().expect("no holder panics").entry(owner).or_default()[activity] += weight;
+                if wake != Err(RecvTimeoutError::Timeout) {
+                    return times;
+                }
+            }
+        })?;
+        Ok(Sampler { running, thread })
+    }
+
+    pub(super) fn stop(self) -> Times {
+        drop(self.running);
+        self.thread.join().expect("the sampler does not panic")
+    }
+}

@@ -1,0 +1,432 @@
+//! The engine's flags.
+//!
+//! Every flag is one row of the table below. The [`Flags`] struct, setting by name, `--help` and the configuration
+//! recorded in the event stream all derive from it, so a new tunable is one new row. A flag that is misspelt, badly
+//! valued or not implemented is an error: an experiment must never run with other settings than those asked for.
+
+mod setting;
+
+use std::fmt::{self, Write};
+
+use serde_json::{Map, Value as Json};
+
+use setting::{Bounds, PolicyName, Setting};
+
+/// One row of the table, with its type erased.
+struct Row {
+    group: &'static str,
+    field: &'static str,
+    help: &'static str,
+    /// What `--help` shows after the `=`; `None` for a switch.
+    placeholder: Option<&'static str>,
+    set: fn(&mut Flags, &str) -> Result<(), String>,
+    get: fn(&Flags) -> Json,
+}
+
+impl Row {
+    fn name(&self) -> String {
+        self.field.trim_start_matches("r#").replace('_', "-")
+    }
+}
+
+macro_rules! flags {
+    ($($group:literal { $(#[doc = $help:literal] $field:ident: $type:ty = $default:expr $(, in $bounds:expr)?;)* })*) => {
+        /// The value of every flag.
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct Flags {
+            $($(#[doc = $help] pub $field: $type,)*)*
+        }
+
+        impl Default for Flags {
+            fn default() -> Flags {
+                Flags { $($($field: $default,)*)* }
+            }
+        }
+
+        const ROWS: &[Row] = &[$($(Row {
+            group: $group,
+            field: stringify!($field),
+            help: $help,
+            placeholder: <$type as Setting>::PLACEHOLDER,
+            set: |flags, text| {
+                let value = <$type as Setting>::parse(text)?;
+                $(Bounds::check(&$bounds, &value)?;)?
+                flags.$field.assign(value);
+                Ok(())
+            },
+            get: |flags| Json::from(flags.$field.clone()),
+        },)*)*];
+    };
+}
+
+flags! {
+    "Host" {
+        /// run classic scripts in one global scope, with the shell's globals in place of Node's
+        shell: bool = false;
+        /// the event loop: node, or browser, which has requestAnimationFrame and no nextTick or setImmediate
+        r#loop: String = "node".into(), in ["node", "browser"];
+        /// start the REPL, even where standard input is no terminal
+        interactive: bool = false;
+        /// in the shell, define the global `arguments`
+        arguments: bool = true;
+        /// in the shell, a rejected promise that has no handler is not an error
+        ignore_unhandled_promises: bool = false;
+        /// define the global function gc()
+        expose_gc: bool = false;
+        /// accept calls of %Natives, the test hooks
+        allow_natives_syntax: bool = false;
+        /// seed of Math.random; 0 takes one from the system
+        random_seed: u64 = 0;
+    }
+    "Tiers" {
+        /// only interpret, and map no executable memory
+        jitless: bool = false;
+        /// compile each function at its first call
+        always_turbofan: bool = false;
+        /// enter native code in the middle of a hot loop
+        use_osr: bool = true;
+        /// optimize on a compiler thread
+        concurrent_recompilation: bool = true;
+        /// compile hot regular expressions to native code
+        regexp_tier_up: bool = true;
+        /// interpreted steps, for each of its instructions, before a regular expression is compiled
+        regexp_tier_up_steps: u32 = 4000;
+    }
+    "Policy" {
+        /// ticks, invocations, counter, cost-benefit, or a JavaScript module
+        policy: String = "ticks".into(), in PolicyName;
+        /// bytes of bytecode that a function runs between two ticks
+        interrupt_budget: u32 = 144 * 1024, in 1..=i32::MAX as u32;
+        /// ticks with stable feedback before a function is optimized
+        ticks_before_optimization: u32 = 2, in 0..=1_000_000;
+        /// bytes of bytecode for which a function needs one more tick
+        bytecode_size_allowance_per_tick: u32 = 1200, in 1..=u32::MAX;
+        /// a function with fewer bytes of bytecode may be optimized early
+        max_bytecode_size_for_early_opt: u32 = 90;
+        /// a function with more bytes of bytecode is never optimized
+        max_optimized_bytecode_size: u32 = 256 * 1024;
+        /// deoptimizations of one function before the optimizer stops speculating on it
+        max_deopts: u32 = 8;
+        /// after N deoptimizations, a function waits this many ticks more, times N squared
+        deopt_backoff_ticks: u32 = 1;
+        /// recompilations after which a function that is deoptimized again stays in the interpreter
+        max_recompilations: u32 = 20;
+        /// bytes of bytecode for which a function is allowed one more recompilation
+        bytecode_size_allowance_per_recompilation: u32 = 50, in 1..=u32::MAX;
+        /// bytes of bytecode that a function runs between two looks for its native code
+        install_poll_budget: u32 = 1024, in 0..=i32::MAX as u32;
+        /// major collections without an entry before native code is freed
+        code_aging_threshold: u32 = 6, in 1..=255;
+        /// policy invocations: calls' worth of bytecode before a function is optimized
+        invocation_count_for_turbofan: u32 = 3000;
+        /// policy invocations: calls' worth of bytecode between two ticks
+        invocation_count_per_tick: u32 = 500, in 1..=u32::MAX;
+        /// policy counter: the count at which a small function is optimized
+        counter_threshold: u32 = 64_000;
+        /// policy counter: what a call adds; a back edge adds 1
+        counter_entry_weight: u32 = 15;
+        /// policy cost-benefit: how many times faster than the interpreter native code is taken to be
+        expected_speedup: u32 = 8, in 2..=u32::MAX;
+        /// policy cost-benefit: bytes of bytecode that could be run in the time that compiling one takes
+        compile_cost_per_byte: u32 = 6000;
+    }
+    "Repeatability" {
+        /// follow a virtual clock, which the work done drives, so that every run is the same
+        predictable: bool = false;
+        /// write to this file which function was optimized at which tick
+        record_schedule: Option<String> = None;
+        /// optimize what this file says, when it says
+        replay_schedule: Option<String> = None;
+    }
+    "The virtual clock's prices, in picoseconds" {
+        /// of a simple bytecode
+        cost_bytecode: u32 = 1100;
+        /// of a simple node of optimized code
+        cost_native_node: u32 = 120;
+        /// of a call of a builtin
+        cost_builtin_call: u32 = 37_000;
+        /// of a step of an interpreted regular expression
+        cost_regexp_step: u32 = 4900;
+        /// of allocating a byte, and collecting it
+        cost_allocated_byte: u32 = 31;
+        /// of parsing a code unit of source text
+        cost_source_unit: u32 = 90_000;
+        /// of building a node of the optimizer's graph
+        cost_built_node: u32 = 1_400_000;
+        /// of a pass over one node
+        cost_pass_node: u32 = 74_000;
+        /// of lowering and compiling one of Cranelift's instructions
+        cost_cranelift_instruction: u32 = 1_900_000;
+    }
+    "Optimizer" {
+        /// print the name of each pass, and exit
+        list_passes: bool = false;
+        /// switch these passes off
+        disable_pass: Vec<String> = Vec::new();
+        /// run only these passes, in this order
+        passes: Option<Vec<String>> = None;
+        /// bytes of bytecode in the largest function that is inlined
+        max_inlined_bytecode_size: u32 = 460;
+        /// bytes of bytecode inlined into one function, in all
+        max_inlined_bytecode_size_cumulative: u32 = 1200;
+        /// bytes of bytecode up to which a function counts as small for inlining
+        max_inlined_bytecode_size_small: u32 = 40;
+        /// levels of inlining
+        max_inlining_depth: u32 = 6, in 0..=64;
+        /// Cranelift's opt_level: none, speed or speed_and_size
+        cranelift_opt_level: String = "none".into(), in ["none", "speed", "speed_and_size"];
+        /// Cranelift's register allocator: backtracking or single_pass
+        cranelift_regalloc: String = "backtracking".into(), in ["backtracking", "single_pass"];
+    }
+    "Memory" {
+        /// limit of the old generation, in MB
+        max_old_space_size: usize = 4096, in 1..=1 << 20;
+        /// limit of each half of the young generation, in MB
+        max_semi_space_size: usize = 16, in 1..=1 << 12;
+        /// mark the old generation in steps, between which the program runs
+        incremental_marking: bool = true;
+        /// let native code allocate in the old generation where its objects have been surviving
+        allocation_site_pretenuring: bool = true;
+        /// limit of the code space, in MB
+        max_code_space_size: usize = 256, in 1..=2047;
+        /// stack that a program may use, in KB
+        stack_size: usize = 3900, in 64..=1 << 20;
+    }
+    "Stress" {
+        /// force every Nth guard to fail; 0 is off
+        deopt_every_n_times: u32 = 0;
+        /// collect after every N allocations, and poison freed memory; 0 is off
+        gc_interval: u32 = 0;
+        /// check the heap around each collection
+        verify_heap: bool = false;
+        /// check the IR after each pass
+        turbo_verify: bool = false;
+    }
+    "Tracing, to standard error" {
+        /// functions marked, compiled and installed
+        trace_opt: bool = false;
+        /// deoptimizations, with their reasons
+        trace_deopt: bool = false;
+        /// on-stack replacement
+        trace_osr: bool = false;
+        /// changes of feedback
+        trace_ic: bool = false;
+        /// collections
+        trace_gc: bool = false;
+        /// the phases of the event loop
+        trace_loop: bool = false;
+    }
+    "Printing" {
+        /// print the tokens, without running
+        print_tokens: bool = false;
+        /// print the syntax tree as ESTree JSON, without running
+        print_ast: bool = false;
+        /// print the scopes and their variables, without running
+        print_scopes: bool = false;
+        /// print each function's bytecode
+        print_bytecode: bool = false;
+        /// print the optimizer's IR
+        print_ir: bool = false;
+        /// print Cranelift's IR
+        print_clif: bool = false;
+        /// print machine code
+        print_opt_code: bool = false;
+        /// print only the functions of this name; a final * matches any ending
+        filter: Option<String> = None;
+    }
+    "Recording" {
+        /// write the event stream to this file, as JSON Lines
+        events: Option<String> = None;
+        /// add to the event stream each function's bytecode, IR and machine code; see --filter
+        record_listings: bool = false;
+        /// write /tmp/perf-PID.map, with which Linux perf names native code
+        perf_basic_prof: bool = false;
+    }
+}
+
+/// What the command line accepts besides flags. A misspelling may be nearest to one of these.
+const COMMANDS: [&str; 5] = ["eval", "help", "module", "print", "version"];
+
+/// Why a flag was refused, in words for the user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FlagError(String);
+
+impl fmt::Display for FlagError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for FlagError {}
+
+fn find_row(field: &str) -> Option<&'static Row> {
+    ROWS.iter().find(|row| row.field.trim_start_matches("r#") == field)
+}
+
+/// The candidate that `word` was most likely meant to be.
+fn nearest<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
+    // Edit distance alone would prefer any short name to the long one that `word` abbreviates.
+    candidates.into_iter().min_by_key(|candidate| {
+        let candidate = candidate.as_ref();
+        (!candidate.contains(word), strsim::damerau_levenshtein(word, candidate))
+    })
+}
+
+impl Flags {
+    /// The defaults, changed by arguments such as `--no-use-osr` and `--interrupt-budget=1000`.
+    pub fn parse<T: AsRef<str>>(arguments: impl IntoIterator<Item = T>) -> Result<Flags, FlagError> {
+        let mut flags = Flags::default();
+        for argument in arguments {
+            let argument = argument.as_ref().trim_start_matches('-');
+            let (name, value) = argument.split_once('=').map_or((argument, None), |(name, value)| (name, Some(value)));
+            flags.set(name, value)?;
+        }
+        flags.check()?;
+        Ok(flags)
+    }
+
+    /// Sets one flag. `name` has no leading dashes, and `value` is what followed the `=`.
+    pub fn set(&mut self, name: &str, value: Option<&str>) -> Result<(), FlagError> {
+        let field = name.replace('-', "_");
+        let negated = field.strip_prefix("no_").and_then(find_row);
+        let (row, text) = match (find_row(&field), negated, value) {
+            (Some(row), _, Some(text)) => (row, text),
+            (Some(row), _, None) => match row.placeholder {
+                None => (row, "true"),
+                Some(placeholder) => return Err(FlagError(format!("--{name} needs a value: --{name}={placeholder}"))),
+            },
+            (None, Some(row), None) if row.placeholder.is_none() => (row, "false"),
+            (None, Some(row), _) => {
+                return Err(FlagError(format!(
+                    "--{name}: only a switch takes no-, and no value; see --{}",
+                    row.name()
+                )));
+            }
+            (None, None, _) => return Err(unknown_flag(&name.replace('_', "-"))),
+        };
+        (row.set)(self, text).map_err(|why| FlagError(format!("bad value '{text}' for --{}: {why}", row.name())))
+    }
+
+    /// Refuses flags that contradict each other.
+    pub fn check(&self) -> Result<(), FlagError> {
+        if self.jitless && self.always_turbofan {
+            return Err(FlagError("--jitless contradicts --always-turbofan".into()));
+        }
+        if self.replay_schedule.is_some() && (self.jitless || self.always_turbofan) {
+            return Err(FlagError("--replay-schedule contradicts --jitless and --always-turbofan".into()));
+        }
+        if self.record_listings && self.events.is_none() {
+            return Err(FlagError("--record-listings needs --events=FILE".into()));
+        }
+        Ok(())
+    }
+
+    /// Refuses a name in `--passes` or `--disable-pass` that is not among `known`.
+    pub fn check_passes(&self, known: &[&str]) -> Result<(), FlagError> {
+        let mut named = self.disable_pass.iter().chain(self.passes.iter().flatten());
+        let Some(name) = named.find(|name| !known.contains(&name.as_str())) else { return Ok(()) };
+        let hint = nearest(name, known).map(|pass| format!("; did you mean '{pass}'?")).unwrap_or_default();
+        Err(FlagError(format!("unknown pass '{name}'{hint} (--list-passes names them all)")))
+    }
+
+    /// Whether `--passes` and `--disable-pass` let this pass run.
+    pub fn pass_enabled(&self, name: &str) -> bool {
+        let names = |list: &Vec<String>| list.iter().any(|pass| pass == name);
+        !names(&self.disable_pass) && self.passes.as_ref().is_none_or(names)
+    }
+
+    /// Whether `--filter` lets this function be printed.
+    pub fn filter_matches(&self, function_name: &str) -> bool {
+        self.filter.as_deref().is_none_or(|filter| match filter.strip_suffix('*') {
+            Some(prefix) => function_name.starts_with(prefix),
+            None => function_name == filter,
+        })
+    }
+
+    /// The name and value of each of the policies' flags that is not at its default.
+    pub fn changed_policy_flags(&self) -> Vec<(String, String)> {
+        let defaults = Flags::default();
+        let changed = ROWS.iter().filter(|row| row.group == "Policy" && (row.get)(self) != (row.get)(&defaults));
+        let text = |value: Json| value.as_str().map_or_else(|| value.to_string(), String::from);
+        changed.map(|row| (row.name(), text((row.get)(self)))).collect()
+    }
+
+    /// Every flag's value, by name.
+    pub fn to_json(&self) -> Json {
+        ROWS.iter().map(|row| (row.name(), (row.get)(self))).collect::<Map<_, _>>().into()
+    }
+
+    /// The flags' part of `--help`.
+    pub fn help() -> String {
+        let defaults = Flags::default();
+        let mut text = String::new();
+        for group in ROWS.chunk_by(|a, b| a.group == b.group) {
+            _ = writeln!(text, "\n{}:", group[0].group);
+            for row in group {
+                let usage = row.placeholder.map_or_else(|| row.name(), |value| format!("{}={value}", row.name()));
+                let default = match (row.get)(&defaults) {
+                    Json::Bool(true) => " (default: on)".into(),
+                    Json::Number(number) => format!(" (default: {number})"),
+                    Json::String(word) => format!(" (default: {word})"),
+                    _ => String::new(),
+                };
+                _ = writeln!(text, "  --{usage:<39}{}{default}", row.help);
+            }
+        }
+        text
+    }
+}
+
+fn unknown_flag(name: &str) -> FlagError {
+    let negations = ROWS.iter().filter(|row| row.placeholder.is_none()).map(|row| format!("no-{}", row.name()));
+    let names = ROWS.iter().map(Row::name).chain(negations).chain(COMMANDS.map(String::from));
+    let nearest = nearest(name, names).unwrap_or_default();
+    FlagError(format!("unknown flag --{name}; did you mean --{nearest}?"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn refusal(argument: &str) -> String {
+        Flags::parse([argument]).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn spellings() {
+        let flags = Flags::parse(["--no_use-osr", "--interrupt_budget=7", "--jitless", "--trace-gc=false"]).unwrap();
+        assert_eq!(flags, Flags { use_osr: false, interrupt_budget: 7, jitless: true, ..Flags::default() });
+        assert_eq!(flags.to_json()["interrupt-budget"], 7);
+    }
+
+    #[test]
+    fn mistakes_name_the_nearest_valid_word() {
+        assert_eq!(refusal("--trace-deotp"), "unknown flag --trace-deotp; did you mean --trace-deopt?");
+        assert!(refusal("--nouse-osr").ends_with("--no-use-osr?"));
+        assert!(refusal("--budget=1").ends_with("--interrupt-budget?"));
+        assert!(refusal("--cranelift-opt-level=sped").contains("did you mean 'speed'?"));
+        let flags = Flags::parse(["--passes=gvn,inlinign"]).unwrap();
+        assert!(flags.check_passes(&["gvn", "inlining"]).unwrap_err().to_string().contains("'inlining'"));
+    }
+
+    #[test]
+    fn bad_values_are_refused() {
+        assert!(refusal("--interrupt-budget=0").contains("from 1 to 2147483647"));
+        assert!(refusal("--gc-interval=-1").contains("whole number"));
+        assert!(refusal("--gc-interval").contains("needs a value"));
+        assert!(refusal("--no-gc-interval").contains("only a switch"));
+        assert!(refusal("--jitless=maybe").contains("true or false"));
+        assert!(refusal("--policy=conter").contains("did you mean 'counter'?"));
+        assert!(Flags::parse(["--jitless", "--always-turbofan"]).is_err());
+    }
+
+    #[test]
+    fn passes_and_filter() {
+        let flags = Flags::parse(["--passes=a,b,a", "--disable-pass=b", "--filter=get*"]).unwrap();
+        assert_eq!(["a", "b", "c"].map(|name| flags.pass_enabled(name)), [true, false, false]);
+        assert_eq!(["get", "getX", "set"].map(|name| flags.filter_matches(name)), [true, true, false]);
+        assert!(Flags::default().pass_enabled("c") && Flags::default().filter_matches(""));
+        assert!(!Flags::parse(["--passes="]).unwrap().pass_enabled("a"));
+        assert_eq!(Flags::parse(["--disable-pass=a", "--disable-pass=b"]).unwrap().disable_pass, ["a", "b"]);
+    }
+}

@@ -1,0 +1,325 @@
+//! What all the closures of one function literal share: its code, its counters, and where it came from.
+
+use super::{Entry, Native, ScriptBuiltin};
+use crate::events::{Account, Event, EventKind, Excerpt, FunctionRef, Work};
+use crate::heap::{Field, Gc, Header, Kind, Space, Trace, Tracer, blank_header, heap_cell};
+use crate::{Code, CommonShape, JsString, Known, LazyWatch, Realm, Shape, Value, Vm, Watch};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::mem::offset_of;
+use std::rc::Rc;
+use upshift_frontend::{FunctionSummary, LineColumn, Source, Span};
+
+/// A source text, and the name under which errors and events show it.
+pub struct Script {
+    pub name: String,
+    pub source: Source,
+    /// The engine's own JavaScript, which stack traces and `toString` do not show.
+    pub internal: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FunctionKind {
+    /// Can be called, and used with `new`.
+    Normal,
+    BaseConstructor,
+    DerivedConstructor,
+    /// Allocates its own result.
+    NativeConstructor,
+    /// Any other function that is not resumable: an arrow, a method, an accessor, a builtin, top-level code.
+    Method,
+    Generator,
+    Async,
+    AsyncGenerator,
+}
+
+impl FunctionKind {
+    #[inline(always)]
+    pub fn is_constructor(self) -> bool {
+        self.needs_this() || matches!(self, FunctionKind::DerivedConstructor | FunctionKind::NativeConstructor)
+    }
+
+    /// Whether `new` allocates `this` before it enters the function.
+    #[inline(always)]
+    pub fn needs_this(self) -> bool {
+        matches!(self, FunctionKind::Normal | FunctionKind::BaseConstructor)
+    }
+}
+
+pub enum Origin {
+    Native(&'static Native),
+    /// A builtin in JavaScript, parsed at its first call.
+    Builtin(&'static ScriptBuiltin),
+    /// `span` is what `toString` shows. Top-level code has no summary.
+    Source {
+        script: Rc<Script>,
+        span: Span,
+        summary: Option<FunctionSummary>,
+    },
+}
+
+/// The facts from which the data of a function in a script is made.
+pub struct SourceFunction {
+    pub origin: Origin,
+    pub kind: FunctionKind,
+    pub name: Gc<JsString>,
+    pub length: u32,
+    pub size_hint: u16,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TierState {
+    #[default]
+    Unmarked,
+    /// Chosen for optimization, and perhaps being compiled.
+    Marked,
+    Never,
+}
+
+/// The counters that tiering policies read.
+#[derive(Default)]
+pub struct Profile {
+    /// Bytes of bytecode left to run. Below zero, the interpreter calls a hook of `tiering`.
+    pub budget: Cell<i32>,
+    /// The rest of the way to the next tick, held back from `budget` so that a hook is called sooner.
+    pub withheld: Cell<i32>,
+    pub ticks: Cell<u32>,
+    /// Calls that the interpreter ran.
+    pub invocations: Cell<u32>,
+    pub invocations_at_last_tick: Cell<u32>,
+    /// Back edges that the interpreter took.
+    pub back_edges: Cell<u32>,
+    /// Zero until the function is compiled.
+    pub bytecode_length: Cell<u32>,
+    pub deopts: Cell<u32>,
+    pub state: Cell<TierState>,
+    /// The function is to be optimized at once: at its next call, or at its next back edge.
+    pub optimize_at_call: Cell<bool>,
+    pub optimize_at_loop: Cell<bool>,
+}
+
+impl Profile {
+    /// Counts a call. Returns whether `tiering` wants to see it.
+    #[inline(always)]
+    pub fn enter(&self) -> bool {
+        self.invocations.set(self.invocations.get().wrapping_add(1));
+        self.budget.get() < 0
+    }
+
+    /// Counts bytes of bytecode that were run. Returns whether the budget is used up.
+    #[inline(always)]
+    pub fn spend(&self, bytes: u32) -> bool {
+        self.budget.set(self.budget.get().wrapping_sub(bytes as i32));
+        self.budget.get() < 0
+    }
+}
+
+#[repr(C)]
+pub struct FunctionData {
+    header: Header,
+    /// First, as in every owner of a frame.
+    pub realm: Gc<Realm>,
+    pub entry: Cell<Entry>,
+    /// The interpreter's cell with bytecode and feedback, once the function is compiled.
+    pub body: Field<Option<Value>>,
+    pub profile: Profile,
+    pub kind: FunctionKind,
+    closures: Cell<u8>,
+    /// How many properties the function seems to give `this`.
+    pub size_hint: u16,
+    pub length: u32,
+    pub id: FunctionId,
+    name: Field<Gc<JsString>>,
+    pub origin: Origin,
+    /// Its valid optimized code: for its entry, for loops, and still being compiled.
+    pub(crate) codes: RefCell<Vec<Gc<Code>>>,
+    single_closure: LazyWatch,
+    /// For a nameless function, the text of what it is assigned to.
+    pub assigned_to: Cell<Option<Span>>,
+    /// Only while events are recorded.
+    account: OnceCell<Rc<Account>>,
+}
+heap_cell!(FunctionData);
+
+impl Trace for FunctionData {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.visit_old(self.realm.cell());
+        self.body.trace(tracer);
+        self.name.trace(tracer);
+        self.codes.borrow().iter().for_each(|code| tracer.visit_old(code.cell()));
+    }
+}
+
+impl FunctionData {
+    pub const ENTRY_OFFSET: usize = offset_of!(FunctionData, entry);
+
+    /// The data of a function that the interpreter compiles at its first call.
+    pub fn interpreted(vm: &Vm, function: SourceFunction) -> Gc<FunctionData> {
+        FunctionData::new(vm, function, vm.interpreter().entry())
+    }
+
+    pub(crate) fn native(vm: &Vm, native: &'static Native) -> Gc<FunctionData> {
+        let kind = if native.is_constructor { FunctionKind::NativeConstructor } else { FunctionKind::Method };
+        let (origin, name) = (Origin::Native(native), vm.intern(native.name));
+        let function = SourceFunction { origin, kind, name, length: native.length.into(), size_hint: 0 };
+        let entry = if vm.events.meter().is_some() { super::native::metered_entry } else { super::native::entry };
+        let data = FunctionData::new(vm, function, entry);
+        data.open_account(vm);
+        data
+    }
+
+    fn new(vm: &Vm, function: SourceFunction, entry: Entry) -> Gc<FunctionData> {
+        let data = FunctionData {
+            header: blank_header(),
+            realm: vm.realm(),
+            entry: Cell::new(entry),
+            body: Field::default(),
+            profile: Profile::default(),
+            kind: function.kind,
+            closures: Cell::new(0),
+            size_hint: function.size_hint,
+            length: function.length,
+            id: vm.next_function_id(),
+            name: Field::new(function.name),
+            origin: function.origin,
+            codes: RefCell::default(),
+            single_closure: LazyWatch::default(),
+            assigned_to: Cell::new(None),
+            account: OnceCell::new(),
+        };
+        vm.allocate(Space::Old, Kind::FunctionData, 0, 0, data)
+    }
+
+    pub fn name(&self) -> Gc<JsString> {
+        self.name.get()
+    }
+
+    #[inline]
+    pub fn as_native(&self) -> Option<&'static Native> {
+        if let Origin::Native(native) = self.origin { Some(native) } else { None }
+    }
+
+    /// Which builtin this is, if the optimizer or a cache has a fast path for it.
+    #[inline]
+    pub fn known(&self) -> Option<Known> {
+        self.as_native()?.known
+    }
+
+    /// The script, unless this is one of the engine's own functions.
+    pub fn user_script(&self) -> Option<(&Rc<Script>, Span)> {
+        match &self.origin {
+            Origin::Source { script, span, .. } if !script.internal => Some((script, *span)),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn closure_shape(&self, vm: &Vm) -> Gc<Shape> {
+        let which = match self.kind {
+            FunctionKind::Generator => CommonShape::GeneratorFunction,
+            FunctionKind::Async => CommonShape::AsyncFunction,
+            FunctionKind::AsyncGenerator => CommonShape::AsyncGeneratorFunction,
+            _ => CommonShape::Function,
+        };
+        self.realm.common_shape(vm, which)
+    }
+
+    /// Returns whether the closure is the first.
+    #[inline]
+    pub(super) fn count_closure(&self, vm: &Vm) -> bool {
+        let before = self.closures.get();
+        if before < 2 {
+            self.closures.set(before + 1);
+            self.single_closure.fire(vm, &|| format!("`{}` has a second closure", self.name()));
+        }
+        before == 0
+    }
+
+    /// Holds while the literal has one closure, so that code can be specialized to it.
+    pub fn single_closure(&self) -> Option<Watch> {
+        (self.closures.get() == 1).then(|| self.single_closure.get())
+    }
+
+    /// Whether more closures can be made without telling anybody.
+    pub fn has_many_closures(&self) -> bool {
+        self.closures.get() > 1
+    }
+
+    /// The valid code, installed or not, for the loop at `osr_offset` or else for the entry.
+    pub fn code(&self, osr_offset: Option<u32>) -> Option<Gc<Code>> {
+        self.codes.borrow().iter().copied().find(|code| code.osr_offset == osr_offset)
+    }
+
+    /// All its valid code.
+    pub fn codes(&self) -> Vec<Gc<Code>> {
+        self.codes.borrow().clone()
+    }
+
+    pub fn any_code(&self, test: impl Fn(&Code) -> bool) -> bool {
+        self.codes.borrow().iter().any(|code| test(code))
+    }
+
+    pub fn is_optimized(&self) -> bool {
+        self.code(None).is_some_and(|code| code.is_installed())
+    }
+
+    /// The function is no longer stable. `change` gives the old and the new state of the site that is running.
+    #[cold]
+    pub fn feedback_changed(&self, vm: &Vm, change: impl FnOnce() -> (String, String)) {
+        self.profile.ticks.set(0);
+        vm.feedback_changed.set(true);
+        if vm.events.wants(EventKind::Feedback) {
+            let (from, to) = change();
+            let site = vm.stack_frames().next().map(|frame| frame.site(vm)).unwrap_or_default();
+            vm.events.emit(Event::Feedback { function: self.reference(), site, from, to });
+        }
+    }
+
+    /// What traces call it: its name, or else what it is assigned to.
+    pub fn label(&self) -> String {
+        match (&self.origin, self.assigned_to.get().filter(|span| span.range().len() <= 100)) {
+            (Origin::Source { script, .. }, Some(span)) => script.source.slice(span).to_string(),
+            _ => self.name().to_string(),
+        }
+    }
+
+    /// Has the summary of the event stream show the function's time.
+    pub fn open_account(&self, vm: &Vm) {
+        if let Some(account) = vm.events.open_account(|| self.reference()) {
+            vm.events.assign(std::ptr::from_ref(self).addr(), self.account.get_or_init(|| account));
+        }
+    }
+
+    pub fn account(&self) -> Option<&Rc<Account>> {
+        self.account.get()
+    }
+
+    /// Moves the virtual clock, if there is one, by work that was done for this function.
+    #[inline]
+    pub fn charge(&self, vm: &Vm, work: Work, count: u64) {
+        let Some(meter) = vm.events.meter() else { return };
+        meter.add(work, count);
+        if let Some(account) = self.account() {
+            account.charge(work.activity(), count * meter.picoseconds(work));
+        }
+    }
+
+    /// Its source text, unless it is one of the engine's own.
+    pub fn excerpt(&self) -> Option<Excerpt> {
+        let ((script, span), function) = (self.user_script()?, self.reference());
+        let start = script.source.offset(LineColumn { line: function.line, column: 1 })?;
+        Some(Excerpt { text: script.source.slice(Span::new(start, span.end)).to_string(), function })
+    }
+
+    /// How events name this function.
+    pub fn reference(&self) -> FunctionRef {
+        let (name, id) = (self.label(), self.id.0);
+        let Origin::Source { script, span, .. } = &self.origin else {
+            return FunctionRef { name, id, file: "<builtin>".into(), line: 0, column: 0 };
+        };
+        let at = script.source.line_column(span.start);
+        FunctionRef { name, id, file: script.name.clone(), line: at.line, column: at.column }
+    }
+}

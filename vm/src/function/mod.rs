@@ -1,0 +1,192 @@
+//! Functions. Everything callable is a [`Function`], and is called through its data's [`Entry`].
+
+mod call;
+mod data;
+mod native;
+
+pub use data::{FunctionData, FunctionId, FunctionKind, Origin, Profile, Script, SourceFunction, TierState};
+pub use native::{Args, Known, Leaf, MathFn, Native, NativeFn, ScriptBuiltin};
+
+use crate::heap::{Field, Gc, HeapCell, Kind, Record, Space, ValueArray, heap_cell};
+use crate::{
+    Attributes, CommonShape, Intrinsic, JsResult, JsString, Name, Object, PropertyCell, Shape, ShapeFlags,
+    StringBuilder, Value, Vm,
+};
+use std::cell::Cell;
+use std::mem::offset_of;
+
+/// The one calling convention: `(vm, callee, this, arguments, count, new_target)`.
+///
+/// The arguments lie where the collector sees them, and do not change during the call. `new_target` is `undefined`
+/// in a call. The callee leaves the chain of frames as it found it.
+pub type Entry = unsafe extern "C" fn(&Vm, Gc<Function>, Value, *const Value, usize, Value) -> JsResult;
+
+#[repr(C)]
+pub struct Function {
+    object: Object,
+    data: Field<Gc<FunctionData>>,
+    context: Field,
+    construction: Field<Option<Gc<Record<Construction>>>>,
+}
+heap_cell!(Function, kind => kind >= Kind::FIRST_CALLABLE);
+
+/// What `new` remembers about a constructor.
+pub struct Construction {
+    /// Watches the constructor's `prototype`.
+    pub prototype: Field<Gc<PropertyCell>>,
+    /// The root for its instances, which is right while it has that prototype.
+    pub shape: Field<Gc<Shape>>,
+    /// The first instances get spare slots. When this reaches zero, the shape keeps only those that were used.
+    generous: Cell<u8>,
+}
+crate::trace_fields!(Construction { prototype, shape });
+
+impl Function {
+    pub const DATA_OFFSET: usize = offset_of!(Function, data);
+    pub const CONTEXT_OFFSET: usize = offset_of!(Function, context);
+
+    /// A closure of a function literal.
+    #[inline]
+    pub fn closure(vm: &Vm, data: Gc<FunctionData>, context: Value) -> Gc<Function> {
+        // A literal's first closure is usually its only one. Old, it can be a constant of optimized code.
+        let space = if data.count_closure(vm) { Space::Old } else { Space::Young };
+        Function::allocate(vm, space, data.closure_shape(vm), data, context)
+    }
+
+    /// A builtin with captured values, which it reads with [`Args::captures`].
+    pub fn native(vm: &Vm, native: &'static Native, captures: &[Value]) -> Gc<Function> {
+        let context = if captures.is_empty() { vm.empty_array() } else { ValueArray::from_slice(vm, captures) };
+        let data = vm.realm().native_data(vm, native);
+        Function::allocate(vm, Space::Young, vm.common_shape(CommonShape::Function), data, context.into())
+    }
+
+    /// A builtin with no properties yet and any `context`: a bound function or a callable proxy. `shape` is a root
+    /// of a callable kind.
+    pub fn with_shape(vm: &Vm, shape: Gc<Shape>, native: &'static Native, context: Value) -> Gc<Function> {
+        Function::allocate(vm, Space::Young, shape, vm.realm().native_data(vm, native), context)
+    }
+
+    #[inline(always)]
+    pub(crate) fn allocate(
+        vm: &Vm,
+        space: Space,
+        shape: Gc<Shape>,
+        data: Gc<FunctionData>,
+        context: Value,
+    ) -> Gc<Function> {
+        let (data, context) = (Field::new(data), Field::new(context));
+        let function = Function { object: Object::blank(vm), data, context, construction: Field::default() };
+        vm.allocate_shaped(space, shape, 0, function)
+    }
+
+    #[inline(always)]
+    pub fn object(&self) -> Gc<Object> {
+        self.object.gc()
+    }
+
+    #[inline(always)]
+    pub fn data(&self) -> Gc<FunctionData> {
+        self.data.get()
+    }
+
+    /// A closure's context, or a builtin's captures.
+    #[inline(always)]
+    pub fn context(&self) -> Value {
+        self.context.get()
+    }
+
+    /// Gives a bare function its `length`, `name` and `prototype`.
+    #[cold]
+    pub(crate) fn make_properties(&self, vm: &Vm) {
+        let (object, data) = (self.object(), self.data());
+        let bare = object.shape(vm);
+        let root = Shape::root(vm, bare.prototype(), bare.layout());
+        bare.leave(vm);
+        object.set_shape(root);
+        let (length, name) = self.initial_length_and_name(vm);
+        object.put(vm, vm.name(Name::length), length, Attributes::CONFIGURABLE);
+        object.put(vm, vm.name(Name::name), name, Attributes::CONFIGURABLE);
+        let parent = match data.kind {
+            FunctionKind::Normal => Intrinsic::ObjectPrototype,
+            FunctionKind::Generator => Intrinsic::GeneratorPrototype,
+            FunctionKind::AsyncGenerator => Intrinsic::AsyncGeneratorPrototype,
+            _ => return,
+        };
+        let prototype = Object::with_prototype(vm, Some(data.realm.intrinsic(vm, parent)));
+        if data.kind == FunctionKind::Normal {
+            prototype.put(vm, vm.name(Name::constructor), object, Attributes::METHOD);
+        }
+        object.put(vm, vm.name(Name::prototype), prototype, Attributes::WRITABLE);
+    }
+
+    /// A bound function is bare only if its target was bare too, and not bound.
+    fn initial_length_and_name(&self, vm: &Vm) -> (u32, Gc<JsString>) {
+        let Some([target, _, arguments @ ..]) = self.bound_captures() else {
+            return (self.data().length, self.data().name());
+        };
+        let target = target.as_function().expect("only functions are bound").data();
+        let mut name = StringBuilder::new();
+        name.push_str("bound ");
+        name.push(vm, target.name());
+        (target.length.saturating_sub(arguments.len() as u32), JsString::new(vm, name.text()))
+    }
+
+    /// What `new` knows of this constructor, if that is still true.
+    #[inline(always)]
+    pub fn construction(&self) -> Option<Gc<Record<Construction>>> {
+        let current = |known: &Gc<Record<Construction>>| {
+            known.shape.get().prototype().map(Value::from) == Some(known.prototype.get().value())
+        };
+        self.construction.get().filter(current)
+    }
+
+    /// 10.1.13 OrdinaryCreateFromConstructor: the `this` of a base constructor, with this as `new.target`.
+    #[inline]
+    pub fn create_this(&self, vm: &Vm) -> JsResult<Gc<Object>> {
+        let Some(construction) = self.construction().or_else(|| self.learn_construction(vm)) else {
+            let prototype = vm.prototype_from_constructor(self.gc().into(), Intrinsic::ObjectPrototype)?;
+            return Ok(Object::with_prototype(vm, Some(prototype)));
+        };
+        Ok(construction.instantiate(vm))
+    }
+
+    /// Like `create_this`, where that only allocates.
+    #[inline]
+    pub fn try_create_this(&self, vm: &Vm) -> Option<Gc<Object>> {
+        self.construction().map(|construction| construction.instantiate(vm))
+    }
+
+    #[cold]
+    fn learn_construction(&self, vm: &Vm) -> Option<Gc<Record<Construction>>> {
+        const SPARE_SLOTS: u16 = 32;
+        const MAX_IN_OBJECT: u16 = 250;
+        if self.gc().kind().is_proxy() {
+            return None;
+        }
+        let (cell, _) = self.object.watch_property(vm, vm.name(Name::prototype));
+        let layout = crate::Layout::ordinary(self.data().size_hint.saturating_add(SPARE_SLOTS).min(MAX_IN_OBJECT));
+        let shape = Shape::new_root(vm, Some(cell.value().as_object()?), layout, ShapeFlags::empty());
+        let construction =
+            Construction { prototype: Field::new(cell), shape: Field::new(shape), generous: Cell::new(8) };
+        self.construction.set(self, Some(Record::new(vm, construction)));
+        self.construction.get()
+    }
+}
+
+impl Construction {
+    #[inline]
+    fn instantiate(&self, vm: &Vm) -> Gc<Object> {
+        match self.generous.get() {
+            0 => {}
+            1 => self.settle(),
+            left => self.generous.set(left - 1),
+        }
+        Object::with_shape(vm, self.shape.get(), &[])
+    }
+
+    /// Fixes the size of the instances.
+    pub fn settle(&self) {
+        self.generous.set(0);
+        self.shape.get().drop_slack();
+    }
+}

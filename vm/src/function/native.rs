@@ -1,0 +1,248 @@
+//! Builtins: rows of static tables, and the entry through which the Rust ones are called.
+
+use super::{Function, Origin};
+use crate::events::{Activity, Work};
+use crate::heap::{Gc, ValueArray};
+use crate::{Frame, Instance, Intrinsic, JsResult, Object, Throw, Value, Vm};
+
+use crate::ic::Operands;
+use crate::typed_array::ElementType;
+
+pub type NativeFn = fn(&Vm, &Args<'_>) -> JsResult;
+
+/// A builtin written in Rust. Its address is its identity, so it is a `static` or lies in one.
+pub struct Native {
+    pub name: &'static str,
+    pub length: u8,
+    pub call: NativeFn,
+    pub is_constructor: bool,
+    pub known: Option<Known>,
+}
+
+impl Native {
+    pub const fn new(name: &'static str, length: u8, call: NativeFn) -> Native {
+        Native { name, length, call, is_constructor: false, known: None }
+    }
+
+    pub const fn constructor(name: &'static str, length: u8, call: NativeFn) -> Native {
+        Native { is_constructor: true, ..Native::new(name, length, call) }
+    }
+
+    pub const fn known(self, known: Known) -> Native {
+        Native { known: Some(known), ..self }
+    }
+}
+
+/// A builtin written in JavaScript, so that it can be inlined with its callback. It is strict, and no constructor.
+pub struct ScriptBuiltin {
+    pub name: &'static str,
+    pub length: u8,
+    /// A text that holds `function NAME(` at the start of a line, up to the next `}` at the start of one.
+    pub file: &'static str,
+    /// That `NAME`.
+    pub function: &'static str,
+}
+
+/// The builtins that the optimizer or a cache may replace with a fast path of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Known {
+    Array,
+    ArrayIsArray,
+    ArrayPop,
+    ArrayPush,
+    FunctionApply,
+    FunctionCall,
+    FunctionHasInstance,
+    /// The native behind every bound function. Its captures are the target, `this`, and the bound arguments.
+    BoundFunction,
+    MathAbs,
+    MathCeil,
+    MathClz32,
+    MathFloor,
+    MathFround,
+    MathImul,
+    MathMax,
+    MathMin,
+    MathPow,
+    MathRound,
+    MathSqrt,
+    MathTrunc,
+    /// A function of one number with no effects, such as `Math.sin`.
+    MathUnary(MathFn),
+    /// `Number.isNaN`, and for numbers the global function too. Likewise the next.
+    IsNaN,
+    IsFinite,
+    NumberIsInteger,
+    /// A builtin with a quick path that cannot throw or run the program.
+    Leaf(&'static Leaf),
+    /// An iterator's `next`, as a leaf that gives the value, or the hole at the end. The result object is the caller's
+    /// to make, which seldom needs it.
+    IteratorNext(&'static Leaf),
+    DataViewGet(ElementType),
+    DataViewSet(ElementType),
+    StringCharAt,
+    StringCharCodeAt,
+    StringCodePointAt,
+    StringFromCharCode,
+    TypedArrayLength,
+    /// The intrinsics of the builtins written in JavaScript.
+    ArraySpeciesCreate,
+    ToObject,
+    ToLength,
+    IsCallable,
+}
+
+/// Compares equal to any other: [`Known`] is compared only to tell its variants apart.
+#[derive(Clone, Copy, Debug)]
+pub struct MathFn(pub extern "C" fn(f64) -> f64);
+
+impl PartialEq for MathFn {
+    fn eq(&self, _: &MathFn) -> bool {
+        true
+    }
+}
+
+impl Eq for MathFn {}
+
+impl Known {
+    /// Turns a `leaf!` into a [`Known::IteratorNext`].
+    pub const fn as_iterator_next(self) -> Known {
+        let Known::Leaf(leaf) = self else { panic!("only a leaf can be") };
+        Known::IteratorNext(leaf)
+    }
+}
+
+/// A path through a builtin that optimized code calls without a frame, and across which it keeps what it knows of
+/// the heap. So it may allocate, but changes no object's properties or elements.
+#[derive(Debug)]
+pub struct Leaf {
+    /// `(vm, this, first argument, second argument)`. `None`, with nothing changed, asks for the ordinary call.
+    pub call: extern "C" fn(&Vm, Value, Value, Value) -> Option<Value>,
+    pub result: Operands,
+    /// It changes internal slots, so the interpreter must not run it again.
+    pub mutates: bool,
+}
+
+impl PartialEq for Leaf {
+    fn eq(&self, other: &Leaf) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Leaf {}
+
+impl std::hash::Hash for Leaf {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self, state);
+    }
+}
+
+/// `leaf!(BOOLEAN, |vm, this, key, _| …)` is a [`Known::Leaf`]. `ANY` stands for any result, and `mut` before the
+/// closure says that it mutates.
+#[macro_export]
+macro_rules! leaf {
+    ($result:ident, |$($parameter:pat_param),*| $body:expr) => {
+        $crate::leaf!(@ $result, false, $($parameter),* => $body)
+    };
+    ($result:ident, mut |$($parameter:pat_param),*| $body:expr) => {
+        $crate::leaf!(@ $result, true, $($parameter),* => $body)
+    };
+    (@ $result:ident, $mutates:literal, $vm:pat_param, $($value:pat_param),* => $body:expr) => {{
+        // `Option<Value>` is one word, which is zero for `None`.
+        #[allow(improper_ctypes_definitions)]
+        extern "C" fn call($vm: &$crate::Vm, $($value: $crate::Value),*) -> Option<$crate::Value> {
+            $body
+        }
+        $crate::Known::Leaf(&$crate::Leaf { call, result: $crate::ic::Operands::$result, mutates: $mutates })
+    }};
+}
+
+/// What a builtin was called with.
+pub struct Args<'a> {
+    pub callee: Gc<Function>,
+    pub this: Value,
+    /// `undefined` in a call.
+    pub new_target: Value,
+    pub values: &'a [Value],
+}
+
+impl<'a> Args<'a> {
+    /// `undefined` where there is no such argument.
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Value {
+        self.values.get(index).copied().unwrap_or(Value::UNDEFINED)
+    }
+
+    /// The arguments from `start` on.
+    #[inline]
+    pub fn rest(&self, start: usize) -> &'a [Value] {
+        self.values.get(start..).unwrap_or_default()
+    }
+
+    /// The values given to [`Function::native`]. They can be changed.
+    #[inline]
+    pub fn captures(&self) -> Gc<ValueArray> {
+        self.callee.context().cast().expect("the builtin was made with captures")
+    }
+
+    /// RequireInternalSlot, of `this`.
+    #[inline]
+    pub fn this_instance<T: 'static>(&self, vm: &Vm) -> JsResult<Gc<Instance<T>>> {
+        self.this.as_instance().ok_or_else(|| self.incompatible_receiver(vm))
+    }
+
+    #[cold]
+    pub fn incompatible_receiver(&self, vm: &Vm) -> Throw {
+        let name = self.callee.data().name();
+        vm.type_error(format_args!("Method {name} called on incompatible receiver {:?}", self.this))
+    }
+
+    /// Throws if a constructor was called without `new`.
+    #[inline]
+    pub fn expect_new(&self, vm: &Vm) -> JsResult<()> {
+        if self.new_target.is_undefined() {
+            return Err(vm.type_error(format_args!("Constructor {} requires 'new'", self.callee.data().name())));
+        }
+        Ok(())
+    }
+
+    /// GetPrototypeFromConstructor, in a constructor whose own `prototype` is `default`.
+    #[inline]
+    pub fn new_prototype(&self, vm: &Vm, default: Intrinsic) -> JsResult<Gc<Object>> {
+        if self.new_target == self.callee.into() {
+            return Ok(vm.intrinsic(default));
+        }
+        vm.prototype_from_constructor(self.new_target, default)
+    }
+}
+
+pub(super) unsafe extern "C" fn entry(
+    vm: &Vm,
+    callee: Gc<Function>,
+    this: Value,
+    arguments: *const Value,
+    count: usize,
+    new_target: Value,
+) -> JsResult {
+    let data = callee.data();
+    let Origin::Native(native) = data.origin else { unreachable!("only natives have this entry") };
+    vm.check_stack()?;
+    let _activity = vm.events.enter(Activity::Builtins);
+    // SAFETY: the calling convention.
+    let values = unsafe { std::slice::from_raw_parts(arguments, count) };
+    Frame::run(vm, data.cell(), || (native.call)(vm, &Args { callee, this, new_target, values }))
+}
+
+/// The entry under `--predictable`.
+pub(super) unsafe extern "C" fn metered_entry(
+    vm: &Vm,
+    callee: Gc<Function>,
+    this: Value,
+    arguments: *const Value,
+    count: usize,
+    new_target: Value,
+) -> JsResult {
+    callee.data().charge(vm, Work::BuiltinCall, 1);
+    // SAFETY: the calling convention.
+    unsafe { entry(vm, callee, this, arguments, count, new_target) }
+}

@@ -1,0 +1,330 @@
+//! Cases: working out the fast path for an access, and running it.
+
+use crate::{
+    Accessor, Attributes, Gc, JsResult, Kind, Known, Name, Object, PropertyCell, PropertyKey, Shape, ShapeFlags,
+    ShapeId, Slot, Tracer, Value, Vm, Watch,
+};
+
+/// What a site does with a property.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Get,
+    Set {
+        strict: bool,
+    },
+    /// CreateDataPropertyOrThrow, for literals and class fields.
+    Define,
+    Has,
+    GetPrivate,
+    SetPrivate,
+    DefinePrivate,
+    HasPrivate,
+}
+
+impl Access {
+    fn is_private(self) -> bool {
+        matches!(self, Access::GetPrivate | Access::SetPrivate | Access::DefinePrivate | Access::HasPrivate)
+    }
+
+    fn inherits(self) -> bool {
+        !self.is_private() && self != Access::Define
+    }
+
+    /// The access by the specification's steps. `value` is what is stored, or the receiver of a getter.
+    pub fn perform(self, vm: &Vm, target: Value, key: PropertyKey, value: Value) -> JsResult {
+        let not_object = || vm.type_error(format_args!("Cannot use 'in' operator to search for '{key}' in {target:?}"));
+        let private =
+            || target.as_object().and_then(|object| Some((object, object.ordinary_get_own_property(vm, key)?)));
+        let undeclared = |verb| vm.type_error(format_args!("Cannot {verb} an object whose class did not declare it"));
+        match self {
+            Access::Get => {
+                return target.as_object().map_or_else(|| target.get(vm, key), |object| object.get_for(vm, key, value));
+            }
+            Access::Has => return Ok(target.as_object().ok_or_else(not_object)?.has_property(vm, key)?.into()),
+            Access::HasPrivate => return target.as_object().ok_or_else(not_object).map(|_| private().is_some().into()),
+            Access::GetPrivate => {
+                return private()
+                    .ok_or_else(|| undeclared(format!("read private member {key} from")))?
+                    .1
+                    .read(vm, target);
+            }
+            Access::Set { strict } => target.set(vm, key, value, strict)?,
+            Access::Define => target.to_object(vm)?.create_data_property_or_throw(vm, key, value)?,
+            Access::SetPrivate => {
+                private()
+                    .ok_or_else(|| undeclared(format!("write private member {key} to")))?
+                    .0
+                    .overwrite_named(vm, key, value);
+            }
+            Access::DefinePrivate if private().is_some() => {
+                return Err(vm.type_error(format_args!("Cannot initialize {key} twice on the same object")));
+            }
+            Access::DefinePrivate => target.to_object(vm)?.put(vm, key, value, Attributes::WRITABLE),
+        }
+        Ok(value)
+    }
+}
+
+/// A `cell` beside a slot says what the field has held; any other holds the value of a dictionary's property.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    LoadField {
+        slot: Slot,
+        cell: Gc<PropertyCell>,
+    },
+    LoadCell(Gc<PropertyCell>),
+    /// `undefined` for a missing property, or the answer of `in`.
+    Immediate(Value),
+    ArrayLength,
+    StringLength,
+    TypedArrayLength,
+    /// Calls the getter of the accessor in the cell.
+    CallGetter(Gc<PropertyCell>),
+    StoreField {
+        slot: Slot,
+        cell: Gc<PropertyCell>,
+    },
+    AddField {
+        slot: Slot,
+        cell: Gc<PropertyCell>,
+        next: Gc<Shape>,
+    },
+    StoreCell(Gc<PropertyCell>),
+    CallSetter(Gc<PropertyCell>),
+    /// There is no fast path for this shape.
+    Generic,
+}
+
+impl Action {
+    /// Runs a load that calls nothing.
+    #[inline(always)]
+    pub(super) fn try_load(&self, target: Value) -> Option<Value> {
+        // SAFETY: the case's shape check has shown what `target` is.
+        unsafe {
+            Some(match *self {
+                Action::LoadField { slot, .. } => target.as_object().unwrap_unchecked().read(slot),
+                Action::LoadCell(cell) => cell.value(),
+                Action::Immediate(value) => value,
+                Action::ArrayLength => target.as_array().unwrap_unchecked().length().into(),
+                Action::StringLength => Value::int(target.as_string().unwrap_unchecked().len() as i32),
+                Action::TypedArrayLength => target.as_typed_array().unwrap_unchecked().length.get().into(),
+                _ => return None,
+            })
+        }
+    }
+
+    /// Runs a store that calls nothing, if the property admits `value`. It may allocate.
+    #[inline(always)]
+    pub(super) fn try_store(&self, vm: &Vm, target: Value, value: Value) -> bool {
+        // SAFETY: only objects have cases that store.
+        let object = || unsafe { target.as_object().unwrap_unchecked() };
+        match *self {
+            Action::StoreField { slot, cell } if cell.field_type().admits(value) => object().write(slot, value),
+            Action::AddField { slot, cell, next } if cell.field_type().admits(value) => {
+                object().append_field(vm, next, slot, value)
+            }
+            Action::StoreCell(cell) if !cell.is_constant() && cell.field_type().admits(value) => cell.store(value),
+            _ => return false,
+        }
+        true
+    }
+
+    /// The function that an accessor's action calls.
+    #[inline]
+    pub fn accessor_function(&self) -> Option<Value> {
+        match self {
+            Action::CallGetter(cell) => Some(cell.value().cast::<Accessor>()?.getter()),
+            Action::CallSetter(cell) => Some(cell.value().cast::<Accessor>()?.setter()),
+            _ => None,
+        }
+    }
+
+    /// Runs any action, with `access`, `key` and `value` as for [`Access::perform`].
+    #[inline]
+    pub(super) fn run(self, vm: &Vm, access: Access, target: Value, key: PropertyKey, value: Value) -> JsResult {
+        match self {
+            Action::CallGetter(_) => vm.call(self.accessor_function().unwrap_or_default(), value, &[]),
+            Action::CallSetter(_) => {
+                vm.call(self.accessor_function().unwrap_or_default(), target, &[value]).map(|_| value)
+            }
+            Action::StoreField { cell, .. } | Action::AddField { cell, .. } | Action::StoreCell(cell) => {
+                if matches!(self, Action::StoreCell(_)) {
+                    cell.overwritten(vm, key);
+                }
+                self.try_store(vm, target, cell.narrow_and_admit(vm, key, value));
+                Ok(value)
+            }
+            _ => self.try_load(target).map_or_else(|| access.perform(vm, target, key, value), Ok),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Case {
+    pub shape: ShapeId,
+    pub action: Action,
+    /// Stands for what the case assumes about dictionaries, prototypes above all.
+    pub watch: Option<Watch>,
+    /// Keeps the id from being reused.
+    keep: Option<Gc<Shape>>,
+}
+
+/// What a search along the prototype chain found.
+enum Found {
+    Field(crate::FieldInfo),
+    Cell { cell: Gc<PropertyCell>, attributes: Attributes, own: bool },
+    Nothing,
+    Uncacheable,
+}
+
+impl Case {
+    #[inline(always)]
+    pub fn is_valid(&self) -> bool {
+        self.watch.as_ref().is_none_or(Watch::is_valid)
+    }
+
+    pub(super) fn trace(&self, tracer: &mut Tracer) {
+        self.keep.into_iter().for_each(|shape| tracer.visit_old(shape.cell()));
+        match self.action {
+            Action::LoadCell(cell) | Action::CallGetter(cell) | Action::StoreCell(cell) | Action::CallSetter(cell) => {
+                tracer.visit_old(cell.cell());
+            }
+            Action::AddField { next, .. } => tracer.visit_old(next.cell()),
+            _ => {}
+        }
+    }
+
+    /// The case for accessing the name or symbol `key` of values like `target`, with `value` about to be stored.
+    /// `None` if the access will not look like this again.
+    pub fn plan(vm: &Vm, access: Access, target: Value, key: PropertyKey, value: Value) -> Option<Case> {
+        let keep = target.as_object().map(|object| object.shape_for(vm, key));
+        let mut case = Case { shape: ShapeId::of(target), action: Action::Generic, watch: None, keep };
+        if key == vm.name(Name::length) && (target.is_string() || target.as_array().is_some()) {
+            if access == Access::Get {
+                case.action = if target.is_string() { Action::StringLength } else { Action::ArrayLength };
+            }
+            return Some(case);
+        }
+        let start = target.as_object().or_else(|| target.primitive_prototype(vm).filter(|_| access == Access::Get))?;
+        let found = case.search(vm, start, key, target.is_object(), access.inherits());
+        case.action = choose_action(vm, found, access, start.shape(vm), key, Some(value))?;
+        Some(case)
+    }
+
+    /// Like `plan`, for the optimizer, which may know an ordinary object's shape before there is an object.
+    pub fn plan_for_shape(vm: &Vm, access: Access, shape: Gc<Shape>, key: PropertyKey) -> Option<Case> {
+        if shape.kind != Kind::Object || shape.is_dictionary() || shape.exotic.is_some() {
+            return None;
+        }
+        let mut case = Case { shape: shape.id, action: Action::Generic, watch: None, keep: Some(shape) };
+        let found = match (shape.find(key), shape.prototype().filter(|_| access.inherits())) {
+            (Some(field), _) => Found::Field(field),
+            (None, Some(prototype)) => case.search(vm, prototype, key, false, true),
+            (None, None) => Found::Nothing,
+        };
+        case.action = choose_action(vm, found, access, shape, key, None)?;
+        Some(case)
+    }
+
+    fn search(&mut self, vm: &Vm, start: Gc<Object>, key: PropertyKey, mut own: bool, inherit: bool) -> Found {
+        let mut next = Some(start);
+        while let Some(holder) = next {
+            let array_length = holder.kind() == Kind::Array && key == vm.name(Name::length);
+            if holder.interceptor(vm, key).is_some() || array_length {
+                return Found::Uncacheable;
+            }
+            if own && !holder.shape(vm).is_dictionary() {
+                if let Some(field) = holder.shape(vm).find(key) {
+                    return Found::Field(field);
+                }
+            } else {
+                let (cell, attributes) = holder.watch_property(vm, key);
+                self.watch.get_or_insert_default().depend_on(&cell.existence.get());
+                if let Some(attributes) = attributes {
+                    return Found::Cell { cell, attributes, own };
+                }
+            }
+            (next, own) = (holder.shape(vm).prototype().filter(|_| inherit), false);
+        }
+        Found::Nothing
+    }
+}
+
+/// With no `value` to type a new field by, a property is added only along a transition that exists.
+fn choose_action(
+    vm: &Vm,
+    found: Found,
+    access: Access,
+    shape: Gc<Shape>,
+    key: PropertyKey,
+    value: Option<Value>,
+) -> Option<Action> {
+    Some(match access {
+        Access::Get | Access::GetPrivate => load_action(found, access, shape),
+        Access::Has | Access::HasPrivate if matches!(found, Found::Uncacheable) => Action::Generic,
+        Access::Has | Access::HasPrivate => Action::Immediate((!matches!(found, Found::Nothing)).into()),
+        _ => store_action(vm, found, access, shape, key, value)?,
+    })
+}
+
+fn load_action(found: Found, access: Access, shape: Gc<Shape>) -> Action {
+    match found {
+        Found::Field(field) if !field.attributes.contains(Attributes::ACCESSOR) => {
+            Action::LoadField { slot: field.slot, cell: field.cell }
+        }
+        Found::Cell { cell, attributes, .. } if !attributes.contains(Attributes::ACCESSOR) => Action::LoadCell(cell),
+        Found::Cell { cell, .. } => match Action::CallGetter(cell).accessor_function().and_then(Value::as_function) {
+            Some(getter) if getter.data().known() == Some(Known::TypedArrayLength) && shape.kind.is_typed_array() => {
+                Action::TypedArrayLength
+            }
+            Some(_) => Action::CallGetter(cell),
+            None => Action::Generic,
+        },
+        Found::Nothing if access == Access::Get => Action::Immediate(Value::UNDEFINED),
+        _ => Action::Generic,
+    }
+}
+
+fn store_action(
+    vm: &Vm,
+    found: Found,
+    access: Access,
+    shape: Gc<Shape>,
+    key: PropertyKey,
+    value: Option<Value>,
+) -> Option<Action> {
+    let may_overwrite = |attributes: Attributes| match access {
+        Access::Define => attributes == Attributes::DEFAULT,
+        _ => access != Access::DefinePrivate && attributes.contains(Attributes::WRITABLE),
+    };
+    let may_add = match found {
+        Found::Field(field) if may_overwrite(field.attributes) => {
+            field.cell.overwritten(vm, key);
+            return Some(Action::StoreField { slot: field.slot, cell: field.cell });
+        }
+        Found::Cell { cell, attributes, own: true } if may_overwrite(attributes) => {
+            return Some(Action::StoreCell(cell));
+        }
+        Found::Cell { cell, .. }
+            if access != Access::Define
+                && Action::CallSetter(cell).accessor_function().is_some_and(Value::is_callable) =>
+        {
+            return Some(Action::CallSetter(cell));
+        }
+        Found::Cell { attributes, own: false, .. } => attributes.contains(Attributes::WRITABLE),
+        Found::Nothing => access != Access::SetPrivate,
+        _ => false,
+    };
+    if !may_add || shape.has(ShapeFlags::NOT_EXTENSIBLE) {
+        return Some(Action::Generic);
+    }
+    if shape.has(ShapeFlags::DICTIONARY | ShapeFlags::BARE_FUNCTION) || shape.field_count() >= Shape::MAX_FIELDS {
+        return None;
+    }
+    let attributes = if access.is_private() { Attributes::WRITABLE } else { Attributes::DEFAULT };
+    let next = match value {
+        Some(value) => shape.with_field(vm, key, attributes, value.as_number().map_or(value, Value::number)),
+        None => shape.transition(vm, Some(key), attributes)?,
+    };
+    next.last_field().map(|field| Action::AddField { slot: field.slot, cell: field.cell, next })
+}

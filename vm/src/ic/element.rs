@@ -1,0 +1,219 @@
+//! Keyed access: the fast paths for elements, and the feedback that they leave.
+
+use super::{Access, PropertySite, SiteFlags};
+use crate::{Attributes, ElementsKind, Gc, JsResult, Kind, Object, Property, PropertyKey, Value, Vm};
+
+impl PropertySite {
+    /// The kinds of the dense arrays whose elements the site has used. A store records the kind before and after.
+    pub fn array_kinds(&self) -> impl Iterator<Item = ElementsKind> {
+        (0..8).filter(|bit| self.arrays.get() >> bit & 1 != 0).map(ElementsKind::from_bits_retain)
+    }
+
+    /// The other kinds: of typed arrays, of plain objects, and `Latin1String` for any string.
+    pub fn other_kinds(&self) -> impl Iterator<Item = Kind> {
+        // SAFETY: only the bits of kinds are ever set.
+        (0..64u8)
+            .filter(|bit| self.kinds.get() >> bit & 1 != 0)
+            .map(|bit| unsafe { std::mem::transmute::<u8, Kind>(bit) })
+    }
+
+    #[inline(always)]
+    fn knows_array(&self, kind: ElementsKind) -> bool {
+        u32::from(self.arrays.get()).wrapping_shr(kind.bits().into()) & 1 != 0
+    }
+
+    #[inline(always)]
+    fn knows_kind(&self, kind: Kind) -> bool {
+        self.kinds.get().wrapping_shr(kind as u32) & 1 != 0
+    }
+
+    /// An element that is there, of a kind of receiver that the site knows.
+    #[inline(always)]
+    pub fn try_load_element(&self, target: Value, key: Value) -> Option<Value> {
+        // A negative index turns into one that is out of bounds.
+        let (index, kind) = (key.as_int()? as isize as usize, target.kind()?);
+        if let Some(array) = target.as_array() {
+            return self.knows_array(array.elements_kind()).then(|| array.object().dense_element(index))?;
+        }
+        if !self.knows_kind(kind) {
+            return None;
+        }
+        match target.as_typed_array() {
+            Some(array) if kind == Kind::Uint32Array && !self.flags().contains(SiteFlags::WIDE_VALUE) => {
+                array.load_number(index).filter(|value| value.is_int())
+            }
+            Some(array) => array.load_number(index),
+            None => target.as_object()?.dense_element(index),
+        }
+    }
+
+    /// Overwrites an element that is there, of a kind of receiver that the site knows and that admits `value`. It
+    /// calls nothing.
+    #[inline(always)]
+    pub fn try_store_element(&self, target: Value, key: Value, value: Value) -> bool {
+        let (Some(index), Some(object)) = (key.as_int().map(|index| index as isize as usize), target.as_object())
+        else {
+            return false;
+        };
+        if let Some(array) = target.as_array() {
+            let kind = array.elements_kind();
+            let element = match value.as_number() {
+                _ if kind.contains(ElementsKind::ANY) => value,
+                Some(number) if kind.is_double() => Value::computed_double(number),
+                _ if value.is_int() => value,
+                _ => return false,
+            };
+            return self.knows_array(kind) && object.try_overwrite_dense_element(index, element);
+        }
+        match target.as_typed_array() {
+            _ if !self.knows_kind(object.kind()) => false,
+            Some(array) => {
+                (value.is_int() || self.flags().contains(SiteFlags::WIDE_VALUE)) && array.try_store_number(index, value)
+            }
+            None => object.try_overwrite_dense_element(index, value),
+        }
+    }
+
+    /// Performs the access of a keyed site, and learns from it. `value` is what is stored, or else `target`.
+    #[inline(never)]
+    pub fn access_keyed(&self, vm: &Vm, target: Value, key: Value, value: Value) -> JsResult {
+        if key.is_number() {
+            let result = match self.access {
+                Access::Get | Access::Has => self.load_element(vm, target, key),
+                _ => self.store_element(vm, target, key, value).then_some(value),
+            };
+            if let Some(result) = result {
+                if !key.is_int() {
+                    self.learn(vm, SiteFlags::DOUBLE_KEY);
+                }
+                return Ok(result);
+            }
+            // As in a frozen array.
+            if self.access == Access::Get
+                && self.flags().contains(SiteFlags::SLOW_ELEMENT)
+                && let Some((array, index)) = target.as_array().zip(key.as_index())
+                && let Some(element) = array.object().element(index)
+            {
+                return element.read(vm, target);
+            }
+        } else if self.access == Access::Get
+            && self.flags().contains(SiteFlags::MEGAMORPHIC)
+            && let Some(result) = vm.megamorphic.try_load(target, key)
+        {
+            return Ok(result);
+        }
+        // These throw before the key is converted.
+        if key.is_object() && (target.is_nullish() || self.access == Access::Has && !target.is_object()) {
+            self.learn(vm, SiteFlags::SLOW_ELEMENT);
+            return self.access.perform(vm, target, vm.key(&key.describe()), value);
+        }
+        let property = key.to_property_key(vm)?;
+        if property.as_index().is_some() || !key.is_string() && key.as_symbol().is_none() {
+            self.learn(vm, SiteFlags::SLOW_ELEMENT);
+            return self.access.perform(vm, target, property, value);
+        }
+        if property.word() != key {
+            self.learn(vm, SiteFlags::SLOW_ELEMENT);
+        }
+        self.access_by_key(vm, target, property, value)
+    }
+
+    #[inline]
+    fn load_element(&self, vm: &Vm, target: Value, key: Value) -> Option<Value> {
+        let index = key.as_index().map(|index| index as usize);
+        let element = if let Some(string) = target.as_string().filter(|_| self.access == Access::Get) {
+            let unit = string.char_at(vm, index?)?;
+            self.learn_kind(vm, Kind::Latin1String);
+            Some(vm.char_string(unit).into())
+        } else if let Some(array) = target.as_typed_array().filter(|array| array.object().kind() <= Kind::Float64Array)
+        {
+            let (element, kind) = (array.load_number(typed_index(key)?), array.object().kind());
+            self.learn_kind(vm, kind);
+            if kind == Kind::Uint32Array && element.is_some_and(Value::is_double) {
+                self.learn(vm, SiteFlags::WIDE_VALUE);
+            }
+            element
+        } else {
+            let object = plain_dense(vm, target)?;
+            let element = object.dense_element(index?);
+            if element.is_none() && !object.inherits_no_elements(vm) {
+                return None;
+            }
+            self.learn_receiver(vm, object);
+            element
+        };
+        if element.is_none() {
+            self.learn(vm, SiteFlags::MISSING_ELEMENT);
+        }
+        Some(if self.access == Access::Has { element.is_some().into() } else { element.unwrap_or_default() })
+    }
+
+    #[inline]
+    fn store_element(&self, vm: &Vm, target: Value, key: Value, value: Value) -> bool {
+        if let Some(array) = target.as_typed_array() {
+            let usable =
+                self.access != Access::Define && array.object().kind() <= Kind::Float64Array && value.is_number();
+            let Some(index) = typed_index(key).filter(|_| usable) else { return false };
+            self.learn_kind(vm, array.object().kind());
+            if !value.is_int() {
+                self.learn(vm, SiteFlags::WIDE_VALUE);
+            }
+            if !array.store_number(index, value) {
+                self.learn(vm, SiteFlags::MISSING_ELEMENT);
+            }
+            return true;
+        }
+        let (Some(object), Some(index)) = (plain_dense(vm, target), key.as_index()) else { return false };
+        self.learn_receiver(vm, object);
+        if !object.overwrite_dense_element(index as usize, value) {
+            if !object.ordinary_is_extensible(vm) || self.access != Access::Define && !object.inherits_no_elements(vm) {
+                return false;
+            }
+            self.learn(vm, SiteFlags::MISSING_ELEMENT);
+            object.add_element(vm, index, Property::new(value, Attributes::DEFAULT));
+        }
+        self.learn_receiver(vm, object);
+        true
+    }
+
+    /// The element of an array that a `for…of` loop has come to, or the hole at the end.
+    #[inline(never)]
+    pub fn next_element(&self, vm: &Vm, array: Gc<crate::JsArray>, index: u32) -> JsResult {
+        if index < array.length() {
+            return self.access_keyed(vm, array.into(), index.into(), array.into());
+        }
+        self.learn_receiver(vm, array.object());
+        Ok(Value::HOLE)
+    }
+
+    #[inline]
+    fn learn_receiver(&self, vm: &Vm, object: Gc<Object>) {
+        match object.as_array().map(|array| array.elements_kind()) {
+            Some(kind) if kind.contains(ElementsKind::SPARSE) => self.learn(vm, SiteFlags::SLOW_ELEMENT),
+            Some(kind) if self.knows_array(kind) => {}
+            Some(kind) => self.change(vm, || self.arrays.set(self.arrays.get() | 1 << kind.bits())),
+            None => self.learn_kind(vm, object.kind()),
+        }
+    }
+
+    #[inline]
+    fn learn_kind(&self, vm: &Vm, kind: Kind) {
+        if !self.knows_kind(kind) {
+            self.change(vm, || self.kinds.set(self.kinds.get() | 1 << kind as u8));
+        }
+    }
+}
+
+/// A whole number as an index of a typed array. A negative one is out of bounds.
+#[inline]
+fn typed_index(key: Value) -> Option<usize> {
+    Value::number(key.as_number()?).as_int().map(|index| index as isize as usize)
+}
+
+/// An object whose elements are all in a dense store. An exotic object keeps none of its own there.
+#[inline]
+fn plain_dense(vm: &Vm, value: Value) -> Option<Gc<Object>> {
+    let plain =
+        |object: &Gc<Object>| object.kind() == Kind::Array || object.interceptor(vm, PropertyKey::index(0)).is_none();
+    value.as_object().filter(|object| object.dense_elements().is_some()).filter(plain)
+}

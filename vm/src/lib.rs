@@ -1,0 +1,59 @@
+//! Values, objects, realms and the operations of the specification.
+//!
+//! | module | its job |
+//! | --- | --- |
+//! | `value`, `heap` | NaN-boxed words; typed cells, and **the rooting rule**: read that page first |
+//! | `string`, `key`, `names`, `bigint`, `number` | primitives and property keys |
+//! | `object` | shapes, dictionaries, elements, the internal methods |
+//! | `function`, `frame`, `code` | the calling convention, the chain of frames, optimized code |
+//! | `ops`, `errors`, `stack_trace` | conversions, operators, iteration; throwing |
+//! | `promise` | promises, `await` and the queue of microtasks |
+//! | `realm` | builtin objects, made on first use from static tables; protectors |
+//! | `ic`, `watch` | inline caches and feedback; assumptions that are watched instead of checked |
+//! | `engine`, `flags`, `events` | the instance and its seams; its configuration; what it reports |
+//!
+//! Everything takes `&Vm`. A function that can throw returns a [`JsResult`]; the exception itself is pending in the
+//! engine until somebody calls [`Vm::catch`]. Any function that takes the engine may collect garbage, unless it says
+//! that it does not.
+
+mod bigint;
+mod code;
+mod describe;
+mod engine;
+mod errors;
+pub mod events;
+pub mod flags;
+mod frame;
+mod function;
+mod heap;
+pub mod ic;
+mod key;
+mod names;
+pub mod number;
+mod object;
+mod ops;
+mod promise;
+mod realm;
+mod stack_trace;
+mod string;
+pub mod typed_array;
+mod value;
+mod watch;
+
+pub use bigint::BigInt;
+pub use code::{Code, Deopt, InlinedPosition};
+pub use engine::{Host, Interpreter, ModuleSource, Vm};
+pub use frame::{Frame, StackFrame};
+pub use function::*;
+pub use heap::{
+    Bytes, Collection, Field, Gc, Header, HeapCell, Kind, List, Record, Root, Space, Trace, Tracer, ValueArray, Word,
+};
+pub use key::{PropertyKey, Symbol};
+pub use names::Name;
+pub use object::*;
+pub use ops::*;
+pub use promise::{Capability, Continuation, Promise, PromiseData, Settled};
+pub use realm::{Base, CommonShape, Intrinsic, IntrinsicSpec, Library, Member, MemberValue, Protector, Realm};
+pub use string::{JsString, StringBuilder, Text, same_text};
+pub use value::{JsResult, Throw, Value};
+pub use watch::{FieldType, LazyWatch, PropertyCell, Watch};

@@ -1,0 +1,191 @@
+//! Operations on numbers where JavaScript differs from Rust.
+
+pub use ryu_js::Buffer;
+
+/// Number::toString, in radix 10.
+#[inline]
+pub fn to_string(number: f64, buffer: &mut Buffer) -> &str {
+    buffer.format(number)
+}
+
+/// Whether the code unit is WhiteSpace or a LineTerminator: what `trim` removes.
+#[inline]
+pub fn is_whitespace(unit: u16) -> bool {
+    matches!(
+        unit,
+        0x09..=0x0D | 0x20 | 0xA0 | 0x1680 | 0x2000..=0x200A | 0x2028 | 0x2029 | 0x202F | 0x205F | 0x3000 | 0xFEFF
+    )
+}
+
+/// StringToNumber, on Latin-1 or UTF-16 code units.
+pub fn parse<Unit: Copy + Into<u16>>(units: &[Unit]) -> f64 {
+    let is_text = |&unit: &Unit| !is_whitespace(unit.into());
+    let (Some(first), Some(last)) = (units.iter().position(is_text), units.iter().rposition(is_text)) else {
+        return 0.0;
+    };
+    let bytes: Option<smallvec::SmallVec<[u8; 32]>> =
+        units[first..=last].iter().map(|&unit| u8::try_from(unit.into()).ok()).collect();
+    bytes.and_then(|bytes| parse_literal(&bytes)).unwrap_or(f64::NAN)
+}
+
+fn parse_literal(text: &[u8]) -> Option<f64> {
+    match text {
+        [b'0', b'x' | b'X', digits @ ..] => parse_binary_radix(digits, 16),
+        [b'0', b'o' | b'O', digits @ ..] => parse_binary_radix(digits, 8),
+        [b'0', b'b' | b'B', digits @ ..] => parse_binary_radix(digits, 2),
+        b"Infinity" | b"+Infinity" => Some(f64::INFINITY),
+        b"-Infinity" => Some(f64::NEG_INFINITY),
+        // Rust's grammar is StrDecimalLiteral plus the words "inf", "infinity" and "nan", which end otherwise.
+        [.., b'0'..=b'9' | b'.'] => std::str::from_utf8(text).ok()?.parse().ok(),
+        _ => None,
+    }
+}
+
+/// The correctly rounded value of ASCII digits in a radix that is a power of two, if all of them are digits.
+pub fn parse_binary_radix(digits: &[u8], radix: u32) -> Option<f64> {
+    debug_assert!(radix.is_power_of_two());
+    let width = radix.ilog2();
+    let (mut mantissa, mut exponent) = (0u64, 0u32);
+    for &digit in digits {
+        let digit = u64::from(char::from(digit).to_digit(radix)?);
+        if mantissa.leading_zeros() >= width {
+            mantissa = mantissa << width | digit;
+        } else {
+            // Digits that do not fit matter only in breaking a tie, which the lowest bit can do for them.
+            mantissa |= u64::from(digit != 0);
+            exponent = (exponent + width).min(1024);
+        }
+    }
+    let scale = f64::from_bits(u64::from(1023 + exponent) << 52);
+    (!digits.is_empty()).then_some(mantissa as f64 * scale)
+}
+
+/// ToInt32.
+#[inline]
+pub fn to_int32(number: f64) -> i32 {
+    small_to_int32(number).unwrap_or_else(|| large_to_int32(number))
+}
+
+/// ToInt32, where one instruction does it.
+#[inline(always)]
+pub fn small_to_int32(number: f64) -> Option<i32> {
+    // SAFETY: the number is not NaN, and its integer part fits.
+    (number.abs() < -(i64::MIN as f64)).then(|| unsafe { number.to_int_unchecked::<i64>() } as i32)
+}
+
+#[cold]
+fn large_to_int32(number: f64) -> i32 {
+    // The number is its mantissa shifted left by at least 11; NaN and the infinities shift everything out.
+    let bits = number.to_bits();
+    let shift = (bits >> 52 & 0x7FF) as u32 - 1075;
+    let magnitude = (bits as i32).checked_shl(shift).unwrap_or(0);
+    if number < 0.0 { magnitude.wrapping_neg() } else { magnitude }
+}
+
+/// The bits of the nearest binary16 number. It rounds once, which a conversion by way of `f32` would not.
+#[inline]
+pub fn to_float16(number: f64) -> u16 {
+    let (sign, magnitude) = (u16::from(number.is_sign_negative()) << 15, number.abs());
+    if number.is_nan() {
+        return 0x7e00;
+    }
+    let exponent = ((magnitude.to_bits() >> 52) as i32 - 1023).clamp(-14, 16);
+    // The significand's leading one, and any carry out of it, add to the exponent.
+    let significand = (magnitude * power_of_two(10 - exponent)).round_ties_even().min(2048.0) as u16;
+    sign | ((((exponent + 14) as u16) << 10) + significand).min(0x7c00)
+}
+
+#[inline]
+pub fn from_float16(bits: u16) -> f64 {
+    let (exponent, fraction) = (i32::from(bits >> 10 & 0x1f), bits & 0x3ff);
+    let magnitude = match exponent {
+        0 => f64::from(fraction) * power_of_two(-24),
+        0x1f if fraction == 0 => f64::INFINITY,
+        0x1f => f64::NAN,
+        _ => f64::from(fraction | 0x400) * power_of_two(exponent - 25),
+    };
+    if bits & 0x8000 == 0 { magnitude } else { -magnitude }
+}
+
+#[inline]
+fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((1023 + exponent) as u64) << 52)
+}
+
+/// Number::exponentiate.
+#[inline]
+pub fn pow(base: f64, exponent: f64) -> f64 {
+    // C's pow gives 1 for these.
+    if base.abs() == 1.0 && !exponent.is_finite() { f64::NAN } else { base.powf(exponent) }
+}
+
+/// Number::remainder.
+#[inline]
+pub fn modulo(dividend: f64, divisor: f64) -> f64 {
+    // A division instruction is several times faster than fmod, and most operands are whole numbers.
+    let (whole_dividend, whole_divisor) = (dividend as i64, divisor as i64);
+    let is_exact = |whole: i64, number: f64| whole as f64 == number && (1..i64::MAX).contains(&whole);
+    if is_exact(whole_dividend, dividend) && is_exact(whole_divisor, divisor) {
+        return (whole_dividend as u64 % whole_divisor as u64) as f64;
+    }
+    dividend % divisor
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn printing() {
+        let printed = [-0.0, 1e21, 1e-7, 123.5, f64::NAN].map(|n| to_string(n, &mut Buffer::new()).to_owned());
+        assert_eq!(printed, ["0", "1e+21", "1e-7", "123.5", "NaN"]);
+    }
+
+    #[test]
+    fn parsing() {
+        let parse = |text: &str| parse(&text.encode_utf16().collect::<Vec<_>>());
+        let valid = [(" \n", 0.0), ("\u{FEFF}1.5e1\u{2028}", 15.0), ("+.5", 0.5), ("5.", 5.0), ("-0", -0.0)];
+        for (text, number) in valid.into_iter().chain([("0B11", 3.0), ("010", 10.0), ("-Infinity", -f64::INFINITY)]) {
+            assert_eq!(parse(text).to_bits(), number.to_bits(), "{text}");
+        }
+        for text in ["inf", "infinity", "nan", ".", "1e", "0x", "-0x1", "0o8", "1_0", "1 2", "1n", "\u{131}"] {
+            assert!(parse(text).is_nan(), "{text}");
+        }
+        assert_eq!(parse("0x200000000000010000"), 2f64.powi(69));
+        assert_eq!(parse("0x200000000000010001"), 2f64.powi(69).next_up());
+        assert_eq!(parse(&format!("0x1{}", "0".repeat(400))), f64::INFINITY);
+    }
+
+    #[test]
+    fn int32_wraps() {
+        for exponent in 0..100 {
+            for number in [1.0, -1.0, 1.1, -1.7, 2f64.next_down()].map(|n| n * 2f64.powi(exponent)) {
+                assert_eq!(to_int32(number), number as i128 as i32, "{number}");
+            }
+        }
+        assert_eq!([f64::NAN, f64::INFINITY, f64::MIN].map(to_int32), [0; 3]);
+    }
+
+    #[test]
+    fn float16_rounds_to_the_nearest_and_ties_to_even() {
+        for bits in 0..0x7bff {
+            let middle = f64::midpoint(from_float16(bits), from_float16(bits + 1));
+            let rounded = [from_float16(bits), middle.next_down(), middle, middle.next_up()].map(to_float16);
+            assert_eq!(rounded, [bits, bits, bits + bits % 2, bits + 1]);
+        }
+        assert_eq!([0x3c00, 0xc000, 1, 0x7bff].map(from_float16), [1.0, -2.0, 2f64.powi(-24), 65504.0]);
+        assert_eq!(
+            [65519.9, 65520.0, -1e300, f64::INFINITY, -0.0].map(to_float16),
+            [0x7bff, 0x7c00, 0xfc00, 0x7c00, 0x8000]
+        );
+    }
+
+    #[test]
+    fn arithmetic() {
+        assert!(pow(1.0, f64::NAN).is_nan() && pow(-1.0, f64::INFINITY).is_nan());
+        assert_eq!(pow(f64::NAN, 0.0), 1.0);
+        assert_eq!(modulo(-4.0, 2.0).to_bits(), (-0f64).to_bits());
+        assert_eq!([modulo(2f64.powi(63), 10.0), modulo(5.5, 2.0), modulo(1e15 + 1.0, 7.0)], [8.0, 1.5, 0.0]);
+        assert!(modulo(1.0, 0.0).is_nan());
+    }
+}

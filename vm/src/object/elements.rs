@@ -1,0 +1,238 @@
+//! Storing indexed properties: densely where they are close together and have the default attributes, or in a table.
+
+use super::{Attributes, ElementsKind, JsArray, Object, Property, ShapeFlags, Table};
+use crate::heap::{Gc, HeapCell, List, Space, ValueArray};
+use crate::{PropertyKey, Value, Vm};
+
+/// A store this far past the capacity makes the elements sparse.
+const MAX_GAP: usize = 1024;
+/// A table turns dense again when at least one in this many indices is used.
+const DENSITY: usize = 8;
+
+impl Object {
+    #[inline(always)]
+    pub fn as_array(&self) -> Option<Gc<JsArray>> {
+        self.gc().cast()
+    }
+
+    /// The store of a dense object. It says nothing of an exotic object's own elements.
+    #[inline(always)]
+    pub fn dense_elements(&self) -> Option<Gc<ValueArray>> {
+        self.elements.get().cast()
+    }
+
+    #[inline(always)]
+    fn sparse_elements(&self) -> Option<Gc<Table>> {
+        self.elements.get().cast()
+    }
+
+    /// Gives a fresh object that is no array these elements.
+    pub fn init_elements(&self, elements: Gc<ValueArray>) {
+        self.elements.set(self, elements.into());
+    }
+
+    /// The elements, of which a sparse object has none here.
+    #[inline(always)]
+    fn element_store(&self) -> Gc<ValueArray> {
+        // SAFETY: `elements` is a `ValueArray`, or a table, which reads as an empty one.
+        unsafe { Gc::from_cell(self.elements.get().as_cell().unwrap_unchecked()) }
+    }
+
+    /// The element at `index`, if it is in a dense store.
+    #[inline(always)]
+    pub fn dense_element(&self, index: usize) -> Option<Value> {
+        self.element_store().values().get(index)?.present()
+    }
+
+    /// Whether the object surely has no element, exotic ones aside.
+    #[inline]
+    pub fn has_no_elements(&self) -> bool {
+        self.dense_elements()
+            .map_or_else(|| self.sparse_elements().is_some_and(|table| table.count() == 0), |e| e.is_empty())
+    }
+
+    /// Whether no prototype has an element, so that a hole reads as `undefined` and a store to one adds an element.
+    #[inline]
+    pub fn inherits_no_elements(&self, vm: &Vm) -> bool {
+        let mut next = self.shape(vm).prototype();
+        while let Some(prototype) = next {
+            let shape = prototype.shape(vm);
+            if shape.exotic.is_some() || !prototype.has_no_elements() {
+                return false;
+            }
+            next = shape.prototype();
+        }
+        true
+    }
+
+    #[inline]
+    pub(crate) fn element(&self, index: u32) -> Option<Property> {
+        let Some(table) = self.sparse_elements() else {
+            return self.dense_element(index as usize).map(|value| Property::new(value, Attributes::DEFAULT));
+        };
+        table.find(PropertyKey::index(index)).map(|entry| Property::new(table.value(entry), table.attributes(entry)))
+    }
+
+    /// Overwrites the element at `index`, if it is in a dense store.
+    #[inline(always)]
+    pub fn overwrite_dense_element(&self, index: usize, value: Value) -> bool {
+        let store = self.dense_element(index).and_then(|_| self.dense_elements());
+        store.inspect(|store| store.set(index, self.as_array().map_or(value, |array| array.admit(value)))).is_some()
+    }
+
+    /// Likewise for an element in the form that the store holds, unless that needs the barrier's slow path.
+    #[inline(always)]
+    pub(crate) fn try_overwrite_dense_element(&self, index: usize, element: Value) -> bool {
+        let store = self.element_store();
+        match store.fields().get(index) {
+            Some(field) => !field.get().is_hole() && field.try_set(&*store, element),
+            None => false,
+        }
+    }
+
+    pub(crate) fn replace_element(&self, vm: &Vm, index: u32, property: Property) {
+        if property.attributes != Attributes::DEFAULT || !self.overwrite_dense_element(index as usize, property.value) {
+            let table = self.make_sparse(vm);
+            let entry = table.find(PropertyKey::index(index)).expect("the element exists");
+            table.update(entry, property.value, property.attributes);
+        }
+    }
+
+    /// Adds an element that the object does not have, and lengthens an array to hold it.
+    pub(crate) fn add_element(&self, vm: &Vm, index: u32, property: Property) {
+        let shape = self.shape(vm);
+        if shape.has(ShapeFlags::PROTOTYPE) && shape.realm.get().is_some() {
+            vm.bare_builtin_prototypes.fire(vm, &|| "a builtin prototype was given an element".into());
+        }
+        let (array, at) = (self.as_array(), index as usize);
+        let fits = |store: Gc<ValueArray>| at < store.len() + MAX_GAP && at < JsArray::MAX_DENSE;
+        if property.attributes == Attributes::DEFAULT && self.dense_elements().is_some_and(fits) {
+            let store = self.reserve_elements(vm, at + 1);
+            store.set(at, array.map_or(property.value, |array| array.admit(property.value)));
+        } else {
+            self.make_sparse(vm).insert(vm, PropertyKey::index(index), property.value, property.attributes);
+        }
+        if let Some(array) = array.filter(|array| index >= array.length()) {
+            if index > array.length() {
+                array.widen(ElementsKind::HOLEY);
+            }
+            array.length.set(index + 1);
+        }
+        // Looking only at powers of two keeps insertion constant on average.
+        if let Some(table) = self.sparse_elements().filter(|table| table.count().is_power_of_two()) {
+            self.make_dense_if_full(vm, table);
+        }
+    }
+
+    #[inline]
+    pub(super) fn reserve_elements(&self, vm: &Vm, needed: usize) -> Gc<ValueArray> {
+        let old = self.dense_elements().expect("the elements are dense");
+        if needed <= old.len() {
+            return old;
+        }
+        if needed > JsArray::MAX_DENSE {
+            vm.host().out_of_memory(vm);
+        }
+        let roomy = if old.is_empty() { JsArray::FIRST_CAPACITY } else { old.len() + old.len() / 2 + 12 };
+        let capacity = needed.max(roomy).min(JsArray::MAX_DENSE);
+        let new = ValueArray::new_in(vm, Space::Young, old.values(), capacity, Value::HOLE);
+        self.elements.set(self, new.into());
+        new
+    }
+
+    pub(crate) fn remove_element(&self, index: u32) {
+        if let Some(table) = self.sparse_elements() {
+            table.find(PropertyKey::index(index)).into_iter().for_each(|entry| table.remove(entry));
+        } else if let Some(store) = self.dense_elements() {
+            store.set(index as usize, Value::HOLE);
+            self.as_array().inspect(|array| array.widen(ElementsKind::HOLEY));
+        }
+    }
+
+    pub(crate) fn make_sparse(&self, vm: &Vm) -> Gc<Table> {
+        let Some(store) = self.dense_elements() else { return self.sparse_elements().expect("it is one or the other") };
+        let table = Table::new(vm, 0);
+        for (index, field) in store.fields().iter().enumerate().filter(|(_, field)| !field.get().is_hole()) {
+            table.insert(vm, PropertyKey::index(index as u32), field.get(), Attributes::DEFAULT);
+        }
+        self.elements.set(self, table.into());
+        self.as_array().inspect(|array| array.widen(ElementsKind::VALUES | ElementsKind::HOLEY | ElementsKind::SPARSE));
+        table
+    }
+
+    fn make_dense_if_full(&self, vm: &Vm, table: Gc<Table>) {
+        let array = self.as_array();
+        let fixed = array.is_some_and(|array| array.elements_kind().contains(ElementsKind::FIXED_LENGTH));
+        if table.irregular.get() || fixed || self.shape(vm).has(ShapeFlags::NOT_EXTENSIBLE) {
+            return;
+        }
+        let index = |entry| table.key(entry).as_index().expect("elements have indices") as usize;
+        let end =
+            array.map_or_else(|| table.entries().map(index).max().unwrap_or(0) + 1, |array| array.length() as usize);
+        if end > (table.count() * DENSITY).min(JsArray::MAX_DENSE) {
+            return;
+        }
+        let store = ValueArray::new(vm, end, Value::HOLE);
+        table.entries().for_each(|entry| store.set(index(entry), table.value(entry)));
+        self.elements.set(self, store.into());
+        if let Some(array) = array {
+            array.elements_kind.set(ElementsKind::HOLEY);
+            array.widen(store.values().iter().fold(ElementsKind::INT32, |kind, &value| kind | ElementsKind::of(value)));
+        }
+    }
+
+    /// Adds the indices, in ascending order, of the elements whose attributes include `required`.
+    pub fn element_keys(&self, vm: &Vm, keys: &mut List<PropertyKey>, required: Attributes) {
+        if let Some(store) = self.dense_elements() {
+            let present = (0..store.len()).filter(|&index| !store.get(index).is_hole());
+            keys.extend(vm, present.map(|index| PropertyKey::index(index as u32)));
+        } else if let Some(table) = self.sparse_elements() {
+            let start = keys.len();
+            let chosen = table.entries().filter(|&entry| table.attributes(entry).contains(required));
+            keys.extend(vm, chosen.map(|entry| table.key(entry)));
+            keys.reorder(|keys| keys[start..].sort_unstable_by_key(|key| key.as_index()));
+        }
+    }
+}
+
+impl JsArray {
+    /// Sets a writable length. Returns false if an element that cannot be deleted kept it from shrinking that far.
+    pub fn resize(&self, vm: &Vm, length: u32) -> bool {
+        let (object, old) = (self.object(), self.length());
+        if length > old {
+            self.widen(ElementsKind::HOLEY);
+            if length > JsArray::MAX_PREALLOCATED && object.dense_elements().is_some_and(|e| e.len() < length as usize)
+            {
+                object.make_sparse(vm);
+            } else if object.dense_elements().is_some() {
+                object.reserve_elements(vm, length as usize);
+            }
+        } else if let Some(store) = object.dense_elements() {
+            let kept = length as usize;
+            if store.len() > 4 * kept + 64 {
+                let smaller = ValueArray::new_in(vm, Space::Young, &store.values()[..kept], 2 * kept + 4, Value::HOLE);
+                object.elements.set(&*object, smaller.into());
+            } else {
+                store.fields()[kept..old as usize].iter().for_each(|field| field.init(Value::HOLE));
+            }
+        } else if let Some(table) = object.sparse_elements() {
+            return self.truncate_sparse(table, length);
+        }
+        self.length.set(length);
+        true
+    }
+
+    fn truncate_sparse(&self, table: Gc<Table>, length: u32) -> bool {
+        let index = |entry| table.key(entry).as_index().expect("elements have indices");
+        let doomed: Vec<_> = if ((self.length() - length) as usize) < table.count() {
+            (length..self.length()).filter_map(|index| table.find(PropertyKey::index(index))).collect()
+        } else {
+            table.entries().filter(|&entry| index(entry) >= length).collect()
+        };
+        let stuck = doomed.iter().filter(|&&entry| !table.attributes(entry).contains(Attributes::CONFIGURABLE));
+        let end = stuck.map(|&entry| index(entry) + 1).max().unwrap_or(length);
+        doomed.into_iter().filter(|&entry| index(entry) >= end).for_each(|entry| table.remove(entry));
+        self.length.set(end);
+        end == length
+    }
+}

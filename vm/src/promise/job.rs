@@ -1,0 +1,194 @@
+//! 27.2.2 Promise Jobs, and the queue that runs them.
+
+use super::{Capability, Promise};
+use crate::heap::{Field, Gc, HeapCell, Record, Trace, Tracer};
+use crate::{JsResult, Realm, Value, Vm};
+use std::cell::Cell;
+
+/// A promise's value, or the reason for which it was rejected.
+pub type Settled = Result<Value, Value>;
+
+/// A reaction in Rust: `(vm, data, result)`. What it throws is an uncaught error.
+pub type Continuation = fn(&Vm, Value, Settled) -> JsResult<()>;
+
+pub(super) enum Action {
+    /// 27.2.2.1 NewPromiseReactionJob. The handlers are for fulfillment and for rejection.
+    Then {
+        handlers: [Field; 2],
+        derived: Field<Option<Value>>,
+    },
+    /// 27.2.2.2 NewPromiseResolveThenableJob, whose argument is the thenable.
+    Adopt {
+        promise: Field<Gc<Promise>>,
+        then: Field,
+        /// `then` is this realm's `Promise.prototype.then`.
+        builtin: bool,
+    },
+    Continue {
+        continuation: Continuation,
+        data: Field,
+    },
+}
+
+pub(super) struct JobData {
+    /// The reaction that was added before this one; or, in the queue, the job after it.
+    pub next: Field<Option<Gc<Job>>>,
+    realm: Gc<Realm>,
+    action: Action,
+    argument: Field,
+    async_context: Field,
+    rejected: Cell<bool>,
+}
+
+pub(super) type Job = Record<JobData>;
+
+impl Trace for JobData {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.next.trace(tracer);
+        self.argument.trace(tracer);
+        self.async_context.trace(tracer);
+        tracer.visit_old(self.realm.cell());
+        match &self.action {
+            Action::Then { handlers, derived } => {
+                handlers.trace(tracer);
+                derived.trace(tracer);
+            }
+            Action::Adopt { promise, then, .. } => {
+                promise.trace(tracer);
+                then.trace(tracer);
+            }
+            Action::Continue { data, .. } => data.trace(tracer),
+        }
+    }
+}
+
+/// The jobs are linked through the heap, so that a scavenge does not visit those that are old.
+#[derive(Default)]
+pub(crate) struct Microtasks {
+    first: Field<Option<Gc<Job>>>,
+    last: Field<Option<Gc<Job>>>,
+    /// How many have run.
+    count: Cell<u64>,
+}
+crate::trace_fields!(Microtasks { first, last });
+
+impl Microtasks {
+    fn append(&self, first: Gc<Job>, last: Gc<Job>) {
+        match self.last.get() {
+            Some(before) => before.next.set(&*before, Some(first)),
+            None => self.first.init(Some(first)),
+        }
+        self.last.init(Some(last));
+    }
+
+    fn take(&self) -> Option<Gc<Job>> {
+        let job = self.first.get()?;
+        self.first.init(job.next.get());
+        if job.next.get().is_none() {
+            self.last.init(None);
+        }
+        // A dead job in old space would otherwise keep all the later ones alive.
+        job.next.init(None);
+        Some(job)
+    }
+}
+
+impl Job {
+    #[inline]
+    pub(super) fn with_action(vm: &Vm, action: Action) -> Gc<Job> {
+        let (next, argument) = Default::default();
+        Record::new(
+            vm,
+            JobData {
+                next,
+                realm: vm.realm(),
+                action,
+                argument,
+                async_context: Field::new(vm.async_context.get()),
+                rejected: false.into(),
+            },
+        )
+    }
+
+    #[inline]
+    fn set_argument(&self, result: Settled) {
+        self.rejected.set(result.is_err());
+        self.argument.set(self, result.unwrap_or_else(|reason| reason));
+    }
+
+    #[inline]
+    pub(super) fn enqueue(&self, vm: &Vm, result: Settled) {
+        self.set_argument(result);
+        vm.microtasks.append(self.gc(), self.gc());
+    }
+
+    /// Queues a promise's reactions, oldest first.
+    pub(super) fn enqueue_in_reverse(vm: &Vm, newest: Option<Gc<Job>>, result: Settled) {
+        let (mut older, mut reversed) = (newest, None);
+        while let Some(job) = older {
+            older = job.next.get();
+            job.next.set(&*job, reversed.replace(job));
+            job.set_argument(result);
+        }
+        if let Some((oldest, newest)) = reversed.zip(newest) {
+            vm.microtasks.append(oldest, newest);
+        }
+    }
+
+    fn run(&self, vm: &Vm) -> JsResult<()> {
+        let (argument, rejected) = (self.argument.get(), self.rejected.get());
+        let result = if rejected { Err(argument) } else { Ok(argument) };
+        match &self.action {
+            Action::Continue { continuation, data } => continuation(vm, data.get(), result),
+            Action::Then { handlers, derived } => {
+                let handler = handlers[usize::from(rejected)].get().as_function();
+                let completion = handler.map(|handler| handler.call(vm, Value::UNDEFINED, &[argument]));
+                let Some(derived) = derived.get().map(Capability::from_word) else {
+                    return completion.transpose().map(drop);
+                };
+                match completion.map_or(result, |completion| completion.map_err(|throw| vm.catch(throw))) {
+                    Ok(value) => derived.resolve(vm, value),
+                    Err(reason) => derived.reject(vm, reason),
+                }
+            }
+            Action::Adopt { promise, then, builtin } => {
+                let promise = promise.get();
+                if let Some(source) = argument.as_promise().filter(|source| *builtin && source.has_initial_species(vm))
+                {
+                    source.then(vm, Value::UNDEFINED, Value::UNDEFINED, Some(Capability::Direct(promise)));
+                    return Ok(());
+                }
+                let [resolve, reject] = promise.resolving_functions(vm);
+                let called = vm.call(then.get(), argument, &[resolve, reject]);
+                called.or_else(|throw| vm.call(reject, Value::UNDEFINED, &[vm.catch(throw)])).map(drop)
+            }
+        }
+    }
+}
+
+impl Vm {
+    /// Queues a call of `callback` with no arguments, as `queueMicrotask` does.
+    pub fn enqueue_microtask(&self, callback: Value) {
+        self.enqueue_continuation(|vm, callback, _| vm.call(callback, Value::UNDEFINED, &[]).map(drop), callback);
+    }
+
+    /// Queues `continuation`, which runs in the current realm with `data` and a result of `undefined`.
+    pub fn enqueue_continuation(&self, continuation: Continuation, data: Value) {
+        let action = Action::Continue { continuation, data: Field::new(data) };
+        Job::with_action(self, action).enqueue(self, Ok(Value::UNDEFINED));
+    }
+
+    pub fn microtasks_run(&self) -> u64 {
+        self.microtasks.count.get()
+    }
+
+    /// Runs jobs until there is none. It stops at one that throws; another call runs the rest.
+    pub fn run_microtasks(&self) -> JsResult<()> {
+        while let Some(job) = self.microtasks.take() {
+            self.microtasks.count.update(|count| count + 1);
+            self.async_context.init(job.async_context.get());
+            self.in_realm(job.realm, || job.run(self))?;
+        }
+        Ok(())
+    }
+}

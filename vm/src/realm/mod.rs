@@ -1,0 +1,233 @@
+//! Realms. Each builtin object, and each of its properties, is made from a static table when it is first used.
+
+mod intrinsic;
+mod protector;
+mod tables;
+
+pub use intrinsic::Intrinsic;
+pub use protector::Protector;
+pub(crate) use tables::make_property;
+pub use tables::{Base, IntrinsicSpec, Library, Member, MemberValue};
+
+use crate::heap::{Field, Gc, Header, HeapCell, Kind, Space, Trace, Tracer, blank_header, heap_cell};
+use crate::{Accessor, Attributes, FunctionData, Layout, Name, Native, Object, Shape, ShapeFlags, Value, Vm, Watch};
+use rustc_hash::FxHashMap;
+use std::cell::{Cell, OnceCell, RefCell};
+
+/// The shapes that the engine allocates with all the time.
+#[derive(Clone, Copy)]
+pub enum CommonShape {
+    Object,
+    Array,
+    Promise,
+    Function,
+    GeneratorFunction,
+    AsyncFunction,
+    AsyncGeneratorFunction,
+    /// What runs an async function, which programs never see.
+    AsyncActivation,
+    /// A sloppy `arguments` object with its parameter map.
+    MappedArguments,
+    /// `lastIndex`, out of line. It is never taken for a constant, so builtins write it directly.
+    RegExp,
+    /// An array with `index`, `input` and `groups`.
+    RegExpResult,
+    /// `{ value, done }`
+    IteratorResult,
+    /// `length`, `callee` and `Symbol.iterator`, like the next.
+    SloppyArguments,
+    StrictArguments,
+}
+
+#[repr(C)]
+pub struct Realm {
+    header: Header,
+    /// Itself: a realm can own a frame.
+    realm: Cell<Option<Gc<Realm>>>,
+    shapes: [Field<Option<Gc<Shape>>>; CommonShape::StrictArguments as usize + 1],
+    intrinsics: [Field<Option<Gc<Object>>>; Intrinsic::COUNT],
+    /// The top-level `let`, `const` and `class` bindings of scripts.
+    lexicals: Field<Option<Gc<Object>>>,
+    thrower: Field<Option<Value>>,
+    stack_accessor: Field<Option<Value>>,
+    /// What the regular expression builtins keep for this realm, once they are used.
+    pub regexp_state: Field,
+    natives: RefCell<FxHashMap<*const Native, Gc<FunctionData>>>,
+    members: RefCell<FxHashMap<*const Member, Field>>,
+    protectors: [OnceCell<Watch>; Protector::COUNT],
+}
+heap_cell!(Realm);
+
+impl Trace for Realm {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.shapes.trace(tracer);
+        self.intrinsics.trace(tracer);
+        self.lexicals.trace(tracer);
+        self.thrower.trace(tracer);
+        self.regexp_state.trace(tracer);
+        self.stack_accessor.trace(tracer);
+        self.members.borrow().values().for_each(|member| member.trace(tracer));
+        if tracer.is_major() {
+            self.natives.borrow().values().for_each(|data| tracer.visit_old(data.cell()));
+        }
+    }
+}
+
+impl Realm {
+    pub fn new(vm: &Vm) -> Gc<Realm> {
+        let realm = Realm {
+            header: blank_header(),
+            realm: Cell::new(None),
+            shapes: Default::default(),
+            intrinsics: std::array::from_fn(|_| Field::default()),
+            lexicals: Field::default(),
+            thrower: Field::default(),
+            stack_accessor: Field::default(),
+            regexp_state: Field::default(),
+            natives: RefCell::default(),
+            members: RefCell::default(),
+            protectors: Default::default(),
+        };
+        let realm = vm.allocate(Space::Old, Kind::Realm, 0, 0, realm);
+        realm.realm.set(Some(realm));
+        vm.realm_count.set(vm.realm_count.get() + 1);
+        // Its entries for primitives hold for one realm only.
+        vm.megamorphic.clear();
+        realm
+    }
+
+    #[inline(always)]
+    pub fn intrinsic(&self, vm: &Vm, which: Intrinsic) -> Gc<Object> {
+        self.intrinsics[which as usize].get().unwrap_or_else(|| self.make_intrinsic(vm, which))
+    }
+
+    #[inline]
+    pub fn global(&self, vm: &Vm) -> Gc<Object> {
+        self.intrinsic(vm, Intrinsic::Global)
+    }
+
+    /// A dictionary of the scripts' lexical bindings. A `const` is not writable, and an uninitialized one holds the
+    /// hole. [`Realm::declare_lexical`] adds one, and `put` initializes it.
+    pub fn lexicals(&self, vm: &Vm) -> Gc<Object> {
+        self.lexicals.get().unwrap_or_else(|| {
+            let lexicals = Object::with_prototype(vm, None);
+            lexicals.make_watchable(vm);
+            self.lexicals.set(self, Some(lexicals));
+            lexicals
+        })
+    }
+
+    pub fn declare_lexical(&self, vm: &Vm, key: crate::PropertyKey, attributes: Attributes) {
+        self.global(vm).unwatch_property(vm, key, "is now hidden by a lexical declaration");
+        self.lexicals(vm).put(vm, key, Value::HOLE, attributes);
+    }
+
+    #[inline(always)]
+    pub fn common_shape(&self, vm: &Vm, which: CommonShape) -> Gc<Shape> {
+        self.shapes[which as usize].get().unwrap_or_else(|| self.make_shape(vm, which))
+    }
+
+    #[cold]
+    fn make_shape(&self, vm: &Vm, which: CommonShape) -> Gc<Shape> {
+        let root = |prototype, layout| Shape::root(vm, Some(self.intrinsic(vm, prototype)), layout);
+        let bare = |prototype| {
+            Shape::new_root(
+                vm,
+                Some(self.intrinsic(vm, prototype)),
+                Layout::of(Kind::Function),
+                ShapeFlags::BARE_FUNCTION,
+            )
+        };
+        // These objects are made without asking their fields, which therefore admit anything.
+        let with = |layout, fields: &[(Name, Attributes)]| {
+            fields.iter().fold(root(Intrinsic::ObjectPrototype, layout), |shape, &(key, attributes)| {
+                shape.with_field(vm, vm.name(key), attributes, Value::UNDEFINED)
+            })
+        };
+        let arguments = |callee, exotic| {
+            let fields = [
+                (Name::length, Attributes::METHOD),
+                (Name::callee, callee),
+                (Name::SymbolIterator, Attributes::METHOD),
+            ];
+            with(Layout { kind: Kind::Arguments, exotic, in_object: 3 }, &fields)
+        };
+        let shape =
+            match which {
+                CommonShape::Object => root(Intrinsic::ObjectPrototype, Layout::ordinary(4)),
+                CommonShape::Array => root(Intrinsic::ArrayPrototype, Layout::of(Kind::Array)),
+                CommonShape::Promise => root(Intrinsic::PromisePrototype, Layout::of(Kind::Instance)),
+                CommonShape::Function => bare(Intrinsic::FunctionPrototype),
+                CommonShape::GeneratorFunction => bare(Intrinsic::GeneratorFunctionPrototype),
+                CommonShape::AsyncFunction => bare(Intrinsic::AsyncFunctionPrototype),
+                CommonShape::AsyncGeneratorFunction => bare(Intrinsic::AsyncGeneratorFunctionPrototype),
+                CommonShape::RegExp => {
+                    let (key, root) =
+                        (vm.name(Name::lastIndex), root(Intrinsic::RegExpPrototype, Layout::of(Kind::Instance)));
+                    let shape = root.with_field(vm, key, Attributes::WRITABLE, Value::UNDEFINED);
+                    shape.field(0).cell.overwritten(vm, key);
+                    shape
+                }
+                CommonShape::RegExpResult => [Name::index, Name::input, Name::groups]
+                    .into_iter()
+                    .fold(self.common_shape(vm, CommonShape::Array), |shape, key| {
+                        shape.with_field(vm, vm.name(key), Attributes::DEFAULT, Value::UNDEFINED)
+                    }),
+                CommonShape::IteratorResult => {
+                    with(Layout::ordinary(2), &[(Name::value, Attributes::DEFAULT), (Name::done, Attributes::DEFAULT)])
+                }
+                CommonShape::SloppyArguments => arguments(Attributes::METHOD, None),
+                CommonShape::StrictArguments => arguments(Attributes::ACCESSOR, None),
+                CommonShape::MappedArguments => arguments(Attributes::METHOD, Some(&crate::MappedArguments))
+                    .with_field(vm, vm.name(Name::PrivateParameterMap), Attributes::WRITABLE, Value::UNDEFINED),
+                CommonShape::AsyncActivation => Shape::root(vm, None, Layout::of(Kind::Instance)),
+            };
+        self.shapes[which as usize].set(self, Some(shape));
+        shape
+    }
+
+    /// The accessor whose getter and setter are both %ThrowTypeError%.
+    pub fn thrower_accessor(&self, vm: &Vm) -> Value {
+        self.thrower.get().unwrap_or_else(|| {
+            let thrower = self.intrinsic(vm, Intrinsic::ThrowTypeError).into();
+            let accessor = Accessor::new(vm, thrower, thrower).into();
+            self.thrower.set(self, Some(accessor));
+            accessor
+        })
+    }
+
+    /// The accessor of every error's `stack`.
+    pub(crate) fn stack_accessor(&self, vm: &Vm) -> Value {
+        self.stack_accessor.get().unwrap_or_else(|| {
+            let accessor = crate::stack_trace::create_accessor(vm);
+            self.stack_accessor.set(self, Some(accessor));
+            accessor
+        })
+    }
+
+    pub(crate) fn native_data(&self, vm: &Vm, native: &'static Native) -> Gc<FunctionData> {
+        let known = self.natives.borrow().get(&std::ptr::from_ref(native)).copied();
+        known.unwrap_or_else(|| {
+            let data = vm.in_realm(self.gc(), || FunctionData::native(vm, native));
+            self.natives.borrow_mut().insert(native, data);
+            data
+        })
+    }
+}
+
+impl Vm {
+    #[inline(always)]
+    pub fn intrinsic(&self, which: Intrinsic) -> Gc<Object> {
+        self.realm().intrinsic(self, which)
+    }
+
+    #[inline(always)]
+    pub fn common_shape(&self, which: CommonShape) -> Gc<Shape> {
+        self.realm().common_shape(self, which)
+    }
+
+    #[inline]
+    pub fn global(&self) -> Gc<Object> {
+        self.realm().global(self)
+    }
+}

@@ -1,0 +1,231 @@
+//! The static tables that describe builtin objects, and how their rows become objects.
+
+use super::{CommonShape, Intrinsic, Realm};
+use crate::heap::{Gc, HeapCell, Space};
+use crate::{
+    Accessor, Attributes, Function, FunctionData, FunctionKind, JsResult, Known, Layout, Name, Native, NativeFn,
+    Object, Origin, PropertyKey, ScriptBuiltin, Shape, ShapeFlags, SourceFunction, Value, Vm,
+};
+
+/// The standard library, as `builtins` provides it.
+pub struct Library {
+    pub families: &'static [&'static [IntrinsicSpec]],
+    /// What `%Name` means in the engine's own JavaScript.
+    pub named: &'static [&'static [Member]],
+    /// The part of `named` that `--allow-natives-syntax` gives to programs. The rest trusts its arguments.
+    pub test_hooks: &'static [Member],
+    /// From a literal's pattern and flags, whose array it may rewrite.
+    pub create_regexp: fn(&Vm, Gc<crate::ValueArray>) -> JsResult,
+}
+
+pub struct IntrinsicSpec {
+    pub id: Intrinsic,
+    pub base: Base,
+    pub members: &'static [Member],
+}
+
+/// What an intrinsic is before it gets its members.
+pub enum Base {
+    /// An ordinary object with this prototype.
+    Object(Option<Intrinsic>),
+    /// A function with this prototype.
+    Function(Native, Intrinsic),
+    Custom(fn(&Vm) -> Gc<Object>),
+}
+
+/// One property of a builtin object.
+pub struct Member {
+    pub name: &'static str,
+    symbol: Option<Name>,
+    attributes: Attributes,
+    value: MemberValue,
+}
+
+pub enum MemberValue {
+    Native(Native),
+    Script(ScriptBuiltin),
+    /// The getter and the setter, each with its whole name, such as `get size`.
+    Accessor(Option<Native>, Option<Native>),
+    Intrinsic(Intrinsic),
+    /// The value that another member of that intrinsic began with, such as `Set.prototype.values` for `keys`.
+    Alias(Intrinsic, &'static str),
+    Number(f64),
+    Text(&'static str),
+    Computed(fn(&Vm) -> Value),
+}
+
+impl Member {
+    /// A writable, configurable property.
+    pub const fn new(name: &'static str, value: MemberValue) -> Member {
+        let accessor = matches!(value, MemberValue::Accessor(..));
+        let attributes =
+            if accessor { Attributes::ACCESSOR.union(Attributes::CONFIGURABLE) } else { Attributes::METHOD };
+        Member { name, symbol: None, attributes, value }
+    }
+
+    pub const fn method(name: &'static str, length: u8, call: NativeFn) -> Member {
+        Member::new(name, MemberValue::Native(Native::new(name, length, call)))
+    }
+
+    /// A method that the optimizer has a fast path for.
+    pub const fn known(name: &'static str, length: u8, call: NativeFn, known: Known) -> Member {
+        Member::new(name, MemberValue::Native(Native::new(name, length, call).known(known)))
+    }
+
+    /// A method written in JavaScript, as the function called `function` in `file`.
+    pub const fn script(name: &'static str, length: u8, file: &'static str, function: &'static str) -> Member {
+        Member::new(name, MemberValue::Script(ScriptBuiltin { name, length, file, function }))
+    }
+
+    /// `name` is the function's, such as `get size`.
+    pub const fn getter(name: &'static str, get: NativeFn) -> Member {
+        Member::new(name.split_at("get ".len()).1, MemberValue::Accessor(Some(Native::new(name, 0, get)), None))
+    }
+
+    pub const fn intrinsic(name: &'static str, which: Intrinsic) -> Member {
+        Member::new(name, MemberValue::Intrinsic(which))
+    }
+
+    /// A constructor's `prototype`.
+    pub const fn prototype(which: Intrinsic) -> Member {
+        Member::intrinsic("prototype", which).attributes(Attributes::FROZEN)
+    }
+
+    pub const fn constant(name: &'static str, number: f64) -> Member {
+        Member::new(name, MemberValue::Number(number)).attributes(Attributes::FROZEN)
+    }
+
+    pub const fn string_tag(tag: &'static str) -> Member {
+        Member::new("", MemberValue::Text(tag)).symbol(Name::SymbolToStringTag).attributes(Attributes::CONFIGURABLE)
+    }
+
+    /// `get [Symbol.species]`, which returns `this`.
+    pub const fn species() -> Member {
+        Member::getter("get [Symbol.species]", |_, args| Ok(args.this)).symbol(Name::SymbolSpecies)
+    }
+
+    /// Puts the member under a well-known symbol. Its name, such as `[Symbol.iterator]`, is then only the function's.
+    pub const fn symbol(self, symbol: Name) -> Member {
+        Member { symbol: Some(symbol), ..self }
+    }
+
+    pub const fn attributes(self, attributes: Attributes) -> Member {
+        Member { attributes, ..self }
+    }
+
+    fn key(&self, vm: &Vm) -> PropertyKey {
+        self.symbol.map_or_else(|| vm.key(self.name), |symbol| vm.name(symbol))
+    }
+
+    fn make(&'static self, vm: &Vm) -> Value {
+        let function = |native: &'static Native| {
+            let data = vm.realm().native_data(vm, native);
+            Function::allocate(vm, Space::Old, vm.common_shape(CommonShape::Function), data, vm.empty_array().into())
+                .into()
+        };
+        match &self.value {
+            MemberValue::Native(native) => function(native),
+            MemberValue::Script(builtin) => {
+                let (origin, name) = (Origin::Builtin(builtin), vm.intern(builtin.name));
+                let source = SourceFunction {
+                    origin,
+                    kind: FunctionKind::Method,
+                    name,
+                    length: builtin.length.into(),
+                    size_hint: 0,
+                };
+                Function::closure(vm, FunctionData::interpreted(vm, source), Value::UNDEFINED).into()
+            }
+            MemberValue::Accessor(get, set) => {
+                let [get, set] = [get, set].map(|native| native.as_ref().map_or(Value::UNDEFINED, function));
+                Accessor::new(vm, get, set).into()
+            }
+            MemberValue::Intrinsic(which) => vm.intrinsic(*which).into(),
+            MemberValue::Alias(holder, name) => vm.realm().original(vm, *holder, name),
+            MemberValue::Number(number) => Value::number(*number),
+            MemberValue::Text(text) => vm.intern(text).into(),
+            MemberValue::Computed(compute) => compute(vm),
+        }
+    }
+
+    /// The row's address, disguised as an immediate so that the collector leaves it alone.
+    fn to_word(&'static self) -> Value {
+        // SAFETY: bit 1 makes it no pointer, and only `make_property` reads it.
+        unsafe { Value::from_bits(std::ptr::from_ref(self) as u64 | 2) }
+    }
+}
+
+pub(crate) fn make_property(vm: &Vm, row: Value) -> Value {
+    // SAFETY: an unmade property holds the word of a static row.
+    vm.realm().member(vm, unsafe { &*((row.bits() & !2) as *const Member) })
+}
+
+impl Object {
+    /// Gives an object properties that are made, in the current realm, when they are first used.
+    pub fn define_members(&self, vm: &Vm, members: &'static [Member]) {
+        let table = self.make_dictionary(vm);
+        self.shape(vm).realm.set(Some(vm.realm()));
+        for member in members {
+            let (key, attributes) = (member.key(vm), member.attributes | Attributes::UNMADE | Attributes::PRISTINE);
+            self.unwatch_property(vm, key, "was defined");
+            match table.find(key) {
+                Some(entry) => table.update(entry, member.to_word(), attributes),
+                None => _ = table.insert(vm, key, member.to_word(), attributes),
+            }
+        }
+    }
+}
+
+impl Library {
+    fn spec(&self, which: Intrinsic) -> Option<&'static IntrinsicSpec> {
+        self.families.iter().copied().flatten().find(|spec| spec.id == which)
+    }
+}
+
+impl Realm {
+    #[cold]
+    pub(super) fn make_intrinsic(&self, vm: &Vm, which: Intrinsic) -> Gc<Object> {
+        let spec = vm.library.spec(which).unwrap_or_else(|| panic!("the library has no row for {which:?}"));
+        vm.in_realm(self.gc(), || {
+            let object = match &spec.base {
+                Base::Object(prototype) => {
+                    let prototype = prototype.map(|prototype| self.intrinsic(vm, prototype));
+                    Object::allocate(vm, Space::Old, Shape::root(vm, prototype, Layout::ordinary(0)), &[])
+                }
+                Base::Function(native, prototype) => {
+                    let (prototype, layout) = (self.intrinsic(vm, *prototype), Layout::of(crate::Kind::Function));
+                    let shape = Shape::new_root(vm, Some(prototype), layout, ShapeFlags::BARE_FUNCTION);
+                    Function::allocate(vm, Space::Old, shape, self.native_data(vm, native), vm.empty_array().into())
+                        .object()
+                }
+                Base::Custom(create) => create(vm),
+            };
+            self.intrinsics[which as usize].set(self, Some(object));
+            object.define_members(vm, spec.members);
+            object
+        })
+    }
+
+    /// The one value of `member` in this realm.
+    fn member(&self, vm: &Vm, member: &'static Member) -> Value {
+        let known = self.members.borrow().get(&std::ptr::from_ref(member)).map(crate::Field::get);
+        known.unwrap_or_else(|| {
+            let value = vm.in_realm(self.gc(), || member.make(vm));
+            self.members.borrow_mut().insert(member, crate::Field::new(value));
+            self.remember();
+            value
+        })
+    }
+
+    /// What the member `name` of `holder` was when the realm began, whatever the program has done since.
+    pub fn original(&self, vm: &Vm, holder: Intrinsic, name: &str) -> Value {
+        let member = vm.library.spec(holder).and_then(|spec| spec.members.iter().find(|member| member.name == name));
+        self.member(vm, member.unwrap_or_else(|| panic!("{holder:?} has no member {name}")))
+    }
+
+    /// The value of `%name`.
+    pub fn named_intrinsic(&self, vm: &Vm, name: &str) -> Option<Value> {
+        let member = vm.library.named.iter().copied().flatten().find(|member| member.name == name)?;
+        Some(self.member(vm, member))
+    }
+}

@@ -1,0 +1,155 @@
+//! The memory of buffers, which lies outside the heap.
+
+use crate::{Collection, JsResult, Vm};
+use std::alloc::{self, Layout};
+use std::ptr::NonNull;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::Waker;
+
+static BYTES_IN_BLOCKS: AtomicUsize = AtomicUsize::new(0);
+
+/// 6.2.9 Data Blocks. It is aligned for any element, and never moves.
+pub struct Block {
+    start: NonNull<u64>,
+    size: usize,
+}
+
+// SAFETY: a block owns its memory, and gives out only a raw pointer to it.
+unsafe impl Send for Block {}
+// SAFETY: likewise.
+unsafe impl Sync for Block {}
+
+impl Block {
+    pub const MAX_SIZE: usize = 1 << 40;
+    pub const EMPTY: Block = Block { start: NonNull::dangling(), size: 0 };
+
+    /// CreateByteDataBlock. The system zeroes a large block's pages only when they are first touched.
+    #[inline]
+    pub fn zeroed(vm: &Vm, size: u64) -> JsResult<Block> {
+        let size = Block::check_size(vm, size)?;
+        let block = Block::allocate(size).or_else(|| {
+            vm.collect_garbage(Collection::MarkSweep);
+            Block::allocate(size)
+        });
+        let block = block.ok_or_else(|| vm.range_error("Array buffer allocation failed"))?;
+        vm.heap.add_external_bytes(size);
+        Ok(block)
+    }
+
+    pub(super) fn check_size(vm: &Vm, size: u64) -> JsResult<usize> {
+        Some(size as usize)
+            .filter(|&size| size <= Block::MAX_SIZE)
+            .ok_or_else(|| vm.range_error("Array buffer allocation failed"))
+    }
+
+    #[inline]
+    fn allocate(size: usize) -> Option<Block> {
+        if size == 0 {
+            return Some(Block::EMPTY);
+        }
+        // SAFETY: the size is not zero.
+        let start = NonNull::new(unsafe { alloc::alloc_zeroed(Block::layout(size)) })?;
+        BYTES_IN_BLOCKS.fetch_add(size, Relaxed);
+        Some(Block { start: start.cast(), size })
+    }
+
+    /// The size of all blocks in the process: they pass between engines.
+    pub fn total_size() -> usize {
+        BYTES_IN_BLOCKS.load(Relaxed)
+    }
+
+    #[inline]
+    fn layout(size: usize) -> Layout {
+        Layout::from_size_align(size, align_of::<u64>()).expect("the size was checked")
+    }
+
+    #[inline]
+    pub fn start(&self) -> *mut u8 {
+        self.start.as_ptr().cast()
+    }
+
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.size
+    }
+}
+
+impl Default for Block {
+    fn default() -> Block {
+        Block::EMPTY
+    }
+}
+
+impl Drop for Block {
+    #[inline]
+    fn drop(&mut self) {
+        if self.size != 0 {
+            BYTES_IN_BLOCKS.fetch_sub(self.size, Relaxed);
+            // SAFETY: it was allocated with this layout.
+            unsafe { alloc::dealloc(self.start(), Block::layout(self.size)) }
+        }
+    }
+}
+
+/// A Shared Data Block, which engines on several threads may hold.
+pub struct SharedMemory {
+    /// A growable one has its greatest size from the start.
+    pub(super) block: Block,
+    pub(super) length: AtomicUsize,
+    pub(super) growable: bool,
+    waiters: Mutex<Vec<Arc<Waiter>>>,
+}
+
+/// 25.4.1 Waiter Record
+pub struct Waiter {
+    byte_index: usize,
+    notified: AtomicBool,
+    waker: Waker,
+}
+
+impl Waiter {
+    pub fn is_notified(&self) -> bool {
+        self.notified.load(SeqCst)
+    }
+}
+
+impl SharedMemory {
+    /// CreateSharedByteDataBlock. `length` is at most `max_length`.
+    pub fn new(vm: &Vm, length: u64, max_length: Option<u64>) -> JsResult<Arc<SharedMemory>> {
+        let block = Block::zeroed(vm, max_length.unwrap_or(length))?;
+        let (length, growable) = (AtomicUsize::new(block.size().min(length as usize)), max_length.is_some());
+        Ok(Arc::new(SharedMemory { block, length, growable, waiters: Mutex::default() }))
+    }
+
+    fn critical_section(&self) -> MutexGuard<'_, Vec<Arc<Waiter>>> {
+        self.waiters.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// AddWaiter, if `must_wait` holds inside the critical section.
+    pub fn add_waiter(&self, byte_index: usize, waker: Waker, must_wait: impl FnOnce() -> bool) -> Option<Arc<Waiter>> {
+        let mut waiters = self.critical_section();
+        let waiter = must_wait().then(|| Arc::new(Waiter { byte_index, notified: false.into(), waker }))?;
+        waiters.push(waiter.clone());
+        Some(waiter)
+    }
+
+    /// RemoveWaiter. Returns whether it had been notified.
+    pub fn remove_waiter(&self, waiter: &Arc<Waiter>) -> bool {
+        if !waiter.is_notified() {
+            self.critical_section().retain(|other| !Arc::ptr_eq(other, waiter));
+        }
+        waiter.is_notified()
+    }
+
+    /// Wakes the first `count` waiters on `byte_index`, and says how many there were.
+    pub fn notify(&self, byte_index: usize, count: usize) -> usize {
+        let mut waiters = self.critical_section();
+        let chosen = waiters.extract_if(.., |waiter| waiter.byte_index == byte_index).take(count);
+        chosen.fold(0, |woken, waiter| {
+            waiter.notified.store(true, SeqCst);
+            waiter.waker.wake_by_ref();
+            woken + 1
+        })
+    }
+}

@@ -1,0 +1,306 @@
+//! Typed arrays, as the caches and optimized code see them: an element type in the header's kind, a pointer and a
+//! length. Detaching or resizing a buffer updates every view of it, so one bounds check is the only check.
+//!
+//! Most typed arrays are never asked for their buffer. Such an array owns its memory itself, and hands it over,
+//! at the same address, if the buffer has to be made after all.
+
+mod buffer;
+mod data_view;
+mod element;
+mod exotic;
+mod memory;
+mod views;
+
+pub use buffer::ArrayBuffer;
+pub use data_view::DataView;
+pub use element::ElementType;
+pub use memory::{Block, SharedMemory, Waiter};
+
+use crate::heap::{Field, Gc, Kind, Trace, Tracer};
+use crate::{Instance, Intrinsic, JsResult, Layout, LazyWatch, Object, Realm, Shape, Value, Vm, number, trace_fields};
+use std::cell::{Cell, OnceCell};
+use std::mem::offset_of;
+use views::Membership;
+
+/// The internal slots of a typed array.
+#[repr(C)]
+pub struct TypedArray {
+    /// The first element. It lies outside the heap, and is valid for `length` elements while the array lives.
+    pub data: Cell<*mut u8>,
+    /// Zero if the array is out of bounds or its buffer is detached.
+    pub length: Cell<usize>,
+    /// The buffer, or the realm in which to make it.
+    buffer: Field,
+    /// The memory, until there is a buffer.
+    block: Cell<Block>,
+    membership: OnceCell<Membership>,
+    byte_offset: usize,
+    /// The length while the array is in bounds, unless it tracks the buffer's.
+    nominal_length: usize,
+    tracks_length: bool,
+    out_of_bounds: Cell<bool>,
+    pub element_type: ElementType,
+}
+
+impl Trace for TypedArray {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.buffer.trace(tracer);
+        if let Some(membership) = self.membership.get() {
+            membership.follow(self);
+        }
+    }
+}
+
+/// Engine state: fires when any view's `data` or `length` changes, and has then been `broken`.
+#[derive(Default)]
+pub struct FixedViews {
+    pub watch: LazyWatch,
+    pub broken: Cell<bool>,
+}
+trace_fields!(FixedViews {});
+
+impl TypedArray {
+    pub const DATA_OFFSET: usize = Instance::<TypedArray>::DATA_OFFSET + offset_of!(TypedArray, data);
+    pub const LENGTH_OFFSET: usize = Instance::<TypedArray>::DATA_OFFSET + offset_of!(TypedArray, length);
+
+    /// 23.2.5.1.1 AllocateTypedArray, with a length.
+    #[inline]
+    pub fn allocate(
+        vm: &Vm,
+        prototype: Gc<Object>,
+        element_type: ElementType,
+        length: u64,
+    ) -> JsResult<Gc<Instance<TypedArray>>> {
+        let block = Block::zeroed(vm, length.saturating_mul(element_type.size() as u64))?;
+        let array = TypedArray::blank(vm, prototype, element_type, vm.realm().into(), 0, Some(length as usize));
+        array.fit(block.start(), Some(block.size()));
+        array.block.set(block);
+        Ok(array)
+    }
+
+    /// A view from `byte_offset`, which is a multiple of the elements' size. With no `length` it tracks the buffer's.
+    #[inline]
+    pub fn view(
+        vm: &Vm,
+        prototype: Gc<Object>,
+        element_type: ElementType,
+        buffer: Gc<Instance<ArrayBuffer>>,
+        byte_offset: usize,
+        length: Option<usize>,
+    ) -> Gc<Instance<TypedArray>> {
+        assert!(byte_offset.is_multiple_of(element_type.size()));
+        let array = TypedArray::blank(vm, prototype, element_type, buffer.into(), byte_offset, length);
+        array.fit(buffer.start(), (!buffer.is_detached()).then(|| buffer.length(vm)));
+        array.join(&buffer);
+        array
+    }
+
+    #[inline]
+    fn blank(
+        vm: &Vm,
+        prototype: Gc<Object>,
+        element_type: ElementType,
+        buffer: Value,
+        byte_offset: usize,
+        length: Option<usize>,
+    ) -> Gc<Instance<TypedArray>> {
+        let layout = Layout { exotic: Some(&exotic::TypedArrayExotic), ..Layout::of(element_type.kind()) };
+        let shape = Shape::root(vm, Some(prototype), layout);
+        let array = TypedArray {
+            data: Cell::new(Block::EMPTY.start()),
+            length: Cell::new(0),
+            buffer: Field::new(buffer),
+            block: Cell::default(),
+            membership: OnceCell::new(),
+            byte_offset,
+            nominal_length: length.unwrap_or(0),
+            tracks_length: length.is_none(),
+            out_of_bounds: Cell::new(false),
+            element_type,
+        };
+        Instance::with_shape(vm, shape, array)
+    }
+
+    fn join(&self, buffer: &ArrayBuffer) {
+        self.membership.get_or_init(|| buffer.views.get_or_init(Default::default).add(self));
+    }
+
+    /// Follows a buffer that now has `size` bytes from `start`, or is detached. Returns whether that changed anything.
+    #[inline]
+    fn fit(&self, start: *mut u8, size: Option<usize>) -> bool {
+        let room = size.and_then(|size| Some(size.checked_sub(self.byte_offset)? >> self.element_type.size().ilog2()));
+        let length = room.filter(|&room| room >= self.nominal_length);
+        let length = length.map(|room| if self.tracks_length { room } else { self.nominal_length });
+        let data = length.map_or(Block::EMPTY.start(), |_| start.wrapping_add(self.byte_offset));
+        self.out_of_bounds.set(length.is_none());
+        let length = length.unwrap_or(0);
+        (self.data.replace(data), self.length.replace(length)) != (data, length)
+    }
+
+    /// 10.4.5.14 IsTypedArrayOutOfBounds, which holds when the buffer is detached too.
+    #[inline]
+    pub fn is_out_of_bounds(&self) -> bool {
+        self.out_of_bounds.get()
+    }
+
+    /// \[\[ByteOffset]]
+    #[inline]
+    pub fn byte_offset(&self) -> usize {
+        self.byte_offset
+    }
+
+    /// Whether \[\[ArrayLength]] is `auto`.
+    #[inline]
+    pub fn tracks_length(&self) -> bool {
+        self.tracks_length
+    }
+
+    /// 10.4.5.15 IsTypedArrayFixedLength
+    fn is_fixed_length(&self) -> bool {
+        let can_shrink = |buffer: Gc<Instance<ArrayBuffer>>| buffer.max_length().is_some() && buffer.shared().is_none();
+        !self.tracks_length && !self.existing_buffer().is_some_and(can_shrink)
+    }
+
+    /// The buffer, unless nobody has asked for it yet.
+    #[inline]
+    pub fn existing_buffer(&self) -> Option<Gc<Instance<ArrayBuffer>>> {
+        self.buffer.get().as_array_buffer()
+    }
+
+    /// `length`, with any growth of a shared buffer by another thread.
+    #[inline]
+    pub fn current_length(&self, vm: &Vm) -> usize {
+        if self.tracks_length {
+            self.existing_buffer().map(|buffer| buffer.length(vm));
+        }
+        self.length.get()
+    }
+
+    /// The bytes of the elements, until the program runs again. They do not keep the array alive.
+    #[inline]
+    pub fn bytes<'a>(&self) -> &'a [Cell<u8>] {
+        // SAFETY: `data` is valid for `length` elements.
+        unsafe { std::slice::from_raw_parts(self.data.get().cast(), self.length.get() * self.element_type.size()) }
+    }
+
+    /// 10.4.5.17 TypedArrayGetElement
+    #[inline]
+    pub fn get(&self, vm: &Vm, index: usize) -> Option<Value> {
+        let (data, element_type) = (self.data.get(), self.element_type);
+        // SAFETY: the index is in bounds, and elements are aligned.
+        let bits = (index < self.current_length(vm)).then(|| unsafe {
+            match element_type.size() {
+                1 => data.add(index).read().into(),
+                2 => data.cast::<u16>().add(index).read().into(),
+                4 => data.cast::<u32>().add(index).read().into(),
+                _ => data.cast::<u64>().add(index).read(),
+            }
+        })?;
+        Some(element_type.decode(vm, bits))
+    }
+
+    /// 10.4.5.18 TypedArraySetElement
+    #[inline]
+    pub fn set(&self, vm: &Vm, index: usize, value: Value) -> JsResult<()> {
+        let bits = self.element_type.encode(vm, value)?;
+        if index < self.current_length(vm) {
+            let data = self.data.get();
+            // SAFETY: the index is in bounds, and elements are aligned.
+            unsafe {
+                match self.element_type.size() {
+                    1 => data.add(index).write(bits as u8),
+                    2 => data.cast::<u16>().add(index).write(bits as u16),
+                    4 => data.cast::<u32>().add(index).write(bits as u32),
+                    _ => data.cast::<u64>().add(index).write(bits),
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Value {
+    #[inline(always)]
+    pub fn as_typed_array(self) -> Option<Gc<Instance<TypedArray>>> {
+        // SAFETY: only typed arrays have these kinds.
+        self.as_cell()
+            .filter(|_| self.kind().is_some_and(Kind::is_typed_array))
+            .map(|cell| unsafe { Gc::from_cell(cell) })
+    }
+}
+
+impl Instance<TypedArray> {
+    /// \[\[ViewedArrayBuffer]]
+    pub fn buffer(&self, vm: &Vm) -> Gc<Instance<ArrayBuffer>> {
+        self.existing_buffer().unwrap_or_else(|| {
+            let realm = self.data.buffer.get().cast::<Realm>().expect("it is one or the other");
+            let prototype = realm.intrinsic(vm, Intrinsic::ArrayBufferPrototype);
+            let buffer = ArrayBuffer::from_block(vm, prototype, self.block.take(), None);
+            self.data.buffer.set(self, buffer.into());
+            self.join(&buffer);
+            buffer
+        })
+    }
+
+    /// The element at `index`, if that is in bounds and of a type that the hardware has and a number can hold.
+    #[inline(always)]
+    pub fn load_number(&self, index: usize) -> Option<Value> {
+        if index >= self.length.get() {
+            return None;
+        }
+        let data = self.data.data.get();
+        // SAFETY: the index is in bounds, and elements are aligned.
+        Some(unsafe {
+            match self.object().kind() {
+                Kind::Int8Array => Value::int(data.cast::<i8>().add(index).read().into()),
+                Kind::Uint8Array | Kind::Uint8ClampedArray => Value::int(data.add(index).read().into()),
+                Kind::Int16Array => Value::int(data.cast::<i16>().add(index).read().into()),
+                Kind::Uint16Array => Value::int(data.cast::<u16>().add(index).read().into()),
+                Kind::Int32Array => Value::int(data.cast::<i32>().add(index).read()),
+                Kind::Uint32Array => data.cast::<u32>().add(index).read().into(),
+                Kind::Float32Array => Value::double(data.cast::<f32>().add(index).read().into()),
+                Kind::Float64Array => Value::double(data.cast::<f64>().add(index).read()),
+                _ => return None,
+            }
+        })
+    }
+
+    /// Stores `value`, if it is a number and `load_number` could read the element.
+    #[inline(always)]
+    pub fn store_number(&self, index: usize, value: Value) -> bool {
+        let Some(float) = value.as_number() else { return false };
+        self.try_store_number(
+            index,
+            match self.object().kind() {
+                Kind::Float32Array | Kind::Float64Array => value,
+                Kind::Uint8ClampedArray => Value::int((float.round_ties_even() as u8).into()),
+                _ => Value::int(number::to_int32(float)),
+            },
+        )
+    }
+
+    /// Like `store_number`, unless converting the number takes a call.
+    #[inline(always)]
+    pub fn try_store_number(&self, index: usize, value: Value) -> bool {
+        let Some(float) = value.as_number().filter(|_| index < self.length.get()) else { return false };
+        let (data, kind) = (self.data.data.get(), self.object().kind());
+        let int = match value.as_int() {
+            Some(int) => Some(int),
+            None if kind == Kind::Uint8ClampedArray => None,
+            None => number::small_to_int32(float),
+        };
+        // SAFETY: the index is in bounds, and elements are aligned.
+        unsafe {
+            match (kind, int) {
+                (Kind::Int8Array | Kind::Uint8Array, Some(int)) => data.add(index).write(int as u8),
+                (Kind::Uint8ClampedArray, Some(int)) => data.add(index).write(int.clamp(0, 255) as u8),
+                (Kind::Int16Array | Kind::Uint16Array, Some(int)) => data.cast::<u16>().add(index).write(int as u16),
+                (Kind::Int32Array | Kind::Uint32Array, Some(int)) => data.cast::<i32>().add(index).write(int),
+                (Kind::Float32Array, _) => data.cast::<f32>().add(index).write(float as f32),
+                (Kind::Float64Array, _) => data.cast::<f64>().add(index).write(float),
+                _ => return false,
+            }
+        }
+        true
+    }
+}
