@@ -1,0 +1,45 @@
+//! The rule of today's V8: a function is optimized when it has run its own length so many times, and a change in its
+//! feedback puts that off by a whole tick.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+use upshift_vm::FunctionId;
+use upshift_vm::flags::Flags;
+
+use super::{Decision, Facts, Policy};
+
+pub struct Invocations {
+    per_tick: u32,
+    needed: u32,
+    /// The calls' worth that each function has run since it last lost its code. Feedback does not reset it.
+    counts: RefCell<FxHashMap<FunctionId, u32>>,
+}
+
+impl Invocations {
+    pub fn new(flags: &Flags) -> Invocations {
+        let (per_tick, needed) = (flags.invocation_count_per_tick, flags.invocation_count_for_turbofan);
+        Invocations { per_tick, needed, counts: RefCell::default() }
+    }
+}
+
+impl Policy for Invocations {
+    fn initial_budget(&self, function: &Facts) -> u32 {
+        function.bytecode_length.saturating_mul(self.per_tick)
+    }
+
+    fn on_tick(&self, function: &Facts) -> Decision {
+        let mut counts = self.counts.borrow_mut();
+        let count = counts.entry(function.data.id).or_default();
+        *count = count.saturating_add(self.per_tick);
+        let budget = self.initial_budget(function);
+        let ticks_left = self.needed.saturating_sub(*count).div_ceil(self.per_tick);
+        let needed = function.ticks.saturating_add(ticks_left).max(1);
+        let is_due = function.ticks >= needed;
+        if is_due { Decision::optimize("invocation-count", budget) } else { Decision::wait(budget) }.needing(needed)
+    }
+
+    fn on_deopt(&self, function: &Facts, _: &dyn Fn() -> String) {
+        self.counts.borrow_mut().remove(&function.data.id);
+    }
+}

@@ -1,0 +1,112 @@
+//! Policies: which functions are optimized, and when. `docs/tiering.md` says how to add one.
+
+mod cost_benefit;
+mod counter;
+mod invocations;
+mod ticks;
+
+use upshift_vm::events::FunctionRef;
+use upshift_vm::flags::Flags;
+use upshift_vm::{FunctionData, Gc, TierState, Vm};
+
+/// Budgets are in bytes of bytecode run.
+pub trait Policy {
+    /// The way to a function's first tick.
+    fn initial_budget(&self, function: &Facts) -> u32;
+
+    /// Asked at every tick. `optimize` changes nothing for a function that is marked or optimized already.
+    fn on_tick(&self, function: &Facts) -> Decision;
+
+    /// A marked or optimized function has ticked at a back edge. Is that loop to be compiled?
+    fn wants_osr(&self, _function: &Facts) -> bool {
+        true
+    }
+
+    /// Installed code of the function was thrown away.
+    fn on_deopt(&self, _function: &Facts, _reason: &dyn Fn() -> String) {}
+
+    /// The program has ended.
+    fn finish(&self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+/// What a policy knows of a function.
+#[derive(Clone, Copy)]
+pub struct Facts<'a> {
+    /// For its clock. A policy must not allocate in it.
+    #[doc(hidden)]
+    pub vm: &'a Vm,
+    /// A policy must not keep it.
+    #[doc(hidden)]
+    pub data: Gc<FunctionData>,
+    /// The ticks before this one, since its feedback last changed or its code was thrown away.
+    pub ticks: u32,
+    pub bytecode_length: u32,
+    /// Calls and back edges count only while the function is interpreted.
+    pub invocations: u32,
+    pub back_edges: u32,
+    pub deopts: u32,
+    /// The feedback of any function has changed since the last tick of any function.
+    pub feedback_changed: bool,
+    /// It is not marked, optimized or given up, so the decision matters.
+    pub is_candidate: bool,
+}
+
+impl Facts<'_> {
+    /// Its name, its id and where it is defined.
+    pub fn function(&self) -> FunctionRef {
+        self.data.reference()
+    }
+
+    pub(crate) fn of(vm: &Vm, data: Gc<FunctionData>) -> Facts<'_> {
+        let profile = &data.profile;
+        Facts {
+            vm,
+            is_candidate: profile.state.get() == TierState::Unmarked && !data.is_optimized(),
+            back_edges: profile.back_edges.get(),
+            data,
+            ticks: profile.ticks.get(),
+            bytecode_length: profile.bytecode_length.get(),
+            invocations: profile.invocations.get(),
+            deopts: profile.deopts.get(),
+            feedback_changed: vm.feedback_changed.get(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Decision {
+    pub optimize: bool,
+    /// How events name the decision.
+    pub word: &'static str,
+    /// The way to the next tick.
+    pub budget: u32,
+    /// The `ticks` at which the function would be optimized, if the policy can tell.
+    pub needed: Option<u32>,
+}
+
+impl Decision {
+    pub fn optimize(reason: &'static str, budget: u32) -> Decision {
+        Decision { optimize: true, word: reason, budget, needed: None }
+    }
+
+    pub fn wait(budget: u32) -> Decision {
+        Decision { optimize: false, word: "do-not-optimize", budget, needed: None }
+    }
+
+    pub fn needing(self, ticks: u32) -> Decision {
+        Decision { needed: Some(ticks), ..self }
+    }
+}
+
+/// The policy that `--policy` names, unless that is a script.
+pub fn built_in(flags: &Flags) -> Option<Box<dyn Policy>> {
+    Some(match flags.policy.as_str() {
+        "ticks" => Box::new(ticks::Ticks::new(flags)),
+        "invocations" => Box::new(invocations::Invocations::new(flags)),
+        "counter" => Box::new(counter::Counter::new(flags)),
+        "cost-benefit" => Box::new(cost_benefit::CostBenefit::new(flags)),
+        _ => return None,
+    })
+}

@@ -1,0 +1,138 @@
+//! Schedules: which function is optimized at which tick. Recording one and replaying one are each a policy around
+//! another, which still sets the budgets and decides on loops.
+
+mod format;
+
+use std::cell::RefCell;
+use std::collections::{HashMap, VecDeque};
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+use upshift_vm::FunctionId;
+use upshift_vm::flags::Flags;
+
+use crate::policy::{Decision, Facts, Policy};
+pub use format::{Entry, Schedule};
+
+/// A function's name and place.
+type Key = (String, Option<String>);
+
+/// How a schedule names a place. A file in the working folder is relative, so that the schedule can move with it.
+pub fn place(file: &str, line: u32, column: u32, folder: &Path) -> String {
+    let file = Path::new(file).strip_prefix(folder).or(Path::new(file).strip_prefix(".")).unwrap_or(Path::new(file));
+    format!("{}:{line}:{column}", file.display()).replace(['\n', '\r'], " ").trim_start().into()
+}
+
+fn naming(path: &str, verb: &str) -> impl Fn(io::Error) -> io::Error {
+    move |error| io::Error::new(error.kind(), format!("cannot {verb} {path}: {error}"))
+}
+
+enum Role {
+    Record { file: File, status: io::Result<()> },
+    Replay { waiting: HashMap<Key, VecDeque<Entry>> },
+}
+
+pub struct Scheduled {
+    inner: Box<dyn Policy>,
+    role: RefCell<Role>,
+    path: String,
+    folder: PathBuf,
+    /// The ticks that each function has had as a candidate, since it was last chosen.
+    ticks: RefCell<FxHashMap<FunctionId, u32>>,
+}
+
+impl Schedule {
+    /// Reads the file, and gives its flags to those of `flags` that are at their defaults.
+    pub fn load(path: &str, flags: &mut Flags) -> io::Result<Schedule> {
+        let text = std::fs::read_to_string(path).map_err(naming(path, "read"))?;
+        let schedule = Schedule::parse(&text).map_err(|problem| io::Error::other(format!("{path}:{problem}")))?;
+        for (name, value) in schedule.flags.iter().chain(&flags.changed_policy_flags()) {
+            flags.set(name, Some(value)).map_err(|problem| io::Error::other(format!("{path}: {problem}")))?;
+        }
+        Ok(schedule)
+    }
+}
+
+impl Scheduled {
+    fn new(inner: Box<dyn Policy>, role: Role, path: &str) -> Scheduled {
+        let folder = std::env::current_dir().unwrap_or_default();
+        Scheduled { inner, role: role.into(), path: path.into(), folder, ticks: RefCell::default() }
+    }
+
+    pub fn record(inner: Box<dyn Policy>, path: &str, flags: &Flags) -> io::Result<Scheduled> {
+        let head = Schedule { flags: flags.changed_policy_flags(), entries: Vec::new() };
+        let file = File::create(path).and_then(|mut file| write!(file, "{head}").map(|()| file));
+        Ok(Scheduled::new(inner, Role::Record { file: file.map_err(naming(path, "write"))?, status: Ok(()) }, path))
+    }
+
+    pub fn replay(inner: Box<dyn Policy>, path: &str, schedule: Schedule) -> Scheduled {
+        let mut waiting = HashMap::<Key, VecDeque<Entry>>::new();
+        for entry in schedule.entries {
+            waiting.entry((entry.function.clone(), entry.place.clone())).or_default().push_back(entry);
+        }
+        Scheduled::new(inner, Role::Replay { waiting }, path)
+    }
+
+    fn key(&self, function: &Facts) -> Key {
+        let at = function.data.reference();
+        (at.name, Some(place(&at.file, at.line, at.column, &self.folder)))
+    }
+}
+
+impl Policy for Scheduled {
+    fn initial_budget(&self, function: &Facts) -> u32 {
+        self.inner.initial_budget(function)
+    }
+
+    fn on_tick(&self, function: &Facts) -> Decision {
+        let mut decision = self.inner.on_tick(function);
+        if !function.is_candidate {
+            return decision;
+        }
+        let mut ticks = self.ticks.borrow_mut();
+        let tick = ticks.entry(function.data.id).or_default();
+        match &mut *self.role.borrow_mut() {
+            Role::Record { file, status } if decision.optimize && status.is_ok() => {
+                let (function, place) = self.key(function);
+                *status = file.write_all(format!("{}\n", Entry { tick: *tick, function, place, line: 0 }).as_bytes());
+            }
+            Role::Record { .. } => {}
+            Role::Replay { waiting } => {
+                let key = self.key(function);
+                let take = |key| waiting.get_mut(&key)?.pop_front_if(|entry| entry.tick <= *tick);
+                match [key.clone(), (key.0, None)].into_iter().find_map(take) {
+                    // Where the two agree, the events are those of the run that was recorded.
+                    found if found.is_some() == decision.optimize => {}
+                    Some(_) => decision = Decision::optimize("scheduled", decision.budget),
+                    None => decision = Decision { word: "not-scheduled", ..Decision::wait(decision.budget) },
+                }
+            }
+        }
+        *tick = if decision.optimize { 0 } else { tick.saturating_add(1) };
+        decision
+    }
+
+    fn wants_osr(&self, function: &Facts) -> bool {
+        self.inner.wants_osr(function)
+    }
+
+    fn on_deopt(&self, function: &Facts, reason: &dyn Fn() -> String) {
+        self.inner.on_deopt(function, reason);
+    }
+
+    fn finish(&self) -> io::Result<()> {
+        match &mut *self.role.borrow_mut() {
+            Role::Record { status, .. } => std::mem::replace(status, Ok(())).map_err(naming(&self.path, "write"))?,
+            Role::Replay { waiting } => {
+                let mut unmatched: Vec<_> = waiting.drain().flat_map(|(_, entries)| entries).collect();
+                unmatched.sort_by_key(|entry| entry.line);
+                for entry in unmatched {
+                    _ = writeln!(io::stderr(), "upshift: {}:{} matched nothing: {entry}", self.path, entry.line);
+                }
+            }
+        }
+        self.inner.finish()
+    }
+}
