@@ -1,0 +1,70 @@
+//! What a bytecode reads, writes and does to control flow.
+
+use super::{AccumulatorUse, Instr, Opcode, Reg, RegOperand, Use};
+
+impl Opcode {
+    pub fn reads_accumulator(self) -> bool {
+        matches!(self.accumulator_use(), AccumulatorUse::Read | AccumulatorUse::Update)
+    }
+
+    pub fn writes_accumulator(self) -> bool {
+        matches!(self.accumulator_use(), AccumulatorUse::Write | AccumulatorUse::Update)
+    }
+
+    /// Whether the next bytecode can follow this one.
+    pub fn falls_through(self) -> bool {
+        !matches!(self, Opcode::Jump | Opcode::JumpLoop | Opcode::Throw | Opcode::Return | Opcode::ReturnOrThis)
+    }
+
+    /// Whether it can raise an exception that a handler could catch. A new bytecode can, unless it is listed here.
+    #[rustfmt::skip]
+    pub fn can_throw(self) -> bool {
+        use Opcode::*;
+        !matches!(
+            self,
+            Wide | ExtraWide | Ldar | Star | Mov
+                | LdaUndefined | LdaNull | LdaTrue | LdaFalse | LdaHole | LdaInt | LdaConstant
+                | LdaContextSlot | LdaImmutableContextSlot | StaContextSlot | CreateContext | CloneContext
+                | GetPrototype | LogicalNot | ConvertThis | TypeOf
+                | TestStrictEqual | TestUndefined | TestNull | TestNullish | TestTypeOf
+                | Jump | JumpLoop | JumpIfTrue | JumpIfFalse | JumpIfUndefined | JumpIfNotUndefined | JumpIfNullish
+                | JumpIfNotNullish | JumpIfHole | JumpIfNotHole | JumpIfObject | JumpIfPlainArray | Switch
+                | CreateClosure | CreateObject | CreateArray | CloneArray
+                | EnterGenerator | Suspend | Return | ReturnOrThis
+        )
+    }
+}
+
+impl<T: Copy> Instr<T> {
+    /// Where it may jump. A `Switch` has its targets in a table instead.
+    #[inline]
+    pub fn target(mut self) -> Option<T> {
+        self.target_mut().copied()
+    }
+
+    /// Visits the registers that it reads, those that no operand names included.
+    #[inline]
+    pub fn for_each_read(mut self, mut visit: impl FnMut(Reg)) {
+        match self {
+            Instr::EnterGenerator {} => visit(Reg::NEW_TARGET),
+            Instr::ReturnOrThis {} => [Reg::NEW_TARGET, Reg::THIS].into_iter().for_each(visit),
+            _ => self.visit_registers(|operand| match operand {
+                RegOperand::Single(_, Use::Write) => {}
+                RegOperand::Single(register, _) => visit(*register),
+                RegOperand::List(list) => list.iter().for_each(&mut visit),
+            }),
+        }
+    }
+
+    /// The register that it writes. No bytecode writes two.
+    #[inline]
+    pub fn written_register(mut self) -> Option<Reg> {
+        let mut written = None;
+        self.visit_registers(|operand| {
+            if let RegOperand::Single(register, Use::Write | Use::Update) = operand {
+                written = Some(*register);
+            }
+        });
+        written
+    }
+}

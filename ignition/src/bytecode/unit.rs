@@ -1,0 +1,188 @@
+//! The generator's output: a function's bytecode, and what its operands refer to. None of it is on the heap.
+
+use std::rc::Rc;
+
+use upshift_frontend::{EvalContext, FunctionSummary, Name, Names, Source, Span, Text};
+
+use super::{Bytecode, Reg};
+
+/// A compiled function, script or piece of eval code.
+///
+/// The last two run as functions without parameters that return their completion value. A script or indirect eval
+/// expects the global `this` in `r3`; a direct eval expects the context of its call site in `r1`.
+pub struct Unit {
+    pub code: Bytecode,
+    /// Not counting a rest parameter. The parameters start at [`Reg::FIRST_PARAMETER`].
+    pub parameter_count: u32,
+    /// The register in which the entry sequence leaves an `arguments` object.
+    pub arguments: Option<(Reg, ArgumentsKind)>,
+    /// The register in which the entry sequence leaves an array of the arguments beyond the parameters.
+    pub rest: Option<Reg>,
+    pub constants: Box<[Constant]>,
+    pub functions: Box<[InnerFunction]>,
+    pub literals: Box<[ObjectLiteral]>,
+    pub property_sites: Box<[PropertySite]>,
+    pub global_sites: Box<[GlobalSite]>,
+    /// For each call site, the source text that names its callee in an error. Empty where no text does.
+    pub call_sites: Box<[Span]>,
+    pub source: Source,
+    pub names: Rc<Names>,
+    /// How many bytecodes each of the optimizers removed.
+    pub removed: [u32; crate::optimizer::PASSES.len()],
+}
+
+/// Neither kind aliases the parameters until `MapArguments` has been called on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ArgumentsKind {
+    /// Its `callee` is the function.
+    Sloppy,
+    /// Its `callee` throws.
+    Strict,
+}
+
+/// A string.
+#[derive(Clone, Debug)]
+pub enum Str {
+    Name(Name),
+    Static(&'static str),
+    Latin1(Box<[u8]>),
+    Utf16(Box<[u16]>),
+}
+
+impl Str {
+    pub fn text<'a>(&'a self, names: &'a Names) -> Text<'a> {
+        match self {
+            Str::Name(name) => names.text(*name),
+            Str::Static(ascii) => Text::Latin1(ascii.as_bytes()),
+            Str::Latin1(units) => Text::Latin1(units),
+            Str::Utf16(units) => Text::Utf16(units),
+        }
+    }
+}
+
+impl From<Text<'_>> for Str {
+    fn from(text: Text<'_>) -> Str {
+        match text {
+            Text::Latin1(units) => Str::Latin1(units.into()),
+            Text::Utf16(units) => match units.iter().map(|&unit| u8::try_from(unit)).collect() {
+                Ok(narrow) => Str::Latin1(narrow),
+                Err(_) => Str::Utf16(units.into()),
+            },
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Constant {
+    /// Like the next three, only as an element of an `Array`.
+    Undefined,
+    Null,
+    Boolean(bool),
+    Hole,
+    Number(f64),
+    String(Str),
+    BigInt {
+        digits: Box<str>,
+        radix: u32,
+    },
+    /// An array of primitives.
+    Array(Box<[Constant]>),
+    /// The frozen strings object of a tagged template: each cooked string, if it is well-formed, and each raw one.
+    Template(Box<[(Option<Str>, Str)]>),
+    /// Whatever `CreateRegExp` needs to make objects for a literal.
+    RegExp {
+        pattern: Str,
+        flags: Str,
+    },
+    /// The scopes around a direct eval, in an opaque value for `DirectEval`.
+    EvalContext(EvalContext),
+    /// The function that `%Name` stands for.
+    Intrinsic(Name),
+}
+
+#[derive(Clone, Debug)]
+pub struct InnerFunction {
+    pub summary: FunctionSummary,
+    /// The value of its `name` property, written or inferred. One that depends on a computed key is empty here.
+    pub name: Str,
+    /// For a function that stays nameless, the text of what it is assigned to: a better label in traces.
+    pub assigned_to: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ObjectLiteral {
+    /// Distinct, and no array indices.
+    pub keys: Box<[Str]>,
+    /// How many properties the bytecodes after the `CreateObject` go on to define.
+    pub further_properties: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct PropertySite {
+    /// `None` for a keyed access, and for `ArrayNext`. Never an array index.
+    pub name: Option<SiteName>,
+    pub access: PropertyAccess,
+}
+
+#[derive(Clone, Debug)]
+pub enum SiteName {
+    String(Str),
+    /// `Symbol.iterator`.
+    Iterator,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PropertyAccess {
+    Get,
+    Set {
+        strict: bool,
+    },
+    /// CreateDataPropertyOrThrow.
+    Define,
+    Has,
+    /// The key is a private symbol. Throws unless the object itself has it.
+    GetPrivate,
+    /// Likewise.
+    SetPrivate,
+    /// Throws if the object has it already.
+    DefinePrivate,
+    /// Throws for a primitive.
+    HasPrivate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct GlobalSite {
+    pub name: Name,
+    pub access: GlobalAccess,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum GlobalAccess {
+    Load,
+    /// The operand of `typeof`.
+    LoadOrUndefined,
+    Store {
+        strict: bool,
+    },
+}
+
+/// What `Suspend` leaves in its `mode` register, as an int32.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(i32)]
+pub enum ResumeMode {
+    Next,
+    Return,
+    Throw,
+}
+
+/// How a global is declared, in the array that `CheckGlobalDeclarations` and `DeclareGlobals` take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(i32)]
+pub enum DeclarationKind {
+    Var,
+    /// A `var` for a function in a block, which is dropped if it cannot be declared.
+    HoistedVar,
+    Function,
+    Let,
+    Const,
+}

@@ -1,0 +1,230 @@
+//! From source text to functions.
+//!
+//! Top-level code is compiled at once, into a function without parameters that returns its completion value. Any
+//! other function is only checked, and [`ensure_compiled`] gives it bytecode at its first call. Everything is made
+//! in the current realm.
+
+mod constants;
+mod error;
+
+pub(crate) use constants::link_constants;
+pub use error::excerpt;
+pub(crate) use error::syntax_error_at;
+
+use std::rc::Rc;
+
+use upshift_frontend::{self as frontend, Arena, FunctionSummary, Parsed, Source, Span, Text};
+use upshift_vm::events::{Activity, Event, EventKind, Stage, Work};
+use upshift_vm::{
+    Function, FunctionData, FunctionKind, Gc, JsResult, JsString, Origin, Record, Script, ScriptBuiltin,
+    SourceFunction, StackFrame, Value, Vm,
+};
+
+use crate::bytecode::{BytecodeOffset, Unit};
+use crate::generator::{self, Goal};
+use crate::optimizer::{PASSES, PassSet};
+use crate::{Body, Ignition, body_of};
+use constants::EvalScope;
+use error::Failure;
+
+/// What stack traces call code that came from a string.
+pub(crate) const EVAL_NAME: &str = "<anonymous>";
+/// The stack that compiling may use beyond the program's, so that a first call near the limit gets as far as a second.
+const EXTRA_STACK: usize = 128 << 10;
+
+/// 16.1.5 ParseScript. The function expects the global object as `this`.
+pub fn script(vm: &Vm, script: Script) -> JsResult<Gc<Function>> {
+    let _activity = vm.events.enter(Activity::Compilers);
+    let (arena, script) = (Arena::new(), file(script));
+    let parsed = frontend::parse_script(&arena, &script.source, &parser_options(vm, script.internal));
+    program(vm, &parsed.map_err(|error| Failure::from(error).throw_in(vm, &script))?, script, Value::UNDEFINED)
+}
+
+/// The syntax of 16.2.1.7.1 ParseModule.
+pub(crate) fn parse_module<'a>(vm: &Vm, arena: &'a Arena, script: Script) -> JsResult<(Rc<Script>, Parsed<'a>)> {
+    let _activity = vm.events.enter(Activity::Compilers);
+    let script = file(script);
+    let parsed = frontend::parse_module(arena, &script.source, &parser_options(vm, script.internal));
+    parsed.map_err(|error| Failure::from(error).throw_in(vm, &script)).map(|parsed| (script, parsed))
+}
+
+/// The function of a module whose context is `context`.
+pub(crate) fn module(vm: &Vm, parsed: &Parsed<'_>, script: Rc<Script>, context: Value) -> JsResult<Gc<Function>> {
+    let _activity = vm.events.enter(Activity::Compilers);
+    program(vm, parsed, script, context)
+}
+
+/// The code of an indirect eval. The function expects the global object as `this`.
+pub fn indirect_eval(vm: &Vm, source: Gc<JsString>) -> JsResult<Gc<Function>> {
+    let _activity = vm.events.enter(Activity::Compilers);
+    let (arena, script) = (Arena::new(), anonymous(source.text(vm).into()));
+    let parsed = frontend::parse_indirect_eval(&arena, &script.source, &parser_options(vm, false));
+    program(vm, &parsed.map_err(|error| Failure::from(error).throw(vm))?, script, Value::UNDEFINED)
+}
+
+/// The code of a direct eval, from the arguments of `DirectEval`. The function expects the global object as `this`.
+pub fn direct_eval(vm: &Vm, source: Gc<JsString>, scope: Value, context: Value) -> JsResult<Gc<Function>> {
+    let _activity = vm.events.enter(Activity::Compilers);
+    let scope = scope.cast::<Record<EvalScope>>().ok_or_else(|| vm.type_error("This is not the scope of an eval"))?;
+    let (arena, script) = (Arena::new(), anonymous(source.text(vm).into()));
+    let parsed = frontend::parse_direct_eval(&arena, &script.source, &scope.0, &parser_options(vm, false));
+    program(vm, &parsed.map_err(|error| Failure::from(error).throw(vm))?, script, context)
+}
+
+/// The heart of 20.2.1.1.1 CreateDynamicFunction. The parameters are already joined with commas.
+pub fn dynamic_function(vm: &Vm, parameters: Text<'_>, body: Text<'_>, kind: FunctionKind) -> JsResult<Gc<Function>> {
+    let _activity = vm.events.enter(Activity::Compilers);
+    let is_async = matches!(kind, FunctionKind::Async | FunctionKind::AsyncGenerator);
+    let is_generator = matches!(kind, FunctionKind::Generator | FunctionKind::AsyncGenerator);
+    let summary =
+        frontend::parse_dynamic_function(parameters, body, is_async, is_generator, &parser_options(vm, false))
+            .map_err(|error| Failure::from(error).throw(vm))?;
+    let data = function_data(vm, anonymous(summary.source().clone()), &summary, vm.intern("anonymous"));
+    Ok(Function::closure(vm, data, Value::UNDEFINED))
+}
+
+/// All of a file as the body of a function with these parameters, as a CommonJS module is.
+pub fn function_body(vm: &Vm, script: Script, parameters: &[&str]) -> JsResult<Gc<Function>> {
+    let _activity = vm.events.enter(Activity::Compilers);
+    let script = file(script);
+    let summary = frontend::parse_function_body(&script.source, parameters, &parser_options(vm, script.internal))
+        .map_err(|error| Failure::from(error).throw_in(vm, &script))?;
+    Ok(Function::closure(vm, function_data(vm, script, &summary, vm.empty_string()), Value::UNDEFINED))
+}
+
+/// The body of a function in JavaScript, compiled now unless it has been.
+#[inline]
+pub fn ensure_compiled(vm: &Vm, function: Gc<FunctionData>) -> JsResult<Gc<Record<Body>>> {
+    body_of(function).map_or_else(|| vm.in_realm(function.realm, || compile_function(vm, function)), Ok)
+}
+
+#[cold]
+#[inline(never)]
+fn compile_function(vm: &Vm, function: Gc<FunctionData>) -> JsResult<Gc<Record<Body>>> {
+    let _activity = vm.events.enter(Activity::Compilers);
+    let (script, summary) = match &function.origin {
+        Origin::Source { script, summary: Some(summary), .. } => (script.clone(), summary.clone()),
+        Origin::Builtin(builtin) => parse_builtin(vm, builtin)?,
+        _ => unreachable!("top-level code is compiled at once, and a native has no bytecode"),
+    };
+    let arena = Arena::new();
+    let parsed = frontend::parse_function(&arena, &summary, stack_limit(vm));
+    let parsed = parsed.map_err(|error| Failure::from(error).throw(vm))?;
+    generate(vm, function, script, &parsed, Goal::Function(&summary))
+}
+
+fn parse_builtin(vm: &Vm, builtin: &ScriptBuiltin) -> JsResult<(Rc<Script>, FunctionSummary)> {
+    let (file, head) = (builtin.file, format!("function {}(", builtin.function));
+    let starts_line = |&at: &usize| at == 0 || file[..at].ends_with('\n');
+    let start = file.match_indices(&head).map(|found| found.0).find(starts_line).expect("the builtin is in its file");
+    let length = file[start..].find("\n}").expect("the builtin ends at the start of a line") + "\n}".len();
+    let script = Rc::new(Script { name: "<builtin>".into(), source: file[start..][..length].into(), internal: true });
+    let options = frontend::Options { strict: true, ..parser_options(vm, true) };
+    let summary = frontend::parse_function_expression(&script.source, &options);
+    summary.map_err(|error| Failure::from(error).throw_in(vm, &script)).map(|summary| (script, summary))
+}
+
+fn program(vm: &Vm, parsed: &Parsed<'_>, script: Rc<Script>, context: Value) -> JsResult<Gc<Function>> {
+    // The text dies with its functions, and must count toward a collection as they do.
+    vm.heap.add_external_bytes(script.source.len());
+    let span = Span::new(0, script.source.len() as u32);
+    let origin = Origin::Source { script: script.clone(), span, summary: None };
+    let awaits = parsed.module.as_ref().is_some_and(|module| module.has_top_level_await);
+    let kind = if awaits { FunctionKind::Async } else { FunctionKind::Method };
+    let function = SourceFunction { origin, kind, name: vm.empty_string(), length: 0, size_hint: 0 };
+    let data = FunctionData::interpreted(vm, function);
+    generate(vm, data, script, parsed, Goal::Program)?;
+    Ok(Function::closure(vm, data, context))
+}
+
+fn generate(
+    vm: &Vm,
+    function: Gc<FunctionData>,
+    script: Rc<Script>,
+    parsed: &Parsed<'_>,
+    goal: Goal<'_>,
+) -> JsResult<Gc<Record<Body>>> {
+    let passes = PassSet::matching(|name| vm.flags.pass_enabled(name));
+    let only_natives = (!script.internal).then_some(vm.library.test_hooks);
+    let options = generator::Options { stack_limit: stack_limit(vm), passes, only_natives };
+    let unit =
+        generator::generate(parsed, goal, &options).map_err(|error| Failure::from(error).throw_in(vm, &script))?;
+    if vm.flags.print_bytecode && (!script.internal || vm.flags.filter.is_some()) {
+        let at = function.reference();
+        if vm.flags.filter_matches(&at.name) {
+            let name = if at.name.is_empty() { "<anonymous>" } else { &at.name };
+            let listing = format!("[bytecode for {name} ({}:{}:{})]\n{unit}\n", at.file, at.line, at.column);
+            // A closed pipe is no reason to stop the program.
+            _ = std::io::Write::write_all(&mut std::io::stdout(), listing.as_bytes());
+        }
+    }
+    let body = Body::link(vm, function, script, unit)?;
+    report(vm, function, &body.unit);
+    Ignition::of(vm).tiering.on_bytecode(vm, function, body.unit.code.bytes.len() as u32);
+    Ok(body)
+}
+
+/// Tells the event stream and the virtual clock of a function's new bytecode.
+fn report(vm: &Vm, function: Gc<FunctionData>, unit: &Unit) {
+    function.open_account(vm);
+    if let Origin::Source { span, .. } = &function.origin {
+        function.charge(vm, Work::SourceUnit, span.range().len() as u64);
+    }
+    PASSES
+        .iter()
+        .zip(unit.removed)
+        .for_each(|(pass, count)| vm.events.count_pass(pass.name, "bytecodes removed", count));
+    if vm.events.wants(EventKind::Listing) && vm.flags.filter_matches(&function.label()) {
+        let site =
+            |offset: BytecodeOffset| StackFrame { function, bytecode_offset: offset.0, optimized: false }.site(vm);
+        let lines = unit.lines(&unit.code.bytes).map(|(offset, text)| (text, Some(site(offset)))).collect();
+        let (sources, stages) = (function.excerpt().into_iter().collect(), vec![Stage { name: "bytecode", lines }]);
+        vm.events.emit(Event::Listing { function: function.reference(), osr: false, sources, stages });
+    }
+}
+
+pub(crate) fn function_data(
+    vm: &Vm,
+    script: Rc<Script>,
+    summary: &FunctionSummary,
+    name: Gc<JsString>,
+) -> Gc<FunctionData> {
+    let kind = match (summary.is_async(), summary.is_generator(), summary.kind()) {
+        (true, true, _) => FunctionKind::AsyncGenerator,
+        (true, false, _) => FunctionKind::Async,
+        (false, true, _) => FunctionKind::Generator,
+        (_, _, frontend::FunctionKind::Normal) => FunctionKind::Normal,
+        (_, _, frontend::FunctionKind::BaseConstructor) => FunctionKind::BaseConstructor,
+        (_, _, frontend::FunctionKind::DerivedConstructor) => FunctionKind::DerivedConstructor,
+        _ => FunctionKind::Method,
+    };
+    let origin = Origin::Source { script, span: summary.span(), summary: Some(summary.clone()) };
+    let size_hint = summary.this_assignments().try_into().unwrap_or(u16::MAX);
+    FunctionData::interpreted(vm, SourceFunction { origin, kind, name, length: summary.length(), size_hint })
+}
+
+/// Drops a byte order mark, which would hide a hashbang and shift the first line's columns.
+fn file(mut script: Script) -> Rc<Script> {
+    if let Text::Utf16([0xFEFF, rest @ ..]) = script.source.text() {
+        script.source = Source::from_utf16(rest);
+    }
+    Rc::new(script)
+}
+
+fn anonymous(source: Source) -> Rc<Script> {
+    Rc::new(Script { name: EVAL_NAME.into(), source, internal: false })
+}
+
+fn stack_limit(vm: &Vm) -> usize {
+    vm.stack_limit.get().saturating_sub(EXTRA_STACK)
+}
+
+/// How this engine parses a program's text, or with `internal` its own.
+pub fn parser_options(vm: &Vm, internal: bool) -> frontend::Options {
+    frontend::Options {
+        stack_limit: stack_limit(vm),
+        allow_natives: internal || vm.flags.allow_natives_syntax,
+        strict: false,
+        validate_regexp: Some(upshift_regexp::validate),
+    }
+}

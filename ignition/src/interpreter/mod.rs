@@ -1,0 +1,120 @@
+//! The interpreter. `docs/interpreter.md` has the overview.
+//!
+//! | file | its job |
+//! | --- | --- |
+//! | `stack` | frames, as slices of one stack of values |
+//! | `dispatch` | the machine's registers, and how one bytecode leads to the next |
+//! | `handlers` | one row for each bytecode |
+//! | `arithmetic`, `access`, `control`, `calls` | the rows that need more than a line |
+//! | `metered` | what each bytecode costs on the virtual clock |
+//! | `resume` | into optimized code at a loop, and back from it anywhere |
+//!
+//! Bytecode is trusted. It comes only from the generator, whose operands are in range and whose registers hold what
+//! each bytecode expects of them, so none of that is checked again here.
+
+mod access;
+mod arithmetic;
+mod calls;
+mod control;
+mod dispatch;
+mod handlers;
+mod metered;
+mod resume;
+mod stack;
+
+pub use resume::{Mode, ResumedFrame, resume, resume_osr};
+
+use std::any::Any;
+
+use upshift_tiering::Tiering;
+use upshift_vm::events::Activity;
+use upshift_vm::{Entry, Frame, Function, FunctionData, Gc, Interpreter, JsResult, Tracer, Value, Vm};
+
+use crate::bytecode::BytecodeOffset;
+use crate::{body_of, ensure_compiled};
+use dispatch::Continuation;
+
+/// One engine's interpreter.
+pub struct Ignition {
+    stack: stack::Stack,
+    osr: resume::Osr,
+    pub tiering: Tiering,
+}
+
+impl Ignition {
+    pub fn new(tiering: Tiering) -> Ignition {
+        Ignition { stack: stack::Stack::default(), osr: resume::Osr::default(), tiering }
+    }
+
+    pub fn of(vm: &Vm) -> &Ignition {
+        (vm.interpreter() as &dyn Any).downcast_ref().expect("the engine's interpreter is Ignition")
+    }
+
+    /// Like `of`, for code that is only reached through this interpreter.
+    #[inline(always)]
+    fn running(vm: &Vm) -> &Ignition {
+        // SAFETY: an engine has one interpreter.
+        unsafe { &*std::ptr::from_ref(vm.interpreter()).cast() }
+    }
+}
+
+/// How Rust and optimized code call a function that is interpreted.
+#[inline(never)]
+unsafe extern "C" fn entry(
+    vm: &Vm,
+    callee: Gc<Function>,
+    this: Value,
+    arguments: *const Value,
+    count: usize,
+    new_target: Value,
+) -> JsResult {
+    vm.check_stack()?;
+    let (ignition, data) = (Ignition::running(vm), callee.data());
+    let body = ensure_compiled(vm, data)?.borrow();
+    if data.profile.enter()
+        && let Some(optimized) = ignition.tiering.on_entry(vm, callee).and_then(|code| code.entry())
+    {
+        // SAFETY: the calling convention.
+        return unsafe { optimized(vm, callee, this, arguments, count, new_target) };
+    }
+    // SAFETY: the calling convention.
+    let arguments = unsafe { std::slice::from_raw_parts(arguments, count) };
+    let _activity = vm.events.enter(Activity::Interpreter);
+    ignition.stack.ensure_room(vm, body)?;
+    let frame = ignition.stack.push(vm, body, callee, std::ptr::null());
+    frame.receive(body, this, arguments, new_target);
+    frame.gather_arguments(vm, arguments);
+    dispatch::run(vm, Continuation::at(body.start(), Value::UNDEFINED))
+}
+
+impl Interpreter for Ignition {
+    fn entry(&self) -> Entry {
+        entry
+    }
+
+    fn bytecode_offset(&self, frame: &Frame) -> u32 {
+        let body = frame.function().and_then(body_of);
+        body.map_or(0, |body| body.offset_of(frame.position.get() as *const u8).0)
+    }
+
+    fn source_position(&self, function: Gc<FunctionData>, offset: u32) -> u32 {
+        body_of(function).map_or(0, |body| body.unit.code.position_at(BytecodeOffset(offset)))
+    }
+
+    fn trace(&self, _: &Vm, tracer: &mut Tracer) {
+        self.stack.trace(tracer);
+        self.tiering.trace(tracer);
+    }
+
+    fn after_major_collection(&self, vm: &Vm) {
+        self.tiering.after_major_collection(vm);
+    }
+
+    fn after_deopt(&self, vm: &Vm, function: Gc<FunctionData>, reason: &dyn Fn() -> String) {
+        self.tiering.after_deopt(vm, function, reason);
+    }
+
+    fn finish(&self) -> std::io::Result<()> {
+        self.tiering.finish()
+    }
+}

@@ -1,0 +1,153 @@
+//! The activation of a resumable function, and 27.5.3 Generator Abstract Operations.
+//!
+//! Generators, async generators and async functions are all run by a [`Generator`]. A resumption is an ordinary call
+//! of its function, with no arguments and the generator as `new.target`, so it enters whichever tier has the function.
+//! Both tiers do the same two things with it:
+//!
+//! - `Suspend` copies the frame's registers into `registers`, and notes in `resume_offset` where it is.
+//! - `EnterGenerator` copies them back, sets `resume_offset` to [`Generator::RUNNING`], and goes on after the
+//!   `Suspend`, with `sent` in the accumulator and `mode` in that bytecode's register.
+//!
+//! So a call that comes back while `resume_offset` still says "running" has finished the function.
+
+use std::cell::Cell;
+use std::mem::offset_of;
+
+use upshift_vm::{
+    Field, Function, FunctionKind, Gc, Instance, Intrinsic, JsResult, Kind, Layout, Name, Settled, Shape, Value,
+    ValueArray, Vm, trace_fields,
+};
+
+use crate::bytecode::ResumeMode;
+
+#[repr(C)]
+pub struct Generator {
+    /// Indexed by register number. It is empty until the first `Suspend`, and once the function has finished.
+    pub registers: Field<Gc<ValueArray>>,
+    pub sent: Field,
+    /// The offset of the `Suspend` that the function left at, or one of the two states below.
+    pub resume_offset: Cell<u32>,
+    pub mode: Cell<ResumeMode>,
+    pub function: Field<Gc<Function>>,
+    /// Who waits for it: an async function's promise, or the last of an async generator's requests.
+    pub(super) waiting: Field,
+    pub kind: FunctionKind,
+    /// An async generator is serving its requests.
+    pub(super) busy: Cell<bool>,
+}
+trace_fields!(Generator { registers, sent, function, waiting });
+
+/// How a resumption ended, if it did not throw.
+pub(super) enum Outcome {
+    Suspended(Value),
+    Returned(Value),
+}
+
+impl Generator {
+    const DATA_OFFSET: usize = Instance::<Generator>::DATA_OFFSET;
+    /// Like the next three, from the start of the cell.
+    pub const REGISTERS_OFFSET: usize = Generator::DATA_OFFSET + offset_of!(Generator, registers);
+    pub const SENT_OFFSET: usize = Generator::DATA_OFFSET + offset_of!(Generator, sent);
+    /// 32 bits.
+    pub const RESUME_OFFSET_OFFSET: usize = Generator::DATA_OFFSET + offset_of!(Generator, resume_offset);
+    /// 32 bits.
+    pub const MODE_OFFSET: usize = Generator::DATA_OFFSET + offset_of!(Generator, mode);
+
+    pub const RUNNING: u32 = u32::MAX;
+    pub const FINISHED: u32 = u32::MAX - 1;
+
+    /// The generator in a register that the bytecode has put one in.
+    #[inline(always)]
+    pub fn of(value: Value) -> Gc<Instance<Generator>> {
+        value.as_instance().expect("the value is a generator")
+    }
+
+    /// The array for a frame of `count` registers.
+    #[inline]
+    pub fn reserve(vm: &Vm, generator: Gc<Instance<Generator>>, count: usize) -> Gc<ValueArray> {
+        if generator.registers.get().len() < count {
+            generator.registers.set(&*generator, ValueArray::new(vm, count, Value::UNDEFINED));
+        }
+        generator.registers.get()
+    }
+
+    /// What `Suspend` does, at `offset`. It may collect garbage before it reads `registers`.
+    #[inline]
+    pub fn suspend(vm: &Vm, generator: Gc<Instance<Generator>>, registers: &[Field], offset: u32) {
+        Generator::reserve(vm, generator, registers.len()).copy_in(0, registers);
+        generator.resume_offset.set(offset);
+    }
+
+    /// What `EnterGenerator` does first: returns the saved registers, and the offset of the `Suspend`.
+    #[inline(always)]
+    pub fn enter<'a>(&self) -> (&'a [Value], u32) {
+        (self.registers.get().values(), self.resume_offset.replace(Generator::RUNNING))
+    }
+
+    #[inline]
+    pub(super) fn with_shape(vm: &Vm, shape: Gc<Shape>, function: Gc<Function>, waiting: Value) -> Value {
+        let generator = Generator {
+            registers: Field::new(vm.empty_array()),
+            sent: Field::default(),
+            resume_offset: Cell::new(Generator::RUNNING),
+            mode: Cell::new(ResumeMode::Next),
+            function: Field::new(function),
+            waiting: Field::new(waiting),
+            kind: function.data().kind,
+            busy: Cell::new(false),
+        };
+        Instance::with_shape(vm, shape, generator).into()
+    }
+
+    #[inline]
+    pub fn is_finished(&self) -> bool {
+        self.resume_offset.get() == Generator::FINISHED
+    }
+
+    /// Runs a suspended generator until it suspends again or finishes.
+    #[inline(always)]
+    pub(super) fn run(vm: &Vm, generator: Gc<Instance<Generator>>, mode: ResumeMode, sent: Value) -> JsResult<Outcome> {
+        generator.mode.set(mode);
+        generator.sent.set(&*generator, sent);
+        let result = generator.function.get().enter(vm, Value::UNDEFINED, &[], generator.into());
+        if result.is_ok() && generator.resume_offset.get() != Generator::RUNNING {
+            return result.map(Outcome::Suspended);
+        }
+        generator.resume_offset.set(Generator::FINISHED);
+        generator.registers.init(vm.empty_array());
+        generator.sent.init(Value::UNDEFINED);
+        result.map(Outcome::Returned)
+    }
+
+    /// Runs a generator that was waiting at an `await`.
+    #[inline(always)]
+    pub(super) fn run_after_await(vm: &Vm, generator: Gc<Instance<Generator>>, result: Settled) -> JsResult<Outcome> {
+        let (mode, sent) = result.map_or_else(|reason| (ResumeMode::Throw, reason), |value| (ResumeMode::Next, value));
+        Generator::run(vm, generator, mode, sent)
+    }
+
+    /// 27.5.3.3 GeneratorResume and 27.5.3.4 GeneratorResumeAbrupt, for a synchronous generator.
+    #[inline(always)]
+    pub fn resume(vm: &Vm, generator: Gc<Instance<Generator>>, mode: ResumeMode, sent: Value) -> JsResult {
+        match (generator.resume_offset.get(), mode) {
+            (Generator::RUNNING, _) => Err(vm.type_error("Generator is already running")),
+            (Generator::FINISHED, ResumeMode::Next) => Ok(vm.iterator_result(Value::UNDEFINED, true)),
+            (Generator::FINISHED, ResumeMode::Return) => Ok(vm.iterator_result(sent, true)),
+            (Generator::FINISHED, ResumeMode::Throw) => Err(vm.throw(sent)),
+            _ => Ok(match Generator::run(vm, generator, mode, sent)? {
+                Outcome::Suspended(result) => result,
+                Outcome::Returned(value) => vm.iterator_result(value, true),
+            }),
+        }
+    }
+}
+
+pub fn create_generator(vm: &Vm, function: Value) -> JsResult {
+    let function = function.expect_function(vm)?;
+    let prototype = function.object().get(vm, vm.name(Name::prototype))?.as_object().unwrap_or_else(|| {
+        let is_async = function.data().kind == FunctionKind::AsyncGenerator;
+        vm.intrinsic(if is_async { Intrinsic::AsyncGeneratorPrototype } else { Intrinsic::GeneratorPrototype })
+    });
+    let shape = Shape::root(vm, Some(prototype), Layout::of(Kind::Instance));
+    Ok(Generator::with_shape(vm, shape, function, Value::UNDEFINED))
+}
