@@ -1,0 +1,103 @@
+//! The methods that make a string of an array.
+
+use super::dense::Dense;
+use super::this_and_length;
+use std::cell::RefCell;
+use upshift_vm::{
+    Args, Field, Gc, Intrinsic, JsResult, JsString, Name, Object, StringBuilder, Text, Value, Vm, number, trace_fields,
+};
+
+/// Engine state: the objects that are being joined. As in other engines, one that contains itself adds nothing there.
+#[derive(Default)]
+struct Joining {
+    objects: RefCell<Vec<Field<Gc<Object>>>>,
+}
+trace_fields!(Joining { objects });
+
+/// Joins the elements, with `convert` making a value for ToString of each that is neither `undefined` nor `null`.
+fn join_with(
+    vm: &Vm,
+    object: Gc<Object>,
+    length: u64,
+    separator: Text<'_>,
+    convert: impl Fn(Value) -> JsResult,
+) -> JsResult {
+    let joining = &vm.state::<Joining>().objects;
+    if joining.borrow().iter().any(|outer| outer.get() == object) {
+        return Ok(vm.empty_string().into());
+    }
+    if length.saturating_sub(1).saturating_mul(separator.len() as u64) > JsString::MAX_LENGTH as u64 {
+        return Err(vm.string_too_long());
+    }
+    joining.borrow_mut().push(Field::new(object));
+    let mut text = StringBuilder::new();
+    let outcome = (0..length).try_for_each(|index| {
+        if index > 0 {
+            text.push_text(separator);
+        }
+        let element = object.get_index(vm, index)?;
+        if !element.is_nullish() {
+            push_value(vm, &mut text, convert(element)?)?;
+        }
+        text.check(vm)
+    });
+    joining.borrow_mut().pop();
+    outcome.and_then(|()| text.finish(vm)).map(Value::from)
+}
+
+#[inline]
+fn push_value(vm: &Vm, text: &mut StringBuilder, value: Value) -> JsResult<()> {
+    match value.as_number() {
+        Some(number) => text.push_text(Text::Latin1(number::to_string(number, &mut Default::default()).as_bytes())),
+        None => text.push(vm, value.to_js_string(vm)?),
+    }
+    Ok(())
+}
+
+/// The steps of `join` that arrays and typed arrays share.
+pub(crate) fn join_elements(vm: &Vm, object: Gc<Object>, length: u64, separator: Value) -> JsResult {
+    let separator = match separator {
+        Value::UNDEFINED => Text::Latin1(b","),
+        _ => separator.to_js_string(vm)?.text(vm),
+    };
+    let primitives = |dense: &Dense| !dense.values().iter().any(|value| value.is_object());
+    let Some(dense) = Dense::with_length(vm, object, length).filter(primitives) else {
+        return join_with(vm, object, length, separator, Ok);
+    };
+    let mut text = StringBuilder::new();
+    for (index, &element) in dense.values().iter().enumerate() {
+        if index > 0 && !separator.is_empty() {
+            text.push_text(separator);
+        }
+        if !element.is_nullish() && !element.is_hole() {
+            push_value(vm, &mut text, element)?;
+        }
+        text.check(vm)?;
+    }
+    Ok(text.finish(vm)?.into())
+}
+
+/// The steps of `toLocaleString` that arrays and typed arrays share.
+pub(crate) fn join_locale_strings(vm: &Vm, object: Gc<Object>, length: u64) -> JsResult {
+    let key = vm.key("toLocaleString");
+    join_with(vm, object, length, Text::Latin1(b","), |element| element.invoke(vm, key, &[]))
+}
+
+/// 23.1.3.18 Array.prototype.join ( separator )
+pub(super) fn join(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (object, length) = this_and_length(vm, args)?;
+    join_elements(vm, object, length, args.get(0))
+}
+
+/// 23.1.3.32 Array.prototype.toLocaleString ( )
+pub(super) fn to_locale_string(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (object, length) = this_and_length(vm, args)?;
+    join_locale_strings(vm, object, length)
+}
+
+/// 23.1.3.36 Array.prototype.toString ( )
+pub(super) fn to_string(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let object = args.this.to_object(vm)?;
+    let join = Some(object.get(vm, vm.name(Name::join))?).filter(|join| join.is_callable());
+    vm.call(join.unwrap_or_else(|| vm.realm().original(vm, Intrinsic::ObjectPrototype, "toString")), object.into(), &[])
+}

@@ -1,0 +1,136 @@
+//! 25.4 The Atomics Object
+
+use super::{Typed, validate, wait};
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::SeqCst};
+use upshift_vm::typed_array::ElementType;
+use upshift_vm::{Args, Base, Intrinsic, IntrinsicSpec, JsResult, Member, Value, Vm};
+
+pub(super) const ATOMICS: IntrinsicSpec = IntrinsicSpec {
+    id: Intrinsic::Atomics,
+    base: Base::Object(Some(Intrinsic::ObjectPrototype)),
+    members: &[
+        Member::method("add", 3, |vm, args| read_modify_write(vm, args, Operation::Add)),
+        Member::method("and", 3, |vm, args| read_modify_write(vm, args, Operation::And)),
+        Member::method("compareExchange", 4, compare_exchange),
+        Member::method("exchange", 3, |vm, args| read_modify_write(vm, args, Operation::Exchange)),
+        Member::method("isLockFree", 1, |vm, args| {
+            Ok([1.0, 2.0, 4.0, 8.0].contains(&args.get(0).to_integer(vm)?).into())
+        }),
+        Member::method("load", 2, |vm, args| Access::to_integer(vm, args)?.run(vm, Operation::Load)),
+        Member::method("notify", 3, wait::notify),
+        Member::method("or", 3, |vm, args| read_modify_write(vm, args, Operation::Or)),
+        Member::method("pause", 0, pause),
+        Member::method("store", 3, store),
+        Member::method("sub", 3, |vm, args| read_modify_write(vm, args, |bits| Operation::Add(bits.wrapping_neg()))),
+        Member::method("wait", 4, wait::wait),
+        Member::method("waitAsync", 4, wait::wait_async),
+        Member::method("xor", 3, |vm, args| read_modify_write(vm, args, Operation::Xor)),
+        Member::string_tag("Atomics"),
+    ],
+};
+
+/// The operands are the bits of elements.
+#[derive(Clone, Copy)]
+pub(super) enum Operation {
+    Load,
+    Add(u64),
+    And(u64),
+    Or(u64),
+    Xor(u64),
+    Exchange(u64),
+    CompareExchange { expected: u64, new: u64 },
+}
+
+/// An element of an array of integers, which was in bounds when it was named.
+#[derive(Clone, Copy)]
+pub(super) struct Access {
+    pub array: Typed,
+    index: usize,
+}
+
+impl Access {
+    /// 25.4.3.3 ValidateAtomicAccessOnIntegerTypedArray
+    fn to_integer(vm: &Vm, args: &Args<'_>) -> JsResult<Access> {
+        let array = validate(vm, args.get(0))?;
+        if array.element_type.is_float() || array.element_type == ElementType::Uint8Clamped {
+            return Err(vm.type_error(format_args!("{:?} is not an integer typed array", args.get(0))));
+        }
+        Access::new(vm, array, args.get(1))
+    }
+
+    /// 25.4.3.2 ValidateAtomicAccess
+    pub fn new(vm: &Vm, array: Typed, index: Value) -> JsResult<Access> {
+        let length = array.length.get();
+        Access { array, index: index.to_index(vm, "atomic access index")? as usize }.within(vm, length)
+    }
+
+    fn within(self, vm: &Vm, length: usize) -> JsResult<Access> {
+        if self.index < length { Ok(self) } else { Err(vm.range_error("Invalid atomic access index")) }
+    }
+
+    pub fn byte_index(self) -> usize {
+        self.array.byte_offset() + self.index * self.array.element_type.size()
+    }
+
+    /// 25.4.3.4 RevalidateAtomicAccess, and then the operation. Returns what the element was.
+    fn run(self, vm: &Vm, operation: Operation) -> JsResult {
+        self.within(vm, validate(vm, self.array.into())?.length.get())?;
+        Ok(self.array.element_type.decode(vm, self.perform(operation)))
+    }
+
+    /// The element is in bounds.
+    pub fn perform(self, operation: Operation) -> u64 {
+        let size = self.array.element_type.size();
+        let address = self.array.bytes()[self.index * size].as_ptr();
+        macro_rules! perform_as {
+            ($atomic:ty) => {{
+                // SAFETY: the element is in bounds and aligned.
+                let atomic = unsafe { <$atomic>::from_ptr(address.cast()) };
+                match operation {
+                    Operation::Load => atomic.load(SeqCst),
+                    Operation::Add(bits) => atomic.fetch_add(bits as _, SeqCst),
+                    Operation::And(bits) => atomic.fetch_and(bits as _, SeqCst),
+                    Operation::Or(bits) => atomic.fetch_or(bits as _, SeqCst),
+                    Operation::Xor(bits) => atomic.fetch_xor(bits as _, SeqCst),
+                    Operation::Exchange(bits) => atomic.swap(bits as _, SeqCst),
+                    Operation::CompareExchange { expected, new } => {
+                        atomic.compare_exchange(expected as _, new as _, SeqCst, SeqCst).unwrap_or_else(|old| old)
+                    }
+                }
+            }};
+        }
+        match size {
+            1 => perform_as!(AtomicU8).into(),
+            2 => perform_as!(AtomicU16).into(),
+            4 => perform_as!(AtomicU32).into(),
+            _ => perform_as!(AtomicU64),
+        }
+    }
+}
+
+/// 25.4.3.17 AtomicReadModifyWrite
+fn read_modify_write(vm: &Vm, args: &Args<'_>, operation: fn(u64) -> Operation) -> JsResult {
+    let access = Access::to_integer(vm, args)?;
+    access.run(vm, operation(access.array.element_type.encode(vm, args.get(2))?))
+}
+
+/// 25.4.6 Atomics.compareExchange ( typedArray, index, expectedValue, replacementValue )
+fn compare_exchange(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let access = Access::to_integer(vm, args)?;
+    let operand = |index| access.array.element_type.encode(vm, args.get(index));
+    access.run(vm, Operation::CompareExchange { expected: operand(2)?, new: operand(3)? })
+}
+
+/// Atomics.pause ( )
+fn pause(_: &Vm, _: &Args<'_>) -> JsResult {
+    std::hint::spin_loop();
+    Ok(Value::UNDEFINED)
+}
+
+/// 25.4.11 Atomics.store ( typedArray, index, value )
+fn store(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (access, value) = (Access::to_integer(vm, args)?, args.get(2));
+    let element_type = access.array.element_type;
+    let value = if element_type.is_bigint() { value.to_bigint(vm)?.into() } else { value.to_integer(vm)?.into() };
+    access.run(vm, Operation::Exchange(element_type.encode(vm, value)?)).map(|_| value)
+}

@@ -1,0 +1,144 @@
+//! Making typed arrays: the constructors, `from`, `of` and species.
+
+use super::{Typed, detached_error, elements, validate};
+use upshift_vm::typed_array::{ArrayBuffer, ElementType, TypedArray};
+use upshift_vm::{Args, Gc, Instance, IteratorRecord, JsArray, JsResult, List, Name, Object, Value, Vm};
+
+/// 23.2.5.1 TypedArray ( ...args )
+pub(super) fn typed_array(vm: &Vm, args: &Args<'_>, element_type: ElementType) -> JsResult {
+    args.expect_new(vm)?;
+    let prototype = || args.new_prototype(vm, element_type.prototype());
+    let Some(source) = args.get(0).as_object() else {
+        let length = args.get(0).to_index(vm, "typed array length")?;
+        return Ok(TypedArray::allocate(vm, prototype()?, element_type, length)?.into());
+    };
+    let (prototype, value) = (prototype()?, args.get(0));
+    if let Some(buffer) = value.as_array_buffer() {
+        return Ok(from_buffer(vm, prototype, element_type, buffer, args.get(1), args.get(2))?.into());
+    }
+    if value.as_typed_array().is_some() {
+        return Ok(from_typed_array(vm, prototype, element_type, validate(vm, value)?)?.into());
+    }
+    let from_list = |values: &[Value]| {
+        let array = TypedArray::allocate(vm, prototype, element_type, values.len() as u64)?;
+        elements::set_from_list(vm, array, 0, values).map(|()| array.into())
+    };
+    if let Some(numbers) = elements::plain_numbers(vm, value) {
+        return from_list(numbers);
+    }
+    if let Some(values) = iterated_values(vm, value)? {
+        return from_list(&values);
+    }
+    let length = source.length(vm)?;
+    let array = TypedArray::allocate(vm, prototype, element_type, length)?;
+    elements::set_from_object(vm, array, 0, source, length as usize)?;
+    Ok(array.into())
+}
+
+/// The values of `source`, if it is iterable.
+fn iterated_values(vm: &Vm, source: Value) -> JsResult<Option<List>> {
+    if source.as_plainly_iterable(vm).is_some() {
+        return vm.iterable_to_list(source).map(Some);
+    }
+    let Some(method) = source.get_method(vm, vm.name(Name::SymbolIterator))? else { return Ok(None) };
+    let (iterator, mut values) = (IteratorRecord::from_method(vm, source, method)?, List::new(vm));
+    while let Some(value) = iterator.step_value(vm)? {
+        values.push(vm, value);
+    }
+    Ok(Some(values))
+}
+
+/// `%TypedArraySource(source)`: the array-like object from which `from` copies.
+pub(super) fn source_for_from(vm: &Vm, args: &Args<'_>) -> JsResult {
+    Ok(match iterated_values(vm, args.get(0))? {
+        Some(values) => JsArray::from_values(vm, &values).into(),
+        None => args.get(0).to_object(vm)?.into(),
+    })
+}
+
+/// 23.2.5.1.2 InitializeTypedArrayFromTypedArray
+fn from_typed_array(vm: &Vm, prototype: Gc<Object>, element_type: ElementType, source: Typed) -> JsResult<Typed> {
+    let array = TypedArray::allocate(vm, prototype, element_type, source.length.get() as u64)?;
+    check_content_types(vm, array, source)?;
+    elements::copy(array, 0, source);
+    Ok(array)
+}
+
+pub(super) fn check_content_types(vm: &Vm, one: Typed, other: Typed) -> JsResult<()> {
+    if one.element_type.is_bigint() != other.element_type.is_bigint() {
+        return Err(vm.type_error("Cannot mix BigInt and other types, use explicit conversions"));
+    }
+    Ok(())
+}
+
+/// 23.2.5.1.3 InitializeTypedArrayFromArrayBuffer
+fn from_buffer(
+    vm: &Vm,
+    prototype: Gc<Object>,
+    element_type: ElementType,
+    buffer: Gc<Instance<ArrayBuffer>>,
+    offset: Value,
+    length: Value,
+) -> JsResult<Typed> {
+    let size = element_type.size();
+    let misaligned =
+        |what| vm.range_error(format_args!("{what} of {} should be a multiple of {size}", element_type.name()));
+    let offset = offset.to_index(vm, "start offset")? as usize;
+    if offset & (size - 1) != 0 {
+        return Err(misaligned("start offset"));
+    }
+    let length = length.defined().map(|length| length.to_index(vm, "typed array length")).transpose()?;
+    if buffer.is_detached() {
+        return Err(detached_error(vm));
+    }
+    let (available, takes_rest) = (buffer.length(vm), length.is_none() && buffer.max_length().is_none());
+    if takes_rest && available & (size - 1) != 0 {
+        return Err(misaligned("byte length"));
+    }
+    let Some(room) = available.checked_sub(offset) else {
+        return Err(vm.range_error(format_args!("Start offset {offset} is outside the bounds of the buffer")));
+    };
+    let length = match length {
+        Some(length) if length as usize * size > room => {
+            return Err(vm.range_error(format_args!("Invalid typed array length: {length}")));
+        }
+        Some(length) => Some(length as usize),
+        None => takes_rest.then(|| room / size),
+    };
+    Ok(TypedArray::view(vm, prototype, element_type, buffer, offset, length))
+}
+
+/// 23.2.2.2 %TypedArray%.of ( ...items )
+pub(super) fn of(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let array = create_from(vm, args.this, &[args.values.len().into()])?;
+    elements::set_from_list(vm, array, 0, args.values)?;
+    Ok(array.into())
+}
+
+/// 23.2.4.2 TypedArrayCreateFromCtor
+pub(super) fn create_from(vm: &Vm, constructor: Value, arguments: &[Value]) -> JsResult<Typed> {
+    let array = validate(vm, vm.construct(constructor, arguments, constructor)?.into())?;
+    match arguments {
+        [length] if length.as_number() > Some(array.length.get() as f64) => {
+            Err(vm.type_error("Derived TypedArray constructor created an array which was too small"))
+        }
+        _ => Ok(array),
+    }
+}
+
+/// 23.2.4.1 TypedArraySpeciesCreate
+pub(super) fn species_create(vm: &Vm, exemplar: Typed, arguments: &[Value]) -> JsResult<Typed> {
+    let constructor = exemplar.object().species_constructor(vm, exemplar.element_type.constructor())?;
+    let array = create_from(vm, constructor, arguments)?;
+    check_content_types(vm, array, exemplar).map(|()| array)
+}
+
+/// 23.2.4.3 TypedArrayCreateSameType
+pub(super) fn create_same_type(vm: &Vm, exemplar: Typed, length: u64) -> JsResult<Typed> {
+    TypedArray::allocate(vm, vm.intrinsic(exemplar.element_type.prototype()), exemplar.element_type, length)
+}
+
+/// A new array with the type and the elements of a valid one.
+pub(super) fn duplicate(vm: &Vm, source: Typed) -> JsResult<Typed> {
+    from_typed_array(vm, vm.intrinsic(source.element_type.prototype()), source.element_type, source)
+}

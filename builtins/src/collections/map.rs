@@ -1,0 +1,96 @@
+//! 24.1 Map Objects
+
+use super::table::{MapTable, canonical};
+use super::{CALLBACKS, add_entries, iterator};
+use crate::array::Yields;
+use upshift_vm::{
+    Args, Base, Gc, Instance, Intrinsic, IntrinsicSpec, JsArray, JsResult, Known, Member, MemberValue, Name, Native,
+    Value, Vm, leaf,
+};
+
+pub(super) const CONSTRUCTOR: IntrinsicSpec = IntrinsicSpec {
+    id: Intrinsic::Map,
+    base: Base::Function(Native::constructor("Map", 0, map), Intrinsic::FunctionPrototype),
+    members: &[
+        Member::prototype(Intrinsic::MapPrototype),
+        Member::script("groupBy", 2, CALLBACKS, "MapGroupBy"),
+        Member::species(),
+    ],
+};
+
+pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
+    id: Intrinsic::MapPrototype,
+    base: Base::Object(Some(Intrinsic::ObjectPrototype)),
+    members: &[
+        Member::method("clear", 0, clear),
+        Member::intrinsic("constructor", Intrinsic::Map),
+        Member::method("delete", 1, |vm, args| Ok(MapTable::delete(&*this(vm, args)?, vm, args.get(0)).into())),
+        Member::method("entries", 0, |vm, args| iterator::create::<2>(vm, args, Yields::Entries)),
+        Member::script("forEach", 1, CALLBACKS, "MapForEach"),
+        Member::known("get", 1, |vm, args| Ok(this(vm, args)?.get(vm, args.get(0)).unwrap_or_default()), GET),
+        Member::method("getOrInsert", 2, get_or_insert),
+        Member::method("getOrInsertComputed", 2, get_or_insert_computed),
+        Member::known("has", 1, |vm, args| Ok(this(vm, args)?.has(vm, args.get(0)).into()), HAS),
+        Member::method("keys", 0, |vm, args| iterator::create::<2>(vm, args, Yields::Keys)),
+        Member::known("set", 2, set, SET),
+        Member::getter("get size", |vm, args| Ok(this(vm, args)?.size().into())),
+        Member::method("values", 0, |vm, args| iterator::create::<2>(vm, args, Yields::Values)),
+        Member::new("", MemberValue::Alias(Intrinsic::MapPrototype, "entries")).symbol(Name::SymbolIterator),
+        Member::string_tag("Map"),
+    ],
+};
+
+const GET: Known =
+    leaf!(ANY, |vm, this, key, _| Some(this.as_instance::<MapTable>()?.get(vm, key).unwrap_or_default()));
+const HAS: Known = leaf!(BOOLEAN, |vm, this, key, _| Some(this.as_instance::<MapTable>()?.has(vm, key).into()));
+const SET: Known =
+    leaf!(OBJECT, mut |vm, this, key, value| MapTable::try_set(&*this.as_instance()?, vm, key, value).then_some(this));
+
+#[inline]
+fn this(vm: &Vm, args: &Args<'_>) -> JsResult<Gc<Instance<MapTable>>> {
+    args.this_instance(vm)
+}
+
+/// 24.1.1.1 Map ( \[ iterable ] )
+fn map(vm: &Vm, args: &Args<'_>) -> JsResult {
+    args.expect_new(vm)?;
+    let map = Instance::new(vm, args.new_prototype(vm, Intrinsic::MapPrototype)?, MapTable::new(vm));
+    add_entries(vm, map.object(), args.get(0))
+}
+
+/// `%CreateMap()`
+pub(super) fn create(vm: &Vm, _: &Args<'_>) -> JsResult {
+    Ok(Instance::new(vm, vm.intrinsic(Intrinsic::MapPrototype), MapTable::new(vm)).into())
+}
+
+/// `%MapGroup(map, key)`: the array under `key`, which is added if it is missing.
+pub(super) fn group(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let map = args.get(0).as_instance().ok_or_else(|| args.incompatible_receiver(vm))?;
+    get_or_insert_with(vm, map, args.get(1), || Ok(JsArray::new(vm).into()))
+}
+
+/// 24.1.3.1 Map.prototype.clear ( )
+fn clear(vm: &Vm, args: &Args<'_>) -> JsResult {
+    MapTable::clear(&*this(vm, args)?, vm);
+    Ok(Value::UNDEFINED)
+}
+
+fn get_or_insert_with(vm: &Vm, map: Gc<Instance<MapTable>>, key: Value, make: impl FnOnce() -> JsResult) -> JsResult {
+    map.get(vm, key).map_or_else(|| make().and_then(|value| MapTable::set(&map, vm, key, value).map(|()| value)), Ok)
+}
+
+/// 24.1.3.7 Map.prototype.getOrInsert ( key, value )
+fn get_or_insert(vm: &Vm, args: &Args<'_>) -> JsResult {
+    get_or_insert_with(vm, this(vm, args)?, args.get(0), || Ok(args.get(1)))
+}
+
+/// 24.1.3.8 Map.prototype.getOrInsertComputed ( key, callback )
+fn get_or_insert_computed(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (map, callback, key) = (this(vm, args)?, args.get(1).expect_function(vm)?, canonical(args.get(0)));
+    get_or_insert_with(vm, map, key, || callback.call(vm, Value::UNDEFINED, &[key]))
+}
+
+/// 24.1.3.11 Map.prototype.set ( key, value )
+fn set(vm: &Vm, args: &Args<'_>) -> JsResult {
+    MapTable::set(&*this(vm, args)?, vm, args.get(0), args.get(1)).map(|()| args.this)
+}

@@ -1,0 +1,217 @@
+//! 24.2 Set Objects
+
+use super::table::{Cursor, SetTable};
+use super::{CALLBACKS, add_values, iterator};
+use crate::array::Yields;
+use upshift_vm::{
+    Args, Base, Function, Gc, Instance, Intrinsic, IntrinsicSpec, IteratorRecord, JsResult, Known, Member, MemberValue,
+    Name, Native, Value, Vm, leaf,
+};
+
+type Set = Gc<Instance<SetTable>>;
+
+pub(super) const CONSTRUCTOR: IntrinsicSpec = IntrinsicSpec {
+    id: Intrinsic::Set,
+    base: Base::Function(Native::constructor("Set", 0, set), Intrinsic::FunctionPrototype),
+    members: &[Member::prototype(Intrinsic::SetPrototype), Member::species()],
+};
+
+const HAS: Known = leaf!(BOOLEAN, |vm, this, key, _| Some(this.as_instance::<SetTable>()?.has(vm, key).into()));
+const ADD: Known =
+    leaf!(OBJECT, mut |vm, this, key, _| SetTable::try_set(&*this.as_instance()?, vm, key, key).then_some(this));
+
+pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
+    id: Intrinsic::SetPrototype,
+    base: Base::Object(Some(Intrinsic::ObjectPrototype)),
+    members: &[
+        Member::known("add", 1, |vm, args| add(vm, this(vm, args)?, args.get(0)).map(|()| args.this), ADD),
+        Member::method("clear", 0, clear),
+        Member::intrinsic("constructor", Intrinsic::Set),
+        Member::method("delete", 1, |vm, args| Ok(SetTable::delete(&*this(vm, args)?, vm, args.get(0)).into())),
+        Member::method("difference", 1, difference),
+        Member::method("entries", 0, |vm, args| iterator::create::<1>(vm, args, Yields::Entries)),
+        Member::script("forEach", 1, CALLBACKS, "SetForEach"),
+        Member::known("has", 1, |vm, args| Ok(this(vm, args)?.has(vm, args.get(0)).into()), HAS),
+        Member::method("intersection", 1, intersection),
+        Member::method("isDisjointFrom", 1, is_disjoint_from),
+        Member::method("isSubsetOf", 1, is_subset_of),
+        Member::method("isSupersetOf", 1, is_superset_of),
+        Member::new("keys", MemberValue::Alias(Intrinsic::SetPrototype, "values")),
+        Member::getter("get size", |vm, args| Ok(this(vm, args)?.size().into())),
+        Member::method("symmetricDifference", 1, symmetric_difference),
+        Member::method("union", 1, union),
+        Member::method("values", 0, |vm, args| iterator::create::<1>(vm, args, Yields::Values)),
+        Member::new("", MemberValue::Alias(Intrinsic::SetPrototype, "values")).symbol(Name::SymbolIterator),
+        Member::string_tag("Set"),
+    ],
+};
+
+#[inline]
+fn this(vm: &Vm, args: &Args<'_>) -> JsResult<Set> {
+    args.this_instance(vm)
+}
+
+#[inline]
+fn add(vm: &Vm, set: Set, value: Value) -> JsResult<()> {
+    SetTable::set(&set, vm, value, value)
+}
+
+fn create(vm: &Vm) -> Set {
+    Instance::new(vm, vm.intrinsic(Intrinsic::SetPrototype), SetTable::new(vm))
+}
+
+fn copy_of(vm: &Vm, set: Set) -> Set {
+    let copy = create(vm);
+    SetTable::copy_from(&copy, vm, &set);
+    copy
+}
+
+/// The values of `set`, with those that are added on the way.
+fn values(vm: &Vm, set: Set) -> impl Iterator<Item = Value> {
+    let mut cursor = Cursor::new(vm);
+    std::iter::from_fn(move || cursor.advance(&set.data).map(|(key, _)| key))
+}
+
+/// 24.2.1.1 Set Records
+struct SetRecord {
+    object: Value,
+    size: usize,
+    has: Gc<Function>,
+    keys: Gc<Function>,
+}
+
+impl SetRecord {
+    /// 24.2.1.2 GetSetRecord
+    fn of(vm: &Vm, object: Value) -> JsResult<SetRecord> {
+        if !object.is_object() {
+            return Err(vm.type_error(format_args!("{object:?} is not a set-like object")));
+        }
+        let size = object.get(vm, vm.name(Name::size))?.to_number(vm)?;
+        if size.is_nan() {
+            return Err(vm.type_error("The size of a set-like object must be a number"));
+        }
+        if size <= -1.0 {
+            return Err(vm.range_error("The size of a set-like object must not be negative"));
+        }
+        let method = |key| object.get(vm, key)?.expect_function(vm);
+        Ok(SetRecord { object, size: size as usize, has: method(vm.name(Name::has))?, keys: method(vm.key("keys"))? })
+    }
+
+    fn has(&self, vm: &Vm, value: Value) -> JsResult<bool> {
+        Ok(self.has.call(vm, self.object, &[value])?.to_boolean())
+    }
+
+    fn keys(&self, vm: &Vm) -> JsResult<IteratorRecord> {
+        IteratorRecord::from_method(vm, self.object, self.keys.into())
+    }
+
+    /// Whether `has` gives `answer` for every value of `set`.
+    fn has_is_always(&self, vm: &Vm, set: Set, answer: bool) -> JsResult {
+        for value in values(vm, set) {
+            if self.has(vm, value)? != answer {
+                return Ok(Value::FALSE);
+            }
+        }
+        Ok(Value::TRUE)
+    }
+
+    /// Whether `set` gives `answer` for every one of the keys.
+    fn keys_are_always_in(&self, vm: &Vm, set: Set, answer: bool) -> JsResult {
+        let keys = self.keys(vm)?;
+        while let Some(key) = keys.step_value(vm)? {
+            if set.has(vm, key) != answer {
+                return keys.close(vm).map(|()| Value::FALSE);
+            }
+        }
+        Ok(Value::TRUE)
+    }
+}
+
+fn operands(vm: &Vm, args: &Args<'_>) -> JsResult<(Set, SetRecord)> {
+    Ok((this(vm, args)?, SetRecord::of(vm, args.get(0))?))
+}
+
+/// 24.2.2.1 Set ( \[ iterable ] )
+fn set(vm: &Vm, args: &Args<'_>) -> JsResult {
+    args.expect_new(vm)?;
+    let set = Instance::new(vm, args.new_prototype(vm, Intrinsic::SetPrototype)?, SetTable::new(vm));
+    add_values(vm, set.object(), args.get(0))
+}
+
+/// 24.2.4.2 Set.prototype.clear ( )
+fn clear(vm: &Vm, args: &Args<'_>) -> JsResult {
+    SetTable::clear(&*this(vm, args)?, vm);
+    Ok(Value::UNDEFINED)
+}
+
+/// 24.2.4.5 Set.prototype.difference ( other )
+fn difference(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (set, other) = operands(vm, args)?;
+    let result = copy_of(vm, set);
+    let remove = |value| _ = SetTable::delete(&result, vm, value);
+    if set.size() <= other.size {
+        values(vm, result).try_for_each(|value| other.has(vm, value).map(|has| _ = has.then(|| remove(value))))?;
+    } else {
+        let keys = other.keys(vm)?;
+        while let Some(key) = keys.step_value(vm)? {
+            remove(key);
+        }
+    }
+    Ok(result.into())
+}
+
+/// 24.2.4.9 Set.prototype.intersection ( other )
+fn intersection(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let ((set, other), result) = (operands(vm, args)?, create(vm));
+    let add_if = |value, common| if common { add(vm, result, value) } else { Ok(()) };
+    if set.size() <= other.size {
+        values(vm, set).try_for_each(|value| add_if(value, other.has(vm, value)?))?;
+    } else {
+        other.keys(vm)?.for_each(vm, |key| add_if(key, set.has(vm, key)))?;
+    }
+    Ok(result.into())
+}
+
+/// 24.2.4.10 Set.prototype.isDisjointFrom ( other )
+fn is_disjoint_from(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (set, other) = operands(vm, args)?;
+    if set.size() <= other.size {
+        other.has_is_always(vm, set, false)
+    } else {
+        other.keys_are_always_in(vm, set, false)
+    }
+}
+
+/// 24.2.4.11 Set.prototype.isSubsetOf ( other )
+fn is_subset_of(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (set, other) = operands(vm, args)?;
+    if set.size() > other.size { Ok(Value::FALSE) } else { other.has_is_always(vm, set, true) }
+}
+
+/// 24.2.4.12 Set.prototype.isSupersetOf ( other )
+fn is_superset_of(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (set, other) = operands(vm, args)?;
+    if set.size() < other.size { Ok(Value::FALSE) } else { other.keys_are_always_in(vm, set, true) }
+}
+
+/// 24.2.4.15 Set.prototype.symmetricDifference ( other )
+fn symmetric_difference(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (set, other) = operands(vm, args)?;
+    let (keys, result) = (other.keys(vm)?, copy_of(vm, set));
+    while let Some(key) = keys.step_value(vm)? {
+        if set.has(vm, key) {
+            SetTable::delete(&result, vm, key);
+        } else {
+            add(vm, result, key)?;
+        }
+    }
+    Ok(result.into())
+}
+
+/// 24.2.4.16 Set.prototype.union ( other )
+fn union(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (set, other) = operands(vm, args)?;
+    let (keys, result) = (other.keys(vm)?, copy_of(vm, set));
+    keys.for_each(vm, |key| add(vm, result, key))?;
+    Ok(result.into())
+}

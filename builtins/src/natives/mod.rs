@@ -1,0 +1,119 @@
+//! The test hooks of `--allow-natives-syntax`, named as in V8. `docs/tiering.md` lists them.
+
+use std::io::Write;
+use upshift_tiering::manual;
+use upshift_vm::{Args, FunctionData, Gc, JsArray, JsResult, Member, StackFrame, TierState, Value, Vm};
+
+pub static NAMED: &[Member] = &[
+    // Every function records feedback from its first call, so there is nothing to prepare.
+    Member::method("PrepareFunctionForOptimization", 1, |vm, args| with_function(vm, args, |_, _| {})),
+    Member::method("OptimizeFunctionOnNextCall", 1, |vm, args| with_function(vm, args, manual::optimize_at_next_call)),
+    Member::method("OptimizeOsr", 0, optimize_osr),
+    Member::method("NeverOptimizeFunction", 1, |vm, args| with_function(vm, args, manual::never_optimize)),
+    Member::method("DeoptimizeFunction", 1, |vm, args| with_function(vm, args, deoptimize_function)),
+    Member::method("DeoptimizeNow", 0, deoptimize_now),
+    Member::method("GetOptimizationStatus", 1, get_optimization_status),
+    Member::method("HaveSameMap", 2, have_same_map),
+    Member::method("HasFastProperties", 1, has_fast_properties),
+    Member::method("DebugPrint", 1, debug_print),
+];
+
+/// The bits of `%GetOptimizationStatus`.
+enum Status {
+    Function = 0,
+    NeverOptimized = 1,
+    Optimized = 3,
+    TurboFanned = 5,
+    Interpreted = 6,
+    Marked = 7,
+    Executing = 10,
+    TopmostFrameIsOptimized = 11,
+}
+
+fn with_function(vm: &Vm, args: &Args, action: fn(&Vm, &FunctionData)) -> JsResult {
+    let data = args.get(0).expect_function(vm)?.data();
+    if data.as_native().is_some() {
+        return Err(vm.type_error(format_args!("{:?} is not written in JavaScript", args.get(0))));
+    }
+    action(vm, &data);
+    Ok(Value::UNDEFINED)
+}
+
+fn script_frames(vm: &Vm) -> impl Iterator<Item = StackFrame> {
+    vm.stack_frames().filter(|frame| frame.function.as_native().is_none())
+}
+
+/// Its argument says how many frames above the caller's the loop is.
+fn optimize_osr(vm: &Vm, args: &Args) -> JsResult {
+    let depth = args.get(0).as_number().unwrap_or(0.0) as usize;
+    if let Some(frame) = script_frames(vm).nth(depth).filter(|frame| !frame.optimized) {
+        manual::optimize_at_next_loop(vm, &frame.function);
+    }
+    Ok(Value::UNDEFINED)
+}
+
+fn deoptimize_function(vm: &Vm, data: &FunctionData) {
+    data.codes().iter().for_each(|code| manual::deoptimize(vm, code, "%DeoptimizeFunction"));
+}
+
+/// Invalidates the code that the caller runs in, be it inlined there or not.
+fn deoptimize_now(vm: &Vm, _: &Args) -> JsResult {
+    let caller = vm.frames().find(|frame| frame.function().is_none_or(|data| data.as_native().is_none()));
+    if let Some(code) = caller.and_then(|frame| frame.code()) {
+        manual::deoptimize(vm, &code, "%DeoptimizeNow");
+    }
+    Ok(Value::UNDEFINED)
+}
+
+fn get_optimization_status(vm: &Vm, args: &Args) -> JsResult {
+    let status = args.get(0).as_function().map_or(0, |function| optimization_status(vm, function.data()));
+    Ok(status.into())
+}
+
+fn optimization_status(vm: &Vm, data: Gc<FunctionData>) -> i32 {
+    let (profile, optimized) = (&data.profile, data.is_optimized());
+    let topmost = vm.stack_frames().find(|frame| frame.function == data);
+    let bits = [
+        (Status::Function, true),
+        (Status::NeverOptimized, vm.flags.jitless || profile.state.get() == TierState::Never),
+        (Status::Optimized, optimized),
+        (Status::TurboFanned, optimized),
+        (Status::Interpreted, !optimized && profile.bytecode_length.get() > 0),
+        (Status::Marked, profile.state.get() == TierState::Marked || profile.optimize_at_call.get()),
+        (Status::Executing, topmost.is_some()),
+        (Status::TopmostFrameIsOptimized, topmost.is_some_and(|frame| frame.optimized)),
+    ];
+    bits.into_iter().map(|(bit, set)| i32::from(set) << bit as u32).sum()
+}
+
+fn have_same_map(vm: &Vm, args: &Args) -> JsResult {
+    let (Some(first), Some(second)) = (args.get(0).as_object(), args.get(1).as_object()) else {
+        return Err(vm.type_error("%HaveSameMap needs two objects"));
+    };
+    Ok((first.shape(vm) == second.shape(vm)).into())
+}
+
+fn has_fast_properties(vm: &Vm, args: &Args) -> JsResult {
+    Ok(args.get(0).as_object().is_some_and(|object| !object.shape(vm).is_dictionary()).into())
+}
+
+/// Prints how the engine holds a value, and returns it.
+fn debug_print(vm: &Vm, args: &Args) -> JsResult {
+    let value = args.get(0);
+    let mut text = format!("{}: {}\n", value.describe(), value.describe_type());
+    if let Some(object) = value.as_object() {
+        text += &format!("  shape: {}\n", object.shape(vm).describe());
+    }
+    if let Some(array) = value.cast::<JsArray>() {
+        text += &format!("  elements: {}\n", array.elements_kind().describe());
+    }
+    if let Some(data) = value.as_function().map(|function| function.data()).filter(|data| data.as_native().is_none()) {
+        let profile = &data.profile;
+        let tier = if data.is_optimized() { "optimized" } else { "interpreted" };
+        text += &format!("  tier: {tier}\n  bytecode length: {}\n", profile.bytecode_length.get());
+        text += &format!("  ticks: {}\n  deoptimizations: {}\n", profile.ticks.get(), profile.deopts.get());
+    }
+    // A closed standard output must not stop the program.
+    _ = std::io::stdout().write_all(text.as_bytes());
+    Ok(value)
+}

@@ -1,0 +1,150 @@
+//! 21.1 Number Objects, and 21.2 BigInt Objects
+
+mod bigint;
+mod format;
+
+use num_traits::ToPrimitive;
+use std::ops::RangeInclusive;
+use upshift_vm::{
+    Args, Base, Intrinsic, IntrinsicSpec, JsResult, Known, Member, Native, Throw, Value, Vm, Wrapper, number,
+};
+
+const MAX_SAFE_INTEGER: f64 = Value::MAX_SAFE_INTEGER as f64;
+
+pub static INTRINSICS: &[IntrinsicSpec] = &[
+    IntrinsicSpec {
+        id: Intrinsic::Number,
+        base: Base::Function(Native::constructor("Number", 1, construct), Intrinsic::FunctionPrototype),
+        members: &[
+            Member::prototype(Intrinsic::NumberPrototype),
+            Member::constant("EPSILON", f64::EPSILON),
+            Member::known("isFinite", 1, |_, args| is(args, f64::is_finite), Known::IsFinite),
+            Member::known("isInteger", 1, |_, args| is(args, is_integer), Known::NumberIsInteger),
+            Member::known("isNaN", 1, |_, args| is(args, f64::is_nan), Known::IsNaN),
+            Member::method("isSafeInteger", 1, |_, args| is(args, |x| is_integer(x) && x.abs() <= MAX_SAFE_INTEGER)),
+            Member::constant("MAX_SAFE_INTEGER", MAX_SAFE_INTEGER),
+            Member::constant("MAX_VALUE", f64::MAX),
+            Member::constant("MIN_SAFE_INTEGER", -MAX_SAFE_INTEGER),
+            Member::constant("MIN_VALUE", f64::from_bits(1)),
+            Member::constant("NaN", f64::NAN),
+            Member::constant("NEGATIVE_INFINITY", f64::NEG_INFINITY),
+            Member::intrinsic("parseFloat", Intrinsic::ParseFloat),
+            Member::intrinsic("parseInt", Intrinsic::ParseInt),
+            Member::constant("POSITIVE_INFINITY", f64::INFINITY),
+        ],
+    },
+    IntrinsicSpec {
+        id: Intrinsic::NumberPrototype,
+        base: Base::Custom(|vm| Wrapper::wrap(vm, vm.intrinsic(Intrinsic::ObjectPrototype), Value::int(0))),
+        members: &[
+            Member::intrinsic("constructor", Intrinsic::Number),
+            Member::method("toExponential", 1, to_exponential),
+            Member::method("toFixed", 1, to_fixed),
+            Member::method("toLocaleString", 0, |vm, args| text(vm, &format::locale(this_number(vm, args)?))),
+            Member::method("toPrecision", 1, to_precision),
+            Member::method("toString", 1, to_string),
+            Member::method("valueOf", 0, |vm, args| Ok(this_number(vm, args)?.into())),
+        ],
+    },
+    IntrinsicSpec {
+        id: Intrinsic::BigInt,
+        base: Base::Function(Native::constructor("BigInt", 1, bigint::construct), Intrinsic::FunctionPrototype),
+        members: &[
+            Member::prototype(Intrinsic::BigIntPrototype),
+            Member::method("asIntN", 2, bigint::as_int_n),
+            Member::method("asUintN", 2, bigint::as_uint_n),
+        ],
+    },
+    IntrinsicSpec {
+        id: Intrinsic::BigIntPrototype,
+        base: Base::Object(Some(Intrinsic::ObjectPrototype)),
+        members: &[
+            Member::intrinsic("constructor", Intrinsic::BigInt),
+            Member::method("toLocaleString", 0, bigint::to_locale_string),
+            Member::method("toString", 0, bigint::to_string),
+            Member::method("valueOf", 0, |vm, args| Ok(bigint::this_bigint(vm, args)?.into())),
+            Member::string_tag("BigInt"),
+        ],
+    },
+];
+
+/// 21.1.1.1 Number ( value )
+fn construct(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let numeric = args.values.first().map_or(Ok(Value::int(0)), |value| value.to_numeric(vm))?;
+    let number = numeric.as_bigint().and_then(|bigint| bigint.value().to_f64()).map_or(numeric, Value::number);
+    if args.new_target.is_undefined() {
+        return Ok(number);
+    }
+    Ok(Wrapper::wrap(vm, vm.prototype_from_constructor(args.new_target, Intrinsic::NumberPrototype)?, number).into())
+}
+
+#[inline(always)]
+fn is(args: &Args<'_>, test: impl Fn(f64) -> bool) -> JsResult {
+    Ok(args.get(0).as_number().is_some_and(test).into())
+}
+
+fn is_integer(number: f64) -> bool {
+    number.is_finite() && number.trunc() == number
+}
+
+/// The error of a method whose `this` is not a primitive of the type `name`, nor the wrapper of one.
+#[cold]
+pub(crate) fn wrong_this(vm: &Vm, args: &Args<'_>, name: &str) -> Throw {
+    vm.type_error(format_args!("{name}.prototype.{} requires that 'this' be a {name}", args.callee.data().name()))
+}
+
+/// 21.1.3.7.1 ThisNumberValue
+fn this_number(vm: &Vm, args: &Args<'_>) -> JsResult<f64> {
+    args.this.unwrapped().as_number().ok_or_else(|| wrong_this(vm, args, "Number"))
+}
+
+fn text(vm: &Vm, text: &str) -> JsResult {
+    Ok(vm.string(text).into())
+}
+
+fn in_range(vm: &Vm, integer: f64, range: RangeInclusive<u8>, what: &str) -> JsResult<u8> {
+    let (least, most) = range.into_inner();
+    if integer < least.into() || integer > most.into() {
+        return Err(vm.range_error(format_args!("{what} must be between {least} and {most}")));
+    }
+    Ok(integer as u8)
+}
+
+fn to_radix(vm: &Vm, radix: Value) -> JsResult<u8> {
+    if radix.is_undefined() { Ok(10) } else { in_range(vm, radix.to_integer(vm)?, 2..=36, "toString() radix") }
+}
+
+/// 21.1.3.2 Number.prototype.toExponential ( fractionDigits )
+fn to_exponential(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (number, digits) = (this_number(vm, args)?, args.get(0).to_integer(vm)?);
+    if !number.is_finite() {
+        return Ok(vm.number_to_string(number).into());
+    }
+    let digits = in_range(vm, digits, 0..=100, "toExponential() argument")?;
+    text(vm, &format::exponential(number, args.get(0).defined().map(|_| usize::from(digits) + 1)))
+}
+
+/// 21.1.3.3 Number.prototype.toFixed ( fractionDigits )
+fn to_fixed(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let number = this_number(vm, args)?;
+    let digits = in_range(vm, args.get(0).to_integer(vm)?, 0..=100, "toFixed() digits argument")?;
+    text(vm, number::Buffer::new().format_to_fixed(number, digits))
+}
+
+/// 21.1.3.5 Number.prototype.toPrecision ( precision )
+fn to_precision(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (number, digits) = (this_number(vm, args)?, args.get(0).to_integer(vm)?);
+    if args.get(0).is_undefined() || !number.is_finite() {
+        return Ok(vm.number_to_string(number).into());
+    }
+    text(vm, &format::precision(number, in_range(vm, digits, 1..=100, "toPrecision() argument")?.into()))
+}
+
+/// 21.1.3.6 Number.prototype.toString ( \[ radix ] )
+fn to_string(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (number, radix) = (this_number(vm, args)?, to_radix(vm, args.get(0))?);
+    if radix == 10 || !number.is_finite() {
+        return Ok(vm.number_to_string(number).into());
+    }
+    text(vm, &format::in_radix(number, radix))
+}

@@ -1,0 +1,66 @@
+//! 20.1 Object Objects
+
+mod constructor;
+mod prototype;
+
+use upshift_vm::{Base, Integrity, Intrinsic, IntrinsicSpec, Member, MemberValue, Native};
+
+pub static INTRINSICS: &[IntrinsicSpec] = &[
+    IntrinsicSpec {
+        id: Intrinsic::Object,
+        base: Base::Function(Native::constructor("Object", 1, constructor::object), Intrinsic::FunctionPrototype),
+        members: &[
+            Member::prototype(Intrinsic::ObjectPrototype),
+            Member::method("assign", 2, constructor::assign),
+            Member::method("create", 2, constructor::create),
+            Member::method("defineProperties", 2, constructor::define_properties),
+            Member::method("defineProperty", 3, constructor::define_property),
+            Member::method("entries", 1, constructor::entries),
+            Member::method("freeze", 1, |vm, args| constructor::restrict(vm, args.get(0), Integrity::Frozen)),
+            Member::method("fromEntries", 1, constructor::from_entries),
+            Member::method("getOwnPropertyDescriptor", 2, constructor::get_own_property_descriptor),
+            Member::method("getOwnPropertyDescriptors", 1, constructor::get_own_property_descriptors),
+            Member::method("getOwnPropertyNames", 1, constructor::get_own_property_names),
+            Member::method("getOwnPropertySymbols", 1, constructor::get_own_property_symbols),
+            Member::method("getPrototypeOf", 1, |vm, args| prototype::prototype_of(vm, args.get(0))),
+            Member::method("groupBy", 2, constructor::group_by),
+            Member::known("hasOwn", 2, constructor::has_own, prototype::HAS_OWN),
+            Member::method("is", 2, |vm, args| Ok(args.get(0).same_value(vm, args.get(1)).into())),
+            Member::method("isExtensible", 1, constructor::is_extensible),
+            Member::method("isFrozen", 1, |vm, args| constructor::is_restricted(vm, args.get(0), Integrity::Frozen)),
+            Member::method("isSealed", 1, |vm, args| constructor::is_restricted(vm, args.get(0), Integrity::Sealed)),
+            Member::method("keys", 1, constructor::keys),
+            Member::method("preventExtensions", 1, constructor::prevent_extensions),
+            Member::method("seal", 1, |vm, args| constructor::restrict(vm, args.get(0), Integrity::Sealed)),
+            Member::method("setPrototypeOf", 2, constructor::set_prototype_of),
+            Member::method("values", 1, constructor::values),
+        ],
+    },
+    IntrinsicSpec {
+        id: Intrinsic::ObjectPrototype,
+        base: Base::Object(None),
+        members: &[
+            Member::intrinsic("constructor", Intrinsic::Object),
+            Member::known("hasOwnProperty", 1, prototype::has_own_property, prototype::HAS_OWN_PROPERTY),
+            Member::method("isPrototypeOf", 1, prototype::is_prototype_of),
+            Member::method("propertyIsEnumerable", 1, prototype::property_is_enumerable),
+            Member::method("toLocaleString", 0, prototype::to_locale_string),
+            Member::method("toString", 0, prototype::to_string),
+            Member::method("valueOf", 0, |vm, args| Ok(args.this.to_object(vm)?.into())),
+            Member::new(
+                "__proto__",
+                MemberValue::Accessor(
+                    Some(Native::new("get __proto__", 0, |vm, args| prototype::prototype_of(vm, args.this))),
+                    Some(Native::new("set __proto__", 1, prototype::set_proto)),
+                ),
+            ),
+            Member::method("__defineGetter__", 2, prototype::define_getter),
+            Member::method("__defineSetter__", 2, prototype::define_setter),
+            Member::method("__lookupGetter__", 1, |vm, args| Ok(prototype::look_up(vm, args)?.get.unwrap_or_default())),
+            Member::method("__lookupSetter__", 1, |vm, args| Ok(prototype::look_up(vm, args)?.set.unwrap_or_default())),
+        ],
+    },
+];
+
+pub(crate) use constructor::{array_of_keys, describe_property};
+pub(crate) use prototype::{expect_prototype, prototype_value};

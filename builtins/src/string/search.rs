@@ -1,0 +1,53 @@
+//! The methods that look for one string in another.
+
+use super::{TextOps, clamped, index_or_minus_one, this_string};
+use crate::regexp::is_regexp;
+use upshift_vm::{Args, JsResult, Text, Vm};
+
+/// `this`, and a first argument that must not be a regular expression.
+#[inline(always)]
+fn haystack_and_needle<'a>(vm: &Vm, args: &Args<'_>) -> JsResult<(Text<'a>, Text<'a>)> {
+    let haystack = this_string(vm, args)?;
+    if is_regexp(vm, args.get(0))? {
+        let method = args.callee.data().name();
+        return Err(
+            vm.type_error(format_args!("First argument to String.prototype.{method} must not be a regular expression"))
+        );
+    }
+    Ok((haystack.text(vm), args.get(0).to_js_string(vm)?.text(vm)))
+}
+
+/// 22.1.3.7 String.prototype.endsWith ( searchString \[ , endPosition ] )
+pub(super) fn ends_with(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (haystack, needle) = haystack_and_needle(vm, args)?;
+    let end = clamped(vm, args.get(1), haystack.len(), haystack.len())?;
+    Ok(end.checked_sub(needle.len()).is_some_and(|start| haystack.has_at(needle, start)).into())
+}
+
+/// 22.1.3.8 String.prototype.includes ( searchString \[ , position ] )
+pub(super) fn includes(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (haystack, needle) = haystack_and_needle(vm, args)?;
+    Ok(haystack.find(needle, clamped(vm, args.get(1), haystack.len(), 0)?).is_some().into())
+}
+
+/// 22.1.3.9 String.prototype.indexOf ( searchString \[ , position ] )
+pub(super) fn index_of(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (haystack, needle) = (this_string(vm, args)?, args.get(0).to_js_string(vm)?);
+    let from = clamped(vm, args.get(1), haystack.len(), 0)?;
+    Ok(index_or_minus_one(haystack.text(vm).find(needle.text(vm), from)))
+}
+
+/// 22.1.3.11 String.prototype.lastIndexOf ( searchString \[ , position ] )
+pub(super) fn last_index_of(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (haystack, needle) = (this_string(vm, args)?, args.get(0).to_js_string(vm)?);
+    let position = args.get(1).to_number(vm)?;
+    let last_start = if position.is_nan() { usize::MAX } else { position as usize };
+    let end = last_start.saturating_add(needle.len()).min(haystack.len());
+    Ok(index_or_minus_one(haystack.text(vm).slice(0..end).rfind(needle.text(vm))))
+}
+
+/// 22.1.3.24 String.prototype.startsWith ( searchString \[ , position ] )
+pub(super) fn starts_with(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (haystack, needle) = haystack_and_needle(vm, args)?;
+    Ok(haystack.has_at(needle, clamped(vm, args.get(1), haystack.len(), 0)?).into())
+}
