@@ -1,0 +1,218 @@
+//! Bounds on int32 values, which remove overflow, -0 and bounds checks.
+
+use super::Counters;
+use super::scoped::Scoped;
+use crate::ir::{Access, BlockId, Cfg, Checked, Compare, Graph, IntOp, NodeId, Op, Width};
+
+#[derive(Clone, Copy)]
+struct Range {
+    min: i64,
+    max: i64,
+}
+
+impl Range {
+    const INT32: Range = Range { min: i32::MIN as i64, max: i32::MAX as i64 };
+    const NATURAL: Range = Range { min: 0, ..Range::INT32 };
+
+    fn fits(self) -> bool {
+        self.min >= Range::INT32.min && self.max <= Range::INT32.max
+    }
+
+    fn intersect(self, other: Range) -> Range {
+        Range { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
+    fn union(self, other: Range) -> Range {
+        Range { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    fn times(self, other: Range) -> Range {
+        let products = [self.min, self.max].into_iter().flat_map(|a| [a * other.min, a * other.max]);
+        products.map(|product| Range { min: product, max: product }).reduce(Range::union).unwrap_or(Range::INT32)
+    }
+}
+
+struct Analysis<'a> {
+    graph: &'a mut Graph,
+    block: BlockId,
+    ranges: Scoped<'a, NodeId, Range>,
+    /// The pairs of which the first is less than the second.
+    ordered: Scoped<'a, (NodeId, NodeId), ()>,
+}
+
+pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
+    let mut pass = Analysis { graph, block: Graph::ENTRY, ranges: Scoped::new(cfg), ordered: Scoped::new(cfg) };
+    for &block in &cfg.order {
+        pass.enter(cfg, block);
+        for id in std::mem::take(&mut pass.graph[block].nodes) {
+            pass.graph.resolve_inputs(id);
+            match pass.visit(id, counters) {
+                Some(holds) => {
+                    let constant = pass.graph.boolean(holds);
+                    pass.graph.replace(id, constant);
+                    counters.count("comparisons");
+                }
+                None => pass.graph[block].nodes.push(id),
+            }
+        }
+    }
+}
+
+impl Analysis<'_> {
+    fn range_in(&self, block: BlockId, node: NodeId) -> Range {
+        match self.graph.as_int(node) {
+            Some(value) => Range { min: value.into(), max: value.into() },
+            None => self.ranges.get(block, &node).unwrap_or(Range::INT32),
+        }
+    }
+
+    fn range(&self, node: NodeId) -> Range {
+        self.range_in(self.block, node)
+    }
+
+    fn narrow(&mut self, node: NodeId, range: Range) {
+        self.ranges.insert(self.block, node, self.range(node).intersect(range));
+    }
+
+    fn enter(&mut self, cfg: &Cfg, block: BlockId) {
+        self.block = block;
+        if let &[from] = cfg.predecessors(block)
+            && let end = &self.graph[self.graph.terminator(from)]
+            && end.op == Op::Branch
+        {
+            self.learn(end.inputs[0], self.graph[from].successors[0] == block);
+        }
+        for (nth, phi) in self.graph[block].params.clone().into_iter().enumerate() {
+            let inputs = cfg.predecessors(block).iter().zip(self.graph.phi_inputs(cfg, block, nth));
+            let mut range: Option<Range> = None;
+            for (&from, input) in inputs {
+                range = Some(match range {
+                    Some(start) if cfg.rank(from) >= cfg.rank(block) => self.induction(phi, start, input),
+                    _ => range.map_or(self.range_in(from, input), |range| range.union(self.range_in(from, input))),
+                });
+            }
+            self.narrow(phi, range.unwrap_or(Range::INT32));
+        }
+    }
+
+    /// A counter that only steps one way, and exits rather than wrap, never passes its start.
+    fn induction(&self, phi: NodeId, start: Range, next: NodeId) -> Range {
+        let step = match (self.graph[next].op, &self.graph[next].inputs[..]) {
+            (Op::Checked(Checked::Add), &[base, step]) if base == phi => self.graph.as_int(step).map(i64::from),
+            (Op::Checked(Checked::Sub), &[base, step]) if base == phi => {
+                self.graph.as_int(step).map(|step| -i64::from(step))
+            }
+            _ => None,
+        };
+        match step {
+            Some(0..) => Range { min: start.min, ..Range::INT32 },
+            Some(_) => Range { max: start.max, ..Range::INT32 },
+            None => Range::INT32,
+        }
+    }
+
+    fn learn(&mut self, condition: NodeId, holds: bool) {
+        let (Op::IntCompare(compare), &[left, right]) = (self.graph[condition].op, &self.graph[condition].inputs[..])
+        else {
+            return;
+        };
+        let (low, high, gap) = match (compare, holds) {
+            (Compare::Less, true) => (left, right, 1),
+            (Compare::Less, false) => (right, left, 0),
+            (Compare::LessOrEqual, true) => (left, right, 0),
+            (Compare::LessOrEqual, false) => (right, left, 1),
+            (Compare::Below, true) if self.range(right).min >= 0 => {
+                self.narrow(left, Range::NATURAL);
+                (left, right, 1)
+            }
+            _ => return,
+        };
+        self.narrow(low, Range { max: self.range(high).max - gap, ..Range::INT32 });
+        self.narrow(high, Range { min: self.range(low).min + gap, ..Range::INT32 });
+        if gap > 0 {
+            self.ordered.insert(self.block, (low, high), ());
+        }
+    }
+
+    /// Returns the answer of a comparison that is decided.
+    fn visit(&mut self, id: NodeId, counters: &mut Counters) -> Option<bool> {
+        let inputs = self.graph[id].inputs.clone();
+        let (left, right) = (self.range(*inputs.first()?), self.range(*inputs.last()?));
+        let range = match self.graph[id].op {
+            Op::Guard { expected, .. } => {
+                self.learn(inputs[0], expected);
+                return None;
+            }
+            Op::IntCompare(compare) => {
+                let is_less = left.max < right.min || self.ordered.get(self.block, &(inputs[0], inputs[1])).is_some();
+                return match compare {
+                    Compare::Less => is_less,
+                    Compare::LessOrEqual => is_less || left.max <= right.min,
+                    Compare::Below | Compare::BelowOrEqual => is_less && left.min >= 0,
+                    Compare::Equal => false,
+                }
+                .then_some(true);
+            }
+            Op::Checked(checked) => self.checked(id, checked, left, right, counters),
+            Op::Int(op) => Some(wrapping(op, left, right)).filter(|range| range.fits())?,
+            Op::Load(Access::CAPACITY | Access::STRING_LENGTH) => Range::NATURAL,
+            Op::Load(access) => match access.width {
+                Width::I8 => Range { min: -0x80, max: 0x7f },
+                Width::U8 => Range { min: 0, max: 0xff },
+                Width::I16 => Range { min: -0x8000, max: 0x7fff },
+                Width::U16 => Range { min: 0, max: 0xffff },
+                _ => return None,
+            },
+            Op::CharCodeAt => Range { min: 0, max: 0xffff },
+            Op::BoolToInt32 => Range { min: 0, max: 1 },
+            Op::CountLeadingZeros => Range { min: 0, max: 32 },
+            _ => return None,
+        };
+        self.narrow(id, range);
+        None
+    }
+
+    fn checked(&mut self, id: NodeId, checked: Checked, left: Range, right: Range, counters: &mut Counters) -> Range {
+        let op = match checked {
+            Checked::Add => IntOp::Add,
+            Checked::Sub => IntOp::Sub,
+            Checked::Mul | Checked::MulIgnoringSign => IntOp::Mul,
+            Checked::Mod if left.min >= 0 && right.min > 0 => return Range { min: 0, max: right.max - 1 },
+            Checked::Mod | Checked::Div => return Range::INT32,
+        };
+        let (range, node) = (wrapping(op, left, right), &mut self.graph[id]);
+        if checked == Checked::Mul && (left.min >= 0 && right.min >= 0 || left.min > 0 || right.min > 0) {
+            node.op = Op::Checked(Checked::MulIgnoringSign);
+            counters.count("minus-zero-checks");
+        }
+        if range.fits() && node.op != Op::Checked(Checked::Mul) {
+            (node.op, node.state) = (Op::Int(op), None);
+            counters.count("overflow-checks");
+        }
+        range
+    }
+}
+
+/// The range of the result before it wraps.
+fn wrapping(op: IntOp, left: Range, right: Range) -> Range {
+    let shift = (right.min == right.max).then_some(right.min & 31);
+    match op {
+        IntOp::Add => Range { min: left.min + right.min, max: left.max + right.max },
+        IntOp::Sub => Range { min: left.min - right.max, max: left.max - right.min },
+        IntOp::Mul => left.times(right),
+        IntOp::And => [left, right]
+            .into_iter()
+            .filter(|range| range.min >= 0)
+            .map(|range| Range { min: 0, ..range })
+            .fold(Range::INT32, Range::intersect),
+        IntOp::Or | IntOp::Xor if left.min >= 0 && right.min >= 0 => {
+            Range { min: 0, max: (left.max.max(right.max).max(0) as u64 + 1).next_power_of_two() as i64 - 1 }
+        }
+        IntOp::Shl if let Some(shift) = shift => Range { min: left.min << shift, max: left.max << shift },
+        IntOp::Sar if let Some(shift) = shift => Range { min: left.min >> shift, max: left.max >> shift },
+        IntOp::Shr if let Some(shift @ 1..) = shift => Range { min: 0, max: i64::from(u32::MAX) >> shift },
+        IntOp::Min => Range { min: left.min.min(right.min), max: left.max.min(right.max) },
+        IntOp::Max => Range { min: left.min.max(right.min), max: left.max.max(right.max) },
+        _ => Range::INT32,
+    }
+}

@@ -1,0 +1,86 @@
+//! Where only the low 32 bits of a sum are used, as in `(a + b) | 0`, it needs neither a check nor a double.
+
+use super::dead_code::live_nodes;
+use super::{Counters, fold};
+use crate::ir::{Cfg, Checked, Class, FloatOp, Graph, IntOp, Node, NodeId, Op, Width};
+
+/// A sum this deep of 32-bit numbers is still exact as a double, so wrapping each step gives the same low bits.
+const MAX_DEPTH: u8 = 20;
+
+pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
+    drop_overflow_checks(graph, cfg, counters);
+    drop_doubles(graph, cfg, counters);
+}
+
+fn drop_overflow_checks(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
+    // For each node, the most wrapping sums between it and a truncation; or more than the limit if it is used whole.
+    let mut depths = vec![0u8; graph.nodes.len()];
+    for (node, is_live) in graph.nodes.iter().zip(live_nodes(graph, cfg)) {
+        if is_live && (node.op.is_description() || node.op == Op::Jump) {
+            node.inputs.iter().for_each(|input| depths[input.index()] = u8::MAX);
+        }
+    }
+    for &block in cfg.order.iter().rev() {
+        for id in graph[block].nodes.clone().into_iter().rev() {
+            let (node, depth) = (&mut graph[id], depths[id.index()]);
+            let depth_of_inputs = match node.op {
+                Op::Checked(op @ (Checked::Add | Checked::Sub)) if depth < MAX_DEPTH => {
+                    (node.op, node.state) = (Op::Int(if op == Checked::Add { IntOp::Add } else { IntOp::Sub }), None);
+                    counters.count("overflow-checks");
+                    depth + 1
+                }
+                Op::Checked(Checked::Mul) if depth < MAX_DEPTH => {
+                    node.op = Op::Checked(Checked::MulIgnoringSign);
+                    counters.count("minus-zero-checks");
+                    u8::MAX
+                }
+                Op::Int(IntOp::And | IntOp::Or | IntOp::Xor | IntOp::Shl | IntOp::Sar | IntOp::Shr | IntOp::Mul) => 0,
+                _ => u8::MAX,
+            };
+            let truncates_value = matches!(node.op, Op::Store(to) if to.class == Class::VIEW_ELEMENT && !matches!(to.width, Width::F32 | Width::F64));
+            for input in &node.inputs[usize::from(truncates_value)..] {
+                depths[input.index()] = depths[input.index()].max(depth_of_inputs);
+            }
+        }
+    }
+}
+
+/// Gives each sum of whole doubles an int32 twin, which its truncations use. Whichever is not needed dies.
+fn drop_doubles(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
+    let mut twins: Vec<Option<(NodeId, u8)>> = vec![None; graph.nodes.len()];
+    for &block in &cfg.order {
+        for id in std::mem::take(&mut graph[block].nodes) {
+            graph.resolve_inputs(id);
+            let Node { op, inputs, position, .. } = graph[id].clone();
+            let mut low_bits = |operand: NodeId| {
+                let operand = fold::unconverted(graph, operand);
+                match graph.as_number(operand) {
+                    Some(number) => (f64::from(number as u32) == number || f64::from(number as i32) == number)
+                        .then(|| (graph.int(number as i64 as i32), 0)),
+                    None if graph[operand].op == Op::Uint32ToFloat64 => Some((graph[operand].inputs[0], 0)),
+                    None => {
+                        fold::as_int32(graph, operand).map(|int| (int, 0)).or_else(|| *twins.get(operand.index())?)
+                    }
+                }
+            };
+            match op {
+                Op::Float(op @ (FloatOp::Add | FloatOp::Sub))
+                    if let (Some(left), Some(right)) = (low_bits(inputs[0]), low_bits(inputs[1]))
+                        && left.1.max(right.1) < MAX_DEPTH =>
+                {
+                    let op = Op::Int(if op == FloatOp::Add { IntOp::Add } else { IntOp::Sub });
+                    let twin = graph.add(Node::new(op, &[left.0, right.0], position));
+                    graph[block].nodes.push(twin);
+                    twins[id.index()] = Some((twin, left.1.max(right.1) + 1));
+                }
+                Op::Truncate if let Some((twin, _)) = low_bits(inputs[0]) => {
+                    graph.replace(id, twin);
+                    counters.count("doubles");
+                    continue;
+                }
+                _ => {}
+            }
+            graph[block].nodes.push(id);
+        }
+    }
+}
