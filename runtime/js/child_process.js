@@ -1,0 +1,201 @@
+// Other processes.
+'use strict';
+
+const descriptors = binding('descriptors');
+const loop = binding('loop');
+const native = binding('child');
+const { Buffer } = require('buffer');
+const EventEmitter = require('events');
+const process = require('process');
+const timers = require('timers');
+const { coded, notImplemented, onAbort } = require('internal/errors');
+const { launch, normalize } = require('internal/spawn');
+const { AGAIN, errno, signalName, signalNumber, systemError } = require('internal/system-errors');
+
+const MAX_BUFFER = 1024 * 1024;
+/** How often a synchronous call with a timeout looks for the end of a child that has closed its pipes. */
+const LOOK_MS = 2;
+/** Flags that would have a child run our code again, or write to our files. */
+const NOT_INHERITED = /^(-e|-p|-pe|--eval|--print|--events|--record.schedule|--replay.schedule|--record.listings)\b/;
+
+class ChildProcess extends EventEmitter {
+  exitCode = null;
+  signalCode = null;
+  killed = false;
+  connected = false;
+  #token;
+  /** The process, and each of its outputs. */
+  #open = 1;
+
+  spawn(options) {
+    if (options.serialization === 'advanced' && options.stdio.includes('ipc')) throw notImplemented("The serialization 'advanced'");
+    const { ends, pid, error } = launch(options);
+    Object.assign(this, { pid, spawnfile: options.file, spawnargs: options.args });
+    this.stdio = options.stdio.map((kind, fd) => {
+      if (ends[fd] === undefined) return null;
+      if (kind === 'ipc') return require('internal/channel').attach(this, ends[fd], this.#hold());
+      const socket = new (require('internal/net/socket').Socket)({ ownFd: ends[fd], readable: fd > 0 });
+      return fd > 0 ? socket.once('close', this.#hold()) : socket;
+    });
+    [this.stdin, this.stdout, this.stderr] = this.stdio;
+    if (error) return loop.nextTick(() => this.#ended(error.errno, null, error));
+    this.#token = native.awaitExit(pid, () => {
+      const [code, signal] = native.reap(pid, true);
+      this.#ended(code, signal && signalName(signal));
+    });
+    return loop.nextTick(() => this.emit('spawn'));
+  }
+
+  #hold() {
+    this.#open++;
+    return () => this.#release();
+  }
+
+  #release() {
+    if (--this.#open === 0) this.emit('close', this.exitCode, this.signalCode);
+  }
+
+  #ended(code, signal, error) {
+    [this.exitCode, this.signalCode, this.#token] = [code, signal, undefined];
+    this.stdin?.destroy();
+    if (error) this.emit('error', error);
+    else this.emit('exit', code, signal);
+    // Output that nobody reads would keep `close` from coming.
+    loop.nextTick(() => this.stdio.forEach((stream) => stream?.readable && !stream._readableState.readableListening && stream.resume()));
+    this.#release();
+  }
+
+  kill(signal = 'SIGTERM') {
+    const number = signalNumber(signal);
+    const isSent = this.#token !== undefined && native.kill(this.pid, number) === 0;
+    this.killed ||= isSent;
+    return isSent;
+  }
+
+  ref() {
+    if (this.#token !== undefined) loop.setReferenced(this.#token, true);
+  }
+
+  unref() {
+    if (this.#token !== undefined) loop.setReferenced(this.#token, false);
+  }
+}
+
+function spawn(...args) {
+  const [options, child] = [normalize(...args), new ChildProcess()];
+  child.spawn(options);
+  const timer = options.timeout > 0 ? timers.setTimeout(() => child.kill(options.killSignal), options.timeout) : undefined;
+  const forget = onAbort(options.signal, (error) => loop.nextTick(() => child.kill(options.killSignal) && child.emit('error', error)));
+  return child.once(child.pid ? 'exit' : 'close', () => (timer?.close(), forget()));
+}
+
+function fork(file, args, options) {
+  if (!Array.isArray(args)) [args, options] = [[], args ?? options];
+  const inherited = process.execArgv.filter((flag) => flag.startsWith('--') && !NOT_INHERITED.test(flag));
+  const { execPath = process.execPath, execArgv = inherited, silent, stdio = silent ? 'pipe' : 'inherit' } = options ?? {};
+  const kinds = typeof stdio === 'string' ? [stdio, stdio, stdio, 'ipc'] : stdio;
+  if (!kinds.includes('ipc')) throw coded(Error, 'ERR_CHILD_PROCESS_IPC_REQUIRED', "Forked processes must have an IPC channel, missing value 'ipc' in options.stdio");
+  return spawn(execPath, [...execArgv, file?.href ? require('url').fileURLToPath(file) : file, ...args], { ...options, stdio: kinds, shell: false });
+}
+
+const decoded = (chunks, encoding) => (Buffer.isEncoding(encoding) ? Buffer.concat(chunks).toString(encoding) : Buffer.concat(chunks));
+
+function split(rest) {
+  const options = rest.find((part) => typeof part === 'object' && part !== null && !Array.isArray(part));
+  return [rest.find(Array.isArray) ?? [], options ?? {}, rest.find((part) => typeof part === 'function')];
+}
+
+function execFile(file, ...rest) {
+  const [args, options, callback] = split(rest);
+  const { encoding = 'utf8', maxBuffer = MAX_BUFFER } = options;
+  const [child, output, cmd] = [spawn(file, args, { ...options, stdio: 'pipe' }), { stdout: [], stderr: [] }, [file, ...args].join(' ')];
+  let problem;
+  const stop = (error) => {
+    problem ??= Object.assign(error, { cmd });
+    for (const name of Object.keys(output)) child[name]?.destroy();
+    child.kill(options.killSignal);
+  };
+  for (const name of Object.keys(output)) {
+    let room = maxBuffer;
+    if (Buffer.isEncoding(encoding)) child[name]?.setEncoding(encoding);
+    child[name]?.on('data', (chunk) => {
+      const bytes = Buffer.from(chunk, encoding === 'buffer' ? undefined : encoding);
+      output[name].push(bytes.subarray(0, Math.max(0, room)));
+      if ((room -= bytes.length) < 0) stop(coded(RangeError, 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER', `${name} maxBuffer length exceeded`));
+    });
+  }
+  // What a killed shell has started may keep the pipes open.
+  child.on('exit', () => child.killed && Object.keys(output).forEach((name) => child[name].destroy()));
+  return child.on('error', stop).on('close', (code, signal) => {
+    const [stdout, stderr] = Object.values(output).map((chunks) => decoded(chunks, encoding));
+    if (code !== 0) problem ??= Object.assign(new Error(`Command failed: ${cmd}\n${stderr}`), { code, killed: child.killed, signal, cmd });
+    callback?.(problem ?? null, stdout, stderr);
+  });
+}
+
+function exec(command, ...rest) {
+  const [, options, callback] = split(rest);
+  return execFile(command, { ...options, shell: options.shell || true }, callback);
+}
+
+for (const run of [exec, execFile]) {
+  run[Symbol.for('nodejs.util.promisify.custom')] = (...args) => {
+    const { promise, resolve, reject } = Promise.withResolvers();
+    promise.child = run(...args, (error, stdout, stderr) => (error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr })));
+    return promise;
+  };
+}
+
+/** Feeds and reads a child's pipes until they close. Returns an `errno` if the child has to be killed. */
+function exchange(ends, input, output, maxBuffer, timeLeft) {
+  const readers = new Set(output.keys().filter((fd) => output[fd]));
+  let [size, isFeeding] = [0, ends[0] !== undefined];
+  while (readers.size > 0 || isFeeding) {
+    if (timeLeft() <= 0) return errno.ETIMEDOUT;
+    descriptors.wait([...readers].map((fd) => ends[fd]), isFeeding ? [ends[0]] : [], Math.min(timeLeft(), 2 ** 31 - 1));
+    const written = isFeeding ? descriptors.write(ends[0], [input, 0]) : undefined;
+    if (Array.isArray(written)) input = input.subarray(written[0]);
+    if (typeof written === 'number') binding('net').shutdown(ends[0]);
+    isFeeding = Array.isArray(written);
+    for (const fd of readers) {
+      const bytes = descriptors.read(ends[fd]);
+      if (bytes.length > 0) output[fd].push(bytes);
+      else if (bytes !== AGAIN) readers.delete(fd);
+      if ((size += bytes.length ?? 0) > maxBuffer) return errno.ENOBUFS;
+    }
+  }
+  return undefined;
+}
+
+function spawnSync(...args) {
+  const options = normalize(...args);
+  const { input, timeout, encoding, maxBuffer = MAX_BUFFER, killSignal = 'SIGTERM' } = options;
+  if (input != null) options.stdio[0] = 'pipe';
+  const [bytes, deadline] = [require('internal/streams/base').toBuffer(input ?? ''), timeout > 0 ? loop.now() + timeout : Infinity];
+  const [{ ends, pid = 0, error }, timeLeft] = [launch(options), () => deadline - loop.now()];
+  const chunks = options.stdio.map((_, fd) => (fd > 0 && ends[fd] !== undefined ? [] : null));
+  let [trouble, ending] = [error ? -error.errno : exchange(ends, bytes, chunks, maxBuffer, timeLeft)];
+  while (!trouble && !(ending = native.reap(pid, deadline === Infinity))) {
+    if (timeLeft() > 0) descriptors.wait([], [], LOOK_MS);
+    else trouble = errno.ETIMEDOUT;
+  }
+  if (trouble && !error) native.kill(pid, signalNumber(killSignal));
+  ends.forEach((fd) => descriptors.close(fd));
+  const [status, signal] = error ? [null, null] : (ending ?? native.reap(pid, true));
+  const output = error ? null : chunks.map((list) => list && decoded(list, encoding));
+  const problem = trouble && { error: Object.assign(systemError(-trouble, `spawnSync ${options.file}`), { path: options.file, spawnargs: options.args.slice(1) }) };
+  return { ...problem, status, signal: signal && signalName(signal), output, pid, stdout: output?.[1] ?? null, stderr: output?.[2] ?? null };
+}
+
+function execFileSync(file, ...rest) {
+  const [args, options] = split(rest);
+  const result = spawnSync(file, args, options);
+  if (!options.stdio && result.stderr?.length > 0) process.stderr.write(result.stderr);
+  if (!result.error && result.status === 0) return result.stdout;
+  const { error = new Error(`Command failed: ${[file, ...args].join(' ')}${result.stderr?.length ? `\n${result.stderr}` : ''}`), ...details } = result;
+  throw Object.assign(error, details);
+}
+
+const execSync = (command, options) => execFileSync(command, { ...options, shell: options?.shell || true });
+
+module.exports = { ChildProcess, exec, execFile, execFileSync, execSync, fork, spawn, spawnSync };

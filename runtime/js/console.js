@@ -1,0 +1,121 @@
+// The global `console`, and the class `Console`.
+'use strict';
+
+const system = binding('process');
+const { formatList } = require('internal/format');
+
+function duration(millis) {
+  if (millis < 1000) return `${Number(millis.toFixed(3))}ms`;
+  if (millis < 60000) return `${(millis / 1000).toFixed(3)}s`;
+  const clock = new Date(millis).toISOString().slice(11, 23);
+  return millis < 3600000 ? `${clock.slice(3).replace(/^0/, '')} (m:ss.mmm)` : `${clock.replace(/^0/, '')} (h:mm:ss.mmm)`;
+}
+
+/** A channel has `write(text)`, and the `options` with which to inspect values for it. */
+function createMethods(out, err, indentStep) {
+  const counts = { __proto__: null };
+  const timers = { __proto__: null };
+  let indent = '';
+  const line = (channel, text) => channel.write(`${indent ? indent + text.replaceAll('\n', `\n${indent}`) : text}\n`);
+  const print = (channel, values) => line(channel, formatList(channel.options, values));
+  const warn = (message) => require('process').emitWarning(message);
+  const logTime = (method, label, values) => {
+    if (label in timers) print(out, ['%s: %s', label, duration(system.now() - timers[label]), ...values]);
+    else warn(`No such label '${label}' for console.${method}()`);
+  };
+  const group = (...values) => {
+    if (values.length > 0) print(out, values);
+    indent += ' '.repeat(indentStep);
+  };
+  return {
+    log: (...values) => print(out, values),
+    info: (...values) => print(out, values),
+    debug: (...values) => print(out, values),
+    dirxml: (...values) => print(out, values),
+    warn: (...values) => print(err, values),
+    error: (...values) => print(err, values),
+    dir(value, options) {
+      line(out, require('internal/inspect').inspect(value, { customInspect: false, ...out.options, ...options }));
+    },
+    trace(...values) {
+      const trace = { name: 'Trace', message: formatList(err.options, values) };
+      Error.captureStackTrace(trace);
+      line(err, trace.stack);
+    },
+    assert(condition, ...values) {
+      if (condition) return;
+      if (typeof values[0] === 'string') print(err, [`Assertion failed: ${values[0]}`, ...values.slice(1)]);
+      else print(err, ['Assertion failed', ...values]);
+    },
+    count: (label = 'default') => line(out, `${label}: ${(counts[label] = (counts[label] ?? 0) + 1)}`),
+    countReset(label = 'default') {
+      if (label in counts) delete counts[label];
+      else warn(`Count for '${label}' does not exist`);
+    },
+    group,
+    groupCollapsed: group,
+    groupEnd() {
+      indent = indent.slice(indentStep);
+    },
+    time(label = 'default') {
+      if (label in timers) warn(`Label '${label}' already exists for console.time()`);
+      else timers[label] = system.now();
+    },
+    timeLog: (label = 'default', ...values) => logTime('timeLog', label, values),
+    timeEnd(label = 'default') {
+      logTime('timeEnd', label, []);
+      delete timers[label];
+    },
+    table(data, columns) {
+      if (data === null || typeof data !== 'object') print(out, [data]);
+      else line(out, require('internal/table')(data, columns));
+    },
+    // As in Node, these only speak to an inspector.
+    profile() {},
+    profileEnd() {},
+    timeStamp() {},
+    clear() {
+      if (out.options?.colors) out.write('\x1b[1;1H\x1b[0J');
+    },
+  };
+}
+
+/** A console that cannot write says nothing about it. */
+function writeQuietly(stream, text) {
+  stream.write(text, (error) => {
+    if (error && stream.listenerCount('error') === 0) stream.once('error', () => {});
+  });
+}
+
+/** Until the program has asked for `process.stdout`, it cannot have changed it, and no stream is needed. */
+function standardChannel(fd, name) {
+  const forced = system.getEnv('FORCE_COLOR');
+  const suits = system.isTerminal(fd) && !system.getEnv('NO_COLOR') && system.getEnv('TERM') !== 'dumb';
+  return {
+    options: (forced === undefined ? suits : forced !== '0' && forced !== 'false') ? { colors: true } : undefined,
+    write(text) {
+      if (system.isLoaded('internal/stdio')) writeQuietly(require('process')[name], text);
+      else system.print(fd, text);
+    },
+  };
+}
+
+function Console(first, second) {
+  if (!new.target) return new Console(first, second);
+  const options = typeof first?.write === 'function' ? { stdout: first, stderr: second } : { ...first };
+  const { stdout, stderr = stdout, inspectOptions, colorMode = 'auto', groupIndentation = 2 } = options;
+  if (typeof stdout?.write !== 'function') {
+    const message = 'Console expects a writable stream instance for stdout';
+    throw require('internal/errors').coded(TypeError, 'ERR_CONSOLE_WRITABLE_STREAM', message);
+  }
+  const channel = (stream) => ({
+    options: { colors: colorMode === 'auto' ? Boolean(stream.isTTY) : colorMode, ...inspectOptions },
+    write: (text) => writeQuietly(stream, text),
+  });
+  const methods = createMethods(channel(stdout), channel(stderr), groupIndentation);
+  // A subclass's own methods come first.
+  for (const name of Object.keys(methods)) if (!(name in this)) this[name] = methods[name];
+}
+
+module.exports = createMethods(standardChannel(1, 'stdout'), standardChannel(2, 'stderr'), 2);
+module.exports.Console = Console;

@@ -1,0 +1,223 @@
+// `EventEmitter`. Packages read `_events`, so it is as in Node: a listener, or an array of them, for each name.
+'use strict';
+
+const { checkType, coded, defineMissing, onAbort, outOfRange } = require('internal/errors');
+const { nextTick } = binding('loop');
+const { apply } = Reflect;
+
+const errorMonitor = Symbol('events.errorMonitor');
+const captureRejectionSymbol = Symbol.for('nodejs.rejection');
+const captures = Symbol('captures');
+
+// Not a class, since older code inherits with `EventEmitter.call(this)`.
+function EventEmitter(options) {
+  if (this._events === undefined || this._events === Object.getPrototypeOf(this)._events) {
+    this._events = { __proto__: null };
+    this._eventsCount = 0;
+  }
+  this._maxListeners ??= undefined;
+  if (options?.captureRejections ?? EventEmitter.captureRejections) this[captures] = true;
+}
+
+function listenersOf(emitter, name) {
+  const entry = emitter._events?.[name];
+  return entry === undefined ? [] : typeof entry === 'function' ? [entry] : entry;
+}
+
+/** An array of listeners is never changed, so `emit` needs no copy of it. */
+function add(emitter, name, listener, atFront) {
+  checkType(listener, 'listener', 'function');
+  if (emitter._events === undefined) EventEmitter.call(emitter);
+  if (emitter._events.newListener !== undefined) emitter.emit('newListener', name, listener.listener ?? listener);
+  const old = emitter._events[name];
+  if (old === undefined) {
+    emitter._events[name] = listener;
+    emitter._eventsCount++;
+    return emitter;
+  }
+  const list = (emitter._events[name] = atFront ? [listener].concat(old) : [].concat(old, listener));
+  const limit = emitter._maxListeners ?? EventEmitter.defaultMaxListeners;
+  if (limit > 0 && list.length === limit + 1) {
+    const message = `Possible EventEmitter memory leak detected. ${list.length} ${String(name)} listeners added to ` +
+      `[${emitter.constructor?.name}]. MaxListeners is ${limit}. Use emitter.setMaxListeners() to increase limit`;
+    const details = { name: 'MaxListenersExceededWarning', emitter, type: name, count: list.length };
+    require('process').emitWarning(Object.assign(new Error(message), details));
+  }
+  return emitter;
+}
+
+function onlyOnce(emitter, name, listener) {
+  checkType(listener, 'listener', 'function');
+  let fired = false;
+  const wrapper = (...args) => {
+    if (fired) return undefined;
+    fired = true;
+    emitter.removeListener(name, wrapper);
+    return apply(listener, emitter, args);
+  };
+  wrapper.listener = listener;
+  return wrapper;
+}
+
+function callListener(emitter, listener, name, args) {
+  const result = apply(listener, emitter, args);
+  if (result === undefined || !emitter[captures] || name === 'error') return;
+  result?.then?.(undefined, (error) => nextTick(() => {
+    if (emitter[captureRejectionSymbol]) emitter[captureRejectionSymbol](error, name, ...args);
+    else emitter.emit('error', error);
+  }));
+}
+
+function unhandled(error) {
+  if (error instanceof Error) return error;
+  const message = `Unhandled error. (${require('internal/inspect').inspect(error)})`;
+  return Object.assign(coded(Error, 'ERR_UNHANDLED_ERROR', message), { context: error });
+}
+
+Object.assign(EventEmitter.prototype, {
+  _events: undefined,
+  _eventsCount: 0,
+  _maxListeners: undefined,
+  setMaxListeners(count) {
+    if (!(checkType(count, 'setMaxListeners', 'number') >= 0)) throw outOfRange('setMaxListeners', '>= 0', count);
+    this._maxListeners = count;
+    return this;
+  },
+  getMaxListeners() {
+    return this._maxListeners ?? EventEmitter.defaultMaxListeners;
+  },
+  emit(name, ...args) {
+    if (name === 'error' && this._events?.[errorMonitor]) this.emit(errorMonitor, ...args);
+    const entry = this._events?.[name];
+    if (entry === undefined) {
+      if (name === 'error') throw unhandled(args[0]);
+      return false;
+    }
+    if (typeof entry === 'function') callListener(this, entry, name, args);
+    else for (let index = 0; index < entry.length; index++) callListener(this, entry[index], name, args);
+    return true;
+  },
+  addListener(name, listener) {
+    return add(this, name, listener, false);
+  },
+  prependListener(name, listener) {
+    return add(this, name, listener, true);
+  },
+  once(name, listener) {
+    this.on(name, onlyOnce(this, name, listener));
+    return this;
+  },
+  prependOnceListener(name, listener) {
+    this.prependListener(name, onlyOnce(this, name, listener));
+    return this;
+  },
+  removeListener(name, listener) {
+    checkType(listener, 'listener', 'function');
+    const list = listenersOf(this, name);
+    let index = list.length - 1;
+    while (index >= 0 && list[index] !== listener && list[index].listener !== listener) index--;
+    if (index < 0) return this;
+    if (list.length > 1) {
+      this._events[name] = list.length === 2 ? list[1 - index] : list.toSpliced(index, 1);
+    } else {
+      delete this._events[name];
+      this._eventsCount--;
+    }
+    if (this._events.removeListener !== undefined) this.emit('removeListener', name, listener.listener ?? listener);
+    return this;
+  },
+  removeAllListeners(...names) {
+    const all = () => [...this.eventNames().filter((name) => name !== 'removeListener'), 'removeListener'];
+    for (const name of names.length > 0 ? [names[0]] : all()) {
+      for (const listener of listenersOf(this, name).toReversed()) this.removeListener(name, listener);
+    }
+    return this;
+  },
+  listeners(name) {
+    return listenersOf(this, name).map((listener) => listener.listener ?? listener);
+  },
+  rawListeners(name) {
+    return listenersOf(this, name).slice();
+  },
+  listenerCount(name, listener) {
+    const list = listenersOf(this, name);
+    return listener ? list.filter((each) => each === listener || each.listener === listener).length : list.length;
+  },
+  eventNames() {
+    return Reflect.ownKeys(this._events ?? {}).filter((name) => this._events[name] !== undefined);
+  },
+});
+EventEmitter.prototype.on = EventEmitter.prototype.addListener;
+EventEmitter.prototype.off = EventEmitter.prototype.removeListener;
+
+/** Listens to an emitter or an EventTarget for `name`, errors and the signal. Returns a function that stops this. */
+function subscribe(source, name, signal, listener, fail) {
+  const isEmitter = typeof source.on === 'function';
+  const listeners = isEmitter && name !== 'error' ? [[name, listener], ['error', fail]] : [[name, listener]];
+  const forget = onAbort(signal, (error) => nextTick(fail, error));
+  for (const each of listeners) source[isEmitter ? 'on' : 'addEventListener'](...each);
+  return () => {
+    forget();
+    for (const each of listeners) source[isEmitter ? 'removeListener' : 'removeEventListener'](...each);
+  };
+}
+
+function once(source, name, options) {
+  return new Promise((resolve, reject) => {
+    const settle = (how, value) => {
+      stop();
+      how(value);
+    };
+    const stop = subscribe(source, name, options?.signal, (...args) => settle(resolve, args), (e) => settle(reject, e));
+  });
+}
+
+function on(source, name, { signal, close = [] } = {}) {
+  const ready = [];
+  const waiting = [];
+  let ending;
+  const end = (result) => {
+    stop();
+    for (const each of close) source.removeListener(each, finish);
+    ending ??= result;
+    while (waiting.length > 0) waiting.shift()(takeEnding());
+  };
+  const finish = () => end(async () => ({ value: undefined, done: true }));
+  const takeEnding = () => {
+    const result = ending();
+    ending = undefined;
+    finish();
+    return result;
+  };
+  const arrive = (...value) => (waiting.length > 0 ? waiting.shift()({ value, done: false }) : ready.push(value));
+  const stop = subscribe(source, name, signal, arrive, (error) => end(() => Promise.reject(error)));
+  for (const each of close) source.on(each, finish);
+  return {
+    next() {
+      if (ready.length > 0) return Promise.resolve({ value: ready.shift(), done: false });
+      return ending ? takeEnding() : new Promise((resolve) => waiting.push(resolve));
+    },
+    async return() {
+      finish();
+      return { value: undefined, done: true };
+    },
+    [Symbol.asyncIterator]() {
+      return this;
+    },
+  };
+}
+
+module.exports = Object.assign(EventEmitter, {
+  EventEmitter, once, on, errorMonitor, captureRejectionSymbol,
+  captureRejections: false,
+  defaultMaxListeners: 10,
+  listenerCount: (emitter, name) => emitter.listenerCount(name),
+  getEventListeners: (source, name) => source.listeners?.(name) ?? require('internal/event-target').listenersOf(source, name),
+  getMaxListeners: (source) => source.getMaxListeners?.() ?? 0,
+  setMaxListeners(count, ...sources) {
+    if (sources.length === 0) EventEmitter.defaultMaxListeners = count;
+    for (const source of sources) source.setMaxListeners?.(count);
+  },
+  addAbortListener: (signal, listener) => ({ [Symbol.dispose]: onAbort(signal, () => listener()) }),
+});
+defineMissing(EventEmitter, 'events', 'EventEmitterAsyncResource');

@@ -1,0 +1,89 @@
+// Files, with promises.
+'use strict';
+
+const EventEmitter = require('events');
+const fs = require('fs');
+const { defineMissing } = require('internal/errors');
+const { operations, runAsPromise } = require('internal/fs/operations');
+
+const ON_DESCRIPTORS = { stat: 'fstat', chmod: 'fchmod', chown: 'fchown', utimes: 'futimes', truncate: 'ftruncate', sync: 'fsync', datasync: 'fdatasync' };
+const TRANSFERS = ['read', 'write', 'readv', 'writev'];
+
+for (const [name, operation] of Object.entries(operations)) {
+  if (name === 'close' || TRANSFERS.includes(name) || Object.values(ON_DESCRIPTORS).includes(name)) continue;
+  Object.assign(exports, { [name]: (...args) => runAsPromise(() => operation(...args)) });
+}
+
+class FileHandle extends EventEmitter {
+  /** The calls that must end before it closes. */
+  #pending = new Set();
+
+  constructor(fd) {
+    super();
+    this.fd = fd;
+  }
+
+  static {
+    const define = (name, call) => {
+      this.prototype[name] = function (...args) {
+        if (this.fd === -1) return Promise.reject(Object.assign(new Error('file closed'), { code: 'EBADF', syscall: name }));
+        const result = call(this.fd, ...args).finally(() => this.#pending.delete(result));
+        this.#pending.add(result);
+        return result;
+      };
+    };
+    for (const [name, operation] of Object.entries(ON_DESCRIPTORS)) define(name, (...args) => runAsPromise(() => operations[operation](...args)));
+    for (const name of ['readFile', 'writeFile', 'appendFile']) define(name, (...args) => exports[name](...args));
+    for (const name of TRANSFERS) define(name, fs[name][Symbol.for('nodejs.util.promisify.custom')]);
+  }
+
+  async close() {
+    const { fd } = this;
+    if (fd === -1) return;
+    this.fd = -1;
+    await Promise.allSettled(this.#pending);
+    await runAsPromise(() => operations.close(fd));
+    this.emit('close');
+  }
+
+  createReadStream(options) {
+    return fs.createReadStream(undefined, { ...options, fd: this });
+  }
+
+  createWriteStream(options) {
+    return fs.createWriteStream(undefined, { ...options, fd: this });
+  }
+
+  readLines(options) {
+    return require('readline').createInterface({ input: this.createReadStream(options), crlfDelay: Infinity });
+  }
+
+  [Symbol.asyncDispose]() {
+    return this.close();
+  }
+}
+
+for (const [name, flag] of [['writeFile', 'w'], ['appendFile', 'a']]) {
+  const writeAtOnce = exports[name];
+  exports[name] = async (file, data, options) => {
+    const isSequence = typeof data === 'object' && !ArrayBuffer.isView(data) && (data?.[Symbol.iterator] ?? data?.[Symbol.asyncIterator]);
+    if (!isSequence) return writeAtOnce(file, data, options);
+    await using own = typeof file === 'number' || file instanceof FileHandle ? null : await exports.open(file, options?.flag ?? flag, options?.mode);
+    for await (const chunk of data) await writeAtOnce(own ?? file, chunk, options);
+    return undefined;
+  };
+}
+
+Object.assign(exports, {
+  constants: fs.constants,
+  open: async (...args) => new FileHandle(await runAsPromise(() => operations.open(...args))),
+  async *watch(path, options) {
+    const watcher = fs.watch(path, options);
+    try {
+      for await (const [eventType, filename] of EventEmitter.on(watcher, 'change', { signal: options?.signal })) yield { eventType, filename };
+    } finally {
+      watcher.close();
+    }
+  },
+});
+defineMissing(exports, 'fs/promises', 'glob');

@@ -1,0 +1,20 @@
+// HTTP/1.1.
+'use strict';
+
+const { Agent } = require('internal/http/agent');
+const { ClientRequest } = require('internal/http/client');
+const { IncomingMessage } = require('internal/http/incoming');
+const { MAX_HEADER_SIZE, METHODS, STATUS_CODES, validateHeaderName, validateHeaderValue } = require('internal/http/names');
+const { OutgoingMessage } = require('internal/http/outgoing');
+const { ServerResponse } = require('internal/http/response');
+const { Server } = require('internal/http/server');
+
+Object.assign(exports, {
+  Agent, ClientRequest, IncomingMessage, METHODS, OutgoingMessage, STATUS_CODES, Server, ServerResponse, validateHeaderValue,
+  maxHeaderSize: MAX_HEADER_SIZE,
+  globalAgent: new Agent({ keepAlive: true, timeout: 5000 }),
+  validateHeaderName: (name, label) => void validateHeaderName(name, label),
+  createServer: (options, onRequest) => new Server(options, onRequest),
+  request: (...args) => new ClientRequest(...args),
+  get: (...args) => new ClientRequest(...args).end(),
+});

@@ -1,0 +1,78 @@
+// The methods with which a Buffer reads and writes numbers.
+'use strict';
+
+const { checkInteger, checkType, coded, outOfRange } = require('internal/errors');
+
+/** Each method's name, the DataView's name for its type, and its size. */
+const THROUGH_A_VIEW = [['Float', 'Float32', 4], ['Double', 'Float64', 8], ['BigInt64', 'BigInt64', 8], ['BigUInt64', 'BigUint64', 8]];
+const scratch = new DataView(new ArrayBuffer(8));
+const scratchBytes = new Uint8Array(scratch.buffer);
+
+function checkOffset(buffer, offset, size) {
+  if (typeof offset === 'number' && buffer[offset] !== undefined && offset + size <= buffer.length) return;
+  if (!Number.isInteger(checkType(offset, 'offset', 'number'))) throw outOfRange('offset', 'an integer', offset);
+  if (buffer.length < size) throw coded(RangeError, 'ERR_BUFFER_OUT_OF_BOUNDS', 'Attempt to access memory outside buffer bounds');
+  throw outOfRange('offset', `>= 0 and <= ${buffer.length - size}`, offset);
+}
+
+function readInteger(buffer, offset, size, isLittle, isSigned) {
+  checkOffset(buffer, offset, size);
+  let value = 0;
+  for (let i = 0; i < size; i++) value = value * 256 + buffer[offset + (isLittle ? size - 1 - i : i)];
+  return isSigned && buffer[isLittle ? offset + size - 1 : offset] > 127 ? value - 256 ** size : value;
+}
+
+function writeInteger(buffer, value, offset, size, isLittle, min, max) {
+  if ((value = +value) < min || value > max) throw outOfRange('value', `>= ${min} and <= ${max}`, value);
+  checkOffset(buffer, offset, size);
+  for (let i = 0, rest = Math.trunc(value); i < size; i++, rest = size > 4 ? Math.floor(rest / 256) : rest >> 8) {
+    buffer[offset + (isLittle ? i : size - 1 - i)] = rest;
+  }
+  return offset + size;
+}
+
+function defineIntegers(define, kind, order) {
+  const [isSigned, isLittle] = [kind === 'Int', order === 'LE'];
+  const bounds = (size) => (isSigned ? [-(256 ** size / 2), 256 ** size / 2 - 1] : [0, 256 ** size - 1]);
+  for (const size of [1, 2, 4]) {
+    const [min, max] = bounds(size);
+    define(`${kind}${size * 8}${size > 1 ? order : ''}`, function (offset = 0) {
+      return readInteger(this, offset, size, isLittle, isSigned);
+    }, function (value, offset = 0) {
+      return writeInteger(this, value, offset, size, isLittle, min, max);
+    });
+  }
+  define(`${kind}${order}`, function (offset, size) {
+    return readInteger(this, offset, checkInteger(size, 'byteLength', 1, 6), isLittle, isSigned);
+  }, function (value, offset, size) {
+    return writeInteger(this, value, offset, checkInteger(size, 'byteLength', 1, 6), isLittle, ...bounds(size));
+  });
+}
+
+function defineThroughView(define, [name, type, size], order) {
+  const [get, set] = [scratch[`get${type}`].bind(scratch), scratch[`set${type}`].bind(scratch)];
+  define(`${name}${order}`, function (offset = 0) {
+    checkOffset(this, offset, size);
+    for (let i = 0; i < size; i++) scratchBytes[i] = this[offset + i];
+    return get(0, order === 'LE');
+  }, function (value, offset = 0) {
+    set(0, value, order === 'LE');
+    if (typeof value === 'bigint' && get(0, order === 'LE') !== value) throw outOfRange('value', `within the range of a ${type}`, value);
+    checkOffset(this, offset, size);
+    for (let i = 0; i < size; i++) this[offset + i] = scratchBytes[i];
+    return offset + size;
+  });
+}
+
+exports.defineOn = (prototype) => {
+  const define = (name, read, write) => {
+    for (const spelling of [name, name.replace('UInt', 'Uint')]) {
+      prototype[`read${spelling}`] = read;
+      prototype[`write${spelling}`] = write;
+    }
+  };
+  for (const order of ['LE', 'BE']) {
+    for (const kind of ['Int', 'UInt']) defineIntegers(define, kind, order);
+    for (const row of THROUGH_A_VIEW) defineThroughView(define, row, order);
+  }
+};

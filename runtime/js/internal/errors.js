@@ -1,0 +1,115 @@
+// Errors with Node's `code`, and the checks of arguments that throw them.
+'use strict';
+
+const inspect = (value, options) => require('internal/inspect').inspect(value, options);
+
+function coded(Type, code, message) {
+  const error = new Type(message);
+  // The text of a stack is made at its first read. Only there does the name carry the code.
+  error.name = `${error.name} [${code}]`;
+  void error.stack;
+  delete error.name;
+  error.code = code;
+  return error;
+}
+
+function received(value) {
+  if (value == null) return `Received ${value}`;
+  if (typeof value === 'function') return `Received function ${value.name}`;
+  if (typeof value === 'object') {
+    const name = value.constructor?.name;
+    return name ? `Received an instance of ${name}` : `Received ${inspect(value, { depth: -1 })}`;
+  }
+  const shown = typeof value === 'string' && value.length > 28 ? `${value.slice(0, 25)}...` : value;
+  return `Received type ${typeof value} (${inspect(shown)})`;
+}
+
+const role = (name) => (name.includes('.') ? 'property' : 'argument');
+
+/** `expected` completes "must be", as in "of type string". */
+function invalidType(name, expected, value) {
+  const subject = name.endsWith(' argument') ? name : `"${name}" ${role(name)}`;
+  return coded(TypeError, 'ERR_INVALID_ARG_TYPE', `The ${subject} must be ${expected}. ${received(value)}`);
+}
+
+function invalidValue(name, value, reason = 'is invalid') {
+  return coded(TypeError, 'ERR_INVALID_ARG_VALUE', `The ${role(name)} '${name}' ${reason}. Received ${inspect(value)}`);
+}
+
+function outOfRange(name, range, value) {
+  const shown = inspect(value, { numericSeparator: value > 2 ** 32 || value < -(2 ** 32) });
+  const message = `The value of "${name}" is out of range. It must be ${range}. Received ${shown}`;
+  return coded(RangeError, 'ERR_OUT_OF_RANGE', message);
+}
+
+function checkType(value, name, type) {
+  if (typeof value !== type || value === null) throw invalidType(name, `of type ${type}`, value);
+  return value;
+}
+
+function checkInteger(value, name, min = Number.MIN_SAFE_INTEGER, max = Number.MAX_SAFE_INTEGER) {
+  checkType(value, name, 'number');
+  if (!Number.isInteger(value)) throw outOfRange(name, 'an integer', value);
+  if (value < min || value > max) throw outOfRange(name, `>= ${min} && <= ${max}`, value);
+  return value;
+}
+
+class AbortError extends Error {
+  constructor(signal) {
+    super('The operation was aborted', signal && { cause: signal.reason });
+    this.code = 'ABORT_ERR';
+    this.name = 'AbortError';
+  }
+}
+
+/** Calls `abort` with an AbortError when the signal fires, or now if it has. Returns a function that stops this. */
+function onAbort(signal, abort) {
+  if (signal === undefined) return () => {};
+  if (typeof signal?.aborted !== 'boolean') throw invalidType('options.signal', 'an instance of AbortSignal', signal);
+  const listener = () => abort(new AbortError(signal));
+  if (signal.aborted) listener();
+  else signal.addEventListener('abort', listener, { once: true });
+  return () => signal.removeEventListener('abort', listener);
+}
+
+const notImplemented = (name) => coded(Error, 'ERR_NOT_IMPLEMENTED', `${name} is not implemented`);
+
+/** Gives `target` a function that throws for each of the `names`, which have spaces between them. */
+function defineMissing(target, prefix, names) {
+  for (const name of names.trim().split(/\s+/)) {
+    const value = function () {
+      throw notImplemented(`${prefix}.${name}`);
+    };
+    Object.defineProperty(target, name, { value, writable: true, enumerable: true, configurable: true });
+  }
+}
+
+/** Gives `target` properties whose values are computed when they are first read. */
+function defineLazy(target, computations) {
+  for (const name of Object.keys(computations)) {
+    const settle = (holder, value) => {
+      Reflect.defineProperty(holder, name, { value, writable: true, enumerable: true, configurable: true });
+      return value;
+    };
+    Object.defineProperty(target, name, {
+      enumerable: true,
+      configurable: true,
+      get: () => settle(target, computations[name]()),
+      set(value) {
+        settle(this, value);
+      },
+    });
+  }
+}
+
+/** For the constructors that cannot be classes. Each of `members` is an object of methods and accessors. */
+function inherit(Child, Parent, ...members) {
+  Object.setPrototypeOf(Child, Parent);
+  Object.setPrototypeOf(Child.prototype, Parent.prototype);
+  for (const each of members) Object.defineProperties(Child.prototype, Object.getOwnPropertyDescriptors(each));
+}
+
+module.exports = {
+  AbortError, checkInteger, checkType, coded, defineLazy, defineMissing, inherit, invalidType, invalidValue,
+  notImplemented, onAbort, outOfRange,
+};

@@ -1,0 +1,120 @@
+// `Event` and `EventTarget`. There is no tree, so an event has only its target phase.
+'use strict';
+
+const { nextTick } = binding('loop');
+const { coded, invalidType } = require('internal/errors');
+
+/** What dispatching changes in an event. */
+const state = Symbol('state');
+
+class Event {
+  constructor(type, options) {
+    if (arguments.length === 0) throw coded(TypeError, 'ERR_MISSING_ARGS', 'The "type" argument must be specified');
+    const [bubbles, cancelable, composed] = [options?.bubbles, options?.cancelable, options?.composed].map(Boolean);
+    const value = {
+      type: `${type}`, bubbles, cancelable, composed, timeStamp: binding('process').now(), isTrusted: false,
+      defaultPrevented: false, cancelBubble: false, target: null, currentTarget: null, eventPhase: 0,
+    };
+    Object.defineProperty(this, state, { value });
+  }
+
+  preventDefault() {
+    this[state].defaultPrevented = this.cancelable;
+  }
+
+  stopPropagation() {
+    this[state].cancelBubble = true;
+  }
+
+  stopImmediatePropagation() {
+    this[state].cancelBubble = this[state].isStopped = true;
+  }
+
+  composedPath() {
+    return this.currentTarget ? [this.currentTarget] : [];
+  }
+}
+
+for (const name of Object.keys(new Event('')[state])) {
+  Object.defineProperty(Event.prototype, name, { enumerable: true, configurable: true, get() { return this[state][name]; } });
+}
+Object.assign(Event, { NONE: 0, CAPTURING_PHASE: 1, AT_TARGET: 2, BUBBLING_PHASE: 3 });
+
+class CustomEvent extends Event {
+  constructor(type, options) {
+    super(type, options);
+    this[state].detail = options?.detail ?? null;
+  }
+
+  get detail() {
+    return this[state].detail;
+  }
+}
+
+const captures = (options) => Boolean(typeof options === 'object' ? options?.capture : options);
+const report = (error) => nextTick(() => { throw error; });
+let entriesOf;
+
+class EventTarget {
+  /** By type. An array is never changed, so a dispatch needs no copy. */
+  #entries = new Map();
+
+  static {
+    entriesOf = (target, type) => target.#entries.get(type) ?? [];
+  }
+
+  addEventListener(type, listener, options) {
+    if (listener == null || options?.signal?.aborted) return;
+    if (Object(listener) !== listener) throw invalidType('listener', 'an instance of EventListener', listener);
+    const [entries, capture] = [entriesOf(this, `${type}`), captures(options)];
+    if (entries.some((entry) => entry.listener === listener && entry.capture === capture)) return;
+    this.#entries.set(`${type}`, [...entries, { listener, capture, once: Boolean(options?.once), isRemoved: false }]);
+    options?.signal?.addEventListener('abort', () => this.removeEventListener(type, listener, capture), { once: true });
+  }
+
+  removeEventListener(type, listener, options) {
+    const entries = entriesOf(this, `${type}`);
+    for (const entry of entries) entry.isRemoved = entry.listener === listener && entry.capture === captures(options);
+    this.#entries.set(`${type}`, entries.filter((entry) => !entry.isRemoved));
+  }
+
+  dispatchEvent(event) {
+    if (!(event instanceof Event)) throw invalidType('event', 'an instance of Event', event);
+    Object.assign(event[state], { target: this, currentTarget: this, eventPhase: Event.AT_TARGET, isStopped: false });
+    for (const { listener, capture, once, isRemoved } of entriesOf(this, event.type)) {
+      if (isRemoved || event[state].isStopped) continue;
+      if (once) this.removeEventListener(event.type, listener, capture);
+      try {
+        const result = typeof listener === 'function' ? listener.call(this, event) : listener.handleEvent?.(event);
+        if (result instanceof Promise) result.catch(report);
+      } catch (error) {
+        report(error);
+      }
+    }
+    Object.assign(event[state], { currentTarget: null, eventPhase: Event.NONE });
+    return !event.defaultPrevented;
+  }
+}
+
+/** Gives a class the property `onTYPE`. */
+function defineHandler(Class, type) {
+  const handlers = new WeakMap();
+  function forward(event) {
+    return handlers.get(this)?.call(this, event);
+  }
+  Object.defineProperty(Class.prototype, `on${type}`, {
+    enumerable: true,
+    configurable: true,
+    get() {
+      return handlers.get(this) ?? null;
+    },
+    set(handler) {
+      handlers.set(this, typeof handler === 'function' ? handler : null);
+      this[handlers.get(this) ? 'addEventListener' : 'removeEventListener'](type, forward);
+    },
+  });
+}
+
+const listenersOf = (target, type) => entriesOf(target, type).map((entry) => entry.listener);
+
+module.exports = { CustomEvent, Event, EventTarget, defineHandler, listenersOf };

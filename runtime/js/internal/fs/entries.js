@@ -1,0 +1,97 @@
+// What `stat` and `readdir` tell of a file.
+'use strict';
+
+const constants = Object.assign({ __proto__: null }, Object.fromEntries(binding('system').constants('fs')), {
+  COPYFILE_EXCL: 1, COPYFILE_FICLONE: 2, COPYFILE_FICLONE_FORCE: 4,
+});
+
+const TYPES = {
+  isFile: 'S_IFREG', isDirectory: 'S_IFDIR', isSymbolicLink: 'S_IFLNK', isFIFO: 'S_IFIFO', isSocket: 'S_IFSOCK',
+  isBlockDevice: 'S_IFBLK', isCharacterDevice: 'S_IFCHR',
+};
+const TIMES = ['atime', 'mtime', 'ctime', 'birthtime'];
+const type = Symbol('type');
+
+// Not a class, since `graceful-fs` and the like call it.
+function Stats(dev, mode, nlink, uid, gid, rdev, blksize, ino, size, blocks, atimeMs, mtimeMs, ctimeMs, birthtimeMs) {
+  Object.assign(this, { dev, mode, nlink, uid, gid, rdev, blksize, ino, size, blocks, atimeMs, mtimeMs, ctimeMs, birthtimeMs });
+}
+
+class Dirent {
+  constructor(name, bits, parentPath) {
+    Object.assign(this, { name, parentPath, [type]: bits });
+  }
+}
+
+for (const [method, name] of Object.entries(TYPES)) {
+  Stats.prototype[method] = function () {
+    return (Number(this.mode) & constants.S_IFMT) === constants[name];
+  };
+  Dirent.prototype[method] = function () {
+    return this[type] === constants[name];
+  };
+}
+
+for (const name of TIMES) {
+  const settle = (stats, value) => Object.defineProperty(stats, name, { value, writable: true, enumerable: true, configurable: true })[name];
+  Object.defineProperty(Stats.prototype, name, {
+    enumerable: true,
+    configurable: true,
+    get() {
+      return settle(this, new Date(Math.round(Number(this[`${name}Ms`]))));
+    },
+    set(value) {
+      settle(this, value);
+    },
+  });
+}
+
+/** From the numbers that the binding gives. */
+function toStats(numbers, options) {
+  if (numbers === undefined || !options?.bigint) return numbers && new Stats(...numbers);
+  const stats = new Stats(...numbers.map((number) => BigInt(Math.floor(number))));
+  TIMES.forEach((name, index) => (stats[`${name}Ns`] = BigInt(Math.round(numbers[10 + index] * 1000)) * 1000n));
+  return stats;
+}
+
+function answer(work, callback) {
+  const promise = Promise.try(work);
+  return callback ? void promise.then((result) => binding('loop').nextTick(callback, null, result), callback) : promise;
+}
+
+/** What `opendir` gives. It has read all its entries already. */
+class Dir {
+  #entries;
+
+  constructor(path, entries) {
+    this.path = path;
+    this.#entries = entries.values();
+  }
+
+  readSync() {
+    if (!this.#entries) throw require('internal/errors').coded(Error, 'ERR_DIR_CLOSED', 'Directory handle was closed');
+    return this.#entries.next().value ?? null;
+  }
+
+  closeSync() {
+    this.#entries = undefined;
+  }
+
+  read(callback) {
+    return answer(() => this.readSync(), callback);
+  }
+
+  close(callback) {
+    return answer(() => this.closeSync(), callback);
+  }
+
+  async *[Symbol.asyncIterator]() {
+    try {
+      for (let entry; (entry = this.readSync()); ) yield entry;
+    } finally {
+      this.closeSync();
+    }
+  }
+}
+
+module.exports = { Dir, Dirent, Stats, constants, toStats };

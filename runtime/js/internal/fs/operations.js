@@ -1,0 +1,250 @@
+// Each operation on files, written once. It is a generator that yields calls of the binding, as `[name, ...arguments]`,
+// and one of the drivers at the end makes those at once or on the thread pool.
+'use strict';
+
+const native = binding('fs');
+const { nextTick } = binding('loop');
+const { Buffer } = require('buffer');
+const { encodingNumber } = require('internal/encodings');
+const { AbortError, checkInteger, checkType, invalidType, invalidValue, outOfRange } = require('internal/errors');
+const { Dir, Dirent, constants, toStats } = require('internal/fs/entries');
+
+const { O_APPEND, O_CREAT, O_EXCL, O_RDONLY, O_RDWR, O_SYNC, O_TRUNC, O_WRONLY, S_IFDIR } = constants;
+const OWN_POSITION = -1;
+const BYTES = 'an instance of Buffer, TypedArray, or DataView';
+
+function toPath(path, name = 'path') {
+  if (typeof path?.href === 'string' && path.protocol) path = require('url').fileURLToPath(path);
+  if (typeof path !== 'string' && !(path instanceof Uint8Array)) throw invalidType(name, 'of type string or an instance of Buffer or URL', path);
+  if (path.includes(typeof path === 'string' ? '\0' : 0)) throw invalidValue(name, path, 'must be a string, Uint8Array, or URL without null bytes');
+  return path;
+}
+
+const toFd = (fd) => checkInteger(fd, 'fd', 0, 2 ** 31 - 1);
+const toId = (id) => checkInteger(id, 'uid', -1, 2 ** 32 - 1);
+const toPosition = (at) => (at == null ? OWN_POSITION : checkInteger(typeof at === 'bigint' ? Number(at) : at, 'position', -1));
+
+function toFlags(flags) {
+  if (typeof flags === 'number') return flags;
+  const { 1: letter } = /^[sx]?([rwa])[sx]?\+?$/.exec(flags) ?? [];
+  if (!letter) throw invalidValue('flags', flags);
+  const access = flags.includes('+') ? O_RDWR : letter === 'r' ? O_RDONLY : O_WRONLY;
+  const creation = { r: 0, w: O_CREAT | O_TRUNC, a: O_CREAT | O_APPEND }[letter];
+  return access | creation | (flags.includes('x') ? O_EXCL : 0) | (flags.includes('s') ? O_SYNC : 0);
+}
+
+function toMode(mode) {
+  if (typeof mode === 'string' && !/^[0-7]+$/.test(mode)) throw invalidValue('mode', mode, 'must be a 32-bit unsigned integer or an octal string');
+  return checkInteger(typeof mode === 'string' ? parseInt(mode, 8) : mode, 'mode', 0, 2 ** 32 - 1);
+}
+
+function toSeconds(time) {
+  const seconds = time instanceof Date ? time.getTime() / 1000 : typeof time === 'string' ? Number(time) : time;
+  if (!Number.isFinite(seconds)) throw invalidType('time', 'an instance of Date or a time in seconds', time);
+  return seconds;
+}
+
+/** A string stands for the encoding. */
+function toOptions(options) {
+  if (options != null && typeof options !== 'string' && typeof options !== 'object') throw invalidType('options', 'one of type string or object', options);
+  const settings = typeof options === 'string' ? { encoding: options } : (options ?? {});
+  const { encoding } = settings;
+  if (encoding && encoding !== 'buffer' && !Buffer.isEncoding(encoding)) throw invalidValue('encoding', encoding, 'is invalid encoding');
+  return settings;
+}
+
+function toBytes(view, name, expected = BYTES) {
+  if (!ArrayBuffer.isView(view)) throw invalidType(name, expected, view);
+  return view instanceof Uint8Array ? view : new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+}
+
+/** The part of a buffer that `read` or `write` is asked for, and the position. */
+function toRange(buffer, offset, length, position) {
+  const bytes = toBytes(buffer, 'buffer');
+  if (typeof offset === 'object' && offset !== null) ({ offset, length, position } = offset);
+  const start = checkInteger(offset ?? 0, 'offset', 0, bytes.length);
+  if (length > bytes.length - start || length < 0) throw outOfRange('length', length < 0 ? '>= 0' : `<= ${bytes.length - start}`, length);
+  return [bytes.subarray(start, length == null ? undefined : start + length), toPosition(position)];
+}
+
+function named(name, options) {
+  const { encoding } = toOptions(options);
+  if (encoding === 'buffer') return Buffer.from(name);
+  return encodingNumber(encoding) === 0 ? name : Buffer.from(name).toString(encoding);
+}
+
+/** Runs `body` on a descriptor, or on a path that is open meanwhile. */
+function* opened(file, { flag, mode, signal }, usualFlag, body) {
+  const fd = typeof file === 'number' ? file : file?.fd;
+  const path = fd === undefined ? toPath(file) : undefined;
+  if (signal?.aborted) {
+    yield ['await'];
+    throw new AbortError(signal);
+  }
+  if (fd !== undefined) return yield* body(toFd(fd));
+  const own = yield* operations.open(path, flag ?? usualFlag, mode);
+  try {
+    if (signal?.aborted) throw new AbortError(signal);
+    return yield* body(own);
+  } finally {
+    yield ['close', own];
+  }
+}
+
+function* writeWhole(file, data, options, usualFlag) {
+  const settings = toOptions(options);
+  const contents = typeof data === 'string' ? Buffer.from(data, settings.encoding) : toBytes(data, 'data', `of type string or ${BYTES}`);
+  yield* opened(file, settings, usualFlag, function* (fd) {
+    yield ['writeAll', fd, contents];
+    if (settings.flush) yield ['fsync', fd];
+  });
+}
+
+/** An operation that is one call, with a check for each of its arguments. */
+const plain = (name, ...checks) => function* (...args) {
+  return yield [name, ...checks.map((check, index) => check(args[index]))];
+};
+
+const operations = {
+  access: plain('access', toPath, (mode) => checkInteger(mode ?? 0, 'mode', 0, 7)),
+  open: plain('open', toPath, (flags) => toFlags(flags ?? 'r'), (mode) => toMode(mode ?? 0o666)),
+  close: plain('close', toFd),
+  rename: plain('rename', toPath, toPath),
+  link: plain('link', toPath, toPath),
+  symlink: plain('symlink', toPath, toPath),
+  unlink: plain('unlink', toPath),
+  rmdir: plain('rmdir', toPath),
+  copyFile: plain('copyfile', toPath, toPath, (mode) => (mode & constants.COPYFILE_EXCL) !== 0),
+  chmod: plain('chmod', toPath, toMode),
+  fchmod: plain('fchmod', toFd, toMode),
+  chown: plain('chown', toPath, toId, toId),
+  lchown: plain('lchown', toPath, toId, toId),
+  fchown: plain('fchown', toFd, toId, toId),
+  utimes: plain('utime', toPath, toSeconds, toSeconds),
+  lutimes: plain('lutime', toPath, toSeconds, toSeconds),
+  futimes: plain('futime', toFd, toSeconds, toSeconds),
+  ftruncate: plain('ftruncate', toFd, (length = 0) => Math.max(0, checkInteger(length, 'len'))),
+  fsync: plain('fsync', toFd),
+  fdatasync: plain('fdatasync', toFd),
+  truncate: (path, length) => opened(path, {}, 'r+', (fd) => operations.ftruncate(fd, length)),
+  writeFile: (file, data, options) => writeWhole(file, data, options, 'w'),
+  appendFile: (file, data, options) => writeWhole(file, data, options, 'a'),
+
+  *stat(path, options) {
+    return toStats(yield ['stat', toPath(path), options?.throwIfNoEntry === false], options);
+  },
+  *lstat(path, options) {
+    return toStats(yield ['lstat', toPath(path), options?.throwIfNoEntry === false], options);
+  },
+  *fstat(fd, options) {
+    return toStats(yield ['fstat', toFd(fd)], options);
+  },
+  *statfs(path) {
+    const [type, bsize, blocks, bfree, bavail, files, ffree] = yield ['statfs', toPath(path)];
+    return { type, bsize, blocks, bfree, bavail, files, ffree };
+  },
+  *readlink(path, options) {
+    return named(yield ['readlink', toPath(path)], options);
+  },
+  *realpath(path, options) {
+    return named(yield ['realpath', toPath(path) || '.'], options);
+  },
+  *mkdtemp(prefix, options) {
+    return named(yield ['mkdtemp', `${toPath(prefix, 'prefix')}XXXXXX`], options);
+  },
+
+  *read(fd, buffer, offset, length, position) {
+    const [target, from] = toRange(buffer, offset, length, position);
+    const bytes = yield ['read', toFd(fd), Math.min(target.length, 2 ** 31 - 1), from];
+    target.set(bytes);
+    return bytes.length;
+  },
+  *write(fd, data, offset, length, position) {
+    // After a string come its position and its encoding.
+    const [bytes, from] = typeof data === 'string' ? [Buffer.from(data, length), toPosition(offset)] : toRange(data, offset, length, position);
+    return yield ['write', toFd(fd), bytes, from];
+  },
+  *readv(fd, buffers, position) {
+    const targets = buffers.map((buffer) => toBytes(buffer, 'buffers'));
+    const bytes = yield ['read', toFd(fd), targets.reduce((total, target) => total + target.length, 0), toPosition(position)];
+    let start = 0;
+    for (const target of targets) target.set(bytes.subarray(start, (start += target.length)));
+    return bytes.length;
+  },
+  writev: (fd, buffers, position) => operations.write(fd, Buffer.concat(buffers.map((buffer) => toBytes(buffer, 'buffers'))), { position }),
+  *readFile(file, options) {
+    const settings = toOptions(options);
+    const encoding = settings.encoding === 'buffer' ? undefined : settings.encoding;
+    const isUtf8 = Boolean(encoding) && encodingNumber(encoding) === 0;
+    const contents = yield* opened(file, settings, 'r', plain('readAll', toFd, () => isUtf8));
+    return encoding && !isUtf8 ? contents.toString(encoding) : contents;
+  },
+
+  *readdir(path, options) {
+    const { withFileTypes, recursive } = toOptions(options);
+    const [root, results, folders] = [toPath(path), [], ['']];
+    for (const folder of folders) {
+      const parent = folder ? require('path').join(`${root}`, folder) : root;
+      const entries = yield ['scandir', parent];
+      for (let index = 0; index < entries.length; index += 2) {
+        const [name, type] = [entries[index], entries[index + 1]];
+        const relative = folder ? `${folder}/${name}` : name;
+        results.push(withFileTypes ? new Dirent(named(name, options), type, `${parent}`) : named(relative, options));
+        if (recursive && type === S_IFDIR) folders.push(relative);
+      }
+    }
+    return results;
+  },
+  *opendir(path, options) {
+    return new Dir(`${toPath(path)}`, yield* operations.readdir(path, { ...options, withFileTypes: true }));
+  },
+  *mkdir(path, options) {
+    const mode = toMode((typeof options === 'object' ? options?.mode : options) ?? 0o777);
+    if (!options?.recursive) return yield ['mkdir', toPath(path), mode];
+    return yield* require('internal/fs/trees').makeFolders(`${toPath(path)}`, mode);
+  },
+  rm: (path, options) => require('internal/fs/trees').remove(toPath(path), options ?? {}),
+  cp: (from, to, options) => require('internal/fs/trees').copy(`${toPath(from, 'src')}`, `${toPath(to, 'dest')}`, options ?? {}),
+};
+
+/** Besides the binding's calls, an operation may yield `['await', value]`. */
+function perform(callback, [name, ...args]) {
+  if (name !== 'await') return native[name](callback, ...args);
+  if (callback) Promise.resolve(args[0]).then((value) => nextTick(callback, null, value), (error) => nextTick(callback, error));
+  return args[0];
+}
+
+function runNow(operation) {
+  let step = operation.next();
+  while (!step.done) {
+    let result;
+    try {
+      result = perform(undefined, step.value);
+    } catch (error) {
+      step = operation.throw(error);
+      continue;
+    }
+    step = operation.next(result);
+  }
+  return step.value;
+}
+
+/** A bad argument throws at once, since the first step checks them. */
+function runOnPool(operation, callback) {
+  checkType(callback, 'cb', 'function');
+  const resume = (error, result) => {
+    let step;
+    try {
+      step = error ? operation.throw(error) : operation.next(result);
+      if (!step.done) return perform(resume, step.value);
+    } catch (failure) {
+      return callback(failure);
+    }
+    return step.value === undefined ? callback(null) : callback(null, step.value);
+  };
+  perform(resume, operation.next().value);
+}
+
+const runAsPromise = (start) => new Promise((resolve, reject) => runOnPool(start(), (error, result) => (error ? reject(error) : resolve(result))));
+
+module.exports = { operations, runAsPromise, runNow, runOnPool, toOptions, toPath };

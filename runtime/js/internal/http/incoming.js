@@ -1,0 +1,115 @@
+// `IncomingMessage`: a request at a server, or a response at a client.
+'use strict';
+
+const { inherit } = require('internal/errors');
+const { connectionReset, validateHeaderName } = require('internal/http/names');
+const { Readable } = require('internal/streams/readable');
+
+/** Of these, only the first counts. */
+const SINGLE = new Set(('age authorization content-length content-type etag expires from host if-modified-since if-unmodified-since ' +
+  'last-modified location max-forwards proxy-authorization referer retry-after server user-agent').split(' '));
+
+function joined(raw) {
+  const fields = {};
+  for (let index = 0; index < raw.length; index += 2) {
+    const name = validateHeaderName(raw[index]);
+    const value = raw[index + 1];
+    if (name === 'set-cookie') (fields[name] ??= []).push(value);
+    else if (typeof fields[name] !== 'string') fields[name] = value;
+    else if (!SINGLE.has(name)) fields[name] += (name === 'cookie' ? '; ' : ', ') + value;
+  }
+  return fields;
+}
+
+function distinct(raw) {
+  const fields = { __proto__: null };
+  for (let index = 0; index < raw.length; index += 2) (fields[raw[index].toLowerCase()] ??= []).push(raw[index + 1]);
+  return fields;
+}
+
+function IncomingMessage(socket) {
+  Readable.call(this);
+  // Nothing is read ahead until there is a consumer.
+  this._readableState.readingMore = true;
+  this.socket = socket;
+  this.httpVersionMajor = this.httpVersionMinor = 1;
+  this.httpVersion = '1.1';
+  this.complete = this.aborted = this.upgrade = this._consuming = this._dumped = false;
+  this.rawHeaders = [];
+  this.rawTrailers = [];
+  this._headers = this._trailers = undefined;
+  this.url = '';
+  this.method = this.statusCode = this.statusMessage = null;
+}
+
+inherit(IncomingMessage, Readable, {
+  get headers() {
+    return (this._headers ??= joined(this.rawHeaders));
+  },
+  set headers(value) {
+    this._headers = value;
+  },
+  get trailers() {
+    return this.complete ? (this._trailers ??= joined(this.rawTrailers)) : (this._trailers ?? {});
+  },
+  set trailers(value) {
+    this._trailers = value;
+  },
+  get headersDistinct() {
+    return distinct(this.rawHeaders);
+  },
+  get trailersDistinct() {
+    return distinct(this.rawTrailers);
+  },
+  get connection() {
+    return this.socket;
+  },
+  set connection(value) {
+    this.socket = value;
+  },
+  setTimeout(delay, callback) {
+    if (callback) this.on('timeout', callback);
+    this.socket.setTimeout(delay);
+    return this;
+  },
+  _read() {
+    if (!this._consuming) this._readableState.readingMore = false;
+    this._consuming = true;
+    if (!this.complete) this.socket?.resume?.();
+  },
+  _destroy(error, callback) {
+    if (!this.readableEnded || !this.complete) {
+      this.aborted = true;
+      this.emit('aborted');
+      this.socket?.destroy(error);
+    }
+    callback(this.listenerCount('error') > 0 ? error : null);
+  },
+  /** Throws the rest away. */
+  _dump() {
+    if (this._dumped) return;
+    this._dumped = true;
+    if (this._events.data !== undefined) this.removeAllListeners('data');
+    this.resume();
+  },
+});
+
+/** What a parser's sink does with a message's parts. */
+const parts = {
+  head(message, { minor, headers }) {
+    message.rawHeaders = headers;
+    if (minor === 0) Object.assign(message, { httpVersionMinor: 0, httpVersion: '1.0' });
+    return message;
+  },
+  body(message, bytes, socket) {
+    if (!message._dumped && !message.destroyed && !message.push(bytes)) socket.pause();
+  },
+  end(message, trailers) {
+    if (trailers) message.rawTrailers = trailers;
+    message.complete = true;
+    message.push(null);
+  },
+  abort: (message) => message.destroy(connectionReset('aborted')),
+};
+
+module.exports = { IncomingMessage, parts };

@@ -1,0 +1,57 @@
+// `util.parseArgs`.
+'use strict';
+
+const { coded } = require('internal/errors');
+
+function* tokenize(args, options) {
+  const longName = (letter) => Object.keys(options).find((name) => options[name].short === letter) ?? letter;
+  const takesValue = (name) => Object.hasOwn(options, name) && options[name].type === 'string';
+  let hasEnded = false;
+  for (let next = 0; next < args.length; ) {
+    const [index, word] = [next, args[next++]];
+    const option = (name, rawName, inline) => {
+      const value = inline ?? (takesValue(name) && next < args.length ? args[next++] : undefined);
+      return { kind: 'option', name, rawName, index, value, inlineValue: value === undefined ? undefined : inline !== undefined };
+    };
+    if (hasEnded || !/^-./.test(word)) {
+      yield { kind: 'positional', index, value: word };
+    } else if ((hasEnded = word === '--')) {
+      yield { kind: 'option-terminator', index };
+    } else if (word.startsWith('--')) {
+      const [rawName, inline] = word.split(/=(.*)/s);
+      yield option(rawName.slice(2), rawName, inline);
+    } else {
+      for (let at = 1; at < word.length; at++) {
+        const name = longName(word[at]);
+        yield option(name, `-${word[at]}`, (takesValue(name) && word.slice(at + 1)) || undefined);
+        if (takesValue(name)) break;
+      }
+    }
+  }
+}
+
+function check({ rawName, value, inlineValue }, option) {
+  const invalid = (problem) => coded(TypeError, 'ERR_PARSE_ARGS_INVALID_OPTION_VALUE', `Option '${rawName}' ${problem}`);
+  if (!option) throw coded(TypeError, 'ERR_PARSE_ARGS_UNKNOWN_OPTION', `Unknown option '${rawName}'`);
+  if (option.type === 'string' && value === undefined) throw invalid('argument missing');
+  if (option.type === 'boolean' && value !== undefined) throw invalid('does not take an argument');
+  if (!inlineValue && /^-./.test(value)) throw invalid('argument is ambiguous');
+}
+
+module.exports = ({ args, options = {}, strict = true, allowPositionals = !strict, allowNegative, tokens: wantsTokens } = {}) => {
+  const [tokens, values, positionals] = [[...tokenize(args ?? require('process').argv.slice(2), options)], { __proto__: null }, []];
+  for (const token of tokens) {
+    if (token.kind === 'positional' && !allowPositionals) {
+      throw coded(TypeError, 'ERR_PARSE_ARGS_UNEXPECTED_POSITIONAL', `Unexpected argument '${token.value}'. This command does not take positional arguments`);
+    }
+    if (token.kind === 'positional') positionals.push(token.value);
+    if (token.kind !== 'option') continue;
+    const isNegated = allowNegative && token.name.startsWith('no-') && token.value === undefined;
+    const name = isNegated ? token.name.slice('no-'.length) : token.name;
+    const [option, value] = [Object.hasOwn(options, name) && options[name], token.value ?? !isNegated];
+    if (strict) check(token, option);
+    values[name] = option.multiple ? [...(values[name] ?? []), value] : value;
+  }
+  for (const [name, option] of Object.entries(options)) if (option.default !== undefined) values[name] ??= option.default;
+  return wantsTokens ? { values, positionals, tokens } : { values, positionals };
+};

@@ -1,0 +1,66 @@
+// `finished`: one callback for when a stream has ended, failed or closed too early.
+'use strict';
+
+const { nextTick } = binding('loop');
+const { AbortError, checkType, invalidType, onAbort } = require('internal/errors');
+const { streamError } = require('internal/streams/base');
+
+const hasReadableSide = (stream) => stream._readableState?.enabled ?? (typeof stream.read === 'function' || stream.readable === true);
+const hasWritableSide = (stream) => stream._writableState?.enabled ?? typeof stream.write === 'function';
+
+/** Returns a function that takes its listeners away. */
+function finished(stream, options, callback) {
+  if (typeof options === 'function') [options, callback] = [undefined, options];
+  checkType(callback, 'callback', 'function');
+  if (typeof stream?.on !== 'function') throw invalidType('stream', 'an instance of ReadableStream, WritableStream, or Stream', stream);
+  const [reads, writes] = [hasReadableSide(stream), hasWritableSide(stream)];
+  const [awaitsEnd, awaitsFinish] = [options?.readable ?? reads, options?.writable ?? writes];
+  const state = stream._writableState ?? stream._readableState;
+  let [hasEnded, hasFinished, isDone] = [Boolean(stream.readableEnded), Boolean(stream.writableFinished), false];
+  const done = (error) => {
+    if (isDone) return;
+    isDone = true;
+    forget();
+    if (error) callback.call(stream, error);
+    else callback.call(stream);
+  };
+  const isComplete = () => (hasEnded || !awaitsEnd) && (hasFinished || !awaitsFinish);
+  // A stream that will destroy itself is done only once it has.
+  const willClose = () => state?.autoDestroy && state.emitClose && !state.destroyed && awaitsEnd === reads && awaitsFinish === writes;
+  const progress = () => isComplete() && !willClose() && done();
+  const listeners = {
+    end() {
+      hasEnded = true;
+      progress();
+    },
+    finish() {
+      hasFinished = true;
+      progress();
+    },
+    error: (error) => options?.error !== false && done(error),
+    close() {
+      hasEnded ||= Boolean(stream._readableState?.ended && stream._readableState.length === 0);
+      hasFinished ||= Boolean(stream.writableFinished || (stream._writableState?.ended && stream._writableState.length === 0));
+      done(stream.errored ?? (isComplete() ? undefined : streamError('ERR_STREAM_PREMATURE_CLOSE')));
+    },
+  };
+  for (const name of Object.keys(listeners)) stream.on(name, listeners[name]);
+  const forget = onAbort(options?.signal, (error) => nextTick(done, error));
+  if (stream.closed || state?.errorEmitted) nextTick(listeners.close);
+  else if (isComplete()) nextTick(progress);
+  return () => {
+    isDone = true;
+    forget();
+    for (const name of Object.keys(listeners)) stream.removeListener(name, listeners[name]);
+  };
+}
+
+/** Destroys a stream that nobody wants any more. A server's request lets go of its socket, which has a response to send. */
+finished.abandon = (stream, error) => {
+  if (stream.destroyed || stream._isStdio) return;
+  if (stream._consuming !== undefined && stream.method) stream.socket = null;
+  const isUnfinished = (hasReadableSide(stream) && !stream.readableEnded) || (hasWritableSide(stream) && !stream.writableFinished);
+  stream.destroy?.(error ?? (isUnfinished ? new AbortError() : undefined));
+};
+
+module.exports = finished;

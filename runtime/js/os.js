@@ -1,0 +1,55 @@
+// What the system says of itself.
+'use strict';
+
+const native = binding('system');
+const fs = require('fs');
+const process = require('process');
+const { defineMissing } = require('internal/errors');
+const { errno, signals } = require('internal/system-errors');
+
+const TICK_MS = 10;
+const read = (path) => (fs.existsSync(path) ? fs.readFileSync(path, 'utf8') : '');
+const numbersIn = (text) => text.trim().split(/\s+/).map(Number);
+const memory = (name) => 1024 * new RegExp(`^${name}:\\s*(\\d+)`, 'm').exec(read('/proc/meminfo'))?.[1];
+
+function cpus() {
+  const [models, speeds] = ['model name', 'cpu MHz'].map((name) => [...read('/proc/cpuinfo').matchAll(new RegExp(`^${name}\\s*: (.*)`, 'gm'))]);
+  return Array.from(read('/proc/stat').matchAll(/^cpu\d+ (.*)/gm), (match, index) => {
+    const [user, nice, sys, idle, , irq] = numbersIn(match[1]).map((ticks) => ticks * TICK_MS);
+    return { model: models[index]?.[1] ?? 'unknown', speed: Math.trunc(speeds[index]?.[1] ?? 0), times: { user, nice, sys, idle, irq } };
+  });
+}
+
+function userInfo() {
+  const rows = read('/etc/passwd').split('\n').map((line) => line.split(':'));
+  const [username = process.env.USER, , , , , homedir = process.env.HOME, shell = null] = rows.find((row) => row[2] === `${process.geteuid()}`) ?? [];
+  return { uid: process.geteuid(), gid: process.getegid(), username, homedir, shell };
+}
+
+function networkInterfaces() {
+  const all = {};
+  for (const [name, address, netmask, prefix] of native.interfaces()) {
+    const [family, mac] = [address.includes(':') ? 'IPv6' : 'IPv4', read(`/sys/class/net/${name}/address`).trim() || '00:00:00:00:00:00'];
+    (all[name] ??= []).push({ address, netmask, family, mac, internal: /^(127\.|::1$)/.test(address), cidr: `${address}/${prefix}` });
+  }
+  return all;
+}
+
+module.exports = {
+  cpus, userInfo, networkInterfaces,
+  EOL: '\n',
+  devNull: '/dev/null',
+  constants: { signals, errno },
+  arch: () => process.arch,
+  platform: () => process.platform,
+  endianness: () => 'LE',
+  availableParallelism: () => native.parallelism(),
+  homedir: () => process.env.HOME ?? userInfo().homedir,
+  tmpdir: () => (process.env.TMPDIR || process.env.TMP || process.env.TEMP || '/tmp').replace(/(?<=.)\/$/, ''),
+  totalmem: () => memory('MemTotal'),
+  freemem: () => memory('MemAvailable'),
+  loadavg: () => numbersIn(read('/proc/loadavg')).slice(0, 3),
+  uptime: () => numbersIn(read('/proc/uptime'))[0],
+};
+['type', 'hostname', 'release', 'version', 'machine'].forEach((name, index) => (module.exports[name] = () => native.uname()[index]));
+defineMissing(module.exports, 'os', 'getPriority setPriority');

@@ -1,0 +1,10 @@
+// All of a stream at once.
+'use strict';
+
+const { Buffer } = require('buffer');
+
+exports.buffer = async (stream) => Buffer.concat(await Array.fromAsync(stream, (chunk) => Buffer.from(chunk)));
+exports.arrayBuffer = async (stream) => (await exports.buffer(stream)).buffer;
+exports.text = async (stream) => (await exports.buffer(stream)).toString();
+exports.json = async (stream) => JSON.parse(await exports.text(stream));
+require('internal/errors').defineMissing(exports, 'stream/consumers', 'blob');

@@ -1,0 +1,52 @@
+// Timers as promises.
+'use strict';
+
+const timers = require('timers');
+const { onAbort } = require('internal/errors');
+
+function wait(start, value, { signal, ref = true } = {}) {
+  return new Promise((resolve, reject) => {
+    const handle = start(() => {
+      forget();
+      resolve(value);
+    });
+    if (!ref) handle.unref();
+    const forget = onAbort(signal, (error) => {
+      handle.close();
+      reject(error);
+    });
+  });
+}
+
+const setTimeout = (delay, value, options) => wait((done) => timers.setTimeout(done, delay), value, options);
+const setImmediate = (value, options) => wait(timers.setImmediate, value, options);
+
+async function* setInterval(delay, value, { signal, ref = true } = {}) {
+  let due = 0;
+  let failure;
+  let wake;
+  const forget = onAbort(signal, (error) => {
+    failure = error;
+    wake?.();
+  });
+  const interval = timers.setInterval(() => {
+    due++;
+    wake?.();
+  }, delay);
+  if (!ref) interval.unref();
+  try {
+    for (;;) {
+      if (due === 0 && !failure) await new Promise((resolve) => (wake = resolve));
+      if (failure) throw failure;
+      due--;
+      yield value;
+    }
+  } finally {
+    interval.close();
+    forget();
+  }
+}
+
+const scheduler = { wait: (delay, options) => setTimeout(delay, undefined, options), yield: () => setImmediate() };
+
+module.exports = { setTimeout, setImmediate, setInterval, scheduler };

@@ -1,0 +1,133 @@
+//! The thin layer of Rust under the library. Each table is what `binding(NAME)` gives.
+//!
+//! Only the library calls these, and it has checked the program's arguments. Even so, a wrong value is an exception.
+
+pub mod bytes;
+mod child;
+mod crypto;
+pub mod descriptors;
+pub mod error;
+mod formats;
+mod fs;
+mod net;
+pub mod port;
+pub mod process;
+pub mod script;
+mod system;
+pub mod tasks;
+mod tls;
+mod values;
+mod zlib;
+
+use std::borrow::Cow;
+
+use upshift_vm::{
+    Args, Attributes, Collection, Gc, Instance, Intrinsic, JsArray, JsResult, JsString, List, Member, Object, Text,
+    Trace, Tracer, Value, Vm,
+};
+
+static TABLES: &[(&str, &[Member])] = &[
+    ("bytes", bytes::MEMBERS),
+    ("child", child::MEMBERS),
+    ("crypto", crypto::MEMBERS),
+    ("descriptors", descriptors::MEMBERS),
+    ("formats", formats::MEMBERS),
+    ("fs", fs::MEMBERS),
+    ("loop", tasks::MEMBERS),
+    ("net", net::MEMBERS),
+    ("port", port::MEMBERS),
+    ("process", process::MEMBERS),
+    ("script", script::MEMBERS),
+    ("system", system::MEMBERS),
+    ("tls", tls::MEMBERS),
+    ("values", values::MEMBERS),
+    ("worker", crate::worker::MEMBERS),
+    ("zlib", zlib::MEMBERS),
+];
+
+pub fn get(vm: &Vm, name: &str) -> JsResult {
+    let table = TABLES.iter().find(|table| table.0 == name);
+    Ok(object_of(vm, table.ok_or_else(|| vm.error(format_args!("There is no binding '{name}'")))?.1).into())
+}
+
+/// An object whose members are made when they are first used.
+pub fn object_of(vm: &Vm, members: &'static [Member]) -> Gc<Object> {
+    let object = Object::new(vm);
+    object.define_members(vm, members);
+    object
+}
+
+/// A Rust value that holds nothing of the heap, inside an object that the library keeps.
+pub struct Opaque<T>(pub T);
+
+impl<T> Trace for Opaque<T> {
+    fn trace(&self, _: &mut Tracer) {}
+}
+
+pub fn handle<T: 'static>(vm: &Vm, state: T) -> Value {
+    Instance::new(vm, vm.intrinsic(Intrinsic::ObjectPrototype), Opaque(Box::new(state))).into()
+}
+
+pub fn state_of<T: 'static>(vm: &Vm, handle: Value) -> JsResult<Gc<Instance<Opaque<Box<T>>>>> {
+    handle.as_instance().ok_or_else(|| vm.type_error("This is not the handle that was expected"))
+}
+
+/// The elements of an array that the library has made.
+pub fn items<'a>(vm: &Vm, list: Value) -> JsResult<&'a [Value]> {
+    let items =
+        list.as_array().and_then(|array| array.dense()).filter(|items| !items.iter().any(|item| item.is_hole()));
+    items.ok_or_else(|| vm.type_error("Expected an array without holes"))
+}
+
+pub fn array(vm: &Vm, values: &[Value]) -> Value {
+    JsArray::from_values(vm, values).into()
+}
+
+pub fn strings(vm: &Vm, texts: impl Iterator<Item = impl AsRef<str>>) -> Value {
+    array(vm, &List::<Value>::collect(vm, texts.map(|text| vm.string(text.as_ref()).into())))
+}
+
+pub fn record<const N: usize>(vm: &Vm, fields: [(&str, Value); N]) -> Value {
+    let object = Object::new(vm);
+    fields.iter().for_each(|&(key, value)| object.put(vm, vm.key(key), value, Attributes::DEFAULT));
+    object.into()
+}
+
+/// ToString, for Rust. A lone surrogate becomes U+FFFD.
+pub fn text(vm: &Vm, value: Value) -> JsResult<String> {
+    Ok(utf8(value.to_js_string(vm)?.text(vm)).into_owned())
+}
+
+pub fn utf8(text: Text<'_>) -> Cow<'_, str> {
+    match text {
+        Text::Latin1(units) if units.is_ascii() => String::from_utf8_lossy(units),
+        Text::Latin1(units) => units.iter().copied().map(char::from).collect(),
+        Text::Utf16(units) => String::from_utf16_lossy(units).into(),
+    }
+}
+
+/// A bad byte becomes U+FFFD.
+pub fn decode_utf8(vm: &Vm, bytes: &[u8]) -> JsResult {
+    if bytes.is_ascii() { bytes::latin1(vm, bytes) } else { string(vm, &String::from_utf8_lossy(bytes)) }
+}
+
+/// A string whose length a program has chosen.
+pub fn string(vm: &Vm, text: &str) -> JsResult {
+    if text.len() > JsString::MAX_LENGTH && text.encode_utf16().count() > JsString::MAX_LENGTH {
+        return Err(vm.string_too_long());
+    }
+    Ok(vm.string(text).into())
+}
+
+pub fn gc(vm: &Vm, _: &Args<'_>) -> JsResult {
+    vm.collect_garbage(Collection::MarkSweep);
+    Ok(Value::UNDEFINED)
+}
+
+/// Defines the global of `--expose-gc`.
+pub fn expose_gc(vm: &Vm) {
+    static GC: &[Member] = &[Member::method("gc", 0, gc)];
+    if vm.flags.expose_gc {
+        vm.global().define_members(vm, GC);
+    }
+}

@@ -1,0 +1,155 @@
+//! The process: its clocks, its environment, its standard streams and its end.
+
+use std::cell::{RefCell, RefMut};
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use rustix::process as os;
+use upshift_vm::events::{Event, EventKind};
+use upshift_vm::typed_array::Block;
+use upshift_vm::{Args, JsResult, Member, Value, Vm, trace_fields};
+
+use super::bytes::{Encoding, encoded};
+use super::error::OrThrow;
+use super::{descriptors, record, string, strings, text};
+use crate::output::Stream;
+use crate::{library, node, worker};
+
+pub static MEMBERS: &[Member] = &[
+    Member::method("now", 0, now),
+    Member::method("describe", 0, describe),
+    Member::method("isLoaded", 1, |vm, args| Ok(library::is_loaded(vm, &text(vm, args.get(0))?).into())),
+    Member::method("print", 2, print),
+    // SAFETY: it takes any number.
+    Member::method("isTerminal", 1, |vm, args| Ok((unsafe { libc::isatty(args.get(0).to_int32(vm)?) } == 1).into())),
+    Member::method("getEnv", 1, |vm, args| {
+        variable(vm, &text(vm, args.get(0))?).map_or(Ok(Value::UNDEFINED), |value| string(vm, &value))
+    }),
+    Member::method("setEnv", 2, set_variable),
+    Member::method("envNames", 0, |vm, _| Ok(strings(vm, environment(vm).clone().keys()))),
+    Member::method("cwd", 0, |vm, _| string(vm, &std::env::current_dir().or_throw(vm, "uv_cwd")?.to_string_lossy())),
+    Member::method("chdir", 1, |vm, args| {
+        let path = text(vm, args.get(0))?;
+        std::env::set_current_dir(&path).or_throw_at(vm, "chdir", &path).map(|()| Value::UNDEFINED)
+    }),
+    Member::method("umask", 1, umask),
+    Member::method("memoryUsage", 0, memory_usage),
+    Member::method("cpuUsage", 0, cpu_usage),
+    Member::method("exit", 1, |vm, args| {
+        let status = args.get(0).to_int32(vm)?;
+        if worker::is_worker(vm) { Err(worker::exit(vm, status)) } else { crate::exit(vm, status) }
+    }),
+    Member::method("isMeasuring", 0, |vm, _| Ok(vm.events.wants(EventKind::Measure).into())),
+    Member::method("measure", 2, |vm, args| {
+        let duration = Duration::try_from_secs_f64(args.get(1).to_number(vm)? / 1000.0).unwrap_or_default();
+        let name = text(vm, args.get(0))?;
+        if vm.events.wants(EventKind::Measure) {
+            vm.events.emit(Event::Measure { name, duration });
+        }
+        Ok(Value::UNDEFINED)
+    }),
+];
+
+/// Milliseconds since the engine started.
+pub fn now(vm: &Vm, _: &Args<'_>) -> JsResult {
+    Ok(Value::number(vm.events.elapsed().as_nanos() as f64 / 1e6))
+}
+
+/// An engine's copy of the environment, since changing the real one is not safe beside other threads.
+struct Environment(RefCell<BTreeMap<String, String>>);
+trace_fields!(Environment {});
+
+impl Default for Environment {
+    fn default() -> Environment {
+        let lossy = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
+        Environment(RefCell::new(std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value))).collect()))
+    }
+}
+
+fn environment(vm: &Vm) -> RefMut<'_, BTreeMap<String, String>> {
+    vm.state::<Environment>().0.borrow_mut()
+}
+
+pub fn variable(vm: &Vm, name: &str) -> Option<String> {
+    environment(vm).get(name).cloned()
+}
+
+fn set_variable(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let name = text(vm, args.get(0))?;
+    match args.get(1).defined().map(|value| text(vm, value)).transpose()? {
+        Some(value) => environment(vm).insert(name, value),
+        None => environment(vm).remove(&name),
+    };
+    Ok(Value::UNDEFINED)
+}
+
+fn describe(vm: &Vm, _: &Args<'_>) -> JsResult {
+    let command = vm.state::<node::CommandLine>();
+    let path = std::env::current_exe().or_throw(vm, "uv_exepath")?;
+    let platform = if cfg!(target_os = "macos") { "darwin" } else { std::env::consts::OS };
+    let arch = if cfg!(target_arch = "x86_64") { "x64" } else { "arm64" };
+    Ok(record(
+        vm,
+        [
+            ("execPath", string(vm, &path.to_string_lossy())?),
+            ("execArgv", strings(vm, command.options.borrow().iter())),
+            ("argv", strings(vm, command.arguments.borrow().iter())),
+            ("pid", std::process::id().into()),
+            ("isBrowser", (vm.flags.r#loop == "browser").into()),
+            ("ppid", std::os::unix::process::parent_id().into()),
+            ("uid", os::getuid().as_raw().into()),
+            ("euid", os::geteuid().as_raw().into()),
+            ("gid", os::getgid().as_raw().into()),
+            ("egid", os::getegid().as_raw().into()),
+            ("platform", string(vm, platform)?),
+            ("arch", string(vm, arch)?),
+            ("version", string(vm, env!("CARGO_PKG_VERSION"))?),
+        ],
+    ))
+}
+
+/// `print(fd, text or bytes)` gives 0 or a negative `errno`.
+fn print(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let stream = if args.get(0) == Value::int(2) { Stream::Err } else { Stream::Out };
+    Ok(descriptors::done(stream.write(&encoded(vm, args.get(1), Encoding::Utf8)?)))
+}
+
+fn umask(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let old = os::umask(rustix::fs::Mode::from_bits_truncate(args.get(0).to_uint32(vm)? as _));
+    if args.get(0).is_undefined() {
+        os::umask(old);
+    }
+    Ok(Value::number(old.bits().into()))
+}
+
+fn resource_usage() -> libc::rusage {
+    // SAFETY: the struct is plain numbers, and the call fills it.
+    unsafe {
+        let mut usage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        usage
+    }
+}
+
+fn memory_usage(vm: &Vm, _: &Args<'_>) -> JsResult {
+    let statistics = std::fs::read_to_string("/proc/self/statm").or_throw(vm, "uv_resident_set_memory")?;
+    let pages: usize = statistics.split(' ').nth(1).and_then(|field| field.parse().ok()).unwrap_or(0);
+    let usage = vm.heap.usage();
+    let used = usage.total();
+    Ok(record(
+        vm,
+        [
+            ("rss", (pages * rustix::param::page_size()).into()),
+            ("heapTotal", usage.committed.max(used).into()),
+            ("heapUsed", used.into()),
+            ("external", Block::total_size().into()),
+            ("arrayBuffers", Block::total_size().into()),
+        ],
+    ))
+}
+
+fn cpu_usage(vm: &Vm, _: &Args<'_>) -> JsResult {
+    let micros = |time: libc::timeval| Value::number(time.tv_sec as f64 * 1e6 + time.tv_usec as f64);
+    let usage = resource_usage();
+    Ok(record(vm, [("user", micros(usage.ru_utime)), ("system", micros(usage.ru_stime))]))
+}

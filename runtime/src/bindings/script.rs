@@ -1,0 +1,82 @@
+//! Finding, reading and compiling the program's code.
+
+use std::path::Path;
+
+use upshift_frontend::{Arena, parse_module};
+use upshift_ignition::compile;
+use upshift_vm::{Args, Function, JsResult, JsString, Member, Native, Realm, Value, Vm};
+
+use super::error::OrThrow;
+use super::{array, items, string, strings, text};
+use crate::{library, modules, program, script};
+
+const COMMON_JS: [&str; 5] = ["exports", "require", "module", "__filename", "__dirname"];
+
+pub static MEMBERS: &[Member] = &[
+    Member::method("builtinNames", 0, |vm, _| Ok(strings(vm, library::public_names()))),
+    Member::method("entryKind", 1, |vm, args| {
+        let kind =
+            std::fs::metadata(text(vm, args.get(0))?).map(|entry| if entry.is_dir() { "folder" } else { "file" });
+        Ok(kind.map_or(Value::UNDEFINED, |kind| vm.intern(kind).into()))
+    }),
+    Member::method("realpath", 1, |vm, args| {
+        let path = text(vm, args.get(0))?;
+        string(vm, &std::fs::canonicalize(&path).or_throw_at(vm, "realpath", &path)?.to_string_lossy())
+    }),
+    Member::method("readSource", 1, |vm, args| read_source(vm, &text(vm, args.get(0))?)),
+    Member::method("compileScript", 2, |vm, args| Ok(compile::script(vm, named(vm, args)?)?.into())),
+    Member::method("compileCommonJs", 3, compile_common_js),
+    Member::method("isModuleSyntax", 1, |vm, args| {
+        let (source, options) = (script::source_of(vm, args.get(0))?, compile::parser_options(vm, false));
+        let is_common_js = upshift_frontend::parse_function_body(&source, &COMMON_JS, &options).is_ok();
+        Ok((!is_common_js && parse_module(&Arena::new(), &source, &options).is_ok()).into())
+    }),
+    Member::method("moduleTree", 1, |vm, args| {
+        let (arena, source, options) =
+            (Arena::new(), script::source_of(vm, args.get(0))?, compile::parser_options(vm, false));
+        let parsed = parse_module(&arena, &source, &options).map_err(|error| vm.syntax_error(error))?;
+        let tree =
+            upshift_frontend::print::estree(&parsed, options.stack_limit).map_err(|error| vm.syntax_error(error))?;
+        let last_start = parsed.body.last().map_or(0, |statement| statement.span.start);
+        Ok(array(vm, &[string(vm, &tree)?, last_start.into()]))
+    }),
+    Member::method("compileFunction", 3, |vm, args| {
+        let parameters = items(vm, args.get(2))?.iter().map(|&name| text(vm, name)).collect::<JsResult<Vec<_>>>()?;
+        Ok(compile::function_body(vm, named(vm, args)?, &parameters.iter().map(String::as_str).collect::<Vec<_>>())?
+            .into())
+    }),
+    Member::method("createRealm", 0, |vm, _| {
+        static RUN: Native =
+            Native::new("run", 2, |vm, args| compile::script(vm, named(vm, args)?)?.call(vm, vm.global().into(), &[]));
+        Ok(vm.in_realm(Realm::new(vm), || array(vm, &[vm.global().into(), Function::native(vm, &RUN, &[]).into()])))
+    }),
+    Member::method("startModule", 1, |vm, args| modules::start(vm, args.get(0))),
+    Member::method("evaluateModule", 1, |vm, args| modules::evaluate(vm, &text(vm, args.get(0))?)),
+];
+
+pub fn read_source(vm: &Vm, path: &str) -> JsResult {
+    let source = program::decode(std::fs::read(Path::new(path)).or_throw_at(vm, "open", path)?);
+    if source.len() > JsString::MAX_LENGTH {
+        return Err(vm.string_too_long());
+    }
+    Ok(JsString::new(vm, source.text()).into())
+}
+
+/// From the arguments `(code, name)`.
+fn named(vm: &Vm, args: &Args<'_>) -> JsResult<upshift_vm::Script> {
+    Ok(script::named(vm, &text(vm, args.get(1))?, script::source_of(vm, args.get(0))?))
+}
+
+/// `compileCommonJs(code, name, mayBeModule)` gives `undefined` for code that is only valid as an ES module.
+fn compile_common_js(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let script = named(vm, args)?;
+    let source = script.source.clone();
+    let error = match compile::function_body(vm, script, &COMMON_JS) {
+        Ok(body) => return Ok(body.into()),
+        Err(throw) => vm.catch(throw),
+    };
+    if args.get(2).to_boolean() && parse_module(&Arena::new(), &source, &compile::parser_options(vm, false)).is_ok() {
+        return Ok(Value::UNDEFINED);
+    }
+    Err(vm.rethrow(error))
+}

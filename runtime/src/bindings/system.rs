@@ -1,0 +1,97 @@
+//! What the system says of itself, and the REPL's line editor.
+
+use std::io;
+use std::sync::Mutex;
+
+use rustyline::DefaultEditor;
+use rustyline::error::ReadlineError;
+use upshift_vm::{Args, JsResult, Member, Value, Vm};
+
+use super::error::{ERRORS, OrThrow};
+use super::{array, string, strings, text};
+use crate::pool::Data;
+use crate::scheduler::Scheduler;
+
+macro_rules! constants {
+    ($($group:literal: $($name:ident)*;)*) => {
+        static CONSTANTS: &[(&str, &[(&str, i64)])] = &[$(($group, &[$((stringify!($name), libc::$name as i64)),*])),*];
+    };
+}
+
+constants! {
+    "signals": SIGHUP SIGINT SIGQUIT SIGILL SIGTRAP SIGABRT SIGBUS SIGFPE SIGKILL SIGUSR1 SIGSEGV SIGUSR2 SIGPIPE SIGALRM
+        SIGTERM SIGCHLD SIGCONT SIGSTOP SIGTSTP SIGTTIN SIGTTOU SIGURG SIGXCPU SIGXFSZ SIGVTALRM SIGPROF SIGWINCH SIGIO
+        SIGPWR SIGSYS;
+    "fs": O_RDONLY O_WRONLY O_RDWR O_CREAT O_EXCL O_NOCTTY O_TRUNC O_APPEND O_DIRECTORY O_NOATIME O_NOFOLLOW O_SYNC O_DSYNC
+        O_DIRECT O_NONBLOCK S_IFMT S_IFREG S_IFDIR S_IFCHR S_IFBLK S_IFIFO S_IFLNK S_IFSOCK S_IRWXU S_IRUSR S_IWUSR S_IXUSR
+        S_IRWXG S_IRGRP S_IWGRP S_IXGRP S_IRWXO S_IROTH S_IWOTH S_IXOTH F_OK R_OK W_OK X_OK;
+}
+
+pub static MEMBERS: &[Member] = &[
+    Member::method("constants", 1, |vm, args| {
+        let group = text(vm, args.get(0))?;
+        let rows = CONSTANTS.iter().filter(|row| row.0 == group).flat_map(|row| row.1);
+        let rows = rows.map(|&(name, number)| Data::List(vec![Data::Text(name.into()), Data::Number(number as f64)]));
+        Data::List(rows.collect()).into_value(vm)
+    }),
+    Member::method("errors", 0, |vm, _| {
+        let row = |&(number, name, meaning): &(i32, &str, &str)| {
+            Data::List(vec![Data::Number(number.into()), Data::Text(name.into()), Data::Text(meaning.into())])
+        };
+        Data::List(ERRORS.iter().map(row).collect()).into_value(vm)
+    }),
+    Member::method("uname", 0, |vm, _| {
+        let it = rustix::system::uname();
+        Ok(strings(
+            vm,
+            [it.sysname(), it.nodename(), it.release(), it.version(), it.machine()]
+                .map(|word| word.to_string_lossy())
+                .iter(),
+        ))
+    }),
+    Member::method("parallelism", 0, |_, _| Ok(std::thread::available_parallelism().map_or(1, usize::from).into())),
+    Member::method("interfaces", 0, |vm, _| {
+        let row = |interface: if_addrs::Interface| {
+            let (address, mask, prefix) = match &interface.addr {
+                if_addrs::IfAddr::V4(it) => (it.ip.to_string(), it.netmask.to_string(), it.prefixlen),
+                if_addrs::IfAddr::V6(it) => (it.ip.to_string(), it.netmask.to_string(), it.prefixlen),
+            };
+            Data::List([interface.name, address, mask, prefix.to_string()].map(|word| Data::Text(word.into())).into())
+        };
+        Data::List(if_addrs::get_if_addrs().or_throw(vm, "getifaddrs")?.into_iter().map(row).collect()).into_value(vm)
+    }),
+    Member::method("readLine", 3, read_line),
+];
+
+/// `readLine(prompt, history file, callback)` gives `[line]`; or `[]` for Ctrl-C, and `undefined` at the end of input.
+/// The editor has a thread of its own, so that the loop goes on while it waits.
+fn read_line(vm: &Vm, args: &Args<'_>) -> JsResult {
+    static EDITOR: Mutex<Option<DefaultEditor>> = Mutex::new(None);
+    let (prompt, history) = (text(vm, args.get(0))?, text(vm, args.get(1))?);
+    let read = move || {
+        let mut editor = EDITOR.lock().expect("no holder panics");
+        let editor = match &mut *editor {
+            Some(editor) => editor,
+            none => {
+                let editor = none.insert(DefaultEditor::new()?);
+                // There is none at first, and may be nowhere to keep one.
+                _ = editor.load_history(&history);
+                editor
+            }
+        };
+        let line = editor.readline(&prompt)?;
+        _ = editor.add_history_entry(&line).and_then(|_| editor.append_history(&history));
+        Ok(line)
+    };
+    let (token, completer) = Scheduler::of(vm).request(vm, args.get(2))?;
+    let reader = std::thread::Builder::new().name("editor".into()).spawn(move || {
+        let line = read();
+        completer.complete(Box::new(|vm| match line {
+            Ok(line) => Ok(array(vm, &[string(vm, &line)?])),
+            Err(ReadlineError::Interrupted) => Ok(array(vm, &[])),
+            Err(ReadlineError::Eof) => Ok(Value::UNDEFINED),
+            Err(error) => Err(vm.error(error)),
+        }));
+    });
+    reader.inspect_err(|_: &io::Error| Scheduler::of(vm).cancel(token)).or_throw(vm, "read").map(|_| Value::UNDEFINED)
+}

@@ -1,0 +1,86 @@
+//! What `inspect` and `util.types` need to know of a value, and JavaScript cannot ask.
+
+use unicode_width::UnicodeWidthStr;
+use upshift_builtins::collections::{MapTable, SetTable, copy_iterator};
+use upshift_builtins::date::Date;
+use upshift_builtins::regexp::RegExp;
+use upshift_vm::typed_array::DataView;
+use upshift_vm::{Args, Gc, JsArray, JsResult, Kind, List, Member, Name, Object, Value, Vm};
+
+use super::{array, text};
+
+pub static MEMBERS: &[Member] = &[
+    Member::method("brandOf", 1, brand_of),
+    Member::method("copyIterator", 1, |vm, args| {
+        Ok(copy_iterator(vm, args.get(0)).map_or(Value::UNDEFINED, |(copy, pairs)| array(vm, &[copy, pairs.into()])))
+    }),
+    Member::method("indexlessKeys", 1, indexless_keys),
+    Member::method("promiseState", 1, promise_state),
+    Member::method("proxyParts", 1, |vm, args| {
+        let slots = args.get(0).as_object().and_then(|object| object.proxy_slots());
+        Ok(slots.map_or(Value::UNDEFINED, |slots| array(vm, &slots.values()[..2])))
+    }),
+    Member::method("textWidth", 1, |vm, args| Ok(text(vm, args.get(0))?.width().into())),
+    Member::method("unwrap", 1, |_, args| Ok(args.get(0).unwrapped())),
+];
+
+/// The name of the builtin class whose internal slots an object has.
+fn brand_of(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let value = args.get(0);
+    let Some(object) = value.as_object() else { return Ok(Value::UNDEFINED) };
+    let brand = match object.kind() {
+        Kind::Array => "Array",
+        Kind::Arguments => "Arguments",
+        Kind::Error => "Error",
+        Kind::Function => "Function",
+        kind if kind.is_proxy() => "Proxy",
+        kind if kind.is_typed_array() => "TypedArray",
+        Kind::Instance | Kind::DataView => match instance_brand(object) {
+            Some(brand) => brand,
+            // The other classes keep their slots to themselves, and are known by their tags.
+            None => {
+                let tag = object.peek(vm, vm.name(Name::SymbolToStringTag)).filter(|tag| tag.is_string());
+                return Ok(tag.unwrap_or(vm.intern("Object").into()));
+            }
+        },
+        _ => "Object",
+    };
+    Ok(vm.intern(brand).into())
+}
+
+fn instance_brand(object: Gc<Object>) -> Option<&'static str> {
+    let value = Value::from(object);
+    if let Some(buffer) = value.as_array_buffer() {
+        return Some(if buffer.shared().is_some() { "SharedArrayBuffer" } else { "ArrayBuffer" });
+    }
+    let primitive = value.unwrapped();
+    let tests = [
+        ("Map", object.instance::<MapTable>().is_some()),
+        ("Set", object.instance::<SetTable>().is_some()),
+        ("Date", object.instance::<Date>().is_some()),
+        ("DataView", object.instance::<DataView>().is_some()),
+        ("RegExp", object.instance::<RegExp>().is_some()),
+        ("Promise", value.as_promise().is_some()),
+        ("Number", primitive.is_number()),
+        ("String", primitive.is_string()),
+        ("Boolean", primitive.as_boolean().is_some()),
+        ("Symbol", primitive.as_symbol().is_some()),
+        ("BigInt", primitive.as_bigint().is_some()),
+    ];
+    tests.into_iter().find_map(|(brand, holds)| holds.then_some(brand))
+}
+
+fn indexless_keys(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let keys = args.get(0).to_object(vm)?.own_keys(vm)?;
+    let named = keys.iter().filter(|key| key.as_index().is_none()).map(|key| key.to_value(vm));
+    Ok(JsArray::from_values(vm, &List::<Value>::collect(vm, named)).into())
+}
+
+fn promise_state(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (state, result) = match args.get(0).as_promise().and_then(|promise| promise.result()) {
+        None => ("pending", Value::UNDEFINED),
+        Some(Ok(value)) => ("fulfilled", value),
+        Some(Err(reason)) => ("rejected", reason),
+    };
+    Ok(array(vm, &[vm.intern(state).into(), result]))
+}

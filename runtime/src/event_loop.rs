@@ -1,0 +1,337 @@
+//! The event loop, with the phases of libuv 1.45. It knows no JavaScript.
+//!
+//! Timers run once before the first turn. Then, while a referenced handle is active, each turn goes through pending,
+//! prepare, poll, check, close and timers. A phase runs only what was queued when it began, so work that queues itself
+//! again cannot starve the other phases.
+//!
+//! The loop calls nothing: [`EventLoop::next`] returns the [`Token`] of the callback that is to run now. So a callback
+//! is free to start and stop handles, and the host drains its own queues between any two callbacks.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::io;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use mio::event::Source;
+use mio::{Interest, Poll, Waker};
+use rustc_hash::FxHashMap;
+use upshift_vm::events::{Activity, Event, EventKind, Events};
+
+const EVENTS_PER_BATCH: usize = 1024;
+const BATCHES_PER_POLL: u32 = 48;
+const WAKER: mio::Token = mio::Token(usize::MAX);
+
+/// The host's name for a handle. At most one handle is active under a token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Token(pub usize);
+
+/// A time on the event stream's clock, in whole milliseconds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Millis(pub u64);
+
+impl Millis {
+    pub fn now(events: &Events) -> Millis {
+        Millis(events.elapsed().as_millis() as u64)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// I/O callbacks that were put off from the last turn.
+    Pending,
+    /// libuv's idle and prepare, which only the host itself uses.
+    Prepare,
+    Poll,
+    /// Immediates.
+    Check,
+    Close,
+    Timers,
+}
+
+impl Phase {
+    const ALL: [Phase; 6] = [Self::Pending, Self::Prepare, Self::Poll, Self::Check, Self::Close, Self::Timers];
+
+    fn name(self) -> &'static str {
+        ["pending", "prepare", "poll", "check", "close", "timers"][self as usize]
+    }
+}
+
+/// Tells one start of a token from the next, and orders timers that are due together.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Serial(u64);
+
+#[derive(Clone, Copy)]
+enum Trigger {
+    Queue,
+    Timer(Millis),
+    /// Another thread, by a [`Notifier`].
+    Remote {
+        once: bool,
+    },
+    /// Stays active after its callback. It has what is ready, as of the last poll.
+    Io(Readiness),
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Default)]
+    pub struct Readiness: u8 {
+        const READABLE = 1;
+        const WRITABLE = 2;
+        /// A read that fills less than its buffer may still have left the end of the stream unread.
+        const ENDED = 4;
+    }
+}
+
+/// What other threads have to say to a loop.
+struct Inbox {
+    notified: Mutex<Queue>,
+    waker: Waker,
+}
+
+/// Lets any thread have a handle's callback run in the next poll phase.
+#[derive(Clone)]
+pub struct Notifier(Arc<Inbox>, Token, Serial);
+
+impl Notifier {
+    pub fn notify(&self) {
+        self.0.notified.lock().expect("no holder panics").push_back((self.1, self.2));
+        // It fails only if the loop is gone.
+        _ = self.0.waker.wake();
+    }
+}
+
+struct Handle {
+    serial: Serial,
+    trigger: Trigger,
+    referenced: bool,
+}
+
+/// Callbacks in order. Stopping a handle leaves its entry, which is skipped since its serial is stale.
+type Queue = VecDeque<(Token, Serial)>;
+
+/// The phase that is under way.
+struct Progress {
+    phase: Phase,
+    start: Duration,
+    ready: Queue,
+    callbacks: usize,
+    ticks: u64,
+    microtasks: u64,
+    /// How many more batches this phase may poll for.
+    batches_left: u32,
+}
+
+pub struct EventLoop {
+    handles: FxHashMap<Token, Handle>,
+    referenced: usize,
+    next_serial: u64,
+    timers: BTreeMap<(Millis, Serial), Token>,
+    queues: [Queue; Phase::ALL.len()],
+    poll: Poll,
+    inbox: Arc<Inbox>,
+    batch: mio::Events,
+    turn: u64,
+    progress: Option<Progress>,
+}
+
+impl EventLoop {
+    pub fn new() -> io::Result<EventLoop> {
+        let poll = Poll::new()?;
+        let inbox = Arc::new(Inbox { notified: Mutex::default(), waker: Waker::new(poll.registry(), WAKER)? });
+        Ok(EventLoop {
+            inbox,
+            handles: FxHashMap::default(),
+            referenced: 0,
+            next_serial: 0,
+            timers: BTreeMap::new(),
+            queues: Default::default(),
+            poll,
+            batch: mio::Events::with_capacity(EVENTS_PER_BATCH),
+            turn: 0,
+            progress: None,
+        })
+    }
+
+    /// Starts or restarts a timer, which fires once.
+    pub fn start_timer(&mut self, token: Token, due: Millis) {
+        let serial = self.start(token, Trigger::Timer(due));
+        self.timers.insert((due, serial), token);
+    }
+
+    /// Queues a callback for the next time that `phase` begins.
+    pub fn queue(&mut self, token: Token, phase: Phase) {
+        let serial = self.start(token, Trigger::Queue);
+        self.queues[phase as usize].push_back((token, serial));
+    }
+
+    /// Runs a callback in the poll phase whenever the source becomes ready, until the token is stopped.
+    pub fn watch(&mut self, token: Token, source: &mut impl Source, interest: Interest) -> io::Result<()> {
+        self.poll.registry().register(source, mio::Token(token.0), interest)?;
+        self.start(token, Trigger::Io(Readiness::empty()));
+        Ok(())
+    }
+
+    pub fn unwatch(&mut self, source: &mut impl Source) {
+        // It may never have been watched.
+        _ = self.poll.registry().deregister(source);
+    }
+
+    /// Runs a callback in the poll phase when the notifier says so: `once`, or until the token is stopped.
+    pub fn expect(&mut self, token: Token, once: bool) -> Notifier {
+        Notifier(self.inbox.clone(), token, self.start(token, Trigger::Remote { once }))
+    }
+
+    /// What became ready for a token that is still active. It is `None` for one whose only callback is due.
+    pub fn readiness(&self, token: Token) -> Option<Readiness> {
+        self.handles
+            .get(&token)
+            .map(|handle| if let Trigger::Io(ready) = handle.trigger { ready } else { Readiness::empty() })
+    }
+
+    /// Counts what the host ran after a callback toward the phase's event.
+    pub fn note_drained(&mut self, ticks: u64, microtasks: u64) {
+        if let Some(progress) = &mut self.progress {
+            progress.ticks += ticks;
+            progress.microtasks += microtasks;
+        }
+    }
+
+    /// Cancels the token's callback, even one that is already due.
+    pub fn stop(&mut self, token: Token) {
+        let Some(handle) = self.handles.remove(&token) else { return };
+        self.referenced -= usize::from(handle.referenced);
+        if let Trigger::Timer(due) = handle.trigger {
+            self.timers.remove(&(due, handle.serial));
+        }
+    }
+
+    /// Sets whether an active handle keeps the loop alive. A handle starts out referenced.
+    pub fn set_referenced(&mut self, token: Token, referenced: bool) {
+        if let Some(handle) = self.handles.get_mut(&token) {
+            self.referenced = self.referenced + usize::from(referenced) - usize::from(handle.referenced);
+            handle.referenced = referenced;
+        }
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.referenced > 0
+    }
+
+    /// Waits for the next callback. `None` means that nothing is alive; the loop can then be revived and run again.
+    pub fn next(&mut self, events: &Events) -> io::Result<Option<Token>> {
+        let mut progress = match self.progress.take() {
+            Some(progress) => progress,
+            None if self.is_alive() => self.begin(Phase::Timers, events)?,
+            None => return Ok(None),
+        };
+        loop {
+            if let Some(token) = self.take_ready(&mut progress.ready) {
+                progress.callbacks += 1;
+                self.progress = Some(progress);
+                return Ok(Some(token));
+            }
+            if progress.batches_left > 0 {
+                self.poll_batch(&mut progress, Some(Duration::ZERO), events)?;
+                continue;
+            }
+            self.report(&progress, events);
+            if progress.phase == Phase::Timers {
+                if !self.is_alive() {
+                    return Ok(None);
+                }
+                self.turn += 1;
+            }
+            progress = self.begin(Phase::ALL[(progress.phase as usize + 1) % Phase::ALL.len()], events)?;
+        }
+    }
+
+    fn start(&mut self, token: Token, trigger: Trigger) -> Serial {
+        self.stop(token);
+        let serial = Serial(self.next_serial);
+        self.next_serial += 1;
+        self.handles.insert(token, Handle { serial, trigger, referenced: true });
+        self.referenced += 1;
+        serial
+    }
+
+    fn begin(&mut self, phase: Phase, events: &Events) -> io::Result<Progress> {
+        let timeout = (phase == Phase::Poll).then(|| self.poll_timeout(events));
+        let ready = std::mem::take(&mut self.queues[phase as usize]);
+        let mut progress =
+            Progress { phase, start: events.elapsed(), ready, callbacks: 0, ticks: 0, microtasks: 0, batches_left: 0 };
+        if let Some(timeout) = timeout {
+            progress.batches_left = BATCHES_PER_POLL;
+            self.poll_batch(&mut progress, timeout, events)?;
+        } else if phase == Phase::Timers {
+            let due = self.timers.range(..=(Millis::now(events), Serial(u64::MAX)));
+            progress.ready.extend(due.map(|(&(_, serial), &token)| (token, serial)));
+        }
+        Ok(progress)
+    }
+
+    fn take_ready(&mut self, ready: &mut Queue) -> Option<Token> {
+        while let Some((token, serial)) = ready.pop_front() {
+            let Some(handle) = self.handles.get(&token).filter(|handle| handle.serial == serial) else { continue };
+            if !matches!(handle.trigger, Trigger::Io(_) | Trigger::Remote { once: false }) {
+                self.stop(token);
+            }
+            return Some(token);
+        }
+        None
+    }
+
+    /// How long the poll phase may block; `None` is for ever.
+    fn poll_timeout(&self, events: &Events) -> Option<Duration> {
+        let is_waiting = |(token, serial): &(Token, Serial)| {
+            self.handles.get(token).is_some_and(|handle| handle.serial == *serial && handle.referenced)
+        };
+        if !self.is_alive() || self.queues.iter().flatten().any(is_waiting) {
+            return Some(Duration::ZERO);
+        }
+        let (&(due, _), _) = self.timers.first_key_value()?;
+        Some(Duration::from_millis(due.0).saturating_sub(events.elapsed()))
+    }
+
+    fn poll_batch(&mut self, progress: &mut Progress, timeout: Option<Duration>, events: &Events) -> io::Result<()> {
+        let _idle = events.enter(Activity::Idle);
+        // Virtual time leaps to the next timer. It passes really only where something outside may come first.
+        let is_alone =
+            || self.handles.values().all(|handle| matches!(handle.trigger, Trigger::Queue | Trigger::Timer(_)));
+        let real_timeout =
+            timeout.map(|time| if events.meter().is_some() && is_alone() { Duration::ZERO } else { time });
+        match self.poll.poll(&mut self.batch, real_timeout) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => self.batch.clear(),
+            result => result?,
+        }
+        if let (Some(meter), Some(time), true) = (events.meter(), timeout, self.batch.is_empty()) {
+            meter.wait(time);
+        }
+        for event in &self.batch {
+            let token = Token(event.token().0);
+            if event.token() == WAKER {
+                progress.ready.append(&mut self.inbox.notified.lock().expect("no holder panics"));
+            } else if let Some(Handle { serial, trigger: Trigger::Io(ready), .. }) = self.handles.get_mut(&token) {
+                let has_ended = event.is_read_closed() || event.is_error();
+                ready.set(Readiness::READABLE, event.is_readable() || has_ended);
+                ready.set(Readiness::WRITABLE, event.is_writable() || event.is_write_closed() || event.is_error());
+                ready.set(Readiness::ENDED, has_ended);
+                progress.ready.push_back((token, *serial));
+            }
+        }
+        let more_may_wait = self.batch.iter().count() == EVENTS_PER_BATCH;
+        progress.batches_left = if more_may_wait { progress.batches_left - 1 } else { 0 };
+        Ok(())
+    }
+
+    /// Reports a phase that ran a callback or may have waited.
+    fn report(&self, progress: &Progress, events: &Events) {
+        let &Progress { phase, start, callbacks, ticks, microtasks, .. } = progress;
+        if events.wants(EventKind::Loop) && (callbacks > 0 || phase == Phase::Poll) {
+            let duration = events.elapsed() - start;
+            events.emit(Event::Loop { turn: self.turn, phase: phase.name(), callbacks, ticks, microtasks, duration });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

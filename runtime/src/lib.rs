@@ -1,0 +1,130 @@
+//! The event loop, module loading and the host's globals.
+//!
+//! | module | its job |
+//! | --- | --- |
+//! | `program`, `script` | what to run; turning text into functions |
+//! | `modules` | finding and reading ES modules |
+//! | `shell`, `node` | the two hosts: their globals, and how each starts a program |
+//! | `event_loop` | libuv's phases, with no knowledge of JavaScript |
+//! | `scheduler`, `rejections` | the callbacks behind the loop's tokens, and the queues drained after each |
+//! | `pool`, `worker` | the thread pool; worker threads |
+//! | `library`, `bindings` | Node's modules, in `runtime/js`, and the thin layer of Rust under them |
+//! | `policy`, `embedded` | the engine in which a policy script runs; one that another program drives |
+//! | `output`, `report` | the standard streams; uncaught errors |
+//!
+//! Nothing is built before a program touches it: a global such as `console` is a getter that compiles its module and
+//! then becomes a plain property.
+
+mod bindings;
+pub mod embedded;
+pub mod event_loop;
+mod library;
+mod modules;
+mod node;
+pub mod output;
+pub mod policy;
+mod pool;
+mod program;
+mod queue;
+mod rejections;
+pub mod report;
+mod scheduler;
+mod script;
+mod shell;
+mod waits;
+mod worker;
+
+use std::any::Any;
+use std::io;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use upshift_vm::flags::Flags;
+use upshift_vm::{Gc, Host, JsResult, ModuleSource, Object, Vm};
+
+use output::complain;
+pub use program::{Input, Program};
+
+/// The stack beyond `--stack-size`, for the collector and for the builtins that run when JavaScript has used up its own.
+const STACK_MARGIN: usize = 2 << 20;
+/// As when Node aborts for the same reason.
+const OUT_OF_MEMORY: i32 = 134;
+/// The date at which the virtual clock starts: 2020-01-01T00:00:00Z.
+const VIRTUAL_EPOCH: Duration = Duration::from_secs(1_577_836_800);
+
+/// The host of an engine that [`run`] is given. Its state lies in the engine.
+pub struct Runtime {
+    /// For the engines of other threads.
+    pub create_engine: fn(Flags) -> io::Result<Box<Vm>>,
+}
+
+/// A thread with the stack that an engine needs.
+pub fn engine_thread(flags: &Flags) -> std::thread::Builder {
+    std::thread::Builder::new().name("engine".into()).stack_size((flags.stack_size << 10) + STACK_MARGIN)
+}
+
+/// Runs `body` in a new engine, on a new thread. It has the flags of `vm`, but records nothing.
+fn spawn_engine(vm: &Vm, body: impl FnOnce(io::Result<Box<Vm>>) + Send + 'static) -> JsResult<()> {
+    let create = (vm.host() as &dyn Any).downcast_ref::<Runtime>().expect("it is the host").create_engine;
+    let flags = Flags {
+        events: None,
+        record_listings: false,
+        record_schedule: None,
+        replay_schedule: None,
+        ..vm.flags.clone()
+    };
+    let spawned = engine_thread(&flags).spawn(move || body(create(flags)));
+    spawned.map(drop).map_err(|error| vm.error(format_args!("Cannot start a thread: {error}")))
+}
+
+impl Host for Runtime {
+    fn now(&self, vm: &Vm) -> f64 {
+        let time = match vm.events.meter() {
+            Some(_) => VIRTUAL_EPOCH + vm.events.elapsed(),
+            None => (SystemTime::now() - vm.events.uncharged_time()).duration_since(UNIX_EPOCH).unwrap_or_default(),
+        };
+        time.as_millis() as f64
+    }
+
+    fn track_rejection(&self, vm: &Vm, promise: Gc<Object>, handled: bool) {
+        rejections::track(vm, promise.into(), handled);
+    }
+
+    fn out_of_memory(&self, vm: &Vm) -> ! {
+        let limit = vm.flags.max_old_space_size;
+        complain(format_args!("JavaScript heap out of memory: the limit is {limit} MB (--max-old-space-size)"));
+        exit(vm, OUT_OF_MEMORY)
+    }
+
+    fn resolve_module(&self, vm: &Vm, specifier: &str, referrer: Option<&str>) -> JsResult<String> {
+        modules::resolve(vm, specifier, referrer)
+    }
+
+    fn load_module(&self, vm: &Vm, name: &str, r#type: Option<&str>) -> JsResult<ModuleSource> {
+        modules::load(vm, name, r#type)
+    }
+
+    fn fill_import_meta(&self, vm: &Vm, name: &str, meta: Gc<Object>) {
+        modules::fill_import_meta(vm, name, meta);
+    }
+}
+
+/// Runs a program until its event loop is dry or an error is not caught. Returns the exit status.
+pub fn run(vm: &Vm, program: &Program) -> i32 {
+    let status = if vm.flags.shell { shell::run(vm, program) } else { node::run(vm, program) };
+    finish(vm, status)
+}
+
+/// Ends the process at once, with the event stream complete.
+pub fn exit(vm: &Vm, status: i32) -> ! {
+    std::process::exit(finish(vm, status))
+}
+
+/// Closes the schedule and the event stream. A run that lost a part of either has failed.
+pub fn finish(vm: &Vm, status: i32) -> i32 {
+    _ = bindings::descriptors::set_raw_mode(false);
+    let schedule = vm.interpreter().finish().inspect_err(|error| complain(error));
+    let events = vm.events.finish(vm.heap.usage().peak).inspect_err(|error| {
+        complain(format_args!("cannot write {}: {error}", vm.flags.events.as_deref().unwrap_or_default()))
+    });
+    if status == 0 && (schedule.is_err() || events.is_err()) { 1 } else { status }
+}

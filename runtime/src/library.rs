@@ -1,0 +1,129 @@
+//! The modules of `runtime/js`, each compiled when it is first required.
+//!
+//! A module is the body of a function of `exports`, `require`, `module` and `binding`. Its `require` gives other
+//! modules of this table, and `binding(NAME)` a table of [`crate::bindings`]. Programs cannot name those in `internal/`.
+
+use upshift_ignition::compile;
+use upshift_vm::{
+    Args, Attributes, Descriptor, Field, Function, JsResult, Native, Object, Script, Trace, Tracer, Value, Vm,
+};
+
+use crate::bindings;
+
+macro_rules! modules {
+    ($($name:literal)*) => {
+        const MODULES: &[(&str, &str)] = &[$(($name, include_str!(concat!("../js/", $name, ".js")))),*];
+    };
+}
+
+modules! {
+    "assert" "async_hooks" "buffer" "child_process" "cluster" "console" "crypto" "dgram" "diagnostics_channel" "dns" "events"
+    "fs" "fs/promises" "http" "https" "module" "net" "os" "path" "path/win32" "perf_hooks" "process" "querystring"
+    "readline" "stream" "stream/consumers" "string_decoder" "timers" "timers/promises" "tls" "tty" "url" "util"
+    "util/types" "vm" "worker_threads" "zlib"
+
+    "internal/abort" "internal/buffer-numbers" "internal/channel" "internal/clone" "internal/deadline"
+    "internal/deep-equal" "internal/dns-resolver"
+    "internal/dom-exception" "internal/encoding" "internal/encodings" "internal/errors" "internal/esm"
+    "internal/event-target" "internal/format" "internal/frames" "internal/handle" "internal/inspect" "internal/key-object"
+    "internal/layout"
+    "internal/legacy-url" "internal/lifecycle" "internal/main" "internal/missing-globals" "internal/parse-args" "internal/policy"
+    "internal/port" "internal/repl" "internal/resolve" "internal/signals" "internal/spawn" "internal/stdio"
+    "internal/system-errors" "internal/table" "internal/url" "internal/worker"
+
+    "internal/fs/entries" "internal/fs/operations" "internal/fs/streams" "internal/fs/trees" "internal/fs/watch"
+    "internal/http/agent" "internal/http/client" "internal/http/incoming" "internal/http/names" "internal/http/outgoing"
+    "internal/http/parser" "internal/http/response" "internal/http/server" "internal/net/server" "internal/net/socket"
+    "internal/streams/base" "internal/streams/duplex" "internal/streams/finished" "internal/streams/iteration"
+    "internal/streams/pipe" "internal/streams/pipeline" "internal/streams/readable" "internal/streams/writable"
+}
+
+/// The `module` object of each row that has begun to load.
+struct Loaded([Field; MODULES.len()]);
+
+impl Default for Loaded {
+    fn default() -> Loaded {
+        Loaded(std::array::from_fn(|_| Field::default()))
+    }
+}
+
+impl Trace for Loaded {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.0.trace(tracer);
+    }
+}
+
+fn index_of(name: &str) -> Option<usize> {
+    MODULES.iter().position(|row| row.0 == name)
+}
+
+pub fn public_names() -> impl Iterator<Item = &'static str> {
+    MODULES.iter().map(|row| row.0).filter(|name| !name.starts_with("internal/"))
+}
+
+pub fn is_loaded(vm: &Vm, name: &str) -> bool {
+    index_of(name).is_some_and(|index| vm.state::<Loaded>().0[index].get().is_object())
+}
+
+/// The exports of a module. All realms share the first one's library.
+pub fn require(vm: &Vm, name: &str) -> JsResult {
+    let index = index_of(name).ok_or_else(|| vm.error(format_args!("The library has no module '{name}'")))?;
+    let slot = &vm.state::<Loaded>().0[index];
+    if slot.get().is_undefined() {
+        // A load that ran out of stack is tried again.
+        vm.in_realm(vm.first_realm(), || load(vm, MODULES[index], slot))
+            .inspect_err(|_| slot.init(Value::UNDEFINED))?;
+    }
+    slot.get().get(vm, vm.key("exports"))
+}
+
+/// One of the exports of a module.
+pub fn export(vm: &Vm, module: &str, name: &str) -> JsResult {
+    require(vm, module)?.get(vm, vm.key(name))
+}
+
+/// Calls one of the exports of a module.
+pub fn call(vm: &Vm, module: &str, name: &str, arguments: &[Value]) -> JsResult {
+    vm.call(export(vm, module, name)?, Value::UNDEFINED, arguments)
+}
+
+fn load(vm: &Vm, (name, text): (&str, &str), slot: &Field) -> JsResult<()> {
+    static REQUIRE: Native = Native::new("require", 1, |vm, args| require(vm, &bindings::text(vm, args.get(0))?));
+    static BINDING: Native = Native::new("binding", 1, |vm, args| bindings::get(vm, &bindings::text(vm, args.get(0))?));
+
+    let script = Script { name: format!("node:{name}"), source: text.into(), internal: true };
+    let body = compile::function_body(vm, script, &["exports", "require", "module", "binding"])?;
+    let (module, exports) = (Object::new(vm), Object::new(vm));
+    module.put(vm, vm.key("exports"), exports, Attributes::DEFAULT);
+    slot.init(module.into());
+    let [require, binding] = [&REQUIRE, &BINDING].map(|native| Function::native(vm, native, &[]).into());
+    body.call(vm, Value::UNDEFINED, &[exports.into(), require, module.into(), binding]).map(drop)
+}
+
+/// A row for a global whose value is a module, or one of its exports.
+macro_rules! lazy_global {
+    ($name:literal, $module:literal) => {
+        lazy_global!($name, |vm| $crate::library::require(vm, $module))
+    };
+    ($name:literal from $module:literal) => {
+        lazy_global!($name, |vm| $crate::library::export(vm, $module, $name))
+    };
+    ($name:literal, $compute:expr) => {{
+        use upshift_vm::{JsResult, Member, MemberValue, Native, Vm};
+        const COMPUTE: fn(&Vm) -> JsResult = $compute;
+        let get = Native::new($name, 0, |vm, args| $crate::library::settle_global(vm, args, $name, COMPUTE(vm)?));
+        let set = Native::new($name, 1, |vm, args| $crate::library::settle_global(vm, args, $name, args.get(0)));
+        Member::new($name, MemberValue::Accessor(Some(get), Some(set)))
+    }};
+}
+pub(crate) use lazy_global;
+
+/// Makes a lazy global a plain property, unless the program has replaced or frozen it.
+pub fn settle_global(vm: &Vm, args: &Args<'_>, name: &str, value: Value) -> JsResult {
+    let (global, key) = (vm.global(), vm.key(name));
+    let accessor = global.get_own_property(vm, key)?.and_then(|property| property.accessor());
+    if accessor.is_some_and(|accessor| [accessor.getter(), accessor.setter()].contains(&args.callee.into())) {
+        global.define_own_property(vm, key, &Descriptor::data(value, Attributes::METHOD))?;
+    }
+    Ok(value)
+}

@@ -1,0 +1,84 @@
+//! What an engine is asked to run.
+
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use upshift_frontend::Source;
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    /// The shell runs them all, in order. Node runs the first, or with none the REPL.
+    pub inputs: Vec<Input>,
+    /// Print the value of each [`Input::Code`].
+    pub print_result: bool,
+    pub arguments: Vec<String>,
+    /// The engine's own part of the command line, for `process.execArgv`.
+    pub options: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Input {
+    File(PathBuf),
+    /// A file that is an ES module, whatever its name.
+    Module(PathBuf),
+    Code(String),
+    Stdin,
+}
+
+impl Input {
+    /// A word of the command line, where `-` is standard input.
+    pub fn named(word: OsString) -> Input {
+        if word == "-" { Input::Stdin } else { Input::File(word.into()) }
+    }
+
+    /// How errors and events name it.
+    pub fn name(&self) -> String {
+        match self {
+            Input::File(path) | Input::Module(path) => path.to_string_lossy().into_owned(),
+            Input::Code(_) => "[eval]".into(),
+            Input::Stdin => "[stdin]".into(),
+        }
+    }
+
+    pub fn is_module(&self) -> bool {
+        match self {
+            Input::File(path) => path.extension().is_some_and(|extension| extension == "mjs"),
+            other => matches!(other, Input::Module(_)),
+        }
+    }
+
+    pub fn read(&self) -> io::Result<Source> {
+        match self {
+            Input::File(path) | Input::Module(path) => read_source(path),
+            Input::Code(code) => Ok(code.as_str().into()),
+            Input::Stdin => {
+                let mut bytes = Vec::new();
+                io::stdin().read_to_end(&mut bytes).map_err(|error| unreadable(Path::new("standard input"), &error))?;
+                Ok(decode(bytes))
+            }
+        }
+    }
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display()))
+}
+
+/// The error names the file.
+pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    std::fs::read(path).map_err(|error| unreadable(path, &error))
+}
+
+pub(crate) fn read_source(path: &Path) -> io::Result<Source> {
+    read_file(path).map(decode)
+}
+
+/// UTF-8, as in Node: a bad byte becomes U+FFFD.
+pub(crate) fn decode(bytes: Vec<u8>) -> Source {
+    if bytes.is_ascii() {
+        return Source::from_latin1(bytes);
+    }
+    let text = String::from_utf8_lossy(&bytes);
+    text.strip_prefix('\u{feff}').unwrap_or(&text).into()
+}
