@@ -1,0 +1,13 @@
+// What a driver needs on any engine: a clock, and the lines by which it reports its iterations to the lab.
+globalThis.print ??= console.log;
+globalThis.console ??= { log: globalThis.print };
+
+globalThis.upshiftLab = ((write, clock) => {
+  const lines = [];
+  return {
+    now: () => clock.now(),
+    /** An iteration that began at `start` has just ended. */
+    lap: (start) => lines.push(`@iteration ${start} ${clock.now() - start}`),
+    report: () => write(lines.join("\n")),
+  };
+})(globalThis.print, globalThis.performance ?? Date);

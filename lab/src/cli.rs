@@ -1,0 +1,171 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, value_parser};
+
+use crate::results::Clock;
+
+/// Experiments on tiering. With neither files nor a suite, a command runs upshift's own benchmarks.
+#[derive(Parser)]
+#[command(name = "upshift lab", bin_name = "upshift lab")]
+pub enum Command {
+    /// Is A faster than B?
+    Bench {
+        /// A configuration of upshift, such as slow='--jitless'. The first one given is the baseline
+        #[arg(long = "config", value_name = "NAME=FLAGS", value_parser = named)]
+        configs: Vec<(String, String)>,
+        /// Another engine, such as v8=node or jsc=jsc
+        #[arg(long = "engine", value_name = "NAME=COMMAND", value_parser = named)]
+        engines: Vec<(String, String)>,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Which thresholds are best?
+    Sweep {
+        /// An axis of the grid, such as interrupt-budget=10000,100000
+        #[arg(long, value_name = "FLAG=A,B,C", required = true, allow_hyphen_values = true, value_parser = named)]
+        vary: Vec<(String, String)>,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// What is each pass worth?
+    Ablate {
+        /// Switch off only these passes
+        #[arg(long, value_name = "A,B", value_delimiter = ',')]
+        passes: Vec<String>,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Why is this slow?
+    Explain {
+        /// How many functions to explain
+        #[arg(long, value_name = "N", default_value_t = 12)]
+        top: usize,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// How far is a policy from the best schedule in hindsight?
+    Oracle {
+        /// The policies to compare, by name or file
+        #[arg(long = "policy", value_name = "A,B", value_delimiter = ',')]
+        #[arg(default_value = "ticks,invocations,counter,cost-benefit")]
+        policies: Vec<String>,
+        /// How many schedules to try for each program
+        #[arg(long, value_name = "N", default_value_t = 40)]
+        steps: u32,
+        /// Write each program's best schedule into this folder
+        #[arg(long, value_name = "FOLDER")]
+        schedules: Option<PathBuf>,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// What did the compiler do? Writes a page
+    Inspect {
+        /// The function's name
+        #[arg(long)]
+        function: String,
+        #[arg(long, value_name = "FILE.html")]
+        out: PathBuf,
+        #[command(flatten)]
+        workload: Workload,
+    },
+    /// Shows saved results or event streams, and merges the results of one study's jobs
+    Report {
+        #[arg(required = true, value_name = "RESULTS")]
+        files: Vec<PathBuf>,
+        /// By its extension: .html, .csv, .svg (warm-up curves), .trace or .json (for Perfetto)
+        #[arg(long, value_name = "FILE")]
+        out: Vec<PathBuf>,
+    },
+    /// Do the tiers agree? Runs generated programs in each, and shrinks any that differs
+    Fuzz(Fuzz),
+}
+
+#[derive(Args)]
+pub struct Fuzz {
+    /// The first program
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// How many programs
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    pub count: u64,
+    /// How many programs to run at a time
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=1024))]
+    pub jobs: u32,
+    /// Stop after this many programs have shown a difference
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u64).range(1..))]
+    pub max_differences: u64,
+    /// The command that starts the upshift to test, with any flags [default: this one]
+    #[arg(long, value_name = "COMMAND")]
+    pub engine: Option<String>,
+    /// Compare with this Node too
+    #[arg(long, value_name = "FILE")]
+    pub node: Option<String>,
+    /// Where shrunk programs are saved
+    #[arg(long, value_name = "FOLDER", default_value = "fuzz-findings")]
+    pub out: PathBuf,
+    /// Seconds after which a run counts as hung
+    #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = value_parser!(u64).range(1..=86_400))]
+    pub timeout: u64,
+    /// Seconds to spend on shrinking one program
+    #[arg(long, value_name = "SECONDS", default_value_t = 120)]
+    pub shrink_time: u64,
+    /// Print the programs, and run nothing
+    #[arg(long)]
+    pub print: bool,
+}
+
+/// What is run.
+#[derive(Args)]
+pub struct Workload {
+    /// JavaScript files
+    pub files: Vec<PathBuf>,
+    /// octane=FOLDER or jetstream=FOLDER
+    #[arg(long = "suite", value_name = "NAME=FOLDER", value_parser = named)]
+    pub suites: Vec<(String, String)>,
+    /// Run only these programs of a suite, or of the benchmarks
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub only: Vec<String>,
+    /// Iterations in one process [default: the program's own number; a file runs once]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub iterations: Option<u32>,
+    /// The engine's flags, for every configuration of upshift
+    #[arg(long, default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+    pub flags: String,
+    /// [default: wall for bench, and otherwise virtual]
+    #[arg(long)]
+    pub clock: Option<Clock>,
+    /// Seconds after which a trial counts as hung
+    #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = value_parser!(u32).range(1..))]
+    pub timeout: u32,
+}
+
+#[derive(Args)]
+pub struct Options {
+    #[command(flatten)]
+    pub workload: Workload,
+    /// Processes for each program and configuration [default: 30 for bench, else 5; 1 on the virtual clock]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
+    pub runs: Option<u32>,
+    /// Of the intervals, in percent
+    #[arg(long, value_name = "PERCENT", default_value_t = 99, value_parser = value_parser!(u8).range(50..=99))]
+    pub confidence: u8,
+    /// Do not compare what the programs print
+    #[arg(long)]
+    pub no_check_output: bool,
+    /// Save the results here. If an interrupted run has left some, go on from there
+    #[arg(long, value_name = "FILE.json")]
+    pub out: Option<PathBuf>,
+    /// Print one command for each trial, and run nothing
+    #[arg(long, conflicts_with = "job")]
+    pub emit_jobs: bool,
+    /// Run only this trial, as the commands of --emit-jobs do
+    #[arg(long, value_name = "N")]
+    pub job: Option<usize>,
+}
+
+fn named(word: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = word.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("expected NAME=...")?;
+    Ok((name.into(), value.into()))
+}

@@ -1,0 +1,187 @@
+//! The story of each hot function, in words.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::Path;
+
+use crate::profile::times;
+use crate::stream::{FunctionId, Line, Site, display_name, display_place};
+
+/// Below this share of the time, a function is explained only if it has ticked.
+const HOT_SHARE: f64 = 0.01;
+const MOST_STEPS: usize = 30;
+const MOST_QUOTED: usize = 120;
+
+struct Story<'a> {
+    subject: &'a Line,
+    times: BTreeMap<String, f64>,
+    events: Vec<&'a Line>,
+    inlined_into: Vec<&'a str>,
+}
+
+impl Story<'_> {
+    fn ms(&self) -> f64 {
+        self.times.values().sum::<f64>() + 0.0
+    }
+
+    fn last(&self, kind: &str) -> Option<&Line> {
+        self.events.iter().rev().copied().find(|event| event.event == kind)
+    }
+}
+
+/// Such as `native 80%, interpreter 20%`.
+fn shares(times: &BTreeMap<String, f64>) -> String {
+    let total: f64 = times.values().sum();
+    let mut parts: Vec<_> = times.iter().filter(|(_, ms)| **ms > total / 200.0).collect();
+    parts.sort_by(|a, b| b.1.total_cmp(a.1));
+    parts.iter().map(|(what, ms)| format!("{what} {:.0}%", *ms / total * 100.0)).collect::<Vec<_>>().join(", ")
+}
+
+fn place(site: &Site) -> String {
+    display_place(&site.file, site.line)
+}
+
+/// `folder` is where the program ran, if not here.
+pub fn explain(lines: &[Line], folder: Option<&Path>, top: usize) -> String {
+    let (config, summary) = (&lines[0], &lines[lines.len() - 1]);
+    let mut stories = BTreeMap::<FunctionId, Story<'_>>::new();
+    let inlined = lines.iter().flat_map(|outer| outer.inlined.iter().map(move |inner| (inner, Some(outer))));
+    for (line, outer) in lines.iter().chain(&summary.functions).map(|line| (line, None)).chain(inlined) {
+        let Some(id) = line.function_id else { continue };
+        let blank = || Story { subject: line, times: BTreeMap::new(), events: Vec::new(), inlined_into: Vec::new() };
+        let story = stories.entry(id).or_insert_with(blank);
+        match outer.map(|outer| display_name(&outer.function)) {
+            Some(outer) if !story.inlined_into.contains(&outer) => story.inlined_into.push(outer),
+            Some(_) => {}
+            None if line.event.is_empty() => story.times = times(line),
+            None => story.events.push(line),
+        }
+    }
+    let is_hot = |story: &Story<'_>| {
+        let takes_time = story.ms() - story.times.get("compilers").unwrap_or(&0.0) >= HOT_SHARE * summary.ms();
+        takes_time || story.last("tick").is_some()
+    };
+    let mut stories: Vec<_> = stories.into_values().filter(is_hot).collect();
+    stories.sort_by(|a, b| b.ms().total_cmp(&a.ms()));
+
+    let mut teller = Teller { text: String::new(), folder: folder.unwrap_or(Path::new("")), files: BTreeMap::new() };
+    _ = writeln!(teller.text, "{:.1} ms: {}", summary.ms(), shares(&times(summary)));
+    stories.iter().take(top).for_each(|story| teller.tell(story, summary.ms(), config));
+    if stories.len() > top {
+        _ = writeln!(teller.text, "\n{} more functions are hot: see --top", stories.len() - top);
+    }
+    teller.text
+}
+
+struct Teller<'a> {
+    text: String,
+    folder: &'a Path,
+    files: BTreeMap<String, String>,
+}
+
+impl Teller<'_> {
+    fn say(&mut self, time: Option<f64>, words: &str) {
+        _ = writeln!(self.text, "  {:>10}  {words}", time.map(|ms| format!("{ms:.1} ms")).unwrap_or_default());
+    }
+
+    fn quote(&mut self, site: &Site) {
+        let read = || crate::read(&self.folder.join(&site.file)).unwrap_or_default();
+        let text = self.files.entry(site.file.clone()).or_insert_with(read);
+        let Some(line) = text.lines().nth((site.line as usize).wrapping_sub(1)) else { return };
+        // A minified file is one long line.
+        let skipped = if line.len() > MOST_QUOTED { (site.column as usize).saturating_sub(MOST_QUOTED / 2) } else { 0 };
+        let shown: String = line.chars().skip(skipped).take(MOST_QUOTED).collect();
+        self.say(None, &format!("  {} | {}", site.line, shown.trim()));
+    }
+
+    fn tell(&mut self, story: &Story<'_>, total_ms: f64, config: &Line) {
+        let Line { function, file, line, .. } = story.subject;
+        let (name, at, share) = (display_name(function), display_place(file, *line), story.ms() / total_ms * 100.0);
+        _ = writeln!(
+            self.text,
+            "\n{name} ({at}): {:.1} ms, {share:.0}% of the run; {}",
+            story.ms(),
+            shares(&story.times)
+        );
+        if !story.inlined_into.is_empty() {
+            self.say(None, &format!("inlined into {}, where that time is counted", story.inlined_into.join(", ")));
+        }
+        let (mut tick, mut steps) = (None, 0);
+        for &event in &story.events {
+            tick = Some(event).filter(|event| event.event == "tick").or(tick);
+            let Some(words) = step(event, tick) else { continue };
+            steps += 1;
+            if steps <= MOST_STEPS {
+                self.say(Some(event.ms()), &words);
+                event.site.iter().filter(|_| event.event == "deopt").for_each(|site| self.quote(site));
+            }
+        }
+        if steps > MOST_STEPS {
+            self.say(None, &format!("and {} more such steps", steps - MOST_STEPS));
+        }
+        if let Some(words) = why_not(story, config) {
+            self.say(None, &words);
+        }
+        let saturated = story.events.iter().filter(|event| event.to.contains("megamorphic"));
+        for site in saturated.filter_map(|event| event.site.as_ref()).take(3) {
+            self.say(None, &format!("too many shapes or targets for a fast path at {}", place(site)));
+            self.quote(site);
+        }
+    }
+}
+
+fn step(event: &Line, tick: Option<&Line>) -> Option<String> {
+    let what = if event.osr { "a loop" } else { "it" };
+    Some(match event.event.as_str() {
+        "marked" => {
+            let counts = tick.map(|Line { ticks, invocations, back_edges, .. }| {
+                format!(", at stable tick {}, after {invocations} calls and {back_edges} back edges", ticks + 1)
+            });
+            format!("{what} was marked: {}{}", event.reason, counts.unwrap_or_default())
+        }
+        "compile" => {
+            let inlined: Vec<_> = event.inlined.iter().map(|inner| display_name(&inner.function)).collect();
+            let inlining =
+                if inlined.is_empty() { String::new() } else { format!(", inlining {}", inlined.join(", ")) };
+            format!("{what} was optimized, in {:.1} ms{inlining}", event.compile_ms())
+        }
+        "compile-failed" => format!("{what} could not be optimized: {}", event.reason),
+        "deopt" => {
+            let mut words = format!("{what} was deoptimized ({}): {}", event.kind, event.reason);
+            words.extend(event.site.iter().map(|site| format!(" at {}", place(site))));
+            words.extend(event.expected.iter().map(|expected| format!("; expected {expected}")));
+            words.extend(event.actual.iter().map(|actual| format!("; found {actual}")));
+            words
+        }
+        _ => return None,
+    })
+}
+
+/// Why the function is interpreted at the end, if it is.
+fn why_not(story: &Story<'_>, config: &Line) -> Option<String> {
+    let is_entry_change =
+        |event: &&&Line| !event.osr && ["marked", "install", "deopt", "compile-failed"].contains(&event.event.as_str());
+    let state = story.events.iter().rev().find(is_entry_change);
+    let why = match (state.map(|event| event.event.as_str()), story.last("tick")) {
+        _ if !story.times.contains_key("interpreter") && story.events.is_empty() => return None,
+        (Some("install" | "compile-failed"), _) => return None,
+        _ if config.flags["jitless"] == true => "--jitless is set".into(),
+        (Some("marked"), _) if story.last("osr-entry").is_some() => return None,
+        (Some("marked"), _) => "the program ended before its code was ready".into(),
+        (_, None) => "it never ran enough bytecode for a tick".into(),
+        (_, Some(tick)) => {
+            let is_reset = |event: &&&Line| event.event == "feedback" || event.event == "deopt";
+            let since = story.events.iter().rev().take_while(|event| !is_reset(event));
+            let ticks = since.filter(|event| event.event == "tick").count();
+            let mut words = match tick.needed.filter(|_| tick.decision == "do-not-optimize" || state.is_some()) {
+                Some(needed) => format!("{ticks} of {} ticks", u64::from(needed) + 1),
+                None => format!("after {ticks} ticks, the policy's last word was {}", tick.decision),
+            };
+            if let Some(Line { site: Some(site), from, to, .. }) = story.last("feedback") {
+                _ = write!(words, "; its feedback last changed at {}, from {from} to {to}", place(site));
+            }
+            words
+        }
+    };
+    Some(format!("not optimized{}: {why}", if story.last("deopt").is_some() { " again" } else { "" }))
+}

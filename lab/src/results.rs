@@ -1,0 +1,254 @@
+//! The format of `--out`. A field may be added with a default; any other change needs a new [`VERSION`] and a migration.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use crate::profile::Profile;
+use crate::{Error, Result};
+
+const FORMAT: &str = "upshift-results";
+const VERSION: u64 = 1;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Results {
+    format: String,
+    version: u64,
+    pub engine_version: String,
+    /// Tells one build of the engine from the next, so that a run is not resumed on another.
+    pub engine_build: String,
+    /// More than one where jobs were merged.
+    pub hosts: Vec<Host>,
+    pub plan: Plan,
+    /// The oracle's best schedule, by program.
+    pub schedules: BTreeMap<String, String>,
+    pub trials: Vec<Trial>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Host {
+    pub os: String,
+    pub arch: String,
+    pub cpu: String,
+    pub cpus: usize,
+}
+
+/// What is to be measured.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub study: Study,
+    pub clock: Clock,
+    pub runs: u32,
+    /// In percent.
+    pub confidence: u8,
+    pub programs: Vec<Subject>,
+    /// The first is the baseline.
+    pub configs: Vec<Config>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "command", rename_all = "kebab-case")]
+pub enum Study {
+    Bench,
+    /// The configurations after the first are the grid, with the last axis changing fastest.
+    Sweep {
+        axes: Vec<Axis>,
+    },
+    Ablate,
+    Explain {
+        top: usize,
+    },
+    /// The first configuration replays the schedules.
+    Oracle {
+        steps: u32,
+    },
+    /// An event stream that `report` was given.
+    Recording,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Axis {
+    pub flag: String,
+    pub values: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Clock {
+    Wall,
+    Virtual,
+}
+
+/// A program, as results remember it.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Subject {
+    pub name: String,
+    /// Of its text and its number of iterations.
+    pub digest: String,
+    pub checks_output: bool,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Config {
+    pub name: String,
+    /// For another engine, its command line. Otherwise, upshift's flags as they were given.
+    pub words: Vec<String>,
+    /// The value of every flag of upshift, or `None` for another engine.
+    pub flags: Option<Json>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ProgramId(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ConfigId(pub usize);
+
+pub const BASELINE: ConfigId = ConfigId(0);
+
+/// Names one trial of a plan.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Slot {
+    pub program: ProgramId,
+    pub config: ConfigId,
+    /// `None` for the trial that only records a profile: recording disturbs the wall clock.
+    pub run: Option<u32>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Trial {
+    #[serde(flatten)]
+    pub slot: Slot,
+    #[serde(flatten)]
+    pub sample: Sample,
+}
+
+/// What one process did.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Sample {
+    pub failure: Option<Failure>,
+    /// From the start of the process to its end.
+    pub ms: f64,
+    pub iterations: Vec<Span>,
+    pub output_digest: String,
+    pub profile: Option<Profile>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Failure {
+    /// `crashed`, `failed`, `hung` or `wrong-output`.
+    pub kind: String,
+    pub detail: String,
+}
+
+/// A stretch of time on the engine's clock.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Span {
+    pub start_ms: f64,
+    pub ms: f64,
+}
+
+impl Host {
+    fn this() -> Host {
+        let processors = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+        let model = processors.lines().find_map(|line| line.strip_prefix("model name")?.split_once(':'));
+        Host {
+            os: std::env::consts::OS.into(),
+            arch: std::env::consts::ARCH.into(),
+            cpu: model.map_or("unknown", |(_, name)| name.trim()).into(),
+            cpus: std::thread::available_parallelism().map_or(1, usize::from),
+        }
+    }
+}
+
+impl Plan {
+    pub fn program_ids(&self) -> impl Iterator<Item = ProgramId> + Clone + use<> {
+        (0..self.programs.len()).map(ProgramId)
+    }
+
+    pub fn config_ids(&self) -> impl Iterator<Item = ConfigId> + Clone + use<> {
+        (0..self.configs.len()).map(ConfigId)
+    }
+
+    /// Every trial. A program's configurations follow each other in a shuffled order, so that noise hits them alike.
+    pub fn slots(&self) -> Vec<Slot> {
+        let (mut slots, mut shuffler) = (Vec::new(), fastrand::Rng::with_seed(1));
+        let profiling = (self.clock == Clock::Wall).then_some(None);
+        // Profiling comes first, since it warms the system's caches.
+        for run in profiling.into_iter().chain((0..self.runs).map(Some)) {
+            for program in self.program_ids() {
+                let can_run = |config: &ConfigId| run.is_some() || self.configs[config.0].flags.is_some();
+                let mut configs: Vec<_> = self.config_ids().filter(can_run).collect();
+                shuffler.shuffle(&mut configs);
+                slots.extend(configs.into_iter().map(|config| Slot { program, config, run }));
+            }
+        }
+        slots
+    }
+}
+
+impl Results {
+    pub fn new(plan: Plan, engine_build: String) -> Results {
+        Results {
+            format: FORMAT.into(),
+            version: VERSION,
+            engine_version: env!("CARGO_PKG_VERSION").into(),
+            engine_build,
+            hosts: vec![Host::this()],
+            plan,
+            schedules: BTreeMap::new(),
+            trials: Vec::new(),
+        }
+    }
+
+    pub fn parse(text: &str, path: &Path) -> Result<Results> {
+        let refuse = |problem: String| Error::new(format!("{} {problem}", path.display()));
+        let json: Json = serde_json::from_str(text).map_err(|error| refuse(format!("is not JSON: {error}")))?;
+        if json["format"] != FORMAT {
+            return Err(refuse("does not hold results of upshift lab".into()));
+        }
+        if json["version"] != VERSION {
+            return Err(refuse(format!("has version {}, and this upshift reads {VERSION}", json["version"])));
+        }
+        let results: Results = serde_json::from_value(json).map_err(|error| refuse(format!("is damaged: {error}")))?;
+        let Plan { programs, configs, study, confidence, .. } = &results.plan;
+        let is_planned = |trial: &Trial| trial.slot.program.0 < programs.len() && trial.slot.config.0 < configs.len();
+        let fills_grid = match study {
+            Study::Sweep { axes } => {
+                let points = axes.iter().try_fold(1_usize, |points, axis| points.checked_mul(axis.values.len()));
+                !axes.is_empty() && configs.len() > 1 && points == Some(configs.len() - 1)
+            }
+            _ => !configs.is_empty(),
+        };
+        if !fills_grid || !(50..100).contains(confidence) || !results.trials.iter().all(is_planned) {
+            return Err(refuse("is damaged: its trials and its plan do not agree".into()));
+        }
+        Ok(results)
+    }
+
+    /// The file is whole even if the process ends meanwhile.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let draft = path.with_added_extension("draft");
+        crate::write(&draft, serde_json::to_string(self)? + "\n")?;
+        std::fs::rename(&draft, path).map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
+    }
+
+    /// The trials that are planned and have not run.
+    pub fn missing(&self) -> Vec<Slot> {
+        let done: std::collections::BTreeSet<_> = self.trials.iter().map(|trial| trial.slot).collect();
+        self.plan.slots().into_iter().filter(|slot| !done.contains(slot)).collect()
+    }
+
+    /// Whether `other` is a part of the same study, with none of the same trials.
+    pub fn is_completed_by(&self, other: &Results) -> bool {
+        let is_new = |trial: &Trial| self.trials.iter().all(|known| known.slot != trial.slot);
+        self.plan == other.plan && self.engine_version == other.engine_version && other.trials.iter().all(is_new)
+    }
+
+    pub fn absorb(&mut self, mut other: Results) {
+        other.hosts.retain(|host| !self.hosts.contains(host));
+        self.hosts.extend(other.hosts);
+        self.trials.extend(other.trials);
+    }
+}

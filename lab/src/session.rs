@@ -1,0 +1,176 @@
+//! Running a plan's trials, with progress, and so that an interrupted run can go on.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::analysis::Analysis;
+use crate::cli::Options;
+use crate::program::{Program, digest};
+use crate::results::{BASELINE, Clock, Config, Plan, Results, Slot, Study, Trial};
+use crate::trial::Runner;
+use crate::{Error, Result, explanation, print, read, tables, tell, write};
+
+/// A large file is saved less often, so that saving takes at most one part in this many of the time.
+const SAVING_SHARE: u32 = 20;
+/// Where standard error is a log, progress is a line this often.
+const LOG_PERIOD: Duration = Duration::from_secs(10);
+
+pub struct Progress {
+    bar: ProgressBar,
+    logged: Option<Instant>,
+}
+
+impl Progress {
+    pub fn new(length: usize) -> Progress {
+        let style = ProgressStyle::with_template("{bar:30} {pos}/{len}, {eta} left  {wide_msg}").expect("it is valid");
+        Progress { bar: ProgressBar::new(length as u64).with_style(style), logged: None }
+    }
+
+    /// A step begins.
+    pub fn step(&mut self, what: String) {
+        self.bar.inc(1);
+        if !std::io::stderr().is_terminal() && self.logged.is_none_or(|time| time.elapsed() > LOG_PERIOD) {
+            tell(format_args!("{}/{}  {what}", self.bar.position(), self.bar.length().unwrap_or_default()));
+            self.logged = Some(Instant::now());
+        }
+        self.bar.set_message(what);
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+pub struct Session<'a> {
+    pub runner: Runner,
+    pub programs: Vec<Program>,
+    pub results: Results,
+    options: &'a Options,
+    out: Option<PathBuf>,
+    next_save: Instant,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(runner: Runner, options: &'a Options, study: Study, configs: Vec<Config>) -> Result<Session<'a>> {
+        if let Some(twice) =
+            configs.iter().find(|one| configs.iter().filter(|other| other.name == one.name).count() > 1)
+        {
+            return Err(Error::usage(format!("two configurations are named '{}'", twice.name)));
+        }
+        let programs = runner.programs(&options.workload, !options.no_check_output)?;
+        let runs = options.runs.unwrap_or(match (runner.clock, &study) {
+            (Clock::Virtual, _) | (_, Study::Explain { .. }) => 1,
+            (_, Study::Bench) => 30,
+            _ => 5,
+        });
+        let subjects = programs.iter().map(|program| program.subject.clone()).collect();
+        let plan =
+            Plan { study, clock: runner.clock, runs, confidence: options.confidence, programs: subjects, configs };
+        let binary = runner.engine.metadata()?;
+        let results = Results::new(plan, digest(format!("{} {:?}", binary.len(), binary.modified()?)));
+        let out = match options.job {
+            Some(job) => {
+                Some(options.out.clone().unwrap_or("results.json".into()).with_extension(format!("{job}.json")))
+            }
+            None => options.out.clone(),
+        };
+        let mut session = Session { runner, programs, results, options, out, next_save: Instant::now() };
+        if !options.emit_jobs && options.job.is_none() {
+            session.resume()?;
+            session.save()?;
+        }
+        Ok(session)
+    }
+
+    /// Finished results are replaced. Nothing else is.
+    fn resume(&mut self) -> Result<()> {
+        let Some(path) = self.out.as_ref().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0)) else {
+            return Ok(());
+        };
+        let earlier =
+            Results::parse(&read(path)?, path).map_err(|error| Error::new(error.0 + "; it is left as it is"))?;
+        if earlier.missing().is_empty() || earlier.trials.is_empty() && earlier.schedules.is_empty() {
+            return Ok(());
+        }
+        if earlier.plan != self.results.plan || earlier.engine_build != self.results.engine_build {
+            let problem = "holds an unfinished run of other programs or flags, or of another build";
+            return Err(Error::new(format!("{} {problem}; remove it, or choose another --out", path.display())));
+        }
+        tell(format_args!("Resuming {} after its {} finished trials.", path.display(), earlier.trials.len()));
+        self.results.schedules.clone_from(&earlier.schedules);
+        self.results.absorb(earlier);
+        Ok(())
+    }
+
+    pub fn save(&mut self) -> Result<()> {
+        let start = Instant::now();
+        self.out.iter().try_for_each(|path| self.results.save(path))?;
+        self.next_save = start + start.elapsed() * SAVING_SHARE;
+        Ok(())
+    }
+
+    /// Runs what is left and shows the results. `words` is the command line, from `lab` on.
+    pub fn finish(mut self, words: &[String]) -> Result<()> {
+        let mut slots = self.results.missing();
+        if self.options.emit_jobs {
+            return self.emit_jobs(words, slots.len());
+        }
+        if let Some(job) = self.options.job {
+            let slot = slots.get(job).ok_or_else(|| Error::usage(format!("there are only {} jobs", slots.len())))?;
+            slots = vec![*slot];
+        }
+        let mut progress = Progress::new(slots.len());
+        for slot in slots {
+            let plan = &self.results.plan;
+            progress.step(format!("{}, {}", plan.programs[slot.program.0].name, plan.configs[slot.config.0].name));
+            let trial = self.trial(slot)?;
+            self.results.trials.push(trial);
+            if Instant::now() >= self.next_save {
+                self.save()?;
+            }
+        }
+        drop(progress);
+        self.save()?;
+        let analysis = Analysis::new(&self.results);
+        if self.options.job.is_none() {
+            print(tables::text(&analysis));
+        }
+        match analysis.failures().count() {
+            0 => Ok(()),
+            count => Err(Error::new(format!("{count} of {} trials did not succeed", self.results.trials.len()))),
+        }
+    }
+
+    fn emit_jobs(&self, words: &[String], count: usize) -> Result<()> {
+        let (folder, engine) = (std::env::current_dir()?, self.runner.engine.to_string_lossy());
+        let words = words.iter().map(String::as_str).filter(|&word| word != "--emit-jobs");
+        let mut command: Vec<_> = [&*engine].into_iter().chain(words).collect();
+        command.insert(3, "--job");
+        for job in (0..count).map(|job| job.to_string()) {
+            let line = shell_words::join([&command[..4], &[&job], &command[4..]].concat());
+            print(format_args!("cd {} && {line}", shell_words::quote(&folder.to_string_lossy())));
+        }
+        Ok(())
+    }
+
+    fn trial(&self, slot: Slot) -> Result<Trial> {
+        let Plan { study, clock, configs, .. } = &self.results.plan;
+        let (program, mut flags) = (&self.programs[slot.program.0], Vec::new());
+        if let Some(schedule) = self.results.schedules.get(&program.subject.name).filter(|_| slot.config == BASELINE) {
+            let path = self.runner.scratch("schedule");
+            write(&path, schedule)?;
+            flags.push(format!("--replay-schedule={}", path.display()));
+        }
+        let recorded = slot.run.is_none() || *clock == Clock::Virtual && slot.run == Some(0);
+        let (mut sample, lines) = self.runner.run((program, &configs[slot.config.0], *clock), recorded, &flags)?;
+        if let (Study::Explain { top }, Some(profile)) = (study, &mut sample.profile) {
+            profile.explanation = explanation::explain(&lines, program.folder.as_deref(), *top);
+        }
+        Ok(Trial { slot, sample })
+    }
+}

@@ -1,0 +1,117 @@
+//! Reading an event stream. `docs/events.md` describes it.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use crate::{Error, Result};
+
+const SCHEMA: u32 = 1;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+pub struct FunctionId(pub u32);
+
+/// An event, or an object inside one. The fields that it lacks are empty.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Line {
+    pub event: String,
+    pub time_us: u64,
+    pub function: String,
+    pub function_id: Option<FunctionId>,
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    pub site: Option<Site>,
+
+    pub schema: u32,
+    pub version: String,
+    pub flags: Json,
+
+    pub ticks: u32,
+    pub needed: Option<u32>,
+    pub bytecode_length: u32,
+    pub invocations: u32,
+    pub back_edges: u32,
+    pub decision: String,
+    pub from: String,
+    pub to: String,
+    pub reason: String,
+    pub kind: String,
+    pub osr: bool,
+    pub expected: Option<String>,
+    pub actual: Option<String>,
+    pub phases_us: BTreeMap<String, u64>,
+    pub inlined: Vec<Line>,
+    pub pause_us: u64,
+    pub name: String,
+    pub duration_us: u64,
+
+    pub sources: Vec<Line>,
+    pub stages: Vec<Line>,
+    pub lines: Vec<Line>,
+    pub text: String,
+
+    pub activity_us: BTreeMap<String, u64>,
+    pub functions: Vec<Line>,
+    /// A list in a `compile` event, and totals in the summary.
+    pub passes: Json,
+    pub work: Option<BTreeMap<String, u64>>,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+pub struct Site {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    pub bytecode_offset: u32,
+}
+
+pub fn millis(micros: u64) -> f64 {
+    micros as f64 / 1000.0
+}
+
+pub fn display_name(name: &str) -> &str {
+    if name.is_empty() { "<anonymous>" } else { name }
+}
+
+/// A file in the working folder is shown by its relative path.
+pub fn display_place(file: &str, line: u32) -> String {
+    let folder = std::env::current_dir().unwrap_or_default();
+    let path = Path::new(file).strip_prefix(folder).unwrap_or(Path::new(file));
+    if line == 0 { file.into() } else { format!("{}:{line}", path.display()) }
+}
+
+impl Line {
+    pub fn ms(&self) -> f64 {
+        millis(self.time_us)
+    }
+
+    pub fn compile_ms(&self) -> f64 {
+        self.phases_us.values().copied().map(millis).sum()
+    }
+}
+
+/// Whether a file's text begins as an event stream does.
+pub fn is_stream(text: &str) -> bool {
+    let first = serde_json::Deserializer::from_str(text).into_iter::<Json>().next();
+    first.is_some_and(|first| first.is_ok_and(|first| first["event"] == "config"))
+}
+
+/// The first line is `config`. The stream of a process that was killed lacks its summary, and may end in half a line.
+pub fn parse(text: &str, path: &Path) -> Result<Vec<Line>> {
+    let whole = serde_json::Deserializer::from_str(text).into_iter::<Line>();
+    let lines = whole
+        .take_while(|line| !line.as_ref().is_err_and(serde_json::Error::is_eof))
+        .collect::<serde_json::Result<Vec<_>>>();
+    match lines.map_err(|error| Error::new(format!("{}: {error}", path.display())))? {
+        lines if lines.first().is_some_and(|first| first.schema == SCHEMA) => Ok(lines),
+        _ => Err(Error::new(format!("{} is not an event stream of schema {SCHEMA}", path.display()))),
+    }
+}
+
+pub fn read(path: &Path) -> Result<Vec<Line>> {
+    parse(&crate::read(path)?, path)
+}
