@@ -1,0 +1,121 @@
+//! Reading the command line.
+
+use std::error::Error;
+use std::ffi::OsString;
+use std::io::IsTerminal;
+
+use lexopt::{Arg, Parser};
+use upshift::{Flags, Input, Program};
+
+pub const USAGE: &str = "\
+Usage:
+  upshift [flags] FILE [args...]                 run a program, as node does
+  upshift [flags] -e CODE [args...]              run CODE (also --eval)
+  upshift [flags] -p CODE [args...]              run CODE and print its value (also --print)
+  upshift [flags] [- args...]                    run the script on standard input; on a terminal, or with -i, the REPL
+  upshift [flags] --shell FILE... [-- args...]   run classic scripts in one global scope, as d8 does;
+                                                 among them may be -, -e CODE and --module FILE
+  upshift lab COMMAND ...                        run an experiment: see upshift lab --help
+  upshift --help | --version
+
+In a flag's name _ equals -, and --no-NAME turns a switch off.
+";
+
+pub enum Command {
+    Help,
+    Version,
+    ListPasses,
+    /// With its whole command line.
+    Lab(Vec<OsString>),
+    PrintSyntax(Flags, Program),
+    Run(Flags, Program),
+}
+
+fn lossy(word: OsString) -> String {
+    word.to_string_lossy().into_owned()
+}
+
+impl Command {
+    pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Command, Box<dyn Error>> {
+        let words: Vec<OsString> = words.into_iter().collect();
+        let mut parser = Parser::from_args(&words);
+        let (mut flags, mut program) = (Flags::default(), Program::default());
+        // How many words are left when the last option has been read.
+        let mut after_options = words.len();
+        loop {
+            if let Some(mut rest) = parser.try_raw_args() {
+                after_options = rest.as_slice().len();
+                if rest.next_if(|word| word == "--").is_some() {
+                    if !flags.shell && program.inputs.is_empty() {
+                        program.inputs.extend(rest.next().map(Input::named));
+                    }
+                    break;
+                }
+                // Node leaves to the program whatever follows its code and is no option.
+                let is_argument = rest.peek().is_some_and(|word| !word.as_encoded_bytes().starts_with(b"-"));
+                if is_argument && !flags.shell && !program.inputs.is_empty() {
+                    break;
+                }
+            }
+            match parser.next()? {
+                None => break,
+                Some(Arg::Short('h') | Arg::Long("help")) => return Ok(Command::Help),
+                Some(Arg::Short('v') | Arg::Long("version")) => return Ok(Command::Version),
+                Some(Arg::Short('e') | Arg::Long("eval")) => program.inputs.push(Input::Code(lossy(parser.value()?))),
+                Some(Arg::Short('p') | Arg::Long("print")) => {
+                    program.print_result = true;
+                    let code = parser.value()?;
+                    let code = if code == "e" && words.contains(&"-pe".into()) || code == "-e" {
+                        parser.value()?
+                    } else {
+                        code
+                    };
+                    program.inputs.push(Input::Code(lossy(code)));
+                }
+                Some(Arg::Long("module")) => program.inputs.push(Input::Module(parser.value()?.into())),
+                Some(Arg::Short('i')) => flags.interactive = true,
+                Some(Arg::Long(name)) => {
+                    let name = name.to_owned();
+                    flags.set(&name, parser.optional_value().map(lossy).as_deref())?;
+                }
+                Some(Arg::Short(letter)) => {
+                    let word = format!("{letter}{}", parser.optional_value().map(lossy).unwrap_or_default());
+                    return Err(format!("unknown option -{word}; flags begin with two dashes (see --help)").into());
+                }
+                Some(Arg::Value(word)) if flags.shell => program.inputs.push(Input::named(word)),
+                Some(Arg::Value(word)) if word == "lab" && after_options == words.len() => {
+                    return Ok(Command::Lab(words));
+                }
+                Some(Arg::Value(word)) if word == "lab" => {
+                    return Err("give the engine's flags after the command: upshift lab COMMAND --flags='...'".into());
+                }
+                Some(Arg::Value(word)) => {
+                    program.inputs.push(Input::named(word));
+                    break;
+                }
+            }
+        }
+        program.arguments = parser.raw_args()?.map(lossy).collect();
+        program.options = words[..words.len() - after_options].iter().cloned().map(lossy).collect();
+        Command::choose(flags, program)
+    }
+
+    fn choose(flags: Flags, mut program: Program) -> Result<Command, Box<dyn Error>> {
+        flags.check()?;
+        flags.check_passes(&upshift::pass_names())?;
+        if flags.list_passes {
+            return Ok(Command::ListPasses);
+        }
+        let wants_repl = !flags.shell && (flags.interactive || std::io::stdin().is_terminal());
+        if program.inputs.is_empty() && !wants_repl {
+            program.inputs.push(Input::Stdin);
+        }
+        if program.inputs.len() > 1 && !flags.shell {
+            return Err("only --shell runs more than one script".into());
+        }
+        if flags.print_tokens || flags.print_ast || flags.print_scopes {
+            return Ok(Command::PrintSyntax(flags, program));
+        }
+        Ok(Command::Run(flags, program))
+    }
+}

@@ -1,0 +1,41 @@
+//! The `upshift` command. `docs/usage.md` describes it.
+
+mod command;
+mod syntax;
+
+use std::io;
+use std::process::exit;
+
+use command::Command;
+use upshift::Flags;
+use upshift_runtime::output::{Stream, complain};
+
+/// As in Node.
+const BAD_COMMAND_LINE: i32 = 9;
+
+fn main() {
+    let command = Command::parse(std::env::args_os().skip(1)).unwrap_or_else(|error| {
+        complain(error);
+        exit(BAD_COMMAND_LINE)
+    });
+    exit(execute(command).unwrap_or_else(|error| {
+        if error.kind() != io::ErrorKind::BrokenPipe {
+            complain(error);
+        }
+        1
+    }))
+}
+
+fn execute(command: Command) -> io::Result<i32> {
+    let print = |text: String| Stream::Out.write(text.as_bytes()).map(|()| 0);
+    match command {
+        Command::Help => print(command::USAGE.to_owned() + &Flags::help()),
+        Command::Version => print(format!("upshift {}\n", env!("CARGO_PKG_VERSION"))),
+        Command::ListPasses => print(upshift::pass_names().join("\n") + "\n"),
+        Command::Lab(words) => Ok(upshift_lab::main(words)),
+        Command::PrintSyntax(flags, program) => {
+            upshift::on_engine_thread(flags, |flags| syntax::print(&flags, &program.inputs))?
+        }
+        Command::Run(flags, program) => upshift::run_and_exit(flags, &program).map(|never| match never {}),
+    }
+}

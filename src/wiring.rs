@@ -1,0 +1,50 @@
+//! Wires the crates into an engine.
+
+use std::io;
+
+use upshift_ignition::Ignition;
+use upshift_runtime::Runtime;
+use upshift_tiering::schedule::{Schedule, Scheduled};
+use upshift_tiering::{Compiler, Policy, Tiering, policy};
+use upshift_turbofan::TurboFan;
+use upshift_vm::Vm;
+use upshift_vm::events::Events;
+
+use crate::Flags;
+use crate::script_policy::ScriptPolicy;
+
+/// The policy `given`, or else the one that the flags ask for. A schedule that is replayed may change them.
+fn create_policy(flags: &mut Flags, given: Option<Box<dyn Policy>>) -> io::Result<Box<dyn Policy>> {
+    let replayed = flags
+        .replay_schedule
+        .clone()
+        .map(|path| Schedule::load(&path, flags).map(|schedule| (path, schedule)))
+        .transpose()?;
+    let mut policy = match given.or_else(|| policy::built_in(flags)) {
+        Some(policy) => policy,
+        None => Box::new(ScriptPolicy::load(&flags.policy, flags)?),
+    };
+    if let Some((path, schedule)) = replayed {
+        policy = Box::new(Scheduled::replay(policy, &path, schedule));
+    }
+    if let Some(path) = &flags.record_schedule {
+        policy = Box::new(Scheduled::record(policy, path, flags)?);
+    }
+    Ok(policy)
+}
+
+/// An engine with the standard library and none of a host's globals yet. It opens the file of `--events`.
+pub fn create_engine(flags: Flags) -> io::Result<Box<Vm>> {
+    create_engine_with(flags, None)
+}
+
+pub fn create_engine_with(mut flags: Flags, policy: Option<Box<dyn Policy>>) -> io::Result<Box<Vm>> {
+    flags.check().and_then(|()| flags.check_passes(&crate::pass_names())).map_err(io::Error::other)?;
+    let policy = create_policy(&mut flags, policy)?;
+    let events = Events::new(&flags).map_err(|error| {
+        io::Error::new(error.kind(), format!("cannot write {}: {error}", flags.events.as_deref().unwrap_or_default()))
+    })?;
+    let compiler = (!flags.jitless).then(|| Box::new(TurboFan::default()) as Box<dyn Compiler>);
+    let interpreter = Box::new(Ignition::new(Tiering::new(policy, compiler)));
+    Ok(Vm::new(flags, events, &upshift_builtins::LIBRARY, interpreter, Box::new(Runtime { create_engine })))
+}

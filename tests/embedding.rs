@@ -1,0 +1,88 @@
+//! The root crate's API.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use upshift::{Decision, Engine, Facts, Flags, Policy, Value};
+
+fn engine(flags: &[&str]) -> Engine {
+    Engine::new(Flags::parse(flags).unwrap()).unwrap()
+}
+
+#[test]
+fn values_go_in_and_out_while_the_collector_moves_them() {
+    let engine = engine(&["--gc-interval=3"]);
+    let pack = engine.evaluate("pack.js", "(...values) => ({ ...values })").unwrap();
+    let values = [Value::Undefined, Value::Null, true.into(), (-0.5).into(), "한글".into(), pack.clone()];
+    let packed = engine.call(&pack, &values).unwrap();
+    for (index, value) in values.iter().enumerate() {
+        assert_eq!(&engine.get(&packed, &index.to_string()).unwrap(), value);
+    }
+    assert_ne!(packed, pack);
+    let is_nan = engine.evaluate("nan.js", "Number.isNaN").unwrap();
+    assert_eq!(engine.call(&is_nan, &[f64::from_bits(u64::MAX).into()]).unwrap(), true.into());
+}
+
+#[test]
+fn errors_cross_in_both_directions() {
+    let engine = engine(&[]);
+    engine.register("refuse", |_| Err("no".into())).unwrap();
+    assert_eq!(engine.evaluate("a.js", "try { refuse() } catch (e) { e.message }").unwrap(), "no".into());
+    let thrown = engine.evaluate("b.js", "\nnull.x").unwrap_err();
+    assert!(thrown.message.starts_with("TypeError") && thrown.message.contains("b.js:2"), "{thrown}");
+    assert_eq!(engine.evaluate("c.js", "Promise.reject(7), 0").unwrap_err().value, 7.into());
+    assert!(engine.evaluate("d.js", "(function f() { f() })()").unwrap_err().message.starts_with("RangeError"));
+    assert!(engine.evaluate("e.js", "(").unwrap_err().message.contains("SyntaxError"));
+}
+
+#[test]
+fn a_registered_function_calls_back_and_microtasks_wait_for_the_outermost_call() {
+    let engine = Rc::new(engine(&[]));
+    let weak = Rc::downgrade(&engine);
+    let apply = move |arguments: &[Value]| {
+        weak.upgrade().unwrap().call(&arguments[0], &arguments[1..]).map_err(|error| error.message)
+    };
+    engine.register("apply", apply).unwrap();
+    let script = "var log = []; Promise.resolve().then(() => log.push('job')); log.push(apply((n) => n + 1, 2));";
+    engine.evaluate("a.js", script).unwrap();
+    assert_eq!(engine.evaluate("b.js", "log.join()").unwrap(), "3,job".into());
+}
+
+#[test]
+fn a_handle_serves_only_its_own_engine_and_may_outlive_it() {
+    let (first, second) = (engine(&[]), engine(&[]));
+    let object = first.evaluate("a.js", "({ x: 1 })").unwrap();
+    drop(first);
+    assert!(second.get(&object, "x").unwrap_err().message.contains("another engine"));
+}
+
+#[test]
+fn a_policy_in_rust_chooses_what_is_optimized() {
+    struct OnlyChosen(Rc<RefCell<Vec<String>>>);
+    impl Policy for OnlyChosen {
+        fn initial_budget(&self, _: &Facts) -> u32 {
+            100
+        }
+        fn on_tick(&self, facts: &Facts) -> Decision {
+            if facts.function().name == "chosen" { Decision::optimize("chosen", 100) } else { Decision::wait(100) }
+        }
+        fn on_deopt(&self, facts: &Facts, _: &dyn Fn() -> String) {
+            self.0.borrow_mut().push(facts.function().name);
+        }
+    }
+    let deoptimized = Rc::new(RefCell::new(Vec::new()));
+    let flags = Flags::parse(["--no-concurrent-recompilation"]).unwrap();
+    let engine = Engine::with_policy(flags, OnlyChosen(deoptimized.clone())).unwrap();
+    let script = "const chosen = (a) => a + 1, other = (a) => a + 1;
+        for (let i = 0; i < 1000; i++) chosen(i), other(i);
+        chosen('a') + other('b')";
+    assert_eq!(engine.evaluate("a.js", script).unwrap(), "a1b1".into());
+    assert_eq!(*deoptimized.borrow(), ["chosen"]);
+}
+
+/// An embedder's build unwinds, unlike ours. Its handlers must still jump to each other, and not call.
+#[test]
+fn a_long_interpreted_loop_takes_no_stack() {
+    let script = "let sum = 0; const o = { f: (n) => n & 1 }; for (let i = 0; i < 1e6; i++) sum += o.f([i][0]); sum";
+    assert_eq!(engine(&["--jitless"]).evaluate("loop.js", script).unwrap(), 500_000.into());
+}

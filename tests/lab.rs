@@ -1,0 +1,148 @@
+//! `upshift lab`, on the virtual clock, so that no test depends on the machine's speed.
+//! `.ci/run` runs the ignored ones too.
+
+mod common;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use assert_cmd::Command;
+use common::{scratch_path, upshift};
+use serde_json::Value as Json;
+
+const ODD_NAMES: &str = "tests/fixtures/odd-names.js";
+const GRID: [&str; 4] = ["--vary", "interrupt-budget=1000,100000", "--vary", "ticks-before-optimization=1,4"];
+
+fn stdout(command: &mut Command) -> String {
+    String::from_utf8(command.assert().success().get_output().stdout.clone()).unwrap()
+}
+
+fn lab(arguments: &[&str]) -> String {
+    stdout(upshift().arg("lab").args(arguments))
+}
+
+fn scratch(name: &str) -> String {
+    scratch_path(name).display().to_string()
+}
+
+fn bench(out: &str) -> String {
+    let configs = ["--config", "base=", "--config", "same=", "--config", "slow=--jitless"];
+    lab(&[&["bench", ODD_NAMES, "--clock=virtual", "--out", out], &configs[..]].concat())
+}
+
+/// The page's document after Chromium has run its scripts.
+fn rendered(page: &str) -> String {
+    let profile = format!("--user-data-dir={}", scratch("chromium"));
+    stdout(Command::new("chromium").args(["--headless", "--no-sandbox", &profile, "--dump-dom", page]))
+}
+
+fn row<'a>(table: &'a str, word: &str) -> &'a str {
+    table.lines().find(|line| line.split_whitespace().any(|cell| cell == word)).expect(table)
+}
+
+#[test]
+fn bench_finds_a_slowdown_and_no_difference_between_equals() {
+    let table = bench(&scratch("results.json"));
+    assert!(row(&table, "slow").ends_with("slower") && row(&table, "same").contains("inconclusive"), "{table}");
+}
+
+#[test]
+fn a_trial_with_the_wrong_output_is_left_out() {
+    let program = common::scratch_file("differs.js", "console.log(typeof gc);");
+    let arguments = ["lab", "bench", &program, "--runs=3", "--config", "base=", "--config", "odd=--expose-gc"];
+    let output = upshift().args(arguments).assert().failure().get_output().stdout.clone();
+    let table = String::from_utf8(output).unwrap();
+    assert!(row(&table, "wrong-output").contains("odd") && row(&table, "odd").contains("no trials"), "{table}");
+}
+
+#[test]
+fn a_run_resumes_with_the_trials_that_it_has() {
+    let path = scratch("results.json");
+    let read = || serde_json::from_slice::<Json>(&fs::read(&path).unwrap()).unwrap();
+    bench(&path);
+    let mut results = read();
+    let trials = results["trials"].as_array_mut().unwrap();
+    let all = trials.len();
+    trials.truncate(1);
+    trials[0]["ms"] = 1234.5.into();
+    fs::write(&path, results.to_string()).unwrap();
+    bench(&path);
+    assert_eq!(read()["trials"].as_array().unwrap().len(), all);
+    assert_eq!(read()["trials"][0]["ms"], 1234.5);
+}
+
+#[test]
+#[ignore = "needs GNU parallel"]
+fn jobs_run_by_gnu_parallel_merge_into_the_same_sweep() {
+    let folder = scratch_path("jobs");
+    fs::create_dir(&folder).unwrap();
+    let sweep = |more: &[&str]| lab(&[&["sweep", ODD_NAMES], &GRID[..], more].concat());
+    let jobs = sweep(&["--emit-jobs", "--out", folder.join("sweep.json").to_str().unwrap()]);
+    Command::new("parallel").write_stdin(jobs).assert().success();
+    let parts: Vec<PathBuf> = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert_eq!(parts.len(), 5);
+    assert_eq!(stdout(upshift().args(["lab", "report"]).args(&parts)), sweep(&[]));
+}
+
+#[test]
+fn ablate_shows_what_a_pass_saves_and_how_often_it_fired() {
+    let text = lab(&["ablate", "--only=closures", "--passes=inlining"]);
+    assert!(row(&text, "inlining").contains("slower") && text.contains("calls inlined"), "{text}");
+}
+
+#[test]
+fn no_policy_beats_the_oracle_whose_schedule_is_saved() {
+    let (out, folder) = (scratch("oracle.json"), scratch("schedules"));
+    lab(&["oracle", "--only=phases", "--iterations=1", "--steps=4", "--out", &out, "--schedules", &folder]);
+    let results: Json = serde_json::from_slice(&fs::read(out).unwrap()).unwrap();
+    let time = |config: usize| {
+        results["trials"].as_array().unwrap().iter().find(|trial| trial["config"] == config).unwrap()["ms"].as_f64()
+    };
+    assert!((1..=4).all(|policy| time(0) <= time(policy)) && (1..=4).any(|policy| time(0) < time(policy)));
+    assert!(fs::read_to_string(format!("{folder}/phases.schedule")).unwrap().contains("phases.js:"));
+}
+
+#[test]
+fn explain_names_the_line_and_the_properties_of_a_deoptimization() {
+    let text = lab(&["explain", "examples/tiering.js"]);
+    for part in
+        ["tiering.js:6; expected {width, height}", "found {label, width, height}", "not optimized: it never ran"]
+    {
+        assert!(text.contains(part), "{text}");
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn names_stay_text_in_pages_and_csv() {
+    let (results, csv, report, inspection) =
+        (scratch("r.json"), scratch("r.csv"), scratch("r.html"), scratch("i.html"));
+    bench(&results);
+    lab(&["report", &results, "--out", &csv]);
+    let csv = fs::read_to_string(csv).unwrap();
+    assert!(csv.contains(",'=1+1") && !csv.contains(",=1+1"), "{csv}");
+
+    lab(&["report", &results, "--out", &report]);
+    lab(&["inspect", ODD_NAMES, "--function", "</script>", "--out", &inspection]);
+    for (page, part) in [(report, "<svg"), (inspection, "Cranelift")] {
+        let document = rendered(&page);
+        assert!(document.contains("&lt;/script&gt;") && document.contains(part), "{page}");
+        let refers = document.matches(" href=").count() > document.matches(" href=\"data:").count();
+        assert!(!refers && !document.contains(" src="), "{page} is not self-contained");
+    }
+}
+
+#[test]
+fn an_event_stream_of_schema_1_opens() {
+    let text = lab(&["report", "tests/fixtures/events-schema-1.jsonl"]);
+    for part in ["4.2 ms: compilers 62%", "after 75 calls and 7475 back edges", "expected {width, height}#75"] {
+        assert!(text.contains(part), "{text}");
+    }
+}
+
+#[test]
+fn results_of_version_1_open() {
+    let saved = Path::new("tests/fixtures/results-version-1.json");
+    let table = stdout(upshift().args(["lab", "report"]).arg(saved));
+    assert!(row(&table, "slow").contains("2.984  slower"), "{table}");
+}
