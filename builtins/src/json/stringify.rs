@@ -79,7 +79,7 @@ impl Serializer<'_> {
     fn transform(&self, holder: Value, key: PropertyKey, mut value: Value) -> JsResult {
         let vm = self.vm;
         if (value.is_object() || value.as_bigint().is_some())
-            && let Some(to_json) = value.get(vm, vm.name(Name::toJSON))?.as_function()
+            && let Some(to_json) = value.get_cached(vm, vm.name(Name::toJSON))?.as_function()
         {
             value = to_json.call(vm, value, &[key.to_value(vm)])?;
         }

@@ -54,7 +54,7 @@ pub(super) fn to_string(vm: &Vm, args: &Args<'_>) -> JsResult {
     }
     let object = args.this.to_object(vm)?;
     let builtin = builtin_description(vm, object.into())?;
-    match object.get(vm, vm.name(Name::SymbolToStringTag))?.as_string() {
+    match Value::from(object).get_cached(vm, vm.name(Name::SymbolToStringTag))?.as_string() {
         Some(tag) => Ok(vm.literal("[object ").concat(vm, tag)?.concat(vm, vm.char_string(b']'.into()))?.into()),
         None => Ok(vm.literal(builtin).into()),
     }

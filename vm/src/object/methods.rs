@@ -2,6 +2,7 @@
 
 use super::{Attributes, Descriptor, Exotic, Object, Property};
 use crate::heap::{Gc, HeapCell, List};
+use crate::ic::Access;
 use crate::{JsResult, Name, PropertyKey, Throw, Value, Vm};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -246,9 +247,9 @@ impl Object {
 
     /// 7.3.22 SpeciesConstructor
     pub fn species_constructor(&self, vm: &Vm, default: crate::Intrinsic) -> JsResult {
-        let species = match self.get(vm, vm.name(Name::constructor))? {
+        let species = match Value::from(self.gc()).get_cached(vm, vm.name(Name::constructor))? {
             Value::UNDEFINED => Value::UNDEFINED,
-            constructor if constructor.is_object() => constructor.get(vm, vm.name(Name::SymbolSpecies))?,
+            constructor if constructor.is_object() => constructor.get_cached(vm, vm.name(Name::SymbolSpecies))?,
             _ => return Err(vm.type_error("The .constructor property is not an object")),
         };
         match species {
@@ -313,9 +314,20 @@ impl Value {
         }))
     }
 
+    /// GetV through the megamorphic cache, for the keys of protocols. Those are mostly inherited or absent, so that a
+    /// search would go far up the prototype chain.
+    #[inline]
+    pub fn get_cached(self, vm: &Vm, key: PropertyKey) -> JsResult {
+        if !self.is_object() || key.as_index().is_some() {
+            return self.get(vm, key);
+        }
+        let known = vm.megamorphic.try_load(self, key.word());
+        known.map_or_else(|| vm.megamorphic.access(vm, Access::Get, self, key, self), Ok)
+    }
+
     /// 7.3.10 GetMethod
     pub fn get_method(self, vm: &Vm, key: PropertyKey) -> JsResult<Option<Value>> {
-        match self.get(vm, key)? {
+        match self.get_cached(vm, key)? {
             method if method.is_nullish() => Ok(None),
             method => Ok(Some(method.expect_function(vm)?.into())),
         }

@@ -207,9 +207,10 @@ impl Object {
     pub fn ordinary_to_primitive(&self, vm: &Vm, hint: Hint) -> JsResult {
         let order =
             if hint == Hint::String { [Name::toString, Name::valueOf] } else { [Name::valueOf, Name::toString] };
+        let this = Value::from(self.gc());
         for key in order {
-            if let Some(method) = self.get(vm, vm.name(key))?.as_function() {
-                let result = method.call(vm, self.gc().into(), &[])?;
+            if let Some(method) = this.get_cached(vm, vm.name(key))?.as_function() {
+                let result = method.call(vm, this, &[])?;
                 if !result.is_object() {
                     return Ok(result);
                 }

@@ -12,7 +12,8 @@ pub struct IteratorRecord {
 impl IteratorRecord {
     /// GetIterator, of the synchronous kind.
     pub fn of(vm: &Vm, iterable: Value) -> JsResult<IteratorRecord> {
-        let method = if iterable.is_nullish() { iterable } else { iterable.get(vm, vm.name(Name::SymbolIterator))? };
+        let method =
+            if iterable.is_nullish() { iterable } else { iterable.get_cached(vm, vm.name(Name::SymbolIterator))? };
         if !method.is_callable() {
             return Err(vm.type_error(format_args!("{iterable:?} is not iterable")));
         }
@@ -30,7 +31,7 @@ impl IteratorRecord {
 
     /// GetIteratorDirect
     pub fn direct(vm: &Vm, iterator: Gc<Object>) -> JsResult<IteratorRecord> {
-        Ok(IteratorRecord { iterator, next: iterator.get(vm, vm.name(Name::next))? })
+        Ok(IteratorRecord { iterator, next: Value::from(iterator).get_cached(vm, vm.name(Name::next))? })
     }
 
     /// IteratorStep: the result object, unless it is done.

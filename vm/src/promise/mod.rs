@@ -116,7 +116,7 @@ impl Promise {
         let then = if object == self.object() {
             Err(vm.type_error("Chaining cycle detected for promise #<Promise>"))
         } else {
-            object.get(vm, vm.name(Name::then))
+            resolution.get_cached(vm, vm.name(Name::then))
         };
         match then {
             Ok(then) if then.is_callable() => {
