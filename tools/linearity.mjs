@@ -35,6 +35,14 @@ const JOBS = {
   'timers: set': [100_000, (n) => { for (let i = 0; i < n; i++) setTimeout(() => {}, i % 50); }],
   'timers: cleared': [100_000, (n) => Array.from({ length: n }, (_, i) => setTimeout(() => {}, 1e6 + i)).forEach(clearTimeout)],
   'timers: immediates and promises': [100_000, (n) => { for (let i = 0; i < n; i++) setImmediate(async () => await i); }],
+  'library: listeners': [100_000, (n) => {
+    const [emitter, target] = [new (require('events'))().setMaxListeners(0), new EventTarget()];
+    for (let i = 0; i < n; i++) emitter.on('x', () => target.addEventListener('x', () => i, { once: true }));
+    emitter.emit('x');
+    emitter.removeAllListeners();
+    target.dispatchEvent(new Event('x'));
+  }],
+  'library: a query': [50_000, (n) => { for (let i = 0, url = new URL('http://a/'); i < n || !url.href; i++) url.searchParams.append('k', i); }],
   'heap: a list': [1_000_000, (n) => { for (let i = 0, list = null; i < n; i++) globalThis.kept = list = { list, pair: [i, i] }; }],
   'heap: a map of strings': [200_000, (n) => { for (let i = 0, map = new Map(); i < n; i++) map.set(`key ${i}`, { i }); }],
   'heap: a chain of weak entries': [100_000, (n) => { for (let i = 0, map = new WeakMap(), key = Math; i < n; i++) map.set(key, key = {}); }],

@@ -11,10 +11,13 @@ const show = (value) => inspect(value, { compact: false, depth: 1000, sorted: tr
 function difference(actual, expected) {
   const [ours, theirs] = [actual, expected].map((value) => show(value).split('\n'));
   if (ours.length + theirs.length === 2 && ours[0].length + theirs[0].length <= 12 + 4 * (typeof actual === 'string')) return `\n${ours} !== ${theirs}\n`;
-  const [head, tail] = [[], []];
-  while (ours.length > 0 && ours[0] === theirs[0]) head.push(`  ${(theirs.shift(), ours.shift())}`);
-  while (ours.length > 0 && ours.at(-1) === theirs.at(-1)) tail.unshift(`  ${(theirs.pop(), ours.pop())}`);
-  return `+ actual - expected\n\n${[...head, ...ours.map((line) => `+ ${line}`), ...theirs.map((line) => `- ${line}`), ...tail].join('\n')}\n`;
+  const shortest = Math.min(ours.length, theirs.length);
+  let [head, tail] = [0, 0];
+  while (head < shortest && ours[head] === theirs[head]) head++;
+  while (head + tail < shortest && ours.at(-1 - tail) === theirs.at(-1 - tail)) tail++;
+  const marked = (mark, lines) => lines.map((line) => `${mark} ${line}\n`).join('');
+  const middle = marked('+', ours.slice(head, ours.length - tail)) + marked('-', theirs.slice(head, theirs.length - tail));
+  return `+ actual - expected\n\n${marked(' ', ours.slice(0, head))}${middle}${marked(' ', ours.slice(ours.length - tail))}`;
 }
 
 const MESSAGES = {

@@ -24,7 +24,7 @@ function listenersOf(emitter, name) {
   return entry === undefined ? [] : typeof entry === 'function' ? [entry] : entry;
 }
 
-/** An array of listeners is never changed, so `emit` needs no copy of it. */
+/** An array of listeners only ever grows at its end, so `emit` needs no copy of it. */
 function add(emitter, name, listener, atFront) {
   checkType(listener, 'listener', 'function');
   if (emitter._events === undefined) EventEmitter.call(emitter);
@@ -35,7 +35,8 @@ function add(emitter, name, listener, atFront) {
     emitter._eventsCount++;
     return emitter;
   }
-  const list = (emitter._events[name] = atFront ? [listener].concat(old) : [].concat(old, listener));
+  const list = (emitter._events[name] = atFront ? [listener].concat(old) : typeof old === 'function' ? [old] : old);
+  if (!atFront) list.push(listener);
   const limit = emitter._maxListeners ?? EventEmitter.defaultMaxListeners;
   if (limit > 0 && list.length === limit + 1) {
     const message = `Possible EventEmitter memory leak detected. ${list.length} ${String(name)} listeners added to ` +
@@ -44,6 +45,11 @@ function add(emitter, name, listener, atFront) {
     require('process').emitWarning(Object.assign(new Error(message), details));
   }
   return emitter;
+}
+
+function forgetName(emitter, name) {
+  delete emitter._events[name];
+  emitter._eventsCount--;
 }
 
 function onlyOnce(emitter, name, listener) {
@@ -94,7 +100,7 @@ Object.assign(EventEmitter.prototype, {
       return false;
     }
     if (typeof entry === 'function') callListener(this, entry, name, args);
-    else for (let index = 0; index < entry.length; index++) callListener(this, entry[index], name, args);
+    else for (let index = 0, count = entry.length; index < count; index++) callListener(this, entry[index], name, args);
     return true;
   },
   addListener(name, listener) {
@@ -117,19 +123,17 @@ Object.assign(EventEmitter.prototype, {
     let index = list.length - 1;
     while (index >= 0 && list[index] !== listener && list[index].listener !== listener) index--;
     if (index < 0) return this;
-    if (list.length > 1) {
-      this._events[name] = list.length === 2 ? list[1 - index] : list.toSpliced(index, 1);
-    } else {
-      delete this._events[name];
-      this._eventsCount--;
-    }
+    if (list.length > 1) this._events[name] = list.length === 2 ? list[1 - index] : list.toSpliced(index, 1);
+    else forgetName(this, name);
     if (this._events.removeListener !== undefined) this.emit('removeListener', name, listener.listener ?? listener);
     return this;
   },
   removeAllListeners(...names) {
     const all = () => [...this.eventNames().filter((name) => name !== 'removeListener'), 'removeListener'];
     for (const name of names.length > 0 ? [names[0]] : all()) {
-      for (const listener of listenersOf(this, name).toReversed()) this.removeListener(name, listener);
+      if (this._events?.[name] === undefined) continue;
+      if (this._events.removeListener === undefined) forgetName(this, name);
+      else for (const listener of listenersOf(this, name).toReversed()) this.removeListener(name, listener);
     }
     return this;
   },

@@ -32,6 +32,13 @@ function pairOff(items, others, same) {
   });
 }
 
+/** No two values are compared twice, or nested maps would take exponential time. */
+function haveSameEntries(a, b, same) {
+  const differing = new Set(a.keys().filter((key) => !b.has(key) || !same(a.get(key), b.get(key))));
+  const unmatched = (map) => [...map].filter(([key]) => differing.has(key) || !a.has(key));
+  return pairOff(unmatched(a), unmatched(b), (x, y) => !Object.is(x[0], y[0]) && same(x[0], y[0]) && same(x[1], y[1]));
+}
+
 function haveSameSlots(a, b, same) {
   const brand = Array.isArray(a) ? 'Array' : brandOf(a);
   if (brand === 'Array') return a.length === b.length;
@@ -41,10 +48,7 @@ function haveSameSlots(a, b, same) {
   if (brand === 'Error') return ['name', 'message', 'cause', 'errors'].every((key) => same(a[key], b[key]));
   if (ArrayBuffer.isView(a) || brand.endsWith('ArrayBuffer')) return bytes.compare(a, b) === 0;
   if (brand === 'Set') return a.size === b.size && pairOff([...a.difference(b)], [...b.difference(a)], same);
-  if (brand === 'Map') {
-    const unmatched = (map, other) => [...map].filter(([key, value]) => !other.has(key) || !same(value, other.get(key)));
-    return a.size === b.size && pairOff(unmatched(a, b), unmatched(b, a), same);
-  }
+  if (brand === 'Map') return a.size === b.size && haveSameEntries(a, b, same);
   if (a instanceof require('internal/url').URL) return a.href === b.href;
   return !['WeakMap', 'WeakSet', 'Promise'].includes(brand) && (isObject(unwrap(a)) || Object.is(unwrap(a), unwrap(b)));
 }

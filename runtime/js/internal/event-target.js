@@ -56,26 +56,31 @@ const report = (error) => nextTick(() => { throw error; });
 let entriesOf;
 
 class EventTarget {
-  /** By type. An array is never changed, so a dispatch needs no copy. */
-  #entries = new Map();
+  /** By type: the entries `inOrder`, and each by its listener, among those that bubble or those that capture. */
+  #types = new Map();
 
   static {
-    entriesOf = (target, type) => target.#entries.get(type) ?? [];
+    entriesOf = (target, type) => [...(target.#types.get(type)?.inOrder ?? [])];
   }
 
   addEventListener(type, listener, options) {
     if (listener == null || options?.signal?.aborted) return;
     if (Object(listener) !== listener) throw invalidType('listener', 'an instance of EventListener', listener);
-    const [entries, capture] = [entriesOf(this, `${type}`), captures(options)];
-    if (entries.some((entry) => entry.listener === listener && entry.capture === capture)) return;
-    this.#entries.set(`${type}`, [...entries, { listener, capture, once: Boolean(options?.once), isRemoved: false }]);
-    options?.signal?.addEventListener('abort', () => this.removeEventListener(type, listener, capture), { once: true });
+    const { inOrder, byPhase } = this.#types.getOrInsertComputed(`${type}`, () => ({ inOrder: new Set(), byPhase: [new Map(), new Map()] }));
+    const entry = { listener, capture: captures(options), once: Boolean(options?.once), isRemoved: false };
+    if (byPhase[Number(entry.capture)].getOrInsert(listener, entry) !== entry) return;
+    inOrder.add(entry);
+    options?.signal?.addEventListener('abort', () => this.removeEventListener(type, listener, entry.capture), { once: true });
   }
 
   removeEventListener(type, listener, options) {
-    const entries = entriesOf(this, `${type}`);
-    for (const entry of entries) entry.isRemoved = entry.listener === listener && entry.capture === captures(options);
-    this.#entries.set(`${type}`, entries.filter((entry) => !entry.isRemoved));
+    const entries = this.#types.get(`${type}`);
+    const byListener = entries?.byPhase[Number(captures(options))];
+    const entry = byListener?.get(listener);
+    if (entry === undefined) return;
+    entry.isRemoved = true;
+    byListener.delete(listener);
+    entries.inOrder.delete(entry);
   }
 
   dispatchEvent(event) {

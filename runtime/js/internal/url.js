@@ -115,6 +115,8 @@ function parse(input, base) {
 class URL {
   #parts;
   #params;
+  /** The parameters have changed. Writing the query after each change would take quadratic time. */
+  #isStale = false;
 
   constructor(input, base) {
     this.#parts = parse(input, base);
@@ -125,10 +127,13 @@ class URL {
       enumerable: true,
       configurable: true,
       get() {
+        if (this.#isStale) this.#parts = formats.updateUrl(this.#parts[0], 'search', `${this.#params}`);
+        this.#isStale = false;
         return this.#parts[index];
       },
       set: name === 'origin' ? undefined : function (value) {
         this.#parts = name === 'href' ? parse(value) : formats.updateUrl(this.href, name, `${value}`);
+        this.#isStale = false;
         if (this.#params) this.#link();
       },
     }));
@@ -143,7 +148,7 @@ class URL {
   }
 
   #link() {
-    follow((this.#params ??= new URLSearchParams()), this.search, () => (this.#parts = formats.updateUrl(this.href, 'search', `${this.#params}`)));
+    follow((this.#params ??= new URLSearchParams()), this.search, () => (this.#isStale = true));
     return this.#params;
   }
 

@@ -295,6 +295,10 @@ inherit(Readable, Stream, {
     if (name === 'readable') nextTick(reconsider, this);
     return Stream.prototype.removeListener.call(this, name, listener);
   },
+  removeAllListeners(...names) {
+    if (names[0] === 'readable' || names[0] === undefined) nextTick(reconsider, this);
+    return Stream.prototype.removeAllListeners.apply(this, names);
+  },
 
   resume() {
     const state = this._readableState;
