@@ -47,7 +47,15 @@ function requireEsModule(target) {
     const message = `require() cannot be used on an ESM graph with top-level await. Use import() for ${target.filename}`;
     throw errors().coded(Error, 'ERR_REQUIRE_ASYNC_MODULE', message);
   }
-  target.exports = 'module.exports' in namespace ? namespace['module.exports'] : namespace;
+  if ('module.exports' in namespace) target.exports = namespace['module.exports'];
+  else target.exports = 'default' in namespace && !('__esModule' in namespace) ? markedAsEsModule(target.filename) : namespace;
+}
+
+/** Transpiled code takes `default` for the default export only beside `__esModule`. */
+function markedAsEsModule(filename) {
+  const from = JSON.stringify(require('url').pathToFileURL(filename).href);
+  const facade = `export * from ${from}; export { default } from ${from}; export const __esModule = true;`;
+  return script.evaluateModule(`data:text/javascript,${encodeURIComponent(facade)}`);
 }
 
 /** What each folder's requests resolved to. */
