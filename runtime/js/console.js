@@ -4,6 +4,8 @@
 const system = binding('process');
 const { formatList } = require('internal/format');
 
+const ownMethods = Symbol('methods');
+
 function duration(millis) {
   if (millis < 1000) return `${Number(millis.toFixed(3))}ms`;
   if (millis < 60000) return `${(millis / 1000).toFixed(3)}s`;
@@ -113,9 +115,15 @@ function Console(first, second) {
     write: (text) => writeQuietly(stream, text),
   });
   const methods = createMethods(channel(stdout), channel(stderr), groupIndentation);
-  // A subclass's own methods come first.
-  for (const name of Object.keys(methods)) if (!(name in this)) this[name] = methods[name];
+  Object.defineProperty(this, ownMethods, { value: methods });
+  // Programs pass the methods on without their receiver. A subclass's own come first.
+  for (const name of Object.keys(methods)) this[name] = this[name].bind(this);
 }
 
 module.exports = createMethods(standardChannel(1, 'stdout'), standardChannel(2, 'stderr'), 2);
+for (const name of Object.keys(module.exports)) {
+  Console.prototype[name] = function (...args) {
+    return this[ownMethods][name](...args);
+  };
+}
 module.exports.Console = Console;
