@@ -55,9 +55,18 @@ function format(given) {
   return `${scheme}${hasSlashes ? `//${authority}${lead('/', path)}` : authority + path}${question}${lead('#', hash)}`;
 }
 
+/** What both lack is made up, and taken off again: a scheme, a host, and a folder for each `..` to leave. */
 function resolve(from, to) {
-  const url = new URL(to, new URL(from, 'relative://host/'));
-  return url.protocol === 'relative:' ? url.href.slice('relative://host'.length + !(from[0] === '/' || to[0] === '/')) : url.href;
+  const [SCHEME, HOST, FOLDER] = ['relative:', '//host', '%00/'];
+  const depth = `${from}/${to}`.split('..').length - 1;
+  const { href, protocol } = new URL(to, new URL(from, `${SCHEME}${HOST}/${FOLDER.repeat(depth)}`));
+  if (protocol !== SCHEME) return href;
+  if (from.startsWith('//') || to.startsWith('//')) return href.slice(SCHEME.length);
+  const path = href.slice(SCHEME.length + HOST.length);
+  if (from[0] === '/' || to[0] === '/') return path;
+  let kept = 0;
+  while (kept < depth && path.startsWith(FOLDER, 1 + kept * FOLDER.length)) kept++;
+  return '../'.repeat(depth - kept) + path.slice(1 + kept * FOLDER.length);
 }
 
 module.exports = { Url, format, parse, resolve };

@@ -50,7 +50,8 @@ module.exports = ({ args, options = {}, strict = true, allowPositionals = !stric
     const name = isNegated ? token.name.slice('no-'.length) : token.name;
     const [option, value] = [Object.hasOwn(options, name) && options[name], token.value ?? !isNegated];
     if (strict) check(token, option);
-    values[name] = option.multiple ? [...(values[name] ?? []), value] : value;
+    if (option.multiple) (values[name] ??= []).push(value);
+    else values[name] = value;
   }
   for (const [name, option] of Object.entries(options)) if (option.default !== undefined) values[name] ??= option.default;
   return wantsTokens ? { values, positionals, tokens } : { values, positionals };
