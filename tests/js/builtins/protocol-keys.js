@@ -1,10 +1,11 @@
 // Builtins find the methods of protocols through a cache, which every change of the prototype chain must reach.
+const OFTEN = 500; // Enough for the cache to take an entry.
 class Base {}
 class Middle extends Base {}
 const subject = new Middle();
 const observe = () => [`${subject}`, +subject, JSON.stringify(subject), Object.prototype.toString.call(subject)];
 const expect = (...values) => {
-  for (let i = 0; i < 3; i++) assertEquals(values, observe());
+  for (let i = 0; i < OFTEN; i++) assertEquals(values, observe());
 };
 
 expect("[object Object]", NaN, "{}", "[object Object]");
@@ -24,16 +25,19 @@ expect("4", 4, '"own"', "[object Proxy]");
 
 const handler = {};
 const proxy = new Proxy({ x: 1 }, handler);
-assertEquals([1, 1], [proxy.x, proxy.x]);
+const expectRead = (value) => {
+  for (let i = 0; i < OFTEN; i++) assertSame(value, proxy.x);
+};
+expectRead(1);
 Object.prototype.get = () => 2;
-assertEquals(2, proxy.x);
+expectRead(2);
 delete Object.prototype.get;
-assertEquals(1, proxy.x);
+expectRead(1);
 handler.get = () => 3;
-assertEquals(3, proxy.x);
+expectRead(3);
 
 class Bytes extends Uint8Array {}
 const bytes = new Bytes(4);
-assertEquals([true, true], [bytes.subarray(1) instanceof Bytes, bytes.subarray(1) instanceof Bytes]);
+for (let i = 0; i < OFTEN; i++) assertTrue(bytes.subarray(1) instanceof Bytes);
 Object.defineProperty(Bytes, Symbol.species, { value: Uint8Array });
 assertEquals(false, bytes.subarray(1) instanceof Bytes);

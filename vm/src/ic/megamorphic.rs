@@ -32,6 +32,7 @@ pub struct MegamorphicCache {
     /// The indices in use in either table, so that emptying costs no more than filling did.
     used: RefCell<Vec<u16>>,
     watch: RefCell<Option<Watch>>,
+    builtin_misses: Cell<u8>,
 }
 
 static UNDEFINED: Value = Value::UNDEFINED;
@@ -96,6 +97,21 @@ impl MegamorphicCache {
         match self.find(access, target, key) {
             Some(action) => action.run(vm, access, target, key, value),
             None => self.miss(vm, access, target, key, value),
+        }
+    }
+
+    /// A load that no site has vouched for. Making an entry costs many searches, and a builtin may meet each shape only
+    /// once, so only one miss in many makes one.
+    pub(crate) fn get_for_builtin(&self, vm: &Vm, target: Value, key: PropertyKey) -> JsResult {
+        const MISSES_PER_ENTRY: u8 = 61;
+        if let Some(action) = self.actions.get().and_then(|_| self.find(Access::Get, target, key)) {
+            return action.run(vm, Access::Get, target, key, target);
+        }
+        self.builtin_misses.update(|count| (count + 1) % MISSES_PER_ENTRY);
+        if self.builtin_misses.get() == 0 {
+            self.miss(vm, Access::Get, target, key, target)
+        } else {
+            target.get(vm, key)
         }
     }
 

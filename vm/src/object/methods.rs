@@ -2,7 +2,6 @@
 
 use super::{Attributes, Descriptor, Exotic, Object, Property};
 use crate::heap::{Gc, HeapCell, List};
-use crate::ic::Access;
 use crate::{JsResult, Name, PropertyKey, Throw, Value, Vm};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -321,8 +320,7 @@ impl Value {
         if !self.is_object() || key.as_index().is_some() {
             return self.get(vm, key);
         }
-        let known = vm.megamorphic.try_load(self, key.word());
-        known.map_or_else(|| vm.megamorphic.access(vm, Access::Get, self, key, self), Ok)
+        vm.megamorphic.try_load(self, key.word()).map_or_else(|| vm.megamorphic.get_for_builtin(vm, self, key), Ok)
     }
 
     /// 7.3.10 GetMethod
