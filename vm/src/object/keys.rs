@@ -32,9 +32,13 @@ impl ForInKeys {
         for _ in 0..Vm::MAX_PROTOTYPE_STEPS {
             let Some(holder) = next else { return Ok(ValueArray::from_slice(vm, &result)) };
             for &key in holder.own_keys(vm)?.iter().filter(|key| key.as_symbol().is_none()) {
-                if !seen.contains(&key)
-                    && let Some(enumerable) = holder.own_enumerability(vm, key)?
-                {
+                if seen.contains(&key) {
+                    continue;
+                }
+                // As in V8, a proxy is asked about a key only when that key's turn comes.
+                let enumerability =
+                    if holder.kind().is_proxy() { Some(true) } else { holder.own_enumerability(vm, key)? };
+                if let Some(enumerable) = enumerability {
                     seen.insert(key);
                     kept.push(vm, key);
                     result.extend(vm, enumerable.then(|| key.to_value(vm)));
@@ -56,7 +60,7 @@ impl ForInKeys {
         while let Some(&key) = keys.values().get(ForInKeys::FIRST + index) {
             index += 1;
             let same_shape = keys.get(ForInKeys::SHAPE_ID) == Value::int(object.shape_id().0 as i32);
-            if same_shape || object.has_property(vm, key.to_property_key(vm)?)? {
+            if same_shape || object.still_enumerates(vm, key.to_property_key(vm)?)? {
                 return Ok(Some((key, index)));
             }
         }

@@ -118,6 +118,25 @@ impl Object {
         }
     }
 
+    /// Whether `for…in` visits a key that it has listed. The specification leaves this open, so it is as in V8: any
+    /// property will do, but one of a proxy must be enumerable.
+    pub(super) fn still_enumerates(&self, vm: &Vm, key: PropertyKey) -> JsResult<bool> {
+        let mut next = Some(self.gc());
+        for _ in 0..Vm::MAX_PROTOTYPE_STEPS {
+            let Some(object) = next else { return Ok(false) };
+            next = match object.search(vm, key)? {
+                Search::Found(..) => return Ok(true),
+                Search::Missing => None,
+                Search::Exotic(proxy, _) if proxy.kind().is_proxy() => match proxy.get_own_property(vm, key)? {
+                    Some(property) => return Ok(property.is_enumerable()),
+                    None => proxy.get_prototype(vm)?,
+                },
+                Search::Exotic(object, exotic) => return exotic.has_property(vm, object, key),
+            };
+        }
+        Err(vm.stack_overflow())
+    }
+
     /// \[\[Get]]
     pub fn get_for(&self, vm: &Vm, key: PropertyKey, receiver: Value) -> JsResult {
         match self.search(vm, key)? {
