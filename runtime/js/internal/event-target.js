@@ -53,14 +53,15 @@ class CustomEvent extends Event {
 
 const captures = (options) => Boolean(typeof options === 'object' ? options?.capture : options);
 const report = (error) => nextTick(() => { throw error; });
-let entriesOf;
+let entrySet;
+const entriesOf = (target, type) => [...(entrySet(target, type) ?? [])];
 
 class EventTarget {
   /** By type: the entries `inOrder`, and each by its listener, among those that bubble or those that capture. */
   #types = new Map();
 
   static {
-    entriesOf = (target, type) => [...(target.#types.get(type)?.inOrder ?? [])];
+    entrySet = (target, type) => target.#types.get(type)?.inOrder;
   }
 
   addEventListener(type, listener, options) {
@@ -74,13 +75,15 @@ class EventTarget {
   }
 
   removeEventListener(type, listener, options) {
-    const entries = this.#types.get(`${type}`);
+    const name = `${type}`;
+    const entries = this.#types.get(name);
     const byListener = entries?.byPhase[Number(captures(options))];
     const entry = byListener?.get(listener);
     if (entry === undefined) return;
     entry.isRemoved = true;
     byListener.delete(listener);
     entries.inOrder.delete(entry);
+    if (entries.inOrder.size === 0) this.#types.delete(name);
   }
 
   dispatchEvent(event) {
@@ -121,5 +124,6 @@ function defineHandler(Class, type) {
 }
 
 const listenersOf = (target, type) => entriesOf(target, type).map((entry) => entry.listener);
+const countListeners = (target, type) => entrySet(target, type)?.size ?? 0;
 
-module.exports = { CustomEvent, Event, EventTarget, defineHandler, listenersOf };
+module.exports = { CustomEvent, Event, EventTarget, countListeners, defineHandler, listenersOf };

@@ -4,7 +4,7 @@
 const loop = binding('loop');
 const native = binding('port');
 const { deserialize, detach, serialize } = require('internal/clone');
-const { Event, EventTarget, defineHandler, listenersOf } = require('internal/event-target');
+const { Event, EventTarget, countListeners, defineHandler, listenersOf } = require('internal/event-target');
 
 class MessageEvent extends Event {
   constructor(type, options) {
@@ -133,7 +133,7 @@ class MessagePort extends EventTarget {
   }
 
   listenerCount(type) {
-    return listenersOf(this, type).length;
+    return countListeners(this, type);
   }
 }
 Object.assign(MessagePort.prototype, { addListener: MessagePort.prototype.on, removeListener: MessagePort.prototype.off });
