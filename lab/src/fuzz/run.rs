@@ -152,10 +152,15 @@ impl Engines {
         };
         // The quick register allocator must be right too, and it saves time where there is most to compile.
         let allocator = |turn: u64| if seed % 4 == turn { "" } else { "--cranelift-regalloc=single_pass" };
+        let stress_collector = |flags: String| {
+            // Each verification walks the whole heap, so frequent ones would look like a hang.
+            let interval = (50 + seed % 500) * if flags.contains("--verify-heap") { 20 } else { 1 };
+            format!("{flags} --gc-interval={interval} --code-aging-threshold=2")
+        };
         let flag_sets = [
             format!("--always-turbofan {}", allocator(0)),
             format!("{} --deopt-every-n-times={} {}", eager(), 13 + seed % 400, allocator(1)),
-            format!("{} --gc-interval={} --code-aging-threshold=2", eager(), 50 + seed % 500),
+            stress_collector(eager()),
             format!("{} --turbo-verify {pass_flag}={}", eager(), passes.join(",")),
         ];
         // Otherwise only long loops are entered by OSR, and few constructs lie around one. It compiles much.
