@@ -48,6 +48,24 @@ fn with_a_full_code_space_functions_stay_in_the_interpreter() {
 }
 
 #[test]
+fn code_that_died_before_a_marking_began_is_freed_by_it() {
+    let program = "for (let n = 0; n < 100; n++) Function(`return ${n}`)();
+        for (let n = 0, recent = []; n < 100; n++) recent[n % 10] = Array(1e5).fill(0);";
+    let events = events_of(&scratch_file("dead-code.js", program), &["--always-turbofan"]);
+    let first_cycle: Vec<_> = events.iter().take_while(|event| event["kind"] != "mark-sweep").collect();
+    assert!(first_cycle.len() < events.len() && first_cycle.iter().any(|event| event["kind"] == "mark-step"));
+    // The stack is scanned conservatively, and may hold on to a few.
+    assert!(first_cycle.iter().filter(|event| event["event"] == "code-freed").count() >= 90);
+}
+
+#[test]
+fn the_text_of_discarded_functions_brings_on_a_collection() {
+    let program = "const text = `/*${'x'.repeat(1e5)}*/`; for (let n = 0; n < 2000; n++) Function(text);";
+    let events = events_of(&scratch_file("texts.js", program), &[]);
+    assert!(events.iter().any(|event| event["kind"] == "mark-sweep"));
+}
+
+#[test]
 fn each_refusal_is_clear_in_two_gigabytes_of_address_space() {
     let refusals = [
         ("(function f() { f() })()", "RangeError: Maximum call stack"),

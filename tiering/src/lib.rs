@@ -100,7 +100,7 @@ impl Tiering {
         }
         self.interrupt(vm, function, Some(header));
         let code = installed(&data, Some(header))?;
-        code.age.set(0);
+        code.idle.age.set(0);
         if vm.events.wants(EventKind::OsrEntry) {
             let site = StackFrame { function: data, bytecode_offset: header, optimized: false }.site(vm);
             vm.events.emit(Event::OsrEntry { function: data.reference(), site });

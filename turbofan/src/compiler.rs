@@ -183,6 +183,7 @@ fn finish(vm: &Vm, backend: &Backend, pending: Pending, output: Output) {
     }
     backend.perf_map.iter().for_each(|map| _ = map.record(block.address(), block.size(), &title()));
     exits.expected_shapes = expected_shapes;
+    vm.heap.add_external_bytes(block.size() + exits.size_in_bytes());
     _ = code.metadata.set(Box::new(exits));
     // SAFETY: the block holds this code, which `lower` has given the signature of an entry.
     unsafe { code.install(vm, block) };

@@ -26,6 +26,14 @@ pub struct ExitTable {
     pub expected_shapes: FxHashMap<PositionId, Vec<ShapeId>>,
 }
 
+impl ExitTable {
+    /// Roughly.
+    pub fn size_in_bytes(&self) -> usize {
+        let values: usize = self.states.iter().map(|state| size_of_val(&*state.values)).sum();
+        size_of_val(&*self.exits) + size_of_val(&*self.states) + values
+    }
+}
+
 pub struct Exit {
     /// The check's own place. The state's may be earlier.
     pub position: PositionId,

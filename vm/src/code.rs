@@ -29,8 +29,7 @@ pub struct Code {
     /// Zero while the code is valid, and all ones after. A call's result is compared with it, which finds both an
     /// exception and an invalidation.
     poison: Cell<u64>,
-    /// Major collections since the code was last entered, which it sets to zero itself.
-    pub age: Cell<u8>,
+    pub idle: Idle,
     pub function: Gc<FunctionData>,
     /// The loop header at which the code is entered, if not at the start.
     pub osr_offset: Option<u32>,
@@ -44,6 +43,15 @@ pub struct Code {
     block: OnceCell<CodeBlock>,
 }
 heap_cell!(Code);
+
+/// For how long code has not been entered. The code clears both fields itself, with one store.
+#[derive(Default)]
+#[repr(C, align(2))]
+pub struct Idle {
+    /// In major collections.
+    pub age: Cell<u8>,
+    since_marking_began: Cell<bool>,
+}
 
 impl Trace for Code {
     fn trace(&self, tracer: &mut Tracer) {
@@ -76,7 +84,7 @@ impl Deopt {
 
 impl Code {
     pub const POISON_OFFSET: usize = offset_of!(Code, poison);
-    pub const AGE_OFFSET: usize = offset_of!(Code, age);
+    pub const IDLE_OFFSET: usize = offset_of!(Code, idle);
 
     /// Starts a compilation. The function has no valid code for `osr_offset`.
     pub fn new(vm: &Vm, function: Gc<FunctionData>, osr_offset: Option<u32>) -> Gc<Code> {
@@ -84,7 +92,7 @@ impl Code {
             header: blank_header(),
             realm: function.realm,
             poison: Cell::new(0),
-            age: Cell::new(0),
+            idle: Idle::default(),
             function,
             osr_offset,
             watch: Watch::new(),
@@ -120,7 +128,7 @@ impl Code {
     /// `block` holds this compilation's machine code, which starts with an [`Entry`].
     pub unsafe fn install(&self, vm: &Vm, block: CodeBlock) {
         let reference = vm.events.wants(EventKind::CodeFreed).then(|| self.function.reference());
-        vm.codes.0.borrow_mut().push(Installed { code: self.gc(), bytes: block.size(), reference });
+        vm.codes.installed.borrow_mut().push(Installed { code: self.gc(), bytes: block.size(), reference });
         assert!(self.is_valid() && self.block.set(block).is_ok());
         if let (None, Some(entry)) = (self.osr_offset, self.entry()) {
             self.function.entry.set(entry);
@@ -182,33 +190,39 @@ struct Installed {
 
 /// A weak list of the installed code.
 #[derive(Default)]
-pub(crate) struct Codes(RefCell<Vec<Installed>>);
+pub(crate) struct Codes {
+    installed: RefCell<Vec<Installed>>,
+    marking_has_begun: Cell<bool>,
+}
 
 impl Codes {
     /// Native code stores its constants and shapes with no barrier. So a marking in steps keeps the code that has run
-    /// meanwhile, and through it whatever that may have stored.
+    /// meanwhile, and through it whatever that may have stored. To keep more would raise the limit of the next
+    /// collection, by which still more would be kept.
     pub fn trace(&self, vm: &Vm, tracer: &mut Tracer) {
         if tracer.is_major() && vm.heap.is_marking() {
-            let installed = self.0.borrow();
-            let entered = installed.iter().map(|entry| entry.code).filter(|code| code.age.get() == 0);
+            let installed = self.installed.borrow();
+            if !self.marking_has_begun.replace(true) {
+                installed.iter().for_each(|entry| entry.code.idle.since_marking_began.set(true));
+            }
+            let entered = installed.iter().map(|entry| entry.code).filter(|code| !code.idle.since_marking_began.get());
             entered.chain(vm.frames().filter_map(Frame::code)).for_each(|code| tracer.visit_old(code.cell()));
         }
     }
 
     pub fn sweep(&self, vm: &Vm, survivors: &Survivors) {
-        for dead in self.0.borrow_mut().extract_if(.., |entry| survivors.find(entry.code.cell()).is_none()) {
+        for dead in self.installed.borrow_mut().extract_if(.., |entry| survivors.find(entry.code.cell()).is_none()) {
             if let Some(function) = dead.reference {
                 vm.events.emit(Event::CodeFreed { function, code_bytes: dead.bytes });
             }
         }
-        // Aging sees only valid code.
-        self.0.borrow().iter().filter(|entry| !entry.code.is_valid()).for_each(|entry| entry.code.age.set(1));
+        self.marking_has_begun.set(false);
     }
 }
 
 impl Vm {
     /// All installed code that is still valid. Nothing may allocate a cell while the list is in use.
     pub fn installed_code(&self) -> Vec<Gc<Code>> {
-        self.codes.0.borrow().iter().map(|entry| entry.code).filter(|code| code.is_valid()).collect()
+        self.codes.installed.borrow().iter().map(|entry| entry.code).filter(|code| code.is_valid()).collect()
     }
 }

@@ -41,7 +41,7 @@ mod value;
 mod watch;
 
 pub use bigint::BigInt;
-pub use code::{Code, Deopt, InlinedPosition};
+pub use code::{Code, Deopt, Idle, InlinedPosition};
 pub use engine::{Host, Interpreter, ModuleSource, Vm};
 pub use frame::{Frame, StackFrame};
 pub use function::*;

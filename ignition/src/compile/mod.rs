@@ -35,7 +35,7 @@ const EXTRA_STACK: usize = 128 << 10;
 /// 16.1.5 ParseScript. The function expects the global object as `this`.
 pub fn script(vm: &Vm, script: Script) -> JsResult<Gc<Function>> {
     let _activity = vm.events.enter(Activity::Compilers);
-    let (arena, script) = (Arena::new(), file(script));
+    let (arena, script) = (Arena::new(), file(vm, script));
     let parsed = frontend::parse_script(&arena, &script.source, &parser_options(vm, script.internal));
     program(vm, &parsed.map_err(|error| Failure::from(error).throw_in(vm, &script))?, script, Value::UNDEFINED)
 }
@@ -43,7 +43,7 @@ pub fn script(vm: &Vm, script: Script) -> JsResult<Gc<Function>> {
 /// The syntax of 16.2.1.7.1 ParseModule.
 pub(crate) fn parse_module<'a>(vm: &Vm, arena: &'a Arena, script: Script) -> JsResult<(Rc<Script>, Parsed<'a>)> {
     let _activity = vm.events.enter(Activity::Compilers);
-    let script = file(script);
+    let script = file(vm, script);
     let parsed = frontend::parse_module(arena, &script.source, &parser_options(vm, script.internal));
     parsed.map_err(|error| Failure::from(error).throw_in(vm, &script)).map(|parsed| (script, parsed))
 }
@@ -57,7 +57,7 @@ pub(crate) fn module(vm: &Vm, parsed: &Parsed<'_>, script: Rc<Script>, context: 
 /// The code of an indirect eval. The function expects the global object as `this`.
 pub fn indirect_eval(vm: &Vm, source: Gc<JsString>) -> JsResult<Gc<Function>> {
     let _activity = vm.events.enter(Activity::Compilers);
-    let (arena, script) = (Arena::new(), anonymous(source.text(vm).into()));
+    let (arena, script) = (Arena::new(), anonymous(vm, source.text(vm).into()));
     let parsed = frontend::parse_indirect_eval(&arena, &script.source, &parser_options(vm, false));
     program(vm, &parsed.map_err(|error| Failure::from(error).throw(vm))?, script, Value::UNDEFINED)
 }
@@ -66,7 +66,7 @@ pub fn indirect_eval(vm: &Vm, source: Gc<JsString>) -> JsResult<Gc<Function>> {
 pub fn direct_eval(vm: &Vm, source: Gc<JsString>, scope: Value, context: Value) -> JsResult<Gc<Function>> {
     let _activity = vm.events.enter(Activity::Compilers);
     let scope = scope.cast::<Record<EvalScope>>().ok_or_else(|| vm.type_error("This is not the scope of an eval"))?;
-    let (arena, script) = (Arena::new(), anonymous(source.text(vm).into()));
+    let (arena, script) = (Arena::new(), anonymous(vm, source.text(vm).into()));
     let parsed = frontend::parse_direct_eval(&arena, &script.source, &scope.0, &parser_options(vm, false));
     program(vm, &parsed.map_err(|error| Failure::from(error).throw(vm))?, script, context)
 }
@@ -79,14 +79,14 @@ pub fn dynamic_function(vm: &Vm, parameters: Text<'_>, body: Text<'_>, kind: Fun
     let summary =
         frontend::parse_dynamic_function(parameters, body, is_async, is_generator, &parser_options(vm, false))
             .map_err(|error| Failure::from(error).throw(vm))?;
-    let data = function_data(vm, anonymous(summary.source().clone()), &summary, vm.intern("anonymous"));
+    let data = function_data(vm, anonymous(vm, summary.source().clone()), &summary, vm.intern("anonymous"));
     Ok(Function::closure(vm, data, Value::UNDEFINED))
 }
 
 /// All of a file as the body of a function with these parameters, as a CommonJS module is.
 pub fn function_body(vm: &Vm, script: Script, parameters: &[&str]) -> JsResult<Gc<Function>> {
     let _activity = vm.events.enter(Activity::Compilers);
-    let script = file(script);
+    let script = file(vm, script);
     let summary = frontend::parse_function_body(&script.source, parameters, &parser_options(vm, script.internal))
         .map_err(|error| Failure::from(error).throw_in(vm, &script))?;
     Ok(Function::closure(vm, function_data(vm, script, &summary, vm.empty_string()), Value::UNDEFINED))
@@ -125,8 +125,6 @@ fn parse_builtin(vm: &Vm, builtin: &ScriptBuiltin) -> JsResult<(Rc<Script>, Func
 }
 
 fn program(vm: &Vm, parsed: &Parsed<'_>, script: Rc<Script>, context: Value) -> JsResult<Gc<Function>> {
-    // The text dies with its functions, and must count toward a collection as they do.
-    vm.heap.add_external_bytes(script.source.len());
     let span = Span::new(0, script.source.len() as u32);
     let origin = Origin::Source { script: script.clone(), span, summary: None };
     let awaits = parsed.module.as_ref().is_some_and(|module| module.has_top_level_await);
@@ -204,15 +202,23 @@ pub(crate) fn function_data(
 }
 
 /// Drops a byte order mark, which would hide a hashbang and shift the first line's columns.
-fn file(mut script: Script) -> Rc<Script> {
+fn file(vm: &Vm, mut script: Script) -> Rc<Script> {
     if let Text::Utf16([0xFEFF, rest @ ..]) = script.source.text() {
         script.source = Source::from_utf16(rest);
     }
-    Rc::new(script)
+    share(vm, script)
 }
 
-fn anonymous(source: Source) -> Rc<Script> {
-    Rc::new(Script { name: EVAL_NAME.into(), source, internal: false })
+fn anonymous(vm: &Vm, source: Source) -> Rc<Script> {
+    share(vm, Script { name: EVAL_NAME.into(), source, internal: false })
+}
+
+/// A script dies with its functions, and must count toward a collection as they do.
+fn share(vm: &Vm, script: Script) -> Rc<Script> {
+    /// The parser's table of names has about this size even for an empty script.
+    const NAMES_BYTES: usize = 4 << 10;
+    vm.heap.add_external_bytes(script.source.len() + NAMES_BYTES);
+    Rc::new(script)
 }
 
 fn stack_limit(vm: &Vm) -> usize {

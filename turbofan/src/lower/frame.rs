@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I32, I64};
+use cranelift_codegen::ir::types::{I16, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, StackSlotData, StackSlotKind, Value};
 use upshift_vm::{Code, Frame, Vm};
 
@@ -13,8 +13,8 @@ use crate::ir::{Cfg, Graph, NodeId, Op, Parameter};
 
 impl Lowering<'_> {
     pub(super) fn prologue(&mut self, cfg: &Cfg) {
-        let (graph, code, fresh) = (self.graph, self.address(self.env.code), self.ins().iconst(I8, 0));
-        self.ins().store(flags(), fresh, code, Code::AGE_OFFSET as i32);
+        let (graph, code, fresh) = (self.graph, self.address(self.env.code), self.ins().iconst(I16, 0));
+        self.ins().store(flags(), fresh, code, Code::IDLE_OFFSET as i32);
         // The collector keeps running code alive through its frame.
         let can_collect = |node: &NodeId| graph[*node].op.can_collect();
         if self.env.is_sampled || cfg.order.iter().any(|&block| graph[block].nodes.iter().any(can_collect)) {
