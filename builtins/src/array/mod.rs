@@ -106,14 +106,12 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
 ];
 
 pub static NAMED: &[Member] = &[
-    Member::known("ToObject", 1, |vm, args| Ok(args.get(0).to_object(vm)?.into()), Known::ToObject),
     Member::known("ToLength", 1, |vm, args| Ok(args.get(0).to_length(vm)?.into()), Known::ToLength),
     Member::known("IsCallable", 1, |_, args| Ok(args.get(0).is_callable().into()), Known::IsCallable),
     Member::known("IsArray", 1, |vm, args| Ok(args.get(0).is_array(vm)?.into()), Known::ArrayIsArray),
     Member::method("ThrowNotCallable", 1, |vm, args| {
         Err(vm.type_error(format_args!("{:?} is not a function", args.get(0))))
     }),
-    Member::method("ThrowTypeError", 1, |vm, args| Err(vm.type_error(args.get(0).to_js_string(vm)?))),
     Member::method("IteratorSymbol", 0, |vm, _| Ok(vm.name(Name::SymbolIterator).word())),
     Member::method("AsyncIteratorSymbol", 0, |vm, _| Ok(vm.name(Name::SymbolAsyncIterator).word())),
     Member::method("GetMethod", 2, |vm, args| {

@@ -121,10 +121,6 @@ impl Builder<'_> {
                 self.call(captures[0], captures[1], &[&captures[2..], arguments].concat(), call.frequency)
             }
 
-            (Known::ToObject, &[value]) => {
-                self.require_type(value, Type::OBJECT);
-                value
-            }
             (Known::ToLength, &[value]) => {
                 let length = self.require_int32(value);
                 self.require_not_negative(length, Reason::OutOfBounds);

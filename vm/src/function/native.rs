@@ -87,7 +87,6 @@ pub enum Known {
     TypedArrayLength,
     /// The intrinsics of the builtins written in JavaScript.
     ArraySpeciesCreate,
-    ToObject,
     ToLength,
     IsCallable,
 }
