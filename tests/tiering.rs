@@ -116,6 +116,13 @@ fn a_function_that_keeps_changing_ends_in_generic_code() {
 }
 
 #[test]
+fn paths_that_are_met_late_do_not_end_speculation() {
+    let events = run("late-shapes", &["--interrupt-budget=500", "--max-deopts=2"]);
+    let reasons: Vec<_> = select(&events, "deopt", "read").iter().map(|deopt| &deopt["reason"]).collect();
+    assert_eq!(reasons, ["this code had never run", "this code had never run", "wrong shape", "wrong shape"]);
+}
+
+#[test]
 fn code_that_is_not_entered_ages() {
     let events = run("aged", &["--expose-gc", "--code-aging-threshold=3"]);
     assert_eq!(select(&events, "deopt", "idle")[0]["kind"], "aged");

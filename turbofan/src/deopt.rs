@@ -129,7 +129,8 @@ fn report(vm: &Vm, code: Gc<Code>, table: &ExitTable, exit: &Exit, actual: Optio
         Reason::Forced => vm.state::<ExitCountdown>().0.set(vm.flags.deopt_every_n_times),
         _ if !code.is_valid() => {}
         // The feedback is about to be there. If it will not, the function's own count of deoptimizations helps.
-        Reason::NeverRun | Reason::AfterCall => {}
+        Reason::NeverRun => code.function.profile.new_paths.update(|count| count + 1),
+        Reason::AfterCall => {}
         _ => {
             let body = body_of(function).expect("it has been compiled");
             body.exits.borrow_mut().entry(offset).and_modify(|count| *count = count.saturating_add(1)).or_insert(1);

@@ -23,14 +23,21 @@ impl Builder<'_> {
         self.body().exits.borrow().get(&offset.0).copied().unwrap_or_default()
     }
 
-    /// Whether the function has been deoptimized so often that it should no longer bet on anything.
+    /// Whether the function has lost so many bets that it should make no more. A new path is not a lost bet: code
+    /// without exits never learns again, which is too high a price for a slow warm-up.
     fn is_wary(&self) -> bool {
-        self.frames[0].body.owner.profile.deopts.get() >= self.vm.flags.max_deopts
+        let profile = &self.frames[0].body.owner.profile;
+        profile.deopts.get().saturating_sub(profile.new_paths.get()) >= self.vm.flags.max_deopts
+    }
+
+    /// Whether the function has been deoptimized so often that code that has never run is compiled too.
+    fn compiles_all_paths(&self) -> bool {
+        self.vm.flags.always_turbofan || self.frames[0].body.owner.profile.deopts.get() >= self.vm.flags.max_deopts
     }
 
     /// Ends the way here if the bytecode has not run, and says whether it did so.
     pub(super) fn exit_unless(&mut self, has_run: bool) -> bool {
-        let exits = !has_run && !self.vm.flags.always_turbofan && !self.is_wary() && self.exits() < MAX_EXITS;
+        let exits = !has_run && !self.compiles_all_paths() && self.exits() < MAX_EXITS;
         if exits {
             self.exit(Reason::NeverRun);
         }

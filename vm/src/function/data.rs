@@ -94,6 +94,8 @@ pub struct Profile {
     /// Zero until the function is compiled.
     pub bytecode_length: Cell<u32>,
     pub deopts: Cell<u32>,
+    /// Those of `deopts` that came from reaching code that had never run.
+    pub new_paths: Cell<u32>,
     pub state: Cell<TierState>,
     /// The function is to be optimized at once: at its next call, or at its next back edge.
     pub optimize_at_call: Cell<bool>,
