@@ -123,6 +123,15 @@ fn paths_that_are_met_late_do_not_end_speculation() {
 }
 
 #[test]
+fn new_paths_and_lost_bets_together_stay_within_the_default_recompilations() {
+    let flags = ["--interrupt-budget=100", "--bytecode-size-allowance-per-recompilation=100000"];
+    let events = run("late-everything", &flags);
+    let reasons: Vec<_> = select(&events, "deopt", "read").iter().map(|deopt| &deopt["reason"]).collect();
+    assert_eq!(reasons, [["this code had never run"; 8], ["wrong shape"; 8]].concat());
+    assert_eq!(select(&events, "install", "read").len(), 17);
+}
+
+#[test]
 fn code_that_is_not_entered_ages() {
     let events = run("aged", &["--expose-gc", "--code-aging-threshold=3"]);
     assert_eq!(select(&events, "deopt", "idle")[0]["kind"], "aged");

@@ -105,7 +105,7 @@ flags! {
         max_bytecode_size_for_early_opt: u32 = 90;
         /// a function with more bytes of bytecode is never optimized
         max_optimized_bytecode_size: u32 = 256 * 1024;
-        /// deoptimizations of one function before the optimizer stops speculating on it
+        /// deoptimizations of one function, not counting new paths, before the optimizer stops speculating on it
         max_deopts: u32 = 8;
         /// after N deoptimizations, a function waits this many ticks more, times N squared
         deopt_backoff_ticks: u32 = 1;
