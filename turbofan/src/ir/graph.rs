@@ -84,6 +84,8 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     pub blocks: Vec<Block>,
     pub frames: Vec<FrameInfo>,
+    /// A pass has concluded from `Checked` nodes that their results are exact, which their uses no longer show.
+    pub relies_on_checks: bool,
     constants: FxHashMap<(u64, Type), NodeId>,
     /// What each node has been replaced with, or else itself.
     replacements: Vec<NodeId>,

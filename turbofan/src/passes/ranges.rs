@@ -41,6 +41,7 @@ struct Analysis<'a> {
 }
 
 pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
+    graph.relies_on_checks = true;
     let mut pass = Analysis { graph, block: Graph::ENTRY, ranges: Scoped::new(cfg), ordered: Scoped::new(cfg) };
     for &block in &cfg.order {
         pass.enter(cfg, block);

@@ -8,7 +8,9 @@ use crate::ir::{Cfg, Checked, Class, FloatOp, Graph, IntOp, Node, NodeId, Op, Wi
 const MAX_DEPTH: u8 = 20;
 
 pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
-    drop_overflow_checks(graph, cfg, counters);
+    if !graph.relies_on_checks {
+        drop_overflow_checks(graph, cfg, counters);
+    }
     drop_doubles(graph, cfg, counters);
 }
 
