@@ -145,7 +145,7 @@ impl Engines {
         let mut passes: Vec<_> = self.passes.iter().map(String::as_str).collect();
         rng.shuffle(&mut passes);
         let (disabled, kept) = passes.split_at(rng.usize(..passes.len() * 2 / 3));
-        let (pass_flag, passes) = if rng.u8(..4) == 0 { ("--passes", kept) } else { ("--disable-pass", disabled) };
+        let (pass_flag, passes) = if rng.bool() { ("--passes", kept) } else { ("--disable-pass", disabled) };
         let mut eager = || {
             let extra = EXTRAS.get(rng.usize(..3 * EXTRAS.len())).unwrap_or(&"");
             format!("{EAGER}{} {extra}", rng.u32(300..20_000))
