@@ -1,14 +1,14 @@
-// Start-up, peak memory on Octane's programs, and the collector's pauses on Splay, beside Node. Each is a median of three.
+// Start-up, peak memory on Octane's programs, and the collector's pauses on Splay, beside Node.
 //
-//   node tools/footprint.mjs UPSHIFT OCTANE-FOLDER [start-up|memory|pauses]
+//   [ROUNDS=n] node tools/footprint.mjs UPSHIFT OCTANE-FOLDER [start-up|memory|pauses]
 //
-// The Node that runs this is the baseline. It needs GNU time.
+// Each is a median of ROUNDS (three). The Node that runs this is the baseline. It needs GNU time.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 
 const [upshift, octane, only] = process.argv.slice(2);
-if (!octane) throw new Error('usage: node footprint.mjs UPSHIFT OCTANE-FOLDER [start-up|memory|pauses]');
+if (!octane) throw new Error('usage: [ROUNDS=n] node footprint.mjs UPSHIFT OCTANE-FOLDER [start-up|memory|pauses]');
 const scratch = mkdtempSync(`${tmpdir()}/footprint-`);
 process.on('exit', () => rmSync(scratch, { recursive: true }));
 
@@ -33,7 +33,7 @@ function commandsFor(name, ...flags) {
 }
 
 function compare(label, unit, commands, measure) {
-  const rounds = [0, 1, 2].map(() => commands.map(measure));
+  const rounds = Array.from({ length: Number(process.env.ROUNDS ?? 3) }, () => commands.map(measure));
   const [ours, theirs] = [0, 1].map((engine) => quantile(rounds.map((round) => round[engine]), 0.5));
   const cells = [ours, theirs].map((value) => `${value.toFixed(1)} ${unit}`.padStart(10));
   console.log(label.padEnd(24), ...cells, (ours / theirs).toFixed(2).padStart(6));
