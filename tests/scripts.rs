@@ -4,7 +4,8 @@
 //! cargo test --test scripts -- jitless::cases/gc
 //! ```
 //!
-//! - `cases/**/NAME.js` or `.mjs` runs as under Node and must print exactly `NAME.out`. A line `// exit: N` gives its status.
+//! - `cases/**/NAME.js` or `.mjs` runs as under Node and must print exactly `NAME.out`. A line `// exit: N` gives its status,
+//!   and a line `// flags: …` what it needs besides.
 //! - `js/**/NAME.js` checks itself in the shell: see `js/assert.js`. Files in a `fixtures` folder are not tests.
 
 mod common;
@@ -26,12 +27,13 @@ const DEOPT_STRESS: FlagSet = ("deopt-stress", "--deopt-every-n-times=97");
 const GC_STRESS: FlagSet = ("gc-stress", "--gc-interval=1000");
 const SMALL_BUDGET: FlagSet = ("small-budget", "--interrupt-budget=1000 --no-concurrent-recompilation");
 
-const CASES: [(&str, &[FlagSet]); 6] = [
+const CASES: &[(&str, &[FlagSet])] = &[
     ("cases/jit", &[DEFAULT, JITLESS, ALWAYS_TURBOFAN, DEOPT_STRESS, GC_STRESS, SMALL_BUDGET]),
     ("cases/gc", &[DEFAULT, JITLESS]),
     ("cases/limits", &[DEFAULT, JITLESS]),
     ("cases/loop", &[DEFAULT, JITLESS, GC_STRESS]),
     ("cases/node", &[DEFAULT, JITLESS, GC_STRESS]),
+    ("cases/safety", &[DEFAULT]),
     ("cases/source", &[DEFAULT, JITLESS, GC_STRESS]),
 ];
 const SELF_CHECKING: [FlagSet; 4] = [DEFAULT, JITLESS, ALWAYS_TURBOFAN, ("gc-stress", "--gc-interval=100")];
@@ -57,7 +59,9 @@ fn check_status(output: &Output, expected: i32) -> Result<(), Failed> {
 }
 
 fn run_case(script: &Path, flags: &str) -> Result<(), Failed> {
-    let output = common::upshift().args(flags.split_whitespace()).arg(script).output()?;
+    let own_flags = directive(script, "// flags:").unwrap_or_default();
+    let flags = flags.split_whitespace().chain(own_flags.split_whitespace());
+    let output = common::upshift().args(flags).arg(script).output()?;
     check_status(&output, directive(script, "// exit:").map_or(Ok(0), |code| code.parse())?)?;
     let expected = fs::read_to_string(script.with_extension("out"))?;
     let actual = String::from_utf8(output.stdout)?;
@@ -79,7 +83,7 @@ fn trial(script: &Path, (set, flags): (&str, &str), run: fn(&Path, &str) -> Resu
 
 fn main() -> ExitCode {
     let mut trials = Vec::new();
-    for (folder, sets) in CASES {
+    for &(folder, sets) in CASES {
         for script in scripts_in(folder) {
             trials.extend(sets.iter().map(|&set| trial(&script, set, run_case)));
         }
