@@ -7,6 +7,7 @@ use std::{fmt, io};
 use upshift_runtime::embedded;
 use upshift_vm::{Args, Function, JsResult, List, Native, Vm, trace_fields};
 
+use crate::guarded_policy::GuardedPolicy;
 use crate::wiring::create_engine_with;
 use crate::{Flags, Policy, Value};
 
@@ -17,6 +18,8 @@ pub struct Engine {
     vm: Box<Vm>,
     /// How many methods are running: a registered function may call the engine again.
     depth: Cell<usize>,
+    /// A hook of the policy is running.
+    is_deciding: Rc<Cell<bool>>,
 }
 
 /// What a script threw, or rejected a promise with that has no handler.
@@ -40,7 +43,7 @@ type Callback = dyn Fn(&[Value]) -> Result<Value, String>;
 /// Engine state. A registered function's one capture is its index here.
 #[derive(Default)]
 struct Callbacks(RefCell<Vec<Rc<Callback>>>);
-trace_fields!(Callbacks {});
+trace_fields!(Callbacks {} untraced { 0 });
 
 static REGISTERED: Native = Native::new("", 0, call_registered);
 
@@ -54,17 +57,21 @@ fn call_registered(vm: &Vm, args: &Args<'_>) -> JsResult {
 impl Engine {
     /// Fails if the flags contradict each other, or name a file that cannot be used.
     pub fn new(flags: Flags) -> io::Result<Engine> {
-        Engine::create(flags, None)
+        Engine::create(flags, None, Rc::default())
     }
 
-    /// An engine in which `policy` takes the place of `--policy`.
+    /// An engine in which `policy` takes the place of `--policy`. While one of its hooks runs, every method of the
+    /// engine fails.
     pub fn with_policy(flags: Flags, policy: impl Policy + 'static) -> io::Result<Engine> {
-        Engine::create(flags, Some(Box::new(policy)))
+        let is_deciding = Rc::<Cell<bool>>::default();
+        let policy = GuardedPolicy { policy, is_deciding: is_deciding.clone() };
+        Engine::create(flags, Some(Box::new(policy)), is_deciding)
     }
 
-    fn create(flags: Flags, policy: Option<Box<dyn Policy>>) -> io::Result<Engine> {
+    fn create(flags: Flags, policy: Option<Box<dyn Policy>>, is_deciding: Rc<Cell<bool>>) -> io::Result<Engine> {
         // As in the shell, there is no `process` to tell of rejections.
-        Ok(Engine { vm: create_engine_with(Flags { shell: true, ..flags }, policy)?, depth: Cell::new(0) })
+        let vm = create_engine_with(Flags { shell: true, ..flags }, policy)?;
+        Ok(Engine { vm, depth: Cell::new(0), is_deciding })
     }
 
     /// Runs a classic script, and returns the value of its last statement. Errors and events call it `name`.
@@ -93,10 +100,10 @@ impl Engine {
         name: &str,
         function: impl Fn(&[Value]) -> Result<Value, String> + 'static,
     ) -> Result<(), Exception> {
-        let callbacks = &self.vm.state::<Callbacks>().0;
-        let index = callbacks.borrow().len();
-        callbacks.borrow_mut().push(Rc::new(function));
         let defined = self.enter(|vm| {
+            let callbacks = &vm.state::<Callbacks>().0;
+            let index = callbacks.borrow().len();
+            callbacks.borrow_mut().push(Rc::new(function));
             let function = Function::native(vm, &REGISTERED, &[index.into()]).into();
             vm.global().set(vm, vm.key(name), function).map(|()| function)
         });
@@ -104,6 +111,10 @@ impl Engine {
     }
 
     fn enter(&self, body: impl FnOnce(&Vm) -> JsResult) -> Result<Value, Exception> {
+        if self.is_deciding.get() {
+            let message = String::from("The engine cannot be entered from a hook of its policy");
+            return Err(Exception { value: message.clone().into(), message });
+        }
         let (vm, is_outermost) = (&*self.vm, self.depth.replace(self.depth.get() + 1) == 0);
         let result = body(vm).and_then(|value| if is_outermost { embedded::settle(vm, value) } else { Ok(value) });
         let result = result.map(|value| Value::export(vm, value)).map_err(|throw| {

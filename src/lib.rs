@@ -16,6 +16,7 @@
 #![forbid(unsafe_code)]
 
 mod engine;
+mod guarded_policy;
 mod script_policy;
 mod value;
 mod wiring;
@@ -44,7 +45,9 @@ pub fn run_and_exit(flags: Flags, program: &Program) -> io::Result<std::convert:
 pub fn on_engine_thread<T: Send>(flags: Flags, body: impl FnOnce(Flags) -> T + Send) -> io::Result<T> {
     let thread = upshift_runtime::engine_thread(&flags);
     std::thread::scope(|scope| {
-        let engine = thread.spawn_scoped(scope, || body(flags))?;
+        let engine = thread.spawn_scoped(scope, || body(flags)).map_err(|error| {
+            io::Error::new(error.kind(), format!("the system refuses a thread, or memory for its stack: {error}"))
+        })?;
         Ok(engine.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }

@@ -10,6 +10,9 @@ use command::Command;
 use upshift::Flags;
 use upshift_runtime::output::{Stream, complain};
 
+#[global_allocator]
+static ALLOCATOR: upshift_runtime::Allocator = upshift_runtime::Allocator;
+
 /// As in Node.
 const BAD_COMMAND_LINE: i32 = 9;
 

@@ -65,10 +65,10 @@ impl ScriptPolicy {
         if !self.hooks.iter().any(|known| known == hook) {
             return Json::Null;
         }
-        let answer = function.vm.events.uncharged(|| self.exchange(json!([hook, describe(function), detail()])));
+        let answer = function.off_the_clock(|| self.exchange(json!([hook, describe(function), detail()])));
         answer.unwrap_or_else(|| {
             upshift_runtime::output::complain(format_args!("the policy's {hook} threw"));
-            upshift_runtime::exit(function.vm, 1)
+            function.exit(1)
         })
     }
 

@@ -80,6 +80,46 @@ fn a_policy_in_rust_chooses_what_is_optimized() {
     assert_eq!(*deoptimized.borrow(), ["chosen"]);
 }
 
+#[test]
+fn a_policy_cannot_enter_its_engine() {
+    #[derive(Clone, Default)]
+    struct Intruder {
+        engine: Rc<RefCell<std::rc::Weak<Engine>>>,
+        refusals: Rc<RefCell<Vec<String>>>,
+    }
+    impl Intruder {
+        fn enter(&self, hook: &str) {
+            let refusal = self.engine.borrow().upgrade().unwrap().evaluate("hook.js", "[{}]").unwrap_err();
+            self.refusals.borrow_mut().push(format!("{hook}: {refusal}"));
+        }
+    }
+    impl Policy for Intruder {
+        fn initial_budget(&self, _: &Facts) -> u32 {
+            100
+        }
+        fn on_tick(&self, _: &Facts) -> Decision {
+            self.enter("tick");
+            Decision::optimize("always", 100)
+        }
+        fn on_deopt(&self, _: &Facts, reason: &dyn Fn() -> String) {
+            self.enter(&reason());
+        }
+    }
+    let policy = Intruder::default();
+    let flags = Flags::parse(["--no-concurrent-recompilation", "--code-aging-threshold=1"]).unwrap();
+    let engine = Rc::new(Engine::with_policy(flags, policy.clone()).unwrap());
+    policy.engine.replace(Rc::downgrade(&engine));
+    // The buffers bring on the collections in which the code of `next` ages.
+    let script = "var next = (a) => a + 1; for (let i = 0; i < 1000; i++) [i].map(next);";
+    engine.evaluate("warm.js", script).unwrap();
+    engine.evaluate("age.js", "for (let i = 0; i < 12; i++) new ArrayBuffer(1e8)").unwrap();
+    for hook in ["tick", "not entered for 1 major collections"] {
+        let refusal = format!("{hook}: The engine cannot be entered from a hook of its policy");
+        assert!(policy.refusals.borrow().contains(&refusal), "{:?}", policy.refusals);
+    }
+    assert_eq!(engine.evaluate("after.js", "next(1)").unwrap(), 2.into());
+}
+
 /// An embedder's build unwinds, unlike ours. Its handlers must still jump to each other, and not call.
 #[test]
 fn a_long_interpreted_loop_takes_no_stack() {

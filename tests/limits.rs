@@ -87,3 +87,18 @@ fn each_refusal_is_clear_in_two_gigabytes_of_address_space() {
         assert!(matches!(output.status.code(), Some(1 | 134)) && text.contains(message), "{code}: {}", output.status);
     }
 }
+
+#[test]
+fn memory_that_the_system_refuses_is_not_blamed_on_a_flag() {
+    // The first is refused pages of the heap, the second a large cell, and the third memory for Rust.
+    let programs = [
+        "for (let list = null; ; ) list = { list };",
+        "for (const all = []; ; ) all.push(Array(1e5).fill(0));",
+        "const text = `/*${'x'.repeat(1e6)}*/`; for (const all = []; ; ) all.push(Function(text));",
+    ];
+    for code in programs {
+        let mut command = assert_cmd::Command::new("sh");
+        command.args(["-c", "ulimit -v 300000 && exec \"$@\"", "sh"]).args(engine_command_line()).args(["-e", code]);
+        command.assert().code(134).stderr("upshift: out of memory: the system refuses to give the process more\n");
+    }
+}

@@ -18,7 +18,7 @@ impl Host for NoHost {
 
     fn track_rejection(&self, _: &Vm, _: Gc<Object>, _: bool) {}
 
-    fn out_of_memory(&self, _: &Vm) -> ! {
+    fn out_of_memory(&self, _: &Vm, _: upshift_vm::Shortage) -> ! {
         panic!("the heap is full")
     }
 }

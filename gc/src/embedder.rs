@@ -18,8 +18,18 @@ pub trait Embedder {
     /// The result lives for as long as the collector has the thread.
     fn pause(&self) -> impl Sized {}
     fn collected(&self, report: &Report);
-    /// The live heap exceeds `max_old_bytes`, or the operating system refuses memory.
-    fn out_of_memory(&self) -> !;
+    fn out_of_memory(&self, shortage: Shortage) -> !;
+}
+
+/// Why an allocation cannot be made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shortage {
+    /// The live heap exceeds `max_old_bytes`.
+    Limit,
+    /// The operating system refuses memory.
+    System,
+    /// One cell would be larger than its embedder can describe.
+    CellSize,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,7 @@
 
 use crate::barrier::{RememberedSet, remember_fresh};
 use crate::cell::{CellPtr, Header, MAX_YOUNG_SIZE, RawCell, cell_size};
-use crate::embedder::{Collection, Config, Embedder, Report, Space, Usage};
+use crate::embedder::{Collection, Config, Embedder, Report, Shortage, Space, Usage};
 use crate::mark::is_marked;
 use crate::policy::{EXTERNAL_SCAVENGE_BYTES, Policy};
 use crate::scavenge::old_flags;
@@ -95,10 +95,14 @@ impl Heap {
         if is_large && !self.has_room_for(size) {
             self.collect(e, Collection::MarkSweep);
             if !self.has_room_for(size) {
-                e.out_of_memory();
+                e.out_of_memory(Shortage::Limit);
             }
         }
-        self.place(space, word, kind, size).unwrap_or_else(|| e.out_of_memory()).0
+        let cell = self.place(space, word, kind, size).or_else(|| {
+            self.collect(e, Collection::MarkSweep);
+            self.place(space, word, kind, size)
+        });
+        cell.unwrap_or_else(|| e.out_of_memory(Shortage::System)).0
     }
 
     fn has_room_for(&self, size: usize) -> bool {
@@ -176,7 +180,7 @@ impl Heap {
         self.collect_with_stack(e, kind, start);
         if !self.has_room_for(0) {
             match kind {
-                Collection::MarkSweep if !was_marking => e.out_of_memory(),
+                Collection::MarkSweep if !was_marking => e.out_of_memory(Shortage::Limit),
                 Collection::MarkSweep => self.collect(e, kind),
                 _ => {}
             }

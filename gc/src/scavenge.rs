@@ -2,7 +2,7 @@
 
 use crate::barrier::{RememberedSet, remember_card, remember_small};
 use crate::cell::{Header, RawCell, prefetch};
-use crate::embedder::Embedder;
+use crate::embedder::{Embedder, Shortage};
 use crate::large::{CARD_SLOTS, LargeCell};
 use crate::stack::StackWords;
 use crate::tracer::{Mode, Tracer};
@@ -48,7 +48,7 @@ impl Tracer {
     pub(crate) fn scavenge<E: Embedder>(&mut self, e: &E, stack: &StackWords, set: &RememberedSet, promote_all: bool) {
         unsafe fn out_of_memory<E: Embedder>(e: *const ()) -> ! {
             // SAFETY: the pointer is the argument of the running `scavenge`.
-            unsafe { &*e.cast::<E>() }.out_of_memory()
+            unsafe { &*e.cast::<E>() }.out_of_memory(Shortage::System)
         }
         self.mode = Mode::Scavenge;
         self.scavenger.stamp ^= Header::STAMPS;

@@ -21,6 +21,56 @@ pub fn stack_bounds() -> Range<usize> {
     low as usize..low as usize + size
 }
 
+/// Keeps `pointer` in a register or on the stack until here, and so keeps alive the cell that it points into.
+#[inline(always)]
+pub fn keep_alive<T>(pointer: *const T) {
+    // SAFETY: it is no instruction at all. It may read memory, so no access moves past it.
+    unsafe { asm!("/* {} */", in(reg) pointer, options(nostack, preserves_flags)) };
+}
+
+/// Zeroes the `bytes` below the caller's frame, and the registers that a call may change.
+///
+/// A frame has words that it never writes: padding, and the slots of paths that it does not take. They keep what an
+/// earlier call left there, and the collector takes that for a root. Frames that are laid after this have none.
+#[inline(always)]
+pub fn clear_dead_stack(bytes: usize) {
+    let bytes = bytes.next_multiple_of(16);
+    // SAFETY: nothing lives below the stack pointer, and every stack has far more than this in reserve.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        asm!(
+            "mov rdi, rsp",
+            "sub rdi, rcx",
+            "xor eax, eax",
+            "rep stosb",
+            ".irp name, edx, esi, r8d, r9d, r10d, r11d",
+            r"xor \name, \name",
+            ".endr",
+            ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15",
+            r"xorps xmm\n, xmm\n",
+            ".endr",
+            in("rcx") bytes,
+            clobber_abi("C"),
+        );
+        #[cfg(target_arch = "aarch64")]
+        asm!(
+            "mov x1, sp",
+            "2:",
+            "stp xzr, xzr, [x1, -16]!",
+            "subs x0, x0, 16",
+            "b.gt 2b",
+            ".irp n, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17",
+            r"mov x\n, xzr",
+            ".endr",
+            ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31",
+            r"movi v\n\().2d, 0",
+            ".endr",
+            in("x0") bytes,
+            clobber_abi("C"),
+        );
+    }
+}
+
 /// The words of the stack and the registers that may be addresses in the heap, sorted.
 #[derive(Default)]
 pub(crate) struct StackWords {
@@ -47,7 +97,7 @@ impl StackWords {
                 self.words.push(word);
             }
         }
-        std::hint::black_box(&registers);
+        keep_alive(&registers);
         self.words.sort_unstable();
         self.words.dedup();
     }

@@ -101,7 +101,7 @@ impl Body {
         };
         vm.heap.add_external_bytes(body.external_bytes());
         let body = Record::new_in(vm, Space::Old, body);
-        std::hint::black_box(&keys);
+        keys.keep_alive();
         owner.body.set(&*owner, Some(body.into()));
         Ok(body)
     }

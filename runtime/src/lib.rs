@@ -11,10 +11,12 @@
 //! | `library`, `bindings` | Node's modules, in `runtime/js`, and the thin layer of Rust under them |
 //! | `policy`, `embedded` | the engine in which a policy script runs; one that another program drives |
 //! | `output`, `report` | the standard streams; uncaught errors |
+//! | `allocator` | what becomes of the process when the system refuses Rust memory |
 //!
 //! Nothing is built before a program touches it: a global such as `console` is a getter that compiles its module and
 //! then becomes a plain property.
 
+mod allocator;
 mod bindings;
 pub mod embedded;
 pub mod event_loop;
@@ -39,8 +41,9 @@ use std::io;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use upshift_vm::flags::Flags;
-use upshift_vm::{Gc, Host, JsResult, ModuleSource, Object, Vm};
+use upshift_vm::{Gc, Host, JsResult, ModuleSource, Object, Shortage, Vm};
 
+pub use allocator::Allocator;
 use output::complain;
 pub use program::{Input, Program};
 
@@ -89,10 +92,20 @@ impl Host for Runtime {
         rejections::track(vm, promise.into(), handled);
     }
 
-    fn out_of_memory(&self, vm: &Vm) -> ! {
+    fn out_of_memory(&self, vm: &Vm, shortage: Shortage) -> ! {
         let limit = vm.flags.max_old_space_size;
-        complain(format_args!("JavaScript heap out of memory: the limit is {limit} MB (--max-old-space-size)"));
+        match shortage {
+            Shortage::Limit => {
+                complain(format_args!("JavaScript heap out of memory: the limit is {limit} MB (--max-old-space-size)"));
+            }
+            Shortage::CellSize => complain("JavaScript heap out of memory: an array is longer than any can be"),
+            Shortage::System => allocator::report_refusal(),
+        }
         exit(vm, OUT_OF_MEMORY)
+    }
+
+    fn exit(&self, vm: &Vm, status: i32) -> ! {
+        exit(vm, status)
     }
 
     fn resolve_module(&self, vm: &Vm, specifier: &str, referrer: Option<&str>) -> JsResult<String> {

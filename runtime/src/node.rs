@@ -70,7 +70,7 @@ pub struct CommandLine {
     pub options: RefCell<Vec<String>>,
     pub arguments: RefCell<Vec<String>>,
 }
-trace_fields!(CommandLine {});
+trace_fields!(CommandLine {} untraced { options, arguments });
 
 pub fn define_globals(vm: &Vm) {
     vm.global().define_members(vm, GLOBALS);

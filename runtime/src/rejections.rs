@@ -18,7 +18,7 @@ struct Rejections {
     /// Whether `earlier` holds an `undefined`, which ends a batch. An uncaught error leaves a batch half reported.
     in_batch: Cell<bool>,
 }
-trace_fields!(Rejections { latest, earlier, handled_late });
+trace_fields!(Rejections { latest, earlier, handled_late } untraced { any_reported, in_batch });
 
 pub fn track(vm: &Vm, promise: Value, handled: bool) {
     if vm.flags.shell && vm.flags.ignore_unhandled_promises {

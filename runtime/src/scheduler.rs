@@ -62,7 +62,7 @@ pub struct Scheduler {
     ticks: Queue,
     requests: RefCell<FxHashMap<Token, Arc<Mutex<Option<Outcome>>>>>,
 }
-trace_fields!(Scheduler { tasks, ticks });
+trace_fields!(Scheduler { tasks, ticks } untraced { event_loop, free_tokens, requests });
 
 impl Scheduler {
     pub fn of(vm: &Vm) -> &Scheduler {

@@ -10,7 +10,7 @@ use upshift_vm::{JsResult, Script, Value, Vm, trace_fields};
 /// The latest text under each name, so that a place in a `stack` can be quoted.
 #[derive(Default)]
 struct Sources(RefCell<FxHashMap<String, Source>>);
-trace_fields!(Sources {});
+trace_fields!(Sources {} untraced { 0 });
 
 /// A program's text, which error reports can then find by its name.
 pub fn named(vm: &Vm, name: &str, source: Source) -> Script {

@@ -14,7 +14,7 @@ const LOOK_INTERVAL: Duration = Duration::from_millis(1);
 
 #[derive(Default)]
 struct Timer(Cell<Option<Token>>);
-trace_fields!(Timer {});
+trace_fields!(Timer {} untraced { 0 });
 
 /// Settles the waits that have ended, and says whether there were any. If not, it has the loop come back when one can
 /// end. Only in the shell does a wait keep the loop alive.

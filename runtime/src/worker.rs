@@ -66,7 +66,7 @@ struct Identity {
     status: OnceCell<i32>,
     children: std::cell::RefCell<Vec<std::sync::Weak<Control>>>,
 }
-trace_fields!(Identity {});
+trace_fields!(Identity {} untraced { id, status, children });
 
 pub fn is_worker(vm: &Vm) -> bool {
     vm.state::<Identity>().id.get() != 0

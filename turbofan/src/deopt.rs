@@ -82,7 +82,7 @@ pub enum Form {
 /// Engine state, for `--deopt-every-n-times`.
 #[derive(Default)]
 pub struct ExitCountdown(pub std::cell::Cell<u32>);
-trace_fields!(ExitCountdown {});
+trace_fields!(ExitCountdown {} untraced { 0 });
 
 /// Finishes a call of `code` in the interpreter. The code has left the chain of frames, and returns this result.
 #[allow(improper_ctypes_definitions)]

@@ -15,7 +15,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::mem::offset_of;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use upshift_gc::{Config, Heap, Report, Usage};
+use upshift_gc::{Config, Heap, Report, Shortage, Usage};
 
 /// What `ignition` provides.
 pub trait Interpreter: Any {
@@ -40,8 +40,13 @@ pub trait Host: Any {
     fn now(&self, vm: &Vm) -> f64;
     /// 27.2.1.9 HostPromiseRejectionTracker: `handled` is false for "reject" and true for "handle".
     fn track_rejection(&self, vm: &Vm, promise: Gc<Object>, handled: bool);
-    /// The heap is full. Says so, and ends the process.
-    fn out_of_memory(&self, vm: &Vm) -> !;
+    /// The heap cannot grow. Says why, and ends the process.
+    fn out_of_memory(&self, vm: &Vm, shortage: Shortage) -> !;
+
+    /// Ends the process.
+    fn exit(&self, _: &Vm, status: i32) -> ! {
+        std::process::exit(status)
+    }
 
     /// The one name of the module that `specifier` means in the script or module named `referrer`.
     fn resolve_module(&self, _: &Vm, specifier: &str, _referrer: Option<&str>) -> JsResult<String> {

@@ -130,7 +130,7 @@ pub struct Symbol {
     pub is_registered: std::cell::Cell<bool>,
 }
 heap_cell!(Symbol);
-trace_fields!(Symbol { description });
+trace_fields!(Symbol { description } untraced { header, is_private, is_registered });
 
 impl Symbol {
     pub fn new(vm: &Vm, description: Option<Gc<JsString>>) -> Gc<Symbol> {

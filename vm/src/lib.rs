@@ -46,7 +46,8 @@ pub use engine::{Host, Interpreter, ModuleSource, Vm};
 pub use frame::{Frame, StackFrame};
 pub use function::*;
 pub use heap::{
-    Bytes, Collection, Field, Gc, Header, HeapCell, Kind, List, Record, Root, Space, Trace, Tracer, ValueArray, Word,
+    Bytes, Collection, Field, Gc, Header, HeapCell, Kind, List, Loan, Record, Root, Shortage, Space, Trace, Tracer,
+    Untraced, ValueArray, Word, clear_dead_stack,
 };
 pub use key::{PropertyKey, Symbol};
 pub use names::Name;

@@ -158,7 +158,7 @@ pub struct PropertyCell {
     pub existence: LazyWatch,
 }
 heap_cell!(PropertyCell);
-trace_fields!(PropertyCell { value });
+trace_fields!(PropertyCell { value } untraced { header, field_type, constant, contents, existence });
 
 impl PropertyCell {
     pub const VALUE_OFFSET: usize = std::mem::offset_of!(PropertyCell, value);

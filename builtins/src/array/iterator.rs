@@ -19,7 +19,7 @@ struct ArrayIterator {
     index: Cell<u64>,
     yields: Yields,
 }
-trace_fields!(ArrayIterator { object });
+trace_fields!(ArrayIterator { object } untraced { index, yields });
 
 fn create_at(vm: &Vm, object: Gc<Object>, index: u64, yields: Yields) -> Value {
     let prototype = vm.intrinsic(Intrinsic::ArrayIteratorPrototype);

@@ -81,7 +81,8 @@ impl Access {
     /// The element is in bounds.
     pub fn perform(self, operation: Operation) -> u64 {
         let size = self.array.element_type.size();
-        let address = self.array.bytes()[self.index * size].as_ptr();
+        let bytes = self.array.bytes();
+        let address = bytes[self.index * size].as_ptr();
         macro_rules! perform_as {
             ($atomic:ty) => {{
                 // SAFETY: the element is in bounds and aligned.

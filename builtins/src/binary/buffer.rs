@@ -133,7 +133,7 @@ fn slice<const SHARED: bool>(vm: &Vm, args: &Args<'_>) -> JsResult {
         return Err(refuse("a buffer that is too small"));
     }
     let bytes = attached(vm, buffer)?.bytes(vm);
-    elements::move_bytes(result.bytes(vm), bytes.get(start..end.min(bytes.len())).unwrap_or_default());
+    elements::move_bytes(&result.bytes(vm), bytes.get(start..end.min(bytes.len())).unwrap_or_default());
     Ok(result.into())
 }
 

@@ -3,7 +3,9 @@
 use super::buffer::attached;
 use std::cell::Cell;
 use upshift_vm::typed_array::{DataView, ElementType};
-use upshift_vm::{Args, Base, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Known, Member, Native, Value, Vm};
+use upshift_vm::{
+    Args, Base, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Known, Loan, Member, Native, Value, Vm,
+};
 
 pub(super) const CONSTRUCTOR: IntrinsicSpec = IntrinsicSpec {
     id: Intrinsic::DataView,
@@ -77,9 +79,13 @@ fn byte_offset(vm: &Vm, args: &Args<'_>) -> JsResult {
 }
 
 #[inline(always)]
-fn element<'a>(vm: &Vm, view: &DataView, index: u64, element_type: ElementType) -> JsResult<&'a [Cell<u8>]> {
-    let bytes = view.bytes(vm)?.get(index as usize..index as usize + element_type.size());
-    bytes.ok_or_else(|| vm.range_error("Offset is outside the bounds of the DataView"))
+fn element(vm: &Vm, view: &DataView, index: u64, element_type: ElementType) -> JsResult<Loan<[Cell<u8>]>> {
+    let bytes = view.bytes(vm)?;
+    let range = index as usize..index as usize + element_type.size();
+    if range.end > bytes.len() {
+        return Err(vm.range_error("Offset is outside the bounds of the DataView"));
+    }
+    Ok(bytes.map(|bytes| &bytes[range]))
 }
 
 #[inline(always)]
@@ -96,7 +102,7 @@ fn request_index(vm: &Vm, args: &Args<'_>) -> JsResult<u64> {
 #[inline(always)]
 fn get(vm: &Vm, args: &Args<'_>, element_type: ElementType) -> JsResult {
     let (view, index, mut bytes) = (this(vm, args)?, request_index(vm, args)?, [0; 8]);
-    bytes.iter_mut().zip(element(vm, &view, index, element_type)?).for_each(|(to, from)| *to = from.get());
+    bytes.iter_mut().zip(&*element(vm, &view, index, element_type)?).for_each(|(to, from)| *to = from.get());
     Ok(element_type.decode(vm, in_byte_order(u64::from_le_bytes(bytes), element_type, args.get(1))))
 }
 

@@ -4,7 +4,7 @@ use super::Typed;
 use std::cell::Cell;
 use std::ops::Range;
 use upshift_vm::typed_array::ElementType;
-use upshift_vm::{ElementsKind, Gc, JsResult, Object, Value, Vm};
+use upshift_vm::{ElementsKind, Gc, JsResult, Loan, Object, Value, Vm};
 
 /// The unsigned integer that has an element's size.
 trait Bits: Copy + Ord + Into<u64> {
@@ -32,7 +32,9 @@ macro_rules! with_elements {
     ($array:expr, $type:pat_param, $cells:ident, $body:expr; $($name:ident $bits:ty),*) => {
         match $array.element_type {
             $(ElementType::$name => {
-                let ($type, $cells) = (ElementType::$name, cells::<$bits>($array));
+                let $type = ElementType::$name;
+                let loan = cells::<$bits>($array);
+                let $cells = &*loan;
                 $body
             })*
         }
@@ -40,9 +42,9 @@ macro_rules! with_elements {
 }
 
 #[inline(always)]
-fn cells<'a, U: Bits>(array: Typed) -> &'a [Cell<U>] {
+fn cells<U: Bits>(array: Typed) -> Loan<[Cell<U>]> {
     // SAFETY: any bytes are a valid `U`.
-    unsafe { array.bytes().align_to().1 }
+    array.bytes().map(|bytes| unsafe { bytes.align_to().1 })
 }
 
 #[inline(always)]
@@ -63,7 +65,7 @@ pub(super) fn copy(target: Typed, offset: usize, source: Typed) {
     let (to, from) = (target.element_type, source.element_type);
     let clamps = to == ElementType::Uint8Clamped && from == ElementType::Int8;
     if to == from || to.size() == from.size() && !to.is_float() && !from.is_float() && !clamps {
-        return move_bytes(&target.bytes()[offset * to.size()..], source.bytes());
+        return move_bytes(&target.bytes()[offset * to.size()..], &source.bytes());
     }
     // Going by way of doubles takes a loop for each type, instead of one for each pair. Where the arrays overlap,
     // everything is read before anything is written.

@@ -193,7 +193,7 @@ fn slice(vm: &Vm, args: &Args<'_>) -> JsResult {
         // Bytes are copied in ascending order, even over those still to be read.
         result.bytes().iter().zip(&array.bytes()[start * size..end * size]).for_each(|(to, from)| to.set(from.get()));
     } else {
-        elements::move_bytes(result.bytes(), &array.bytes()[start * size..end * size]);
+        elements::move_bytes(&result.bytes(), &array.bytes()[start * size..end * size]);
     }
     Ok(result.into())
 }
@@ -253,7 +253,7 @@ fn with(vm: &Vm, args: &Args<'_>) -> JsResult {
         return Err(vm.range_error("Invalid typed array index"));
     };
     let result = create_same_type(vm, array, length)?;
-    elements::move_bytes(result.bytes(), &array.bytes()[..array.bytes().len().min(result.bytes().len())]);
+    elements::move_bytes(&result.bytes(), &array.bytes()[..array.bytes().len().min(result.bytes().len())]);
     (array.length.get()..length as usize).try_for_each(|lost| result.set(vm, lost, Value::UNDEFINED))?;
     if changed < length as usize {
         elements::fill(result, changed..changed + 1, bits);

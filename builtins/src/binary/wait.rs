@@ -43,7 +43,7 @@ struct AsyncWait {
     wait: Wait,
     promise: Field<Gc<Promise>>,
 }
-trace_fields!(AsyncWait { promise });
+trace_fields!(AsyncWait { promise } untraced { wait });
 
 /// Engine state.
 #[derive(Default)]

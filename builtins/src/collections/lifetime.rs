@@ -75,7 +75,7 @@ struct WeakRef {
     /// The job during which the target was last added to the kept objects.
     kept_in: Cell<Option<u64>>,
 }
-trace_fields!(WeakRef { target });
+trace_fields!(WeakRef { target } untraced { kept_in });
 
 /// 26.1.1.1 WeakRef ( target )
 fn weak_ref(vm: &Vm, args: &Args<'_>) -> JsResult {
@@ -129,7 +129,7 @@ struct Registry {
     /// The newest registration for each token.
     tokens: WeakTable,
 }
-trace_fields!(Registry { callback, cells, tokens });
+trace_fields!(Registry { callback, cells, tokens } untraced { over });
 
 impl Registry {
     fn cells(&self) -> impl Iterator<Item = Gc<Record<Registration>>> {

@@ -15,7 +15,7 @@ use zone::Zone;
 
 /// \[\[DateValue]]: milliseconds since 1970, unless the date is invalid.
 pub struct Date(Cell<Option<i64>>);
-trace_fields!(Date {});
+trace_fields!(Date {} untraced { 0 });
 
 macro_rules! getter {
     ($name:literal, $zone:ident, $part:ident) => {

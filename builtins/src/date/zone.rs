@@ -7,7 +7,7 @@ use upshift_vm::{Vm, trace_fields};
 
 /// Engine state, so that the zone is looked up once.
 struct SystemZone(TimeZone);
-trace_fields!(SystemZone {});
+trace_fields!(SystemZone {} untraced { 0 });
 
 impl Default for SystemZone {
     fn default() -> SystemZone {

@@ -65,7 +65,7 @@ struct Stack {
     /// Nothing, once it is disposed.
     resources: Field<Option<Value>>,
 }
-trace_fields!(Stack { resources });
+trace_fields!(Stack { resources } untraced { is_async });
 
 impl Stack {
     fn take(&self) -> Option<Value> {

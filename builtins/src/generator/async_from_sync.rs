@@ -19,7 +19,7 @@ struct Waiting {
     closes: Field<Option<Gc<Instance<AsyncFromSyncIterator>>>>,
     done: bool,
 }
-trace_fields!(Waiting { promise, closes });
+trace_fields!(Waiting { promise, closes } untraced { done });
 
 /// Runs `steps`, and rejects the promise if they throw.
 fn with_promise(vm: &Vm, args: &Args<'_>, steps: impl FnOnce(Call, IteratorRecord) -> JsResult<()>) -> JsResult {

@@ -18,7 +18,7 @@ struct Helper {
     close: Field,
     state: Cell<State>,
 }
-trace_fields!(Helper { step, close });
+trace_fields!(Helper { step, close } untraced { state });
 
 /// `%CreateIteratorHelper(step, close)`
 pub(super) fn create(vm: &Vm, args: &Args<'_>) -> JsResult {

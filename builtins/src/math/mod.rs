@@ -153,7 +153,7 @@ fn max(a: f64, b: f64) -> f64 {
 /// Engine state: the generator behind `Math.random`.
 #[derive(Default)]
 struct Random(OnceCell<RefCell<fastrand::Rng>>);
-trace_fields!(Random {});
+trace_fields!(Random {} untraced { 0 });
 
 /// 21.3.2.19 Math.hypot ( ...args )
 fn hypot(vm: &Vm, args: &Args<'_>) -> JsResult {

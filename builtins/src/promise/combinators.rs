@@ -25,7 +25,7 @@ struct Combination {
     resolve: Field,
     reject: Field,
 }
-trace_fields!(Combination { results, resolve, reject });
+trace_fields!(Combination { results, resolve, reject } untraced { combinator, remaining });
 
 // The element functions. Their captures are the combination, and their index until one of a pair has been called.
 static STORE: Native = Native::new("", 1, |vm, args| store(vm, args, || args.get(0)));

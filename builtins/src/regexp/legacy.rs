@@ -14,7 +14,7 @@ pub(super) struct LastMatch {
     /// What the program has assigned to `RegExp.input` since.
     input: Field<Option<Gc<JsString>>>,
 }
-trace_fields!(LastMatch { pattern, subject, input });
+trace_fields!(LastMatch { pattern, subject, input } untraced { start });
 
 impl LastMatch {
     #[inline(always)]

@@ -45,7 +45,7 @@ struct State {
     last_match: LastMatch,
     patterns: RefCell<PatternCache>,
 }
-trace_fields!(State { last_match, patterns });
+trace_fields!(State { last_match, patterns } untraced { scratch });
 
 impl State {
     #[inline(always)]

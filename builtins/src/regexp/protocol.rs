@@ -94,7 +94,7 @@ struct MatchIterator {
     unicode: bool,
     done: Cell<bool>,
 }
-trace_fields!(MatchIterator { regexp, subject });
+trace_fields!(MatchIterator { regexp, subject } untraced { global, unicode, done });
 
 /// 22.2.6.9 RegExp.prototype \[ %Symbol.matchAll% ] ( string )
 pub(super) fn match_all(vm: &Vm, args: &Args<'_>) -> JsResult {

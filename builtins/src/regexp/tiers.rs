@@ -12,7 +12,7 @@ const BASE_INSTRUCTIONS: u64 = 8;
 /// Engine state. It holds `None` if the system gives no executable memory.
 #[derive(Default)]
 struct Backend(OnceCell<Option<Compiler>>);
-trace_fields!(Backend {});
+trace_fields!(Backend {} untraced { 0 });
 
 pub(super) struct Tiered {
     pub regex: Regex,

@@ -10,7 +10,7 @@ struct StringIterator {
     string: Field<Gc<JsString>>,
     position: Cell<usize>,
 }
-trace_fields!(StringIterator { string });
+trace_fields!(StringIterator { string } untraced { position });
 
 /// 22.1.3.36 String.prototype \[ %Symbol.iterator% ] ( )
 pub(super) fn create(vm: &Vm, args: &Args<'_>) -> JsResult {

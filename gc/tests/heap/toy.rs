@@ -119,7 +119,7 @@ impl Embedder for Toy {
         self.reports.borrow_mut().push(*report);
     }
 
-    fn out_of_memory(&self) -> ! {
+    fn out_of_memory(&self, _: upshift_gc::Shortage) -> ! {
         panic!("out of memory")
     }
 }

@@ -10,7 +10,7 @@ use crate::bytecode::{Constant, Str, Unit};
 
 /// What a [`Constant::EvalContext`] is in the heap.
 pub(super) struct EvalScope(pub EvalContext);
-trace_fields!(EvalScope {});
+trace_fields!(EvalScope {} untraced { 0 });
 
 /// An old array of them. An array constant is a `JsArray`; a regular expression, a `ValueArray` of pattern and flags.
 pub(crate) fn link_constants(vm: &Vm, unit: &Unit) -> JsResult<Gc<ValueArray>> {

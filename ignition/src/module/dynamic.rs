@@ -12,7 +12,7 @@ struct ImportCall {
     request: Request,
     referrer: Option<String>,
 }
-trace_fields!(ImportCall { promise, module });
+trace_fields!(ImportCall { promise, module } untraced { request, referrer });
 
 /// 13.3.10.2 EvaluateImportCall. The rest is left to a job, since one evaluation must not start inside another.
 pub fn import_call(vm: &Vm, specifier: Value, options: Value) -> JsResult {

@@ -29,12 +29,12 @@ pub struct State {
     /// \[\[TopLevelCapability]]
     promise: Field<Option<Gc<Promise>>>,
 }
-trace_fields!(State { error, promise });
+trace_fields!(State { error, promise } untraced { status, ancestor_index, cycle_root, async_order, async_parents, pending_dependencies });
 
 /// \[\[ModuleAsyncEvaluationCount]]
 #[derive(Default)]
 struct AsyncCount(Cell<u64>);
-trace_fields!(AsyncCount {});
+trace_fields!(AsyncCount {} untraced { 0 });
 
 fn root_of(module: Module) -> Module {
     module.evaluation.cycle_root.get().unwrap_or(module)

@@ -16,7 +16,7 @@ struct Request {
     value: Field,
     mode: ResumeMode,
 }
-trace_fields!(Request { next, promise, value });
+trace_fields!(Request { next, promise, value } untraced { mode });
 
 fn last_request(generator: AsyncGenerator) -> Option<Gc<Record<Request>>> {
     generator.waiting.get().cast()

@@ -21,7 +21,7 @@ struct Resource {
     method: Field<Option<Value>>,
     hint: Hint,
 }
-trace_fields!(Resource { below, value, method });
+trace_fields!(Resource { below, value, method } untraced { hint });
 
 #[derive(Default)]
 struct DisposeStack {
@@ -30,7 +30,7 @@ struct DisposeStack {
     needs_await: Cell<bool>,
     has_awaited: Cell<bool>,
 }
-trace_fields!(DisposeStack { top, error });
+trace_fields!(DisposeStack { top, error } untraced { needs_await, has_awaited });
 
 fn stack_of(value: Value) -> Gc<Record<DisposeStack>> {
     value.cast().expect("the value is from `CreateDisposeStack`")

@@ -35,7 +35,7 @@ pub struct Generator {
     /// An async generator is serving its requests.
     pub(super) busy: Cell<bool>,
 }
-trace_fields!(Generator { registers, sent, function, waiting });
+trace_fields!(Generator { registers, sent, function, waiting } untraced { resume_offset, mode, kind, busy });
 
 /// How a resumption ended, if it did not throw.
 pub(super) enum Outcome {

@@ -1,7 +1,7 @@
 //! Buffers, and the encodings between them and strings.
 
-use std::borrow::Cow;
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
+use std::ops::Deref;
 
 use base64::Engine;
 use base64::alphabet::STANDARD as ALPHABET;
@@ -9,7 +9,7 @@ use base64::engine::general_purpose::{GeneralPurpose, NO_PAD, STANDARD, URL_SAFE
 use encoding_rs::{Decoder, DecoderResult};
 use upshift_vm::typed_array::DataView;
 use upshift_vm::typed_array::{ElementType, TypedArray};
-use upshift_vm::{Args, Field, Gc, JsResult, JsString, Member, Name, Object, Text, Value, Vm, trace_fields};
+use upshift_vm::{Args, Field, Gc, JsResult, JsString, Loan, Member, Name, Object, Text, Value, Vm, trace_fields};
 
 use super::{decode_utf8, handle, state_of, string, text, utf8};
 use crate::library;
@@ -20,13 +20,11 @@ pub static MEMBERS: &[Member] = &[
     Member::method("decode", 4, |vm, args| {
         let (start, end) = (args.get(2).to_length(vm)? as usize, args.get(3).to_length(vm)? as usize);
         let bytes = view(vm, args.get(0))?;
-        let string = decode(vm, bytes.get(start..end.min(bytes.len())).unwrap_or_default(), Encoding::of(args.get(1)));
-        std::hint::black_box(args);
-        string
+        decode(vm, bytes.get(start..end.min(bytes.len())).unwrap_or_default(), Encoding::of(args.get(1)))
     }),
-    Member::method("compare", 2, |vm, args| Ok(Value::int(view(vm, args.get(0))?.cmp(view(vm, args.get(1))?) as i32))),
+    Member::method("compare", 2, |vm, args| Ok(Value::int(view(vm, args.get(0))?.cmp(&view(vm, args.get(1))?) as i32))),
     Member::method("find", 4, find),
-    Member::method("isUtf8", 1, |vm, args| Ok(str::from_utf8(view(vm, args.get(0))?).is_ok().into())),
+    Member::method("isUtf8", 1, |vm, args| Ok(str::from_utf8(&view(vm, args.get(0))?).is_ok().into())),
     Member::method("encodingName", 1, |vm, args| {
         let encoding = encoding_rs::Encoding::for_label_no_replacement(text(vm, args.get(0))?.as_bytes());
         encoding.map_or(Ok(Value::UNDEFINED), |encoding| string(vm, &encoding.name().to_ascii_lowercase()))
@@ -55,9 +53,9 @@ impl Encoding {
     }
 }
 
-/// The bytes of a typed array, a DataView or an ArrayBuffer. They are good while it lives and the program does not run.
-pub fn view<'a>(vm: &Vm, value: Value) -> JsResult<&'a [u8]> {
-    let cells: &[Cell<u8>] = if let Some(array) = value.as_typed_array() {
+/// The bytes of a typed array, a DataView or an ArrayBuffer. They are good until the program runs again.
+pub fn view(vm: &Vm, value: Value) -> JsResult<Loan<[u8]>> {
+    let cells = if let Some(array) = value.as_typed_array() {
         array.current_length(vm);
         array.bytes()
     } else if let Some(buffer) = value.as_array_buffer() {
@@ -67,7 +65,7 @@ pub fn view<'a>(vm: &Vm, value: Value) -> JsResult<&'a [u8]> {
         view.ok_or_else(|| vm.type_error(format_args!("{value:?} is not a Buffer")))?.bytes(vm)?
     };
     // SAFETY: a cell has its content's layout. Only a shared buffer can change meanwhile, and then any bytes are right.
-    Ok(unsafe { std::slice::from_raw_parts(cells.as_ptr().cast(), cells.len()) })
+    Ok(cells.map(|cells| unsafe { std::slice::from_raw_parts(cells.as_ptr().cast(), cells.len()) }))
 }
 
 #[derive(Default)]
@@ -86,22 +84,50 @@ pub fn buffer(vm: &Vm, contents: &[u8]) -> JsResult {
     Ok(array.into())
 }
 
+/// Bytes that are copied only if they had to be converted.
+pub enum Encoded {
+    Borrowed(Loan<[u8]>),
+    Owned(Vec<u8>),
+}
+
+impl Encoded {
+    pub fn into_owned(self) -> Vec<u8> {
+        match self {
+            Encoded::Borrowed(bytes) => bytes.to_vec(),
+            Encoded::Owned(bytes) => bytes,
+        }
+    }
+}
+
+impl Deref for Encoded {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Encoded::Borrowed(bytes) => bytes,
+            Encoded::Owned(bytes) => bytes,
+        }
+    }
+}
+
 /// The bytes of a string, or of a view as [`view`] gives them.
-pub fn encoded<'a>(vm: &Vm, value: Value, encoding: Encoding) -> JsResult<Cow<'a, [u8]>> {
+pub fn encoded(vm: &Vm, value: Value, encoding: Encoding) -> JsResult<Encoded> {
     const FORGIVING: GeneralPurpose = GeneralPurpose::new(&ALPHABET, NO_PAD.with_decode_allow_trailing_bits(true));
-    let Some(string) = value.as_string() else { return view(vm, value).map(Cow::Borrowed) };
+    let Some(string) = value.as_string() else { return view(vm, value).map(Encoded::Borrowed) };
     let text = string.text(vm);
     let low_bytes = || text.units().map(|unit| unit as u8);
-    Ok(match (encoding, text) {
-        (Encoding::Latin1 | Encoding::Ascii, Text::Latin1(bytes)) => bytes.into(),
+    // SAFETY: a string keeps its text alive, and the text points into the cell that holds it.
+    let borrow = |bytes| Ok(Encoded::Borrowed(unsafe { Loan::new(&*string, bytes) }));
+    Ok(Encoded::Owned(match (encoding, text) {
+        (Encoding::Latin1 | Encoding::Ascii, Text::Latin1(bytes)) => return borrow(bytes),
         (Encoding::Latin1 | Encoding::Ascii, _) => low_bytes().collect(),
-        (Encoding::Utf8, Text::Latin1(bytes)) if bytes.is_ascii() => bytes.into(),
-        (Encoding::Utf8, _) => utf8(text).into_owned().into_bytes().into(),
+        (Encoding::Utf8, Text::Latin1(bytes)) if bytes.is_ascii() => return borrow(bytes),
+        (Encoding::Utf8, _) => utf8(text).into_owned().into_bytes(),
         (Encoding::Utf16, _) => text.units().flat_map(u16::to_le_bytes).collect(),
         // As in Node, both stop or skip at what does not belong, and never fail.
         (Encoding::Hex, _) => {
             let digits: Vec<_> = low_bytes().take_while(u8::is_ascii_hexdigit).collect();
-            hex::decode(&digits[..digits.len() & !1]).unwrap_or_default().into()
+            hex::decode(&digits[..digits.len() & !1]).unwrap_or_default()
         }
         (Encoding::Base64 | Encoding::Base64Url, _) => {
             let standard = low_bytes().take_while(|&byte| byte != b'=').filter_map(|byte| match byte {
@@ -111,9 +137,9 @@ pub fn encoded<'a>(vm: &Vm, value: Value, encoding: Encoding) -> JsResult<Cow<'a
             });
             let digits: Vec<_> = standard.collect();
             let whole = if digits.len() % 4 == 1 { digits.len() - 1 } else { digits.len() };
-            FORGIVING.decode(&digits[..whole]).unwrap_or_default().into()
+            FORGIVING.decode(&digits[..whole]).unwrap_or_default()
         }
-    })
+    }))
 }
 
 pub fn latin1(vm: &Vm, bytes: &[u8]) -> JsResult {
@@ -141,8 +167,8 @@ fn find(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (bytes, needle) = (view(vm, args.get(0))?, view(vm, args.get(1))?);
     let start = start.min(bytes.len());
     let found = match args.get(3).to_boolean() {
-        true => memchr::memmem::rfind(&bytes[..bytes.len().min(start + needle.len())], needle),
-        false => memchr::memmem::find(&bytes[start..], needle).map(|index| start + index),
+        true => memchr::memmem::rfind(&bytes[..bytes.len().min(start + needle.len())], &needle),
+        false => memchr::memmem::find(&bytes[start..], &needle).map(|index| start + index),
     };
     Ok(found.map_or(Value::int(-1), Value::from))
 }
@@ -163,8 +189,8 @@ fn run_decoder(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (mut decoder, is_last) = (decoder.0.borrow_mut(), args.get(2).to_boolean());
     let mut text = String::with_capacity(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
     if !args.get(3).to_boolean() {
-        _ = decoder.decode_to_string(bytes, &mut text, is_last);
-    } else if decoder.decode_to_string_without_replacement(bytes, &mut text, is_last).0 != DecoderResult::InputEmpty {
+        _ = decoder.decode_to_string(&bytes, &mut text, is_last);
+    } else if decoder.decode_to_string_without_replacement(&bytes, &mut text, is_last).0 != DecoderResult::InputEmpty {
         return Ok(Value::UNDEFINED);
     }
     drop(decoder);

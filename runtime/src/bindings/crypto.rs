@@ -17,7 +17,7 @@ pub static MEMBERS: &[Member] = &[
     Member::method("createHash", 2, |vm, args| {
         let algorithm = algorithm(vm, args.get(0))?;
         let key = args.get(1).defined().map(|key| view(vm, key)).transpose()?;
-        Ok(handle(vm, RefCell::new((algorithm.start)(key))))
+        Ok(handle(vm, RefCell::new((algorithm.start)(key.as_deref()))))
     }),
     Member::method("update", 3, |vm, args| {
         let bytes = encoded(vm, args.get(1), Encoding::of(args.get(2)))?;
@@ -38,7 +38,7 @@ pub static MEMBERS: &[Member] = &[
         })
     }),
     Member::method("equalInConstantTime", 2, |vm, args| {
-        Ok(bool::from(subtle::ConstantTimeEq::ct_eq(view(vm, args.get(0))?, view(vm, args.get(1))?)).into())
+        Ok(bool::from(subtle::ConstantTimeEq::ct_eq(&*view(vm, args.get(0))?, &view(vm, args.get(1))?)).into())
     }),
 ];
 

@@ -55,7 +55,7 @@ struct Owned {
     open: RefCell<FxHashMap<RawFd, OwnedFd>>,
     scratch: RefCell<Vec<u8>>,
 }
-trace_fields!(Owned {});
+trace_fields!(Owned {} untraced { open, scratch });
 
 pub fn adopt(vm: &Vm, fd: impl Into<OwnedFd>) -> Value {
     let fd = fd.into();
@@ -155,7 +155,7 @@ fn send_with_descriptor(vm: &Vm, args: &Args<'_>) -> JsResult {
     let mut control = SendAncillaryBuffer::new(&mut space);
     control.push(SendAncillaryMessage::ScmRights(&passed));
     let send =
-        |fd: BorrowedFd<'_>| Ok(net::sendmsg(fd, &[IoSlice::new(bytes)], &mut control, net::SendFlags::empty())?);
+        |fd: BorrowedFd<'_>| Ok(net::sendmsg(fd, &[IoSlice::new(&bytes)], &mut control, net::SendFlags::empty())?);
     Ok(answer(with(vm, args.get(0), send).map(Value::from)))
 }
 

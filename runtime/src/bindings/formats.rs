@@ -30,7 +30,7 @@ pub static MEMBERS: &[Member] = &[
     Member::method("domainToAscii", 1, |vm, args| string(vm, &quirks::domain_to_ascii(&text(vm, args.get(0))?))),
     Member::method("domainToUnicode", 1, |vm, args| string(vm, &quirks::domain_to_unicode(&text(vm, args.get(0))?))),
     Member::method("buildQuery", 3, build_query),
-    Member::method("parseReply", 1, |vm, args| match Packet::parse(view(vm, args.get(0))?) {
+    Member::method("parseReply", 1, |vm, args| match Packet::parse(&view(vm, args.get(0))?) {
         Ok(packet) => reply(&packet).into_value(vm),
         Err(_) => Ok(Value::UNDEFINED),
     }),
@@ -40,7 +40,9 @@ pub static MEMBERS: &[Member] = &[
 /// must come, an error's code, or `[end, minor version, method or status, target or reason, name, value, ...]`.
 fn parse_head(vm: &Vm, args: &Args<'_>) -> JsResult {
     let start = args.get(1).to_length(vm)? as usize;
-    let (bytes, kind) = (view(vm, args.get(0))?.get(start..).unwrap_or_default(), args.get(2).as_int());
+    let whole = view(vm, args.get(0))?;
+    let bytes = whole.get(start..).unwrap_or_default();
+    let kind = args.get(2).as_int();
     let (mut room, mut trailers) = ([MaybeUninit::uninit(); MOST_HEADERS], Vec::new());
     let parsed = if kind == Some(0) {
         let mut request = httparse::Request::new(&mut []);

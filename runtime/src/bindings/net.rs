@@ -44,7 +44,7 @@ pub static MEMBERS: &[Member] = &[
     Member::method("setOption", 3, set_option),
     Member::method("sendTo", 4, |vm, args| {
         let (address, bytes) = (args.get(1).defined().map(|_| address(vm, args)).transpose()?, view(vm, args.get(3))?);
-        let send = |socket: &Socket| address.map_or_else(|| socket.send(bytes), |to| socket.send_to(bytes, &to?));
+        let send = |socket: &Socket| address.map_or_else(|| socket.send(&bytes), |to| socket.send_to(&bytes, &to?));
         Ok(answer(on(vm, args, send).map(Value::from)))
     }),
     Member::method("receiveFrom", 1, |vm, args| {

@@ -93,7 +93,7 @@ fn pack(vm: &Vm, value: Value) -> JsResult<Item> {
         (Some(Text::Latin1(units)), _) => Item::Latin1(units.into()),
         (Some(Text::Utf16(units)), _) => Item::Utf16(units.into()),
         (_, Some(buffer)) if let Some(memory) = buffer.shared() => Item::Shared(memory.clone()),
-        (_, Some(_)) => Item::Bytes(view(vm, value)?.into()),
+        (_, Some(_)) => Item::Bytes((*view(vm, value)?).into()),
         _ => Item::Port(Port::take(vm, value)?),
     })
 }

@@ -57,7 +57,7 @@ pub fn now(vm: &Vm, _: &Args<'_>) -> JsResult {
 
 /// An engine's copy of the environment, since changing the real one is not safe beside other threads.
 struct Environment(RefCell<BTreeMap<String, String>>);
-trace_fields!(Environment {});
+trace_fields!(Environment {} untraced { 0 });
 
 impl Default for Environment {
     fn default() -> Environment {

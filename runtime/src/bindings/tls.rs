@@ -159,7 +159,8 @@ fn open(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// `decrypt(session, bytes)` gives `[plain bytes, state]`: `handshaking`, `open`, `ended`, or an error's message.
 fn decrypt(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (session, mut input) = (state_of::<Session>(vm, args.get(0))?, view(vm, args.get(1))?);
+    let (session, bytes) = (state_of::<Session>(vm, args.get(0))?, view(vm, args.get(1))?);
+    let mut input = &*bytes;
     let (mut connection, mut plain, mut state) = (session.0.connection.borrow_mut(), Vec::new(), None);
     while !input.is_empty() && state.is_none() {
         let read = connection.read_tls(&mut input).map_err(|error| error.to_string());
@@ -176,7 +177,7 @@ fn decrypt(vm: &Vm, args: &Args<'_>) -> JsResult {
 fn encrypt(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (session, plain) = (state_of::<Session>(vm, args.get(0))?, view(vm, args.get(1))?);
     let (mut connection, mut output) = (session.0.connection.borrow_mut(), Vec::new());
-    let written = connection.writer().write_all(plain);
+    let written = connection.writer().write_all(&plain);
     if args.get(2).to_boolean() {
         connection.send_close_notify();
     }

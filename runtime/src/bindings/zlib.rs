@@ -14,7 +14,7 @@ pub static MEMBERS: &[Member] = &[
     Member::method("step", 5, step),
     Member::method("crc32", 2, |vm, args| {
         let mut sum = crc32fast::Hasher::new_with_initial(args.get(1).to_uint32(vm)?);
-        sum.update(view(vm, args.get(0))?);
+        sum.update(&view(vm, args.get(0))?);
         Ok(sum.finalize().into())
     }),
 ];

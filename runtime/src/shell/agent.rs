@@ -45,7 +45,7 @@ struct Links {
     children: RefCell<Vec<SyncSender<Broadcast>>>,
     parent: OnceCell<Receiver<Broadcast>>,
 }
-trace_fields!(Links {});
+trace_fields!(Links {} untraced { reports, children, parent });
 
 fn reports(vm: &Vm) -> &Reports {
     vm.state::<Links>().reports.get_or_init(Reports::default)

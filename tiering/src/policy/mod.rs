@@ -31,15 +31,18 @@ pub trait Policy {
     }
 }
 
-/// What a policy knows of a function.
+/// What a policy knows of a function. It gives no way into the engine, and lasts no longer than the hook's call:
+///
+/// ```compile_fail
+/// # use upshift_tiering::policy::Facts;
+/// fn keep(facts: &Facts<'_>) -> impl Sized + 'static + use<> {
+///     *facts
+/// }
+/// ```
 #[derive(Clone, Copy)]
 pub struct Facts<'a> {
-    /// For its clock. A policy must not allocate in it.
-    #[doc(hidden)]
-    pub vm: &'a Vm,
-    /// A policy must not keep it.
-    #[doc(hidden)]
-    pub data: Gc<FunctionData>,
+    vm: &'a Vm,
+    pub(crate) data: Gc<FunctionData>,
     /// The ticks before this one, since its feedback last changed or its code was thrown away.
     pub ticks: u32,
     pub bytecode_length: u32,
@@ -57,6 +60,16 @@ impl Facts<'_> {
     /// Its name, its id and where it is defined.
     pub fn function(&self) -> FunctionRef {
         self.data.reference()
+    }
+
+    /// Runs `body` with the engine's clocks stopped, so that the program is not charged for a slow policy.
+    pub fn off_the_clock<T>(&self, body: impl FnOnce() -> T) -> T {
+        self.vm.events.uncharged(body)
+    }
+
+    /// Ends the process, with the event stream complete.
+    pub fn exit(&self, status: i32) -> ! {
+        self.vm.host().exit(self.vm, status)
     }
 
     pub(crate) fn of(vm: &Vm, data: Gc<FunctionData>) -> Facts<'_> {

@@ -14,7 +14,7 @@ use crate::ir::{Access, Checked, Class, Compare, IntOp, NodeId, Op, Type, Width}
 /// Engine state: where `Helper::ForInNext` leaves its second result.
 #[derive(Default)]
 struct NextIndex(Cell<u32>);
-trace_fields!(NextIndex {});
+trace_fields!(NextIndex {} untraced { 0 });
 
 impl Builder<'_> {
     pub(super) fn jump_if_plain_array(&mut self, value: NodeId, target: BytecodeOffset, feedback: Feedback) {

@@ -39,7 +39,7 @@ pub struct Construction {
     /// The first instances get spare slots. When this reaches zero, the shape keeps only those that were used.
     generous: Cell<u8>,
 }
-crate::trace_fields!(Construction { prototype, shape });
+crate::trace_fields!(Construction { prototype, shape } untraced { generous });
 
 impl Function {
     pub const DATA_OFFSET: usize = offset_of!(Function, data);

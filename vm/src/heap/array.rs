@@ -30,7 +30,7 @@ impl ValueArray {
     /// An array of `length` that begins with `values` and goes on with `fill`.
     #[inline]
     pub fn new_in(vm: &Vm, space: Space, values: &[Value], length: usize, fill: Value) -> Gc<ValueArray> {
-        let word = u32::try_from(length).unwrap_or_else(|_| vm.host().out_of_memory(vm));
+        let word = u32::try_from(length).unwrap_or_else(|_| vm.host().out_of_memory(vm, super::Shortage::CellSize));
         // The smallest cell has one word, which an empty array fills too.
         let words = length.max(1);
         let array = vm.allocate(space, Kind::ValueArray, word, words * 8, ValueArray { header: blank_header() });
@@ -127,7 +127,8 @@ heap_cell!(Bytes);
 impl Bytes {
     /// Room for `count` 32-bit words, all zero.
     pub fn zeroed_words(vm: &Vm, count: usize) -> Gc<Bytes> {
-        let length = u32::try_from(count * 4).unwrap_or_else(|_| vm.host().out_of_memory(vm));
+        let length =
+            u32::try_from(count * 4).unwrap_or_else(|_| vm.host().out_of_memory(vm, super::Shortage::CellSize));
         let bytes = vm.allocate(Space::YoungData, Kind::Bytes, length, count * 4, Bytes { header: blank_header() });
         // SAFETY: the cell is fresh, with room for the words.
         unsafe { ((bytes.address() + size_of::<Bytes>()) as *mut u32).write_bytes(0, count) };
@@ -191,6 +192,11 @@ impl<T: Word> List<T> {
         let last = self.last().copied()?;
         self.length -= 1;
         Some(last)
+    }
+
+    /// Holds the items until here.
+    pub fn keep_alive(&self) {
+        self.array.keep_alive();
     }
 
     pub fn truncate(&mut self, length: usize) {

@@ -6,7 +6,7 @@ use crate::events::Activity;
 use crate::object::Table;
 use crate::{Code, FunctionData, Instance, JsArray, JsString, Object, PropertyCell, Realm, Shape, ShapeId, Symbol, Vm};
 use std::cell::Cell;
-use upshift_gc::{CellPtr, Embedder, Report, Survivors};
+use upshift_gc::{CellPtr, Embedder, Report, Shortage, Survivors};
 
 /// The words of `cell` from `start` to `end`, in bytes.
 ///
@@ -66,8 +66,8 @@ impl Embedder for Vm {
         self.report_collection(report);
     }
 
-    fn out_of_memory(&self) -> ! {
-        self.host().out_of_memory(self)
+    fn out_of_memory(&self, shortage: Shortage) -> ! {
+        self.host().out_of_memory(self, shortage)
     }
 }
 

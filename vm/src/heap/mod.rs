@@ -9,23 +9,27 @@
 //! | in a cell | [`Field`] if it changes, which has the write barrier; and [`Trace`] |
 //! | in Rust's heap, for long | [`Root`], or traced engine state ([`Vm::state`]) |
 //!
+//! Bytes that a cell owns outside the heap are borrowed as a [`Loan`], which keeps the cell alive.
+//!
 //! Arguments are evaluated before a cell is allocated, so the collector never sees a half-built one.
 
 mod array;
 mod embedder;
 mod kind;
+mod loan;
 mod record;
 mod root;
 mod trace;
 
 pub use array::{Bytes, List, ValueArray};
 pub use kind::Kind;
+pub use loan::Loan;
 pub(crate) use record::Payload;
 pub use record::Record;
 pub use root::Root;
 pub(crate) use root::Roots;
-pub use trace::{Field, Trace, Word};
-pub use upshift_gc::{Collection, Header, Space, Tracer};
+pub use trace::{Field, Trace, Untraced, Word};
+pub use upshift_gc::{Collection, Header, Shortage, Space, Tracer, clear_dead_stack};
 
 use crate::Vm;
 use std::ptr::NonNull;
@@ -112,10 +116,10 @@ impl<T> Gc<T> {
         Gc::checked(self.cell())
     }
 
-    /// Holds the cell until here, for code that uses memory which the cell owns outside the heap.
+    /// Holds the cell until here, for code that relies on it without reading it. Its bytes come as a [`Loan`].
     #[inline(always)]
     pub fn keep_alive(self) {
-        std::hint::black_box(self.0);
+        upshift_gc::keep_alive(self.0.as_ptr());
     }
 }
 

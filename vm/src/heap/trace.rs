@@ -94,18 +94,52 @@ pub trait Trace {
     fn trace(&self, tracer: &mut Tracer);
 }
 
-/// `trace_fields!(Promise { result, reactions });` implements [`Trace`].
+/// Implements [`Trace`]. It names every field: those to trace, and then those that hold nothing to trace.
+///
+/// ```
+/// # use upshift_vm::{Field, trace_fields};
+/// struct Pair { first: Field, second: Field, count: u32 }
+/// trace_fields!(Pair { first, second } untraced { count });
+/// ```
+///
+/// A field cannot be left out:
+///
+/// ```compile_fail
+/// # use upshift_vm::{Field, trace_fields};
+/// struct Pair { first: Field, second: Field, count: u32 }
+/// trace_fields!(Pair { first } untraced { count });
+/// ```
+///
+/// Nor can one that has something to trace be called untraced:
+///
+/// ```compile_fail
+/// # use upshift_vm::{Field, trace_fields};
+/// struct Pair { first: Field, second: Field, count: u32 }
+/// trace_fields!(Pair { first } untraced { second, count });
+/// ```
 #[macro_export]
 macro_rules! trace_fields {
-    ($type:ty { $($field:tt),* $(,)? }) => {
+    ($type:ty { $($field:tt),* $(,)? } $(untraced { $($untraced:tt),* $(,)? })?) => {
         impl $crate::Trace for $type {
             #[inline]
             fn trace(&self, _tracer: &mut $crate::Tracer) {
+                let Self { $($field: _,)* $($($untraced: _,)*)? } = self;
                 $($crate::Trace::trace(&self.$field, _tracer);)*
+                $($($crate::Untraced::<_>::must_not_implement_trace(&self.$untraced);)*)?
             }
         }
     };
 }
+
+/// For [`trace_fields!`](crate::trace_fields). A type that has [`Trace`] has this twice, so a call is ambiguous.
+#[doc(hidden)]
+pub trait Untraced<Which> {
+    #[inline(always)]
+    fn must_not_implement_trace(&self) {}
+}
+
+impl<T> Untraced<()> for T {}
+impl<T: Trace> Untraced<Tracer> for T {}
 
 impl<T: Word> Trace for Field<T> {
     #[inline(always)]

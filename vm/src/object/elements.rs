@@ -131,7 +131,7 @@ impl Object {
             return old;
         }
         if needed > JsArray::MAX_DENSE {
-            vm.host().out_of_memory(vm);
+            vm.host().out_of_memory(vm, crate::Shortage::CellSize);
         }
         let roomy = if old.is_empty() { JsArray::FIRST_CAPACITY } else { old.len() + old.len() / 2 + 12 };
         let capacity = needed.max(roomy).min(JsArray::MAX_DENSE);

@@ -22,7 +22,7 @@ pub struct Table {
     pub(super) had_enumerable: Cell<bool>,
 }
 heap_cell!(Table);
-trace_fields!(Table { entries, buckets });
+trace_fields!(Table { entries, buckets } untraced { header, used, live, identity_hash, irregular, had_enumerable });
 
 /// A position in a table, good until the next insertion.
 #[derive(Clone, Copy)]

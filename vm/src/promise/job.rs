@@ -70,7 +70,7 @@ pub(crate) struct Microtasks {
     /// How many have run.
     count: Cell<u64>,
 }
-crate::trace_fields!(Microtasks { first, last });
+crate::trace_fields!(Microtasks { first, last } untraced { count });
 
 impl Microtasks {
     fn append(&self, first: Gc<Job>, last: Gc<Job>) {

@@ -29,7 +29,7 @@ pub struct PromiseData {
     /// The result; or, while pending, the newest reaction if there is one.
     value: Field,
 }
-crate::trace_fields!(PromiseData { value });
+crate::trace_fields!(PromiseData { value } untraced { state, handled });
 
 pub type Promise = Instance<PromiseData>;
 

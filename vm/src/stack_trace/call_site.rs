@@ -6,7 +6,7 @@ struct CallSite {
     function: Field<Gc<FunctionData>>,
     bytecode_offset: u32,
 }
-trace_fields!(CallSite { function });
+trace_fields!(CallSite { function } untraced { bytecode_offset });
 
 #[derive(Default)]
 struct Prototype(Field<Option<Gc<Object>>>);

@@ -2,7 +2,7 @@
 
 use super::views::Views;
 use super::{Block, FixedViews, SharedMemory};
-use crate::{Gc, Instance, Intrinsic, JsResult, Object, Value, Vm, trace_fields};
+use crate::{Gc, Instance, Intrinsic, JsResult, Loan, Object, Value, Vm, trace_fields};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -18,7 +18,7 @@ pub struct ArrayBuffer {
     detached: Cell<bool>,
     pub(super) views: OnceCell<Rc<Views>>,
 }
-trace_fields!(ArrayBuffer {});
+trace_fields!(ArrayBuffer {} untraced { block, shared, length, max_length, detached, views });
 
 impl Value {
     /// An ArrayBuffer or a SharedArrayBuffer.
@@ -97,11 +97,11 @@ impl ArrayBuffer {
         self.shared.as_ref().map_or_else(|| self.block.borrow().start(), |memory| memory.block.start())
     }
 
-    /// The bytes, until the program runs again. They do not keep the buffer alive.
+    /// The bytes, until the program runs again.
     #[inline]
-    pub fn bytes<'a>(&self, vm: &Vm) -> &'a [Cell<u8>] {
+    pub fn bytes(&self, vm: &Vm) -> Loan<[Cell<u8>]> {
         // SAFETY: the block is at least as long as the buffer.
-        unsafe { std::slice::from_raw_parts(self.start().cast(), self.length(vm)) }
+        unsafe { Loan::new(self, std::slice::from_raw_parts(self.start().cast(), self.length(vm))) }
     }
 
     /// 25.1.3.5 DetachArrayBuffer

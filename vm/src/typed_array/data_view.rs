@@ -1,7 +1,7 @@
 //! A DataView's internal slots.
 
 use super::{ArrayBuffer, ElementType, TypedArray};
-use crate::{Field, Gc, Instance, Intrinsic, JsResult, Kind, Layout, Object, Shape, Vm, trace_fields};
+use crate::{Field, Gc, Instance, Intrinsic, JsResult, Kind, Layout, Loan, Object, Shape, Vm, trace_fields};
 use std::cell::Cell;
 
 #[repr(C)]
@@ -29,7 +29,7 @@ impl DataView {
 
     /// The bytes in view, as [`TypedArray::bytes`] gives them. Throws if the view is out of bounds.
     #[inline]
-    pub fn bytes<'a>(&self, vm: &Vm) -> JsResult<&'a [Cell<u8>]> {
+    pub fn bytes(&self, vm: &Vm) -> JsResult<Loan<[Cell<u8>]>> {
         let window = self.window.get();
         if window.is_out_of_bounds() {
             return Err(vm.type_error("The DataView is out of bounds, or its ArrayBuffer is detached"));

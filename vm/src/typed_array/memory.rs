@@ -1,7 +1,7 @@
 //! The memory of buffers, which lies outside the heap.
 
 use crate::{Collection, JsResult, Vm};
-use std::alloc::{self, Layout};
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -48,8 +48,9 @@ impl Block {
         if size == 0 {
             return Some(Block::EMPTY);
         }
+        // Not the global allocator, which may end the process where this is to throw.
         // SAFETY: the size is not zero.
-        let start = NonNull::new(unsafe { alloc::alloc_zeroed(Block::layout(size)) })?;
+        let start = NonNull::new(unsafe { System.alloc_zeroed(Block::layout(size)) })?;
         BYTES_IN_BLOCKS.fetch_add(size, Relaxed);
         Some(Block { start: start.cast(), size })
     }
@@ -87,7 +88,7 @@ impl Drop for Block {
         if self.size != 0 {
             BYTES_IN_BLOCKS.fetch_sub(self.size, Relaxed);
             // SAFETY: it was allocated with this layout.
-            unsafe { alloc::dealloc(self.start(), Block::layout(self.size)) }
+            unsafe { System.dealloc(self.start(), Block::layout(self.size)) }
         }
     }
 }

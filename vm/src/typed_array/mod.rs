@@ -16,7 +16,7 @@ pub use data_view::DataView;
 pub use element::ElementType;
 pub use memory::{Block, SharedMemory, Waiter};
 
-use crate::heap::{Field, Gc, Kind, Trace, Tracer};
+use crate::heap::{Field, Gc, Kind, Loan, Trace, Tracer};
 use crate::{Instance, Intrinsic, JsResult, Layout, LazyWatch, Object, Realm, Shape, Value, Vm, number, trace_fields};
 use std::cell::{Cell, OnceCell};
 use std::mem::offset_of;
@@ -57,7 +57,7 @@ pub struct FixedViews {
     pub watch: LazyWatch,
     pub broken: Cell<bool>,
 }
-trace_fields!(FixedViews {});
+trace_fields!(FixedViews {} untraced { watch, broken });
 
 impl TypedArray {
     pub const DATA_OFFSET: usize = Instance::<TypedArray>::DATA_OFFSET + offset_of!(TypedArray, data);
@@ -176,11 +176,12 @@ impl TypedArray {
         self.length.get()
     }
 
-    /// The bytes of the elements, until the program runs again. They do not keep the array alive.
+    /// The bytes of the elements, until the program runs again.
     #[inline]
-    pub fn bytes<'a>(&self) -> &'a [Cell<u8>] {
+    pub fn bytes(&self) -> Loan<[Cell<u8>]> {
+        let size = self.length.get() * self.element_type.size();
         // SAFETY: `data` is valid for `length` elements.
-        unsafe { std::slice::from_raw_parts(self.data.get().cast(), self.length.get() * self.element_type.size()) }
+        unsafe { Loan::new(self, std::slice::from_raw_parts(self.data.get().cast(), size)) }
     }
 
     /// 10.4.5.17 TypedArrayGetElement
