@@ -1,10 +1,15 @@
-// Processes that share a port. The primary listens, and hands the connections to its workers in turn.
+// Processes that share a port. The primary opens it. Then it hands the connections to its workers in turn, or, for UDP
+// and under `SCHED_NONE`, gives each worker the descriptor itself.
 'use strict';
 
 const descriptors = binding('descriptors');
 const { nextTick } = binding('loop');
 const EventEmitter = require('events');
 const process = require('process');
+const { notImplemented } = require('internal/errors');
+
+const SCHED_NONE = 1;
+const SCHED_RR = 2;
 
 const cluster = (module.exports = new EventEmitter());
 const ownId = process.connected ? process.env.NODE_UNIQUE_ID : undefined;
@@ -44,9 +49,11 @@ class Worker extends EventEmitter {
 }
 
 function startPrimary() {
-  /** By address: the listener, and the workers that it serves in turn. */
+  /** By address: its descriptor, how to close that, and the workers that it serves in turn. */
   const ports = new Map();
   let lastId = 0;
+  /** It is fixed by the first `setupPrimary` or `fork`. */
+  let policy;
   const announce = (worker, event, ...args) => {
     worker.emit(event, ...args);
     cluster.emit(event, worker, ...args);
@@ -54,21 +61,35 @@ function startPrimary() {
   const leave = (worker, key) => {
     const port = ports.get(key);
     if (!port?.workers.delete(worker) || port.workers.size > 0) return;
-    port.listener.close();
+    port.close();
     ports.delete(key);
   };
   const leaveAll = (worker) => [...ports.keys()].forEach((key) => leave(worker, key));
-  const open = (where, key) => {
-    const workers = new Set();
-    const listener = new (require('internal/net/server').Listener)(where, (fd) => {
-      const [worker] = workers;
-      workers.delete(worker);
-      workers.add(worker);
-      if (worker.isConnected()) tell(worker.process, 'connection', { key }, fd, () => descriptors.close(fd));
-      else descriptors.close(fd);
-    });
-    return ports.set(key, { listener, workers }).get(key);
+  const handOver = (workers, key, fd) => {
+    const [worker] = workers;
+    workers.delete(worker);
+    workers.add(worker);
+    if (worker.isConnected()) tell(worker.process, 'connection', { key }, fd, () => descriptors.close(fd));
+    else descriptors.close(fd);
   };
+
+  function open(where, key) {
+    const { Listener, openDatagram, openListening, removeSocketFile } = require('internal/net/listener');
+    const fd = where.type ? openDatagram(where) : openListening(where);
+    const port = { workers: new Set(), address: where.path ?? binding('net').localAddress(fd) };
+    if (where.type || policy === SCHED_NONE) {
+      port.shared = fd;
+      port.close = () => {
+        descriptors.close(fd);
+        removeSocketFile(where.path);
+      };
+    } else {
+      const listener = new Listener(fd, where.path, (connection) => handOver(port.workers, key, connection));
+      port.close = () => listener.close();
+    }
+    ports.set(key, port);
+    return port;
+  }
 
   function listen(worker, { where, key }) {
     let port;
@@ -78,10 +99,11 @@ function startPrimary() {
       return tell(worker.process, 'bound', { key, error: { ...error, message: error.message } });
     }
     port.workers.add(worker);
-    const { address } = port.listener;
-    tell(worker.process, 'bound', { key, address });
+    const { address } = port;
+    tell(worker.process, 'bound', { key, address }, port.shared);
     worker.state = 'listening';
-    return announce(worker, 'listening', { address: where.path ?? where.host ?? null, port: address.port, addressType: where.path ? -1 : 4 });
+    const addressType = where.type ?? (where.path ? -1 : binding('net').family(where.host) || 4);
+    return announce(worker, 'listening', { address: where.path ?? where.host ?? null, port: address?.port ?? -1, addressType });
   }
 
   Object.assign(Worker.prototype, {
@@ -99,12 +121,15 @@ function startPrimary() {
     workers: {},
     settings: {},
     setupPrimary(settings) {
-      cluster.settings = { args: process.argv.slice(2), exec: process.argv[1], silent: false, ...cluster.settings, ...settings };
+      if (settings?.inspectPort !== undefined) throw notImplemented("The setting 'inspectPort' of cluster");
+      const { argv, execArgv } = process;
+      policy ??= cluster.schedulingPolicy;
+      cluster.settings = { args: argv.slice(2), exec: argv[1], execArgv, silent: false, ...cluster.settings, ...settings };
       nextTick(() => cluster.emit('setup', cluster.settings));
     },
     setupMaster: (settings) => cluster.setupPrimary(settings),
     fork(env) {
-      if (!cluster.settings.exec) cluster.setupPrimary();
+      if (policy === undefined || !cluster.settings.exec) cluster.setupPrimary();
       const [id, { exec, args, ...options }] = [++lastId, cluster.settings];
       const child = require('child_process').fork(exec, args, { ...options, env: { ...process.env, ...env, NODE_UNIQUE_ID: id } });
       const worker = (cluster.workers[id] = new Worker(id, child));
@@ -149,11 +174,20 @@ function startWorker() {
   hear(process, {
     disconnect: () => worker.disconnect(),
     connection: ({ key }, fd) => (servers.get(key)?.accept ?? descriptors.close)(fd),
-    bound({ key, error, address }) {
-      const { done } = servers.get(key);
-      const close = () => servers.delete(key) && tell(process, 'close', { key });
-      if (error) servers.delete(key);
-      done(error && Object.assign(new Error(error.message), error), error ? undefined : { address, close, setReferenced() {} });
+    bound({ key, error, address }, fd) {
+      const { done, accept, where } = servers.get(key);
+      const leave = () => servers.delete(key) && tell(process, 'close', { key });
+      if (error) {
+        servers.delete(key);
+        return done(Object.assign(new Error(error.message), error));
+      }
+      if (where.type) return done(null, { fd, leave });
+      const listener = fd === undefined ? undefined : new (require('internal/net/listener').Listener)(fd, undefined, accept);
+      const close = () => {
+        listener?.close();
+        leave();
+      };
+      return done(null, { address, close, setReferenced: (isReferenced) => listener?.setReferenced(isReferenced) });
     },
   });
   process.once('disconnect', () => {
@@ -161,17 +195,18 @@ function startWorker() {
     if (!worker.exitedAfterDisconnect) process.exit(0);
   });
   cluster.worker = worker;
-  /** The nth server of each worker that asks for one address shares one listener. */
+  /** The nth server of each worker that asks for one address shares one listener. A UDP socket has a `type`. */
   cluster._listen = (where, server, accept, done) => {
     let nth = 0;
-    const keyOf = () => `${where.path}:${where.host}:${where.port}:${nth}`;
+    const keyOf = () => `${where.type}:${where.fd}:${where.path}:${where.host}:${where.port}:${nth}`;
     while (servers.has(keyOf())) nth++;
-    servers.set(keyOf(), { server, accept, done });
+    servers.set(keyOf(), { server, accept, done, where });
     tell(process, 'listen', { where, key: keyOf() });
   };
   tell(process, 'online');
 }
 
-Object.assign(cluster, { Worker, isWorker: Boolean(ownId), isPrimary: !ownId, isMaster: !ownId, SCHED_NONE: 1, SCHED_RR: 2, schedulingPolicy: 2 });
+Object.assign(cluster, { Worker, isWorker: Boolean(ownId), isPrimary: !ownId, isMaster: !ownId, SCHED_NONE, SCHED_RR });
+cluster.schedulingPolicy = process.env.NODE_CLUSTER_SCHED_POLICY === 'none' ? SCHED_NONE : SCHED_RR;
 if (ownId) startWorker();
 else startPrimary();

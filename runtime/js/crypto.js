@@ -104,7 +104,7 @@ const getRandomValues = (target) => randomFillSync(target);
 module.exports = {
   Hash, Hmac, KeyObject, randomBytes, randomFillSync, randomUUID, getRandomValues,
   webcrypto: { getRandomValues, randomUUID },
-  constants: {},
+  constants: require('internal/tls/constants'),
   getHashes: () => native.algorithms(),
   getFips: () => 0,
   createHash: (algorithm) => new Hash(algorithm),

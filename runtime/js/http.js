@@ -1,6 +1,7 @@
 // HTTP/1.1.
 'use strict';
 
+const { checkInteger, defineMissing } = require('internal/errors');
 const { Agent } = require('internal/http/agent');
 const { ClientRequest } = require('internal/http/client');
 const { IncomingMessage } = require('internal/http/incoming');
@@ -17,4 +18,7 @@ Object.assign(exports, {
   createServer: (options, onRequest) => new Server(options, onRequest),
   request: (...args) => new ClientRequest(...args),
   get: (...args) => new ClientRequest(...args).end(),
+  // No parser is ever kept idle.
+  setMaxIdleHTTPParsers: (most) => void checkInteger(most, 'max', 1),
 });
+defineMissing(exports, 'http', 'setGlobalProxyFromEnv');

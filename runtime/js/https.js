@@ -1,26 +1,33 @@
 // HTTP over TLS.
 'use strict';
 
+const { Buffer } = require('buffer');
 const http = require('http');
 const tls = require('tls');
-const { inherit } = require('internal/errors');
+const { checkType, inherit } = require('internal/errors');
 const { toOptions } = require('internal/http/client');
 const { members, serve } = require('internal/http/server');
+const { SECURITY_OPTIONS, SecureContext, rejectsUnauthorized } = require('internal/tls/context');
 
-/** A connection is reused only by a request that would have trusted it. */
-const TRUST = ['ca', 'cert', 'key', 'servername', 'rejectUnauthorized', 'minVersion', 'maxVersion'];
 const identities = new WeakMap();
 let lastIdentity = 0;
 
-function identityOf(object) {
-  if (object && !identities.has(object)) identities.set(object, ++lastIdentity);
-  return identities.get(object);
+/** A value for JSON, which differs for options that differ. */
+function toKey(value) {
+  if (typeof value === 'function' || value instanceof SecureContext) {
+    if (!identities.has(value)) identities.set(value, ++lastIdentity);
+    return identities.get(value);
+  }
+  if (Array.isArray(value)) return value.map(toKey);
+  return ArrayBuffer.isView(value) ? [Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString('latin1')] : value;
 }
 
 function Server(options, onRequest) {
   if (!(this instanceof Server)) return new Server(options, onRequest);
-  tls.Server.call(this, { noDelay: true, ALPNProtocols: ['http/1.1'], ...options, allowHalfOpen: true });
-  serve(this, 'secureConnection', options, onRequest);
+  if (typeof options === 'function') [options, onRequest] = [undefined, options];
+  const { noDelay = true, ALPNCallback, ALPNProtocols = ALPNCallback ? undefined : ['http/1.1'] } = checkType(options ?? {}, 'options', 'object');
+  tls.Server.call(this, { ...options, noDelay, ALPNProtocols, allowHalfOpen: true, pauseOnConnect: false });
+  serve(this, 'secureConnection', options ?? {}, onRequest);
   this.on('tlsClientError', (error, socket) => this.emit('clientError', error, socket));
 }
 inherit(Server, tls.Server, members);
@@ -28,14 +35,17 @@ inherit(Server, tls.Server, members);
 function Agent(options) {
   if (!(this instanceof Agent)) return new Agent(options);
   http.Agent.call(this, options);
-  Object.assign(this, { defaultPort: 443, protocol: 'https:' });
+  this.defaultPort = options?.defaultPort ?? 443;
+  this.protocol = options?.protocol ?? 'https:';
 }
 
 inherit(Agent, http.Agent, {
-  createConnection: (options) => tls.connect(options),
-  getName: (options = {}) => [
-    http.Agent.prototype.getName(options), ...TRUST.map((name) => options[name]), identityOf(options.checkServerIdentity), identityOf(options.secureContext),
-  ].join(':'),
+  createConnection: (...args) => tls.connect(...args.filter((part) => typeof part !== 'function')),
+  /** A connection is reused only by a request that would have made the same one. */
+  getName(options = {}) {
+    const security = [rejectsUnauthorized(options), ...SECURITY_OPTIONS.map((name) => toKey(options[name]))];
+    return `${http.Agent.prototype.getName(options)}:${JSON.stringify(security)}`;
+  },
 });
 
 function request(...args) {

@@ -2,7 +2,8 @@
 'use strict';
 
 const { family } = binding('net');
-const { defineMissing } = require('internal/errors');
+const { checkType, defineLazy, defineMissing } = require('internal/errors');
+const { checkAttemptTimeout, defaults } = require('internal/net/dial');
 const { Server } = require('internal/net/server');
 const { Socket, connect } = require('internal/net/socket');
 
@@ -12,6 +13,17 @@ module.exports = {
   isIP: (text) => family(text),
   isIPv4: (text) => family(text) === 4,
   isIPv6: (text) => family(text) === 6,
-  getDefaultAutoSelectFamily: () => true,
+  getDefaultAutoSelectFamily: () => defaults.autoSelectFamily,
+  setDefaultAutoSelectFamily(value) {
+    defaults.autoSelectFamily = checkType(value, 'value', 'boolean');
+  },
+  getDefaultAutoSelectFamilyAttemptTimeout: () => defaults.attemptTimeout,
+  setDefaultAutoSelectFamilyAttemptTimeout(value) {
+    defaults.attemptTimeout = checkAttemptTimeout(value, 'value');
+  },
 };
-defineMissing(module.exports, 'net', 'BlockList SocketAddress setDefaultAutoSelectFamily setDefaultAutoSelectFamilyAttemptTimeout');
+defineLazy(module.exports, {
+  BlockList: () => require('internal/net/addresses').BlockList,
+  SocketAddress: () => require('internal/net/addresses').SocketAddress,
+});
+defineMissing(module.exports, 'net', 'BoundSocket');

@@ -77,8 +77,9 @@ bitflags::bitflags! {
     pub struct Readiness: u8 {
         const READABLE = 1;
         const WRITABLE = 2;
-        /// A read that fills less than its buffer may still have left the end of the stream unread.
-        const ENDED = 4;
+        /// A read that fills less than its buffer may still have left something unread: the end of the stream, or
+        /// what follows TCP's urgent mark.
+        const BOUNDARY = 4;
     }
 }
 
@@ -314,7 +315,7 @@ impl EventLoop {
                 let has_ended = event.is_read_closed() || event.is_error();
                 ready.set(Readiness::READABLE, event.is_readable() || has_ended);
                 ready.set(Readiness::WRITABLE, event.is_writable() || event.is_write_closed() || event.is_error());
-                ready.set(Readiness::ENDED, has_ended);
+                ready.set(Readiness::BOUNDARY, has_ended || event.is_priority());
                 progress.ready.push_back((token, *serial));
             }
         }

@@ -34,6 +34,9 @@ modules! {
     "internal/fs/entries" "internal/fs/operations" "internal/fs/streams" "internal/fs/trees" "internal/fs/watch"
     "internal/http/agent" "internal/http/client" "internal/http/incoming" "internal/http/names" "internal/http/outgoing"
     "internal/http/parser" "internal/http/response" "internal/http/server" "internal/net/server" "internal/net/socket"
+    "internal/http/connection" "internal/http/options" "internal/net/addresses" "internal/net/dial" "internal/net/listener"
+    "internal/tls/authorities" "internal/tls/certificate" "internal/tls/ciphers" "internal/tls/constants"
+    "internal/tls/context" "internal/tls/server" "internal/tls/socket"
     "internal/streams/base" "internal/streams/duplex" "internal/streams/finished" "internal/streams/iteration"
     "internal/streams/pipe" "internal/streams/pipeline" "internal/streams/readable" "internal/streams/writable"
 }

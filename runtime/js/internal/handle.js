@@ -6,7 +6,7 @@ const loop = binding('loop');
 const { systemError } = require('internal/system-errors');
 
 /** The bits of `Readiness`. */
-const [READABLE, WRITABLE, ENDED] = [1, 2, 4];
+const [READABLE, WRITABLE, BOUNDARY] = [1, 2, 4];
 
 /**
  * While it is reading, `onReadable()` is called once in each turn until it says `drained()`. After `awaitWritable(then)`,
@@ -16,8 +16,8 @@ exports.Handle = class Handle {
   fd;
   onReadable;
   isReading = false;
-  /** The end of the stream may be waiting behind the data. */
-  hasEnded = false;
+  /** A short read may have left more: the end of the stream, or what follows TCP's urgent mark. */
+  hasBoundary = false;
   #token;
   #mayHaveData = false;
   #isQueued = false;
@@ -44,7 +44,7 @@ exports.Handle = class Handle {
 
   #onEvent(ready) {
     if (ready & READABLE) this.#mayHaveData = true;
-    if (ready & ENDED) this.hasEnded = true;
+    if (ready & BOUNDARY) this.hasBoundary = true;
     const then = ready & WRITABLE ? this.#onWritable : undefined;
     if (then === undefined) return this.#read();
     this.#onWritable = undefined;

@@ -88,7 +88,8 @@ pub fn done(result: io::Result<()>) -> Value {
 fn watch(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (fd, scheduler, mut status) = (args.get(0).to_int32(vm)?, Scheduler::of(vm), Ok(()));
     let token = scheduler.schedule(vm, Task::new(vm, args.get(1), args.get(2), &[]), |event_loop, token| {
-        status = event_loop.watch(token, &mut SourceFd(&fd), Interest::READABLE | Interest::WRITABLE);
+        status =
+            event_loop.watch(token, &mut SourceFd(&fd), Interest::READABLE | Interest::WRITABLE | Interest::PRIORITY);
     })?;
     Ok(answer(status.map(|()| token.0.into()).inspect_err(|_| scheduler.cancel(token))))
 }

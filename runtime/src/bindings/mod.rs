@@ -6,9 +6,11 @@ pub mod bytes;
 mod child;
 mod crypto;
 pub mod descriptors;
+mod dns;
 pub mod error;
 mod formats;
 mod fs;
+mod http;
 mod net;
 pub mod port;
 pub mod process;
@@ -31,8 +33,10 @@ static TABLES: &[(&str, &[Member])] = &[
     ("child", child::MEMBERS),
     ("crypto", crypto::MEMBERS),
     ("descriptors", descriptors::MEMBERS),
+    ("dns", dns::MEMBERS),
     ("formats", formats::MEMBERS),
     ("fs", fs::MEMBERS),
+    ("http", http::MEMBERS),
     ("loop", tasks::MEMBERS),
     ("net", net::MEMBERS),
     ("port", port::MEMBERS),

@@ -1,19 +1,27 @@
 //! Sockets. As in `descriptors`, a failure is a negative `errno`. An address is a host and a port, or a path.
 
 use std::io;
-use std::net::{IpAddr, Shutdown, SocketAddr, ToSocketAddrs};
+use std::net::{IpAddr, Shutdown, SocketAddr, SocketAddrV4, SocketAddrV6};
 use std::time::Duration;
 
 use socket2::{Domain, SockAddr, SockRef, Socket, TcpKeepalive, Type};
 use upshift_vm::{Args, JsResult, Member, Value, Vm};
 
-use super::bytes::view;
+use super::bytes::{buffer, view};
 use super::descriptors::{adopt, answer, done, receive, with};
 use super::{array, string, text};
-use crate::pool::{Data, perform};
 
 pub static MEMBERS: &[Member] = &[
     Member::method("family", 1, |vm, args| Ok(parse(&text(vm, args.get(0))?).map_or(0, family).into())),
+    Member::method("canonical", 1, |vm, args| {
+        parse(&text(vm, args.get(0))?).map_or(Ok(Value::UNDEFINED), |address| string(vm, &address.to_string()))
+    }),
+    // An IPv4 address gives the sixteen bytes of the IPv6 address that it maps to.
+    Member::method("addressBytes", 1, |vm, args| match parse(&text(vm, args.get(0))?) {
+        Some(IpAddr::V4(address)) => buffer(vm, &address.to_ipv6_mapped().octets()),
+        Some(IpAddr::V6(address)) => buffer(vm, &address.octets()),
+        None => Ok(Value::UNDEFINED),
+    }),
     Member::method("create", 2, create),
     Member::method("bind", 3, |vm, args| {
         let address = address(vm, args)?;
@@ -42,6 +50,11 @@ pub static MEMBERS: &[Member] = &[
         describe(vm, on(vm, args, Socket::peer_addr).ok().and_then(|it| it.as_socket()))
     }),
     Member::method("setOption", 3, set_option),
+    Member::method("getOption", 2, get_option),
+    Member::method("multicast", 5, multicast),
+    Member::method("disconnect", 1, |vm, args| {
+        Ok(done(on(vm, args, |socket| Ok(rustix::net::connect_unspec(socket)?))))
+    }),
     Member::method("sendTo", 4, |vm, args| {
         let (address, bytes) = (args.get(1).defined().map(|_| address(vm, args)).transpose()?, view(vm, args.get(3))?);
         let send = |socket: &Socket| address.map_or_else(|| socket.send(&bytes), |to| socket.send_to(&bytes, &to?));
@@ -56,18 +69,22 @@ pub static MEMBERS: &[Member] = &[
         })?;
         Ok(array(vm, &[message, describe(vm, sender)?]))
     }),
-    Member::method("lookup", 2, |vm, args| {
-        let name = text(vm, args.get(1))?;
-        perform(vm, args.get(0), ("getaddrinfo", Vec::new()), move || {
-            let found = (name, 0).to_socket_addrs()?;
-            Ok(Data::List(found.map(|address| Data::Text(address.ip().to_string().into())).collect()))
-        })
-    }),
 ];
 
-/// A zone, as in `fe80::1%eth0`, is ignored.
-fn parse(host: &str) -> Option<IpAddr> {
-    host.split_once('%').filter(|(address, _)| address.contains(':')).map_or(host, |(address, _)| address).parse().ok()
+/// Without its zone, as in `fe80::1%eth0`.
+pub fn parse(host: &str) -> Option<IpAddr> {
+    let is_zone =
+        |zone: &str| !zone.is_empty() && zone.bytes().all(|it| it.is_ascii_alphanumeric() || b"-.:".contains(&it));
+    match host.split_once('%') {
+        Some((address, zone)) => address.parse().ok().filter(|_| is_zone(zone)).map(IpAddr::V6),
+        None => host.parse().ok(),
+    }
+}
+
+/// The index of the interface that the zone of `host` names, or 0 if it has none.
+fn zone(socket: &Socket, host: &str) -> io::Result<u32> {
+    let Some((_, name)) = host.split_once('%') else { return Ok(0) };
+    name.parse().or_else(|_| Ok(rustix::net::netdevice::name_to_index(socket, name)?))
 }
 
 fn family(address: IpAddr) -> i32 {
@@ -83,7 +100,10 @@ fn address(vm: &Vm, args: &Args<'_>) -> JsResult<io::Result<SockAddr>> {
     let host = text(vm, args.get(1))?;
     let Some(port) = args.get(2).defined() else { return Ok(SockAddr::unix(host)) };
     let port = port.to_uint32(vm)? as u16;
-    Ok(parse(&host).map(|host| SocketAddr::new(host, port).into()).ok_or(io::ErrorKind::InvalidInput.into()))
+    Ok(on(vm, args, |socket| match parse(&host).ok_or(io::ErrorKind::InvalidInput)? {
+        IpAddr::V4(address) => Ok(SocketAddrV4::new(address, port).into()),
+        IpAddr::V6(address) => Ok(SocketAddrV6::new(address, port, 0, zone(socket, &host)?).into()),
+    }))
 }
 
 fn describe(vm: &Vm, address: Option<SocketAddr>) -> JsResult {
@@ -106,30 +126,71 @@ fn create(vm: &Vm, args: &Args<'_>) -> JsResult {
     Ok(answer(Socket::new(domain, kind.nonblocking(), None).map(|socket| adopt(vm, socket))))
 }
 
-/// `setOption(fd, name, value)`
+fn is_ipv6(socket: &Socket) -> io::Result<bool> {
+    Ok(socket.domain()? == Domain::IPV6)
+}
+
+/// `setOption(fd, name, number)`
 fn set_option(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (name, number, word) = (text(vm, args.get(1))?, args.get(2).to_uint32(vm)?, text(vm, args.get(2))?);
-    let any = std::net::Ipv4Addr::UNSPECIFIED;
-    Ok(done(on(vm, args, |socket| match (name.as_str(), parse(&word)) {
-        ("reuseAddress", _) => socket.set_reuse_address(number != 0),
-        ("reusePort", _) => socket.set_reuse_port(number != 0),
-        ("ipv6Only", _) => socket.set_only_v6(number != 0),
-        ("noDelay", _) => socket.set_tcp_nodelay(number != 0),
-        ("keepAlive", _) => socket.set_keepalive(number != 0),
-        ("keepAliveSeconds", _) => {
-            socket.set_tcp_keepalive(&TcpKeepalive::new().with_time(Duration::from_secs(number.into())))
-        }
-        ("resetOnClose", _) => socket.set_linger(Some(Duration::ZERO)),
-        ("broadcast", _) => socket.set_broadcast(number != 0),
-        ("ttl", _) => socket.set_ttl_v4(number),
-        ("multicastTtl", _) => socket.set_multicast_ttl_v4(number),
-        ("multicastLoopback", _) => socket.set_multicast_loop_v4(number != 0),
-        ("receiveBufferSize", _) => socket.set_recv_buffer_size(number as usize),
-        ("sendBufferSize", _) => socket.set_send_buffer_size(number as usize),
-        ("join", Some(IpAddr::V4(group))) => socket.join_multicast_v4(&group, &any),
-        ("join", Some(IpAddr::V6(group))) => socket.join_multicast_v6(&group, 0),
-        ("leave", Some(IpAddr::V4(group))) => socket.leave_multicast_v4(&group, &any),
-        ("leave", Some(IpAddr::V6(group))) => socket.leave_multicast_v6(&group, 0),
+    let name = text(vm, args.get(1))?;
+    let number = args.get(2).to_uint32(vm)?;
+    let seconds = Duration::from_secs(number.into());
+    Ok(done(on(vm, args, |socket| match name.as_str() {
+        "reuseAddress" => socket.set_reuse_address(number != 0),
+        "reusePort" => socket.set_reuse_port(number != 0),
+        "ipv6Only" => socket.set_only_v6(number != 0),
+        "noDelay" => socket.set_tcp_nodelay(number != 0),
+        "keepAlive" => socket.set_keepalive(number != 0),
+        "keepAliveSeconds" => socket.set_tcp_keepalive(&TcpKeepalive::new().with_time(seconds)),
+        "keepAliveInterval" => socket.set_tcp_keepalive(&TcpKeepalive::new().with_interval(seconds)),
+        "keepAliveCount" => socket.set_tcp_keepalive(&TcpKeepalive::new().with_retries(number)),
+        "resetOnClose" => socket.set_linger(Some(Duration::ZERO)),
+        "broadcast" => socket.set_broadcast(number != 0),
+        "receiveBufferSize" => socket.set_recv_buffer_size(number as usize),
+        "sendBufferSize" => socket.set_send_buffer_size(number as usize),
+        // An IPv6 socket may carry IPv4 too.
+        "typeOfService" if is_ipv6(socket)? => socket.set_tclass_v6(number).and(socket.set_tos_v4(number)),
+        "typeOfService" => socket.set_tos_v4(number),
+        "ttl" if is_ipv6(socket)? => socket.set_unicast_hops_v6(number),
+        "ttl" => socket.set_ttl_v4(number),
+        "multicastTtl" if is_ipv6(socket)? => socket.set_multicast_hops_v6(number),
+        "multicastTtl" => socket.set_multicast_ttl_v4(number),
+        "multicastLoopback" if is_ipv6(socket)? => socket.set_multicast_loop_v6(number != 0),
+        "multicastLoopback" => socket.set_multicast_loop_v4(number != 0),
+        _ => Err(io::ErrorKind::InvalidInput.into()),
+    })))
+}
+
+/// `getOption(fd, name)`
+fn get_option(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let name = text(vm, args.get(1))?;
+    let number = on(vm, args, |socket| match name.as_str() {
+        "receiveBufferSize" => socket.recv_buffer_size(),
+        "sendBufferSize" => socket.send_buffer_size(),
+        "typeOfService" if is_ipv6(socket)? => Ok(socket.tclass_v6()? as usize),
+        "typeOfService" => Ok(socket.tos_v4()? as usize),
+        "isDatagram" => Ok((socket.r#type()? == Type::DGRAM).into()),
+        _ => Err(io::ErrorKind::InvalidInput.into()),
+    });
+    Ok(answer(number.map(Value::from)))
+}
+
+/// `multicast(fd, action, interface, group, source)`. The interface is an address, whose zone counts for IPv6.
+fn multicast(vm: &Vm, args: &Args<'_>) -> JsResult {
+    use IpAddr::{V4, V6};
+    let action = text(vm, args.get(1))?;
+    let interface = text(vm, args.get(2))?;
+    let group = parse(&text(vm, args.get(3))?);
+    let source = parse(&text(vm, args.get(4))?);
+    Ok(done(on(vm, args, |socket| match (action.as_str(), parse(&interface), group, source) {
+        ("sendFrom", Some(V4(own)), ..) => socket.set_multicast_if_v4(&own),
+        ("sendFrom", Some(V6(_)), ..) => socket.set_multicast_if_v6(zone(socket, &interface)?),
+        ("join", Some(V4(own)), Some(V4(group)), _) => socket.join_multicast_v4(&group, &own),
+        ("join", Some(V6(_)), Some(V6(group)), _) => socket.join_multicast_v6(&group, zone(socket, &interface)?),
+        ("leave", Some(V4(own)), Some(V4(group)), _) => socket.leave_multicast_v4(&group, &own),
+        ("leave", Some(V6(_)), Some(V6(group)), _) => socket.leave_multicast_v6(&group, zone(socket, &interface)?),
+        ("joinSource", Some(V4(own)), Some(V4(group)), Some(V4(source))) => socket.join_ssm_v4(&source, &group, &own),
+        ("leaveSource", Some(V4(own)), Some(V4(group)), Some(V4(source))) => socket.leave_ssm_v4(&source, &group, &own),
         _ => Err(io::ErrorKind::InvalidInput.into()),
     })))
 }

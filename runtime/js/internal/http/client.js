@@ -3,13 +3,15 @@
 
 const { nextTick } = binding('loop');
 const { Buffer } = require('buffer');
-const { coded, inherit, onAbort } = require('internal/errors');
+const { checkType, coded, inherit, invalidType, onAbort, outOfRange } = require('internal/errors');
 const { IncomingMessage, parts } = require('internal/http/incoming');
-const { MAX_HEADER_SIZE, connectionReset, validateHeaderName } = require('internal/http/names');
+const { connectionReset, validateHeaderName } = require('internal/http/names');
+const { readMessageOptions, refuseProxy } = require('internal/http/options');
 const { OutgoingMessage, pairsOf } = require('internal/http/outgoing');
 const { NO_BODY, Parser, RESPONSE, UPGRADED } = require('internal/http/parser');
 
 const BODILESS = ['GET', 'HEAD', 'DELETE', 'OPTIONS', 'TRACE', 'CONNECT'];
+const DEFAULT_HEADERS = ['connection', 'content-length', 'transfer-encoding'];
 
 /** `([url][, options][, callback])`, as options and that callback. */
 function toOptions(args) {
@@ -18,51 +20,78 @@ function toOptions(args) {
   return [Object.assign({}, ...args.filter((part) => typeof part !== 'function').map(toFields)), args.find((part) => typeof part === 'function')];
 }
 
+function chooseAgent({ agent, createConnection }, usual) {
+  if (agent === false) return new usual.constructor();
+  if (agent != null && typeof agent.addRequest !== 'function') throw invalidType('options.agent', 'one of Agent-like Object, undefined, or false', agent);
+  const chosen = agent ?? (createConnection ? null : usual);
+  if (chosen === usual && binding('process').getEnv('NODE_USE_ENV_PROXY') === '1') refuseProxy(require('process').env);
+  return chosen;
+}
+
+function setFirstHeaders(request, { headers, auth, setDefaultHeaders = true, setHost = setDefaultHeaders }, hostHeader) {
+  if (!setDefaultHeaders) request._removed = new Set(DEFAULT_HEADERS);
+  for (const [name, value] of pairsOf(headers ?? {})) request[Array.isArray(headers) ? 'appendHeader' : 'setHeader'](name, value);
+  if (setHost && !request.hasHeader('host')) request.setHeader('Host', hostHeader);
+  if (auth && !request.hasHeader('authorization')) request.setHeader('Authorization', `Basic ${Buffer.from(auth).toString('base64')}`);
+}
+
+function connectWithoutAgent(request, options) {
+  let isDone = false;
+  const done = (error, socket) => {
+    if (isDone) return;
+    isDone = true;
+    request.onSocket(error ? undefined : socket, error);
+  };
+  try {
+    const socket = options.createConnection({ ...options, path: options.socketPath, signal: undefined, encoding: null }, done);
+    if (socket) done(null, socket);
+  } catch (error) {
+    done(error);
+  }
+}
+
 function ClientRequest(...args) {
   OutgoingMessage.call(this);
   const [options, callback] = toOptions(args);
   const usual = options._defaultAgent ?? require('http').globalAgent;
-  const agent = options.agent === false ? new usual.constructor() : (options.agent ?? (options.createConnection ? null : usual));
-  const [protocol, expected] = [options.protocol ?? usual.protocol, agent?.protocol ?? usual.protocol];
+  const agent = chooseAgent(options, usual);
+  const protocol = options.protocol || usual.protocol;
+  const expected = agent?.protocol ?? usual.protocol;
   if (protocol !== expected) throw coded(TypeError, 'ERR_INVALID_PROTOCOL', `Protocol "${protocol}" not supported. Expected "${expected}"`);
-  const [path, method] = [`${options.path || '/'}`, options.method || 'GET'];
-  if (/[^\x21-\xff]/.test(path)) throw coded(TypeError, 'ERR_UNESCAPED_CHARACTERS', 'Request path contains unescaped characters');
+  for (const name of ['hostname', 'host', 'method']) checkType(options[name] ?? '', `options.${name}`, 'string');
+  const method = options.method || 'GET';
   validateHeaderName(method, 'Method');
-  const defaultPort = options.defaultPort ?? agent?.defaultPort ?? usual.defaultPort;
-  const [host, port] = [options.hostname || options.host || 'localhost', options.port || defaultPort];
-  Object.assign(this, { agent, protocol, host, path, method: method.toUpperCase(), res: null, aborted: false, reusedSocket: false });
+  const defaultPort = options.defaultPort || agent?.defaultPort || usual.defaultPort;
+  const host = options.hostname || options.host || 'localhost';
+  const port = options.port || defaultPort;
+  Object.assign(this, { agent, protocol, host, path: options.path || '/', method: method.toUpperCase() }, readMessageOptions(options));
+  Object.assign(this, { res: null, aborted: false, reusedSocket: false });
   this.timeout = options.timeout ?? agent?.options?.timeout;
-  this.maxHeaderSize = options.maxHeaderSize ?? MAX_HEADER_SIZE;
+  if (checkType(options.timeout ?? 0, 'timeout', 'number') < 0) throw outOfRange('timeout', 'a non-negative finite number', options.timeout);
   this.useChunkedEncodingByDefault = !BODILESS.includes(this.method);
   this.shouldKeepAlive = Boolean(agent?.keepAlive || Number.isFinite(agent?.maxSockets));
   if (callback) this.once('response', callback);
-  for (const [name, value] of pairsOf(options.headers ?? {})) this[Array.isArray(options.headers) ? 'appendHeader' : 'setHeader'](name, value);
-  if (!this.hasHeader('host') && options.setHost !== false) {
-    this.setHeader('Host', `${/:.*:/.test(host) && host[0] !== '[' ? `[${host}]` : host}${+port === defaultPort ? '' : `:${port}`}`);
-  }
-  if (options.auth && !this.hasHeader('authorization')) this.setHeader('Authorization', `Basic ${Buffer.from(options.auth).toString('base64')}`);
+  setFirstHeaders(this, options, `${/:.*:/.test(host) && host[0] !== '[' ? `[${host}]` : host}${+port === +defaultPort ? '' : `:${port}`}`);
   if (this.hasHeader('expect')) this.flushHeaders();
-  this.once('close', onAbort(options.signal, (error) => this.destroy(error)));
-  if (agent) {
-    agent.addRequest(this, { ...options, host, port });
-  } else {
-    const socket = options.createConnection({ ...options, host, port, path: options.socketPath }, (error, made) => made && this.onSocket(made, error));
-    if (socket) this.onSocket(socket);
-  }
+  this.once('close', onAbort(options.signal ?? undefined, (error) => this.destroy(error)));
+  if (agent) agent.addRequest(this, { ...options, host, port });
+  else connectWithoutAgent(this, { ...options, host, port });
 }
 
 /** One request's use of a socket. It is the parser's sink. */
 class Exchange {
   keepsAlive = false;
   hasFailed = false;
+  hasTimedOut = false;
 
   constructor(request, socket) {
-    [this.request, this.socket] = [request, socket];
-    this.parser = new Parser(RESPONSE, request.maxHeaderSize, this);
+    this.request = request;
+    this.socket = socket;
+    this.parser = new Parser(RESPONSE, request, this);
     this.listeners = {
       data: (bytes) => this.parser.feed(bytes),
       drain: () => request._drained(),
-      timeout: () => [request, request.res].forEach((each) => each?.emit('timeout')),
+      timeout: () => this.onTimeout(),
       error: (error) => this.fail(error),
       end: () => {
         this.parser.finish();
@@ -89,22 +118,34 @@ class Exchange {
     this.fail(error);
   }
 
+  onTimeout() {
+    const isFirst = !this.hasTimedOut;
+    this.hasTimedOut = true;
+    if (isFirst) this.request.emit('timeout');
+    this.request.res?.emit('timeout');
+  }
+
   onHead(head) {
     const { request, socket } = this;
-    if (request.res) return this.onError(Object.assign(new Error('Parse Error: a second response'), { code: 'HPE_CLOSED_CONNECTION' }));
-    const response = Object.assign(parts.head(new IncomingMessage(socket), head), { statusCode: head.first, statusMessage: head.second, req: request });
-    if (head.first < 200 && head.first !== 101) {
-      if (head.first === 100) request.emit('continue');
+    const status = head.first;
+    if (request.res) {
+      // Nothing asked for this response.
+      this.parser.stop();
+      return void socket.destroy();
+    }
+    const response = Object.assign(parts.head(new IncomingMessage(socket), head, request), { statusCode: status, statusMessage: head.second, req: request });
+    if (status >= 100 && status < 200 && status !== 101) {
+      if (status === 100) request.emit('continue');
       request.emit('information', response);
       return NO_BODY;
     }
     request.res = response;
-    response.upgrade = head.first === 101 || request.method === 'CONNECT';
+    response.upgrade = (status === 101 && head.upgrades) || request.method === 'CONNECT';
     if (response.upgrade) return UPGRADED;
-    this.keepsAlive = head.keepsAlive && !request._last;
+    this.keepsAlive = head.keepsAlive && !request._last && status !== 101;
     response.on('end', () => this.release());
     if (request.destroyed || !request.emit('response', response)) response._dump();
-    return request.method === 'HEAD' || head.first === 204 || head.first === 304 ? NO_BODY : undefined;
+    return request.method === 'HEAD' || status === 101 || status === 204 || status === 304 ? NO_BODY : undefined;
   }
 
   onBody(bytes) {
@@ -113,6 +154,9 @@ class Exchange {
 
   onEnd(trailers) {
     if (this.request.res) parts.end(this.request.res, trailers);
+    if (this.request.res?.upgrade) return;
+    // What follows is some other protocol, although the server has not said which.
+    if (this.request.res?.statusCode === 101) this.parser.stop();
     this.socket.resume();
   }
 
@@ -121,7 +165,6 @@ class Exchange {
     this.detach();
     socket.emit('agentRemove');
     socket.readableFlowing = null;
-    parts.end(request.res);
     if (!request.emit(request.method === 'CONNECT' ? 'connect' : 'upgrade', request.res, socket, rest)) socket.destroy();
     request._close();
   }
@@ -129,12 +172,14 @@ class Exchange {
   /** The response has been read. */
   release() {
     const { request, socket } = this;
-    if (!this.keepsAlive || !request.agent) return socket.destroySoon?.();
+    // What has come after the response would be taken for the start of the next.
+    if (!this.keepsAlive || !request.agent || !this.parser.isBetweenMessages) return socket.destroySoon ? socket.destroySoon() : socket.end();
     if (!request.writableFinished) return request.once('finish', () => this.release());
     if (socket.destroyed) return undefined;
     this.detach();
     request.destroyed = true;
     request.res.socket = null;
+    socket._keepAliveHint = request.res.headers['keep-alive'];
     return nextTick(() => {
       request._close();
       socket.emit('free');
@@ -153,7 +198,25 @@ class Exchange {
 const whenSocket = (request, action) => void (request.socket ? action(request.socket) : request.once('socket', action));
 
 inherit(ClientRequest, OutgoingMessage, {
+  get path() {
+    return this._path;
+  },
+  set path(value) {
+    const path = `${value}`;
+    if (/[^\x21-\xff]/.test(path)) throw coded(TypeError, 'ERR_UNESCAPED_CHARACTERS', 'Request path contains unescaped characters');
+    this._path = path;
+  },
+  write(chunk, encoding, callback) {
+    // Without framing, a server would take the body of a GET for another request.
+    if (!this._header && chunk?.length > 0 && this.method !== 'CONNECT' && !this.hasHeader('upgrade')) this.useChunkedEncodingByDefault = true;
+    return OutgoingMessage.prototype.write.call(this, chunk, encoding, callback);
+  },
+  setTimeout(delay, callback) {
+    // Its socket may serve another request by now.
+    return this.destroyed ? this : OutgoingMessage.prototype.setTimeout.call(this, delay, callback);
+  },
   _implicitHeader() {
+    validateHeaderName(this.method, 'Method');
     this._storeHeader(`${this.method} ${this.path} HTTP/1.1\r\n`);
   },
   onSocket(socket, error) {
@@ -168,7 +231,7 @@ inherit(ClientRequest, OutgoingMessage, {
       }
       socket._httpMessage = this;
       this.socket = socket;
-      if (this.timeout !== undefined) socket.setTimeout?.(this.timeout);
+      if (this.timeout !== undefined || this.reusedSocket) socket.setTimeout?.(this.timeout ?? 0);
       this.emit('socket', socket);
       return this._flush();
     });

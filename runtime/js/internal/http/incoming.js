@@ -9,14 +9,14 @@ const { Readable } = require('internal/streams/readable');
 const SINGLE = new Set(('age authorization content-length content-type etag expires from host if-modified-since if-unmodified-since ' +
   'last-modified location max-forwards proxy-authorization referer retry-after server user-agent').split(' '));
 
-function joined(raw) {
+function joined(raw, joinsAll) {
   const fields = {};
   for (let index = 0; index < raw.length; index += 2) {
     const name = validateHeaderName(raw[index]);
     const value = raw[index + 1];
     if (name === 'set-cookie') (fields[name] ??= []).push(value);
     else if (typeof fields[name] !== 'string') fields[name] = value;
-    else if (!SINGLE.has(name)) fields[name] += (name === 'cookie' ? '; ' : ', ') + value;
+    else if (joinsAll || !SINGLE.has(name)) fields[name] += (name === 'cookie' ? '; ' : ', ') + value;
   }
   return fields;
 }
@@ -31,6 +31,7 @@ function IncomingMessage(socket) {
   Readable.call(this);
   // Nothing is read ahead until there is a consumer.
   this._readableState.readingMore = true;
+  if (socket?._readableState) this._readableState.highWaterMark = socket._readableState.highWaterMark;
   this.socket = socket;
   this.httpVersionMajor = this.httpVersionMinor = 1;
   this.httpVersion = '1.1';
@@ -43,14 +44,24 @@ function IncomingMessage(socket) {
 }
 
 inherit(IncomingMessage, Readable, {
+  joinDuplicateHeaders: false,
+  /** It is aborted when the message is cut short, or when a server's request has lost its connection before its answer. */
+  get signal() {
+    this._abortion ??= new (require('internal/abort').AbortController)();
+    if (this.aborted || this._isAbandoned) this._abortion.abort();
+    return this._abortion.signal;
+  },
+  set signal(value) {
+    Object.defineProperty(this, 'signal', { value, writable: true, enumerable: true, configurable: true });
+  },
   get headers() {
-    return (this._headers ??= joined(this.rawHeaders));
+    return (this._headers ??= joined(this.rawHeaders, this.joinDuplicateHeaders));
   },
   set headers(value) {
     this._headers = value;
   },
   get trailers() {
-    return this.complete ? (this._trailers ??= joined(this.rawTrailers)) : (this._trailers ?? {});
+    return this.complete ? (this._trailers ??= joined(this.rawTrailers, this.joinDuplicateHeaders)) : (this._trailers ?? {});
   },
   set trailers(value) {
     this._trailers = value;
@@ -69,7 +80,7 @@ inherit(IncomingMessage, Readable, {
   },
   setTimeout(delay, callback) {
     if (callback) this.on('timeout', callback);
-    this.socket.setTimeout(delay);
+    this.socket?.setTimeout(delay);
     return this;
   },
   _read() {
@@ -81,6 +92,7 @@ inherit(IncomingMessage, Readable, {
     if (!this.readableEnded || !this.complete) {
       this.aborted = true;
       this.emit('aborted');
+      this._abortion?.abort();
       this.socket?.destroy(error);
     }
     callback(this.listenerCount('error') > 0 ? error : null);
@@ -96,7 +108,8 @@ inherit(IncomingMessage, Readable, {
 
 /** What a parser's sink does with a message's parts. */
 const parts = {
-  head(message, { minor, headers }) {
+  head(message, { minor, headers }, { joinDuplicateHeaders }) {
+    if (joinDuplicateHeaders) message.joinDuplicateHeaders = true;
     message.rawHeaders = headers;
     if (minor === 0) Object.assign(message, { httpVersionMinor: 0, httpVersion: '1.0' });
     return message;
@@ -109,7 +122,16 @@ const parts = {
     message.complete = true;
     message.push(null);
   },
-  abort: (message) => message.destroy(connectionReset('aborted')),
+  /** The message has no body, and emits no events. */
+  skipBody(message) {
+    message._dumped = true;
+    Object.assign(message._readableState, { ended: true, endEmitted: true, destroyed: true, closed: true, closeEmitted: true });
+  },
+  abort(message) {
+    message._isAbandoned = true;
+    message._abortion?.abort();
+    message.destroy(connectionReset('aborted'));
+  },
 };
 
 module.exports = { IncomingMessage, parts };

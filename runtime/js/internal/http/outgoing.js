@@ -3,7 +3,7 @@
 
 const { nextTick } = binding('loop');
 const { Buffer } = require('buffer');
-const { checkType, coded, inherit, invalidType } = require('internal/errors');
+const { checkType, coded, inherit, invalidType, invalidValue } = require('internal/errors');
 const { validateHeaderName, validateHeaderValue } = require('internal/http/names');
 const { Stream, highWaterMarks, streamError } = require('internal/streams/base');
 
@@ -31,19 +31,24 @@ function OutgoingMessage() {
   this.writable = this.shouldKeepAlive = this.useChunkedEncodingByDefault = this._hasBody = true;
   this.finished = this.destroyed = this.chunkedEncoding = this.sendDate = this.writableFinished = false;
   this._headerSent = this._last = this._needsDrain = this._closed = false;
-  this._removed = undefined;
+  this._removed = this._uniqueHeaders = undefined;
   this.errored = null;
 }
 
 /** An object, pairs, or a flat list of names and values, as pairs. */
 function pairsOf(headers) {
   if (!Array.isArray(headers)) return typeof headers.entries === 'function' ? [...headers.entries()] : Object.entries(headers);
-  return Array.isArray(headers[0]) ? headers : Array.from({ length: headers.length / 2 }, (_, nth) => headers.slice(2 * nth, 2 * nth + 2));
+  if (Array.isArray(headers[0])) return headers;
+  if (headers.length % 2 !== 0) throw invalidValue('headers', headers);
+  return Array.from({ length: headers.length / 2 }, (_, nth) => headers.slice(2 * nth, 2 * nth + 2));
 }
 
 /** Each value is checked as it becomes text, since an array may have changed since it was set. */
-function linesOf(name, value) {
-  if (Array.isArray(value)) return name.toLowerCase() === 'cookie' ? linesOf(name, value.join('; ')) : value.map((each) => linesOf(name, each)).join('');
+function linesOf(name, value, unique) {
+  if (Array.isArray(value)) {
+    const key = name.toLowerCase();
+    return key === 'cookie' || unique?.has(key) ? linesOf(name, value.join('; ')) : value.map((each) => linesOf(name, each)).join('');
+  }
   const text = typeof value === 'number' || value === undefined ? value : `${value}`;
   validateHeaderValue(name, text);
   return `${name}: ${text}\r\n`;
@@ -76,6 +81,29 @@ function checkChunk(chunk) {
   if (typeof chunk !== 'string' && !(chunk instanceof Uint8Array)) throw invalidType('chunk', 'of type string or an instance of Buffer or Uint8Array', chunk);
 }
 
+/** Holds a body to what the program has asked to be strict about. */
+function checkBody(message, chunk, encoding, isLast) {
+  if (!message._hasBody) {
+    if (chunk && message._rejectsBody) throw coded(Error, 'ERR_HTTP_BODY_NOT_ALLOWED', 'Adding content for this request method or response status is not allowed.');
+    return;
+  }
+  if (!message.strictContentLength || message.chunkedEncoding || message._contentLength === null) return;
+  const declared = Number(message._contentLength);
+  const size = message._bodySize + (chunk ? Buffer.byteLength(chunk, encoding) : 0);
+  if (isLast ? size !== declared : size > declared) {
+    const text = `Response body's content-length of ${size} byte(s) does not match the content-length of ${declared} byte(s) set in header`;
+    throw coded(Error, 'ERR_HTTP_CONTENT_LENGTH_MISMATCH', text);
+  }
+  message._bodySize = size;
+}
+
+function connectionLines(message, hasKeepAlive) {
+  if (message._last || message._announcesClose) return 'Connection: close\r\n';
+  if (hasKeepAlive || !(message._keepAliveTimeout > 0)) return 'Connection: keep-alive\r\n';
+  const most = message._maxRequests > 0 ? `, max=${message._maxRequests | 0}` : '';
+  return `Connection: keep-alive\r\nKeep-Alive: timeout=${Math.floor(message._keepAliveTimeout / 1000)}${most}\r\n`;
+}
+
 function refuse(message, callback) {
   const error = streamError(message.finished ? 'ERR_STREAM_WRITE_AFTER_END' : 'ERR_STREAM_DESTROYED', 'write');
   nextTick(() => {
@@ -100,6 +128,14 @@ function sendChunk(message, chunk, encoding, callback) {
 }
 
 inherit(OutgoingMessage, Stream, {
+  // Few messages have their own values for these.
+  strictContentLength: false,
+  _bodySize: 0,
+  _rejectsBody: false,
+  _maxRequests: 0,
+  /** It says `Connection: close`, but leaves the closing to the client. */
+  _announcesClose: false,
+
   setHeader(name, value) {
     if (this._header) throw headersSent('set');
     const key = validateHeaderName(name);
@@ -112,6 +148,8 @@ inherit(OutgoingMessage, Stream, {
     return old ? this.setHeader(old[0], [].concat(old[1], value)) : this.setHeader(name, value);
   },
   setHeaders(headers) {
+    if (this._header) throw headersSent('set');
+    if (typeof headers?.get !== 'function') throw invalidType('headers', 'an instance of Headers or Map', headers);
     for (const [name, value] of headers) this.setHeader(name, value);
     return this;
   },
@@ -138,7 +176,7 @@ inherit(OutgoingMessage, Stream, {
     this._fields?.delete(key);
   },
   addTrailers(trailers) {
-    this._trailer = pairsOf(trailers).map(([name, value]) => validateHeaderName(name, 'Trailer name') && linesOf(name, value)).join('');
+    this._trailer = pairsOf(trailers).map(([name, value]) => validateHeaderName(name, 'Trailer name') && linesOf(name, value, this._uniqueHeaders)).join('');
   },
 
   /** Makes the head, and decides how the body is framed and whether the connection is kept. */
@@ -148,30 +186,40 @@ inherit(OutgoingMessage, Stream, {
     for (const pair of pairs) {
       const key = validateHeaderName(pair[0]);
       const value = pair[1];
-      head += linesOf(pair[0], value);
-      if (key === 'content-length') hasLength = true;
-      else if (key === 'date') hasDate = true;
-      else if (key === 'keep-alive') hasKeepAlive = true;
-      else if (key === 'trailer') hasTrailer = true;
-      else if (key === 'transfer-encoding') [hasCoding, this.chunkedEncoding] = [true, /\bchunked\b/i.test(value)];
-      else if (key === 'connection') [hasConnection, this._last] = [true, this._last || /\bclose\b/i.test(value)];
+      head += linesOf(pair[0], value, this._uniqueHeaders);
+      if (key === 'content-length') {
+        hasLength = true;
+        this._contentLength = value;
+      } else if (key === 'transfer-encoding') {
+        hasCoding = true;
+        this.chunkedEncoding ||= /\bchunked\b/i.test(value);
+      } else if (key === 'connection') {
+        hasConnection = true;
+        this._last ||= /\bclose\b/i.test(value);
+      } else {
+        hasDate ||= key === 'date';
+        hasKeepAlive ||= key === 'keep-alive';
+        hasTrailer ||= key === 'trailer';
+      }
     }
     if (this.sendDate && !hasDate) head += currentDateLine();
     let framing = '';
     if (!this._hasBody) {
+      // A client that heeds the coding would take the next response for this one's body.
+      this._last ||= this.chunkedEncoding && (this.statusCode === 204 || this.statusCode === 304);
       this.chunkedEncoding = false;
-    } else if (!hasLength && !hasCoding) {
+    } else if (hasCoding) {
+      this._last ||= !this.chunkedEncoding;
+    } else if (!hasLength) {
       const knowsLength = this._contentLength !== null && !hasTrailer && !this._removed?.has('content-length');
       if (!this.useChunkedEncodingByDefault && !(this.agent !== undefined && this._contentLength > 0)) this._last ||= this.agent === undefined;
       else if (knowsLength) framing = `Content-Length: ${this._contentLength}\r\n`;
       else if (this._removed?.has('transfer-encoding')) this._last = true;
       else [framing, this.chunkedEncoding] = ['Transfer-Encoding: chunked\r\n', true];
     }
+    if (hasTrailer && !this.chunkedEncoding) throw coded(Error, 'ERR_HTTP_TRAILER_INVALID', 'Trailers are invalid with this transfer encoding');
     this._last ||= !this.shouldKeepAlive;
-    if (!hasConnection && !this._removed?.has('connection')) {
-      head += this._last ? 'Connection: close\r\n' : 'Connection: keep-alive\r\n';
-      if (!this._last && !hasKeepAlive && this._keepAliveTimeout > 0) head += `Keep-Alive: timeout=${Math.floor(this._keepAliveTimeout / 1000)}\r\n`;
-    }
+    if (!hasConnection && !this._removed?.has('connection')) head += connectionLines(this, hasKeepAlive);
     this._header = `${head}${framing}\r\n`;
   },
   _implicitHeader() {
@@ -210,6 +258,7 @@ inherit(OutgoingMessage, Stream, {
     checkChunk(chunk);
     if (this.finished || this.destroyed) return refuse(this, callback);
     if (!this._header) this._implicitHeader();
+    checkBody(this, chunk, encoding, false);
     const hasRoom = sendChunk(this, chunk, encoding, callback);
     if (!hasRoom) this._needsDrain = true;
     return hasRoom;
@@ -228,6 +277,7 @@ inherit(OutgoingMessage, Stream, {
       this._contentLength = chunk ? Buffer.byteLength(chunk, encoding) : 0;
       this._implicitHeader();
     }
+    checkBody(this, chunk, encoding, true);
     if (typeof callback === 'function') this.once('finish', callback);
     const finish = (error) => {
       if (error) return;
@@ -285,4 +335,4 @@ inherit(OutgoingMessage, Stream, {
   },
 });
 
-module.exports = { OutgoingMessage, headersSent, pairsOf };
+module.exports = { OutgoingMessage, headersSent, linesOf, pairsOf };

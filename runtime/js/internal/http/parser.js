@@ -1,60 +1,90 @@
-// Divides a connection's bytes into messages. `httparse` reads each head; here is what says where a body ends.
+// Divides a connection's bytes into messages. `bindings/http.rs` reads each head; here the bodies are followed to their ends.
 'use strict';
 
-const { parseHead } = binding('formats');
+const { parseHead } = binding('http');
 const { Buffer } = require('buffer');
-const { validateHeaderName } = require('internal/http/names');
+const { MAX_HEADER_SIZE } = require('internal/http/names');
 
 const [REQUEST, RESPONSE, TRAILERS] = [0, 1, 2];
-const [HEAD, BODY, CHUNK_SIZE, CHUNK, CHUNK_END, TRAILER, UNTIL_END, STOPPED] = [0, 1, 2, 3, 4, 5, 6, 7];
-const CHUNK_LINE = /^([0-9a-f]{1,13})(;[\t\x20-\x7e]*)?\r\n$/i;
-const WORDS = /[^,\s]+/g;
-const LINE_FEED = 10;
+/** `CLOSED` follows a message that said it was the last. `BROKEN` follows an exception, which has lost some bytes. */
+const [HEAD, BODY, CHUNK_SIZE, CHUNK, CHUNK_END, TRAILER, UNTIL_END, CLOSED, BROKEN, STOPPED] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9];
+/** The bits of `Marks`. */
+const [CLOSE, KEEP_ALIVE, UPGRADES, HAS_CODING, CHUNKED] = [1, 2, 4 | 8, 16, 32];
+const CHUNK_DIGITS = /^[0-9a-f]+(?=;|\r\n|\r?$)/i;
+const CHUNK_EXTENSIONS = /^(?:;[\w!#$%&'*+.^`|~-]+(?:=(?:"(?:[\t !#-[\]-~\x80-\xff]|\\[\t -~\x80-\xff])*"|[\w!#$%&'*+.^`|~-]*))?)*\r\n$/;
+const LONGEST_CHUNK_LINE = 16384 + '1;\r\n'.length;
+const USUAL_MOST_HEADERS = 1000;
+const [LINE_FEED, RETURN] = [10, 13];
 
 /** What `onHead` may answer, besides nothing. */
-const [NO_BODY, UPGRADED] = ['no body', 'upgraded'];
+const [NO_BODY, UPGRADED, UPGRADED_AFTER_BODY] = ['no body', 'upgraded', 'upgraded after body'];
+
+function parseError(code) {
+  const reason = code.slice(4).toLowerCase().replaceAll('_', ' ');
+  return Object.assign(new Error(`Parse Error: ${reason}`), { code, reason });
+}
 
 /**
  * `sink` has `onHead(head)`, `onBody(bytes)`, `onEnd(trailers)`, `onUpgrade(rest)` and `onError(error)`. After either of the
- * last two, the parser takes nothing more.
+ * last two, the parser takes nothing more. `limits` has `maxHeaderSize` and `maxHeadersCount`.
  */
 class Parser {
   #kind;
   #sink;
-  #limit;
+  #limits;
   #state = HEAD;
+  /** The state after this message. It is `STOPPED` for an upgrade. */
+  #next = HEAD;
   #left = 0;
   /** The start of a head or a line. */
   #kept;
+  /** How many messages have ended. */
+  count = 0;
 
-  constructor(kind, limit, sink) {
-    [this.#kind, this.#limit, this.#sink] = [kind, limit, sink];
+  constructor(kind, limits, sink) {
+    this.#kind = kind;
+    this.#limits = limits;
+    this.#sink = sink;
   }
 
   get isBetweenMessages() {
-    return this.#state === HEAD && this.#kept === undefined;
+    return (this.#state === HEAD && this.#kept === undefined) || this.#state === CLOSED;
+  }
+
+  get isStopped() {
+    return this.#state === STOPPED;
   }
 
   stop() {
     this.#state = STOPPED;
   }
 
-  #fail(code) {
+  #fail(code, bytes, at) {
     this.stop();
-    this.#sink.onError(Object.assign(new Error(`Parse Error: ${code.slice(4).toLowerCase().replaceAll('_', ' ')}`), { code }));
+    this.#sink.onError(Object.assign(parseError(code), { bytesParsed: at, rawPacket: bytes }));
     return Infinity;
   }
 
   feed(chunk) {
     const bytes = this.#kept === undefined ? chunk : Buffer.concat([this.#kept, chunk]);
     this.#kept = undefined;
-    // Each step returns where the next begins.
-    for (let at = 0; at < bytes.length && this.#state !== STOPPED; ) {
-      const state = this.#state;
-      if (state === HEAD || state === TRAILER) at = this.#head(bytes, at);
-      else if (state === CHUNK_SIZE || state === CHUNK_END) at = this.#line(bytes, at);
-      else at = this.#body(bytes, at);
+    let at = 0;
+    try {
+      while (at < bytes.length && this.#state !== STOPPED) at = this.#step(bytes, at);
+    } finally {
+      if (at < bytes.length && this.#state !== STOPPED) this.#state = BROKEN;
     }
+  }
+
+  /** Returns where the next step begins. */
+  #step(bytes, at) {
+    const state = this.#state;
+    if ((state === HEAD || state === CLOSED) && (bytes[at] === RETURN || bytes[at] === LINE_FEED)) return at + 1;
+    if (state === HEAD || state === TRAILER) return this.#head(bytes, at);
+    if (state === CHUNK_SIZE) return this.#chunkSize(bytes, at);
+    if (state === CHUNK_END) return this.#chunkEnd(bytes, at);
+    if (state >= CLOSED) return this.#fail(state === CLOSED ? 'HPE_CLOSED_CONNECTION' : 'HPE_JS_EXCEPTION', bytes, at);
+    return this.#body(bytes, at);
   }
 
   /** The connection has ended. */
@@ -63,85 +93,78 @@ class Parser {
   }
 
   #keep(bytes, at) {
-    if (bytes.length - at > this.#limit) return this.#fail('HPE_HEADER_OVERFLOW');
     this.#kept = bytes.subarray(at);
     return Infinity;
   }
 
-  #end(trailers) {
-    if (this.#state === STOPPED) return;
-    this.#state = HEAD;
+  #end(bytes, end, trailers) {
+    if (this.#state === STOPPED) return end;
+    const next = this.#next;
+    this.#state = next;
+    this.count++;
     this.#sink.onEnd(trailers);
+    if (next === STOPPED) this.#sink.onUpgrade(bytes.subarray(end));
+    return end;
   }
 
   #head(bytes, at) {
-    const fields = parseHead(bytes, at, this.#state === TRAILER ? TRAILERS : this.#kind);
+    const { maxHeaderSize, maxHeadersCount } = this.#limits;
+    const mostHeaders = typeof maxHeadersCount !== 'number' ? USUAL_MOST_HEADERS : maxHeadersCount > 0 ? maxHeadersCount : bytes.length;
+    const fields = parseHead(bytes, at, this.#state === TRAILER ? TRAILERS : this.#kind, mostHeaders);
+    if (typeof fields === 'string') return this.#fail(fields, bytes, at);
+    const end = fields === undefined ? bytes.length : fields[0];
+    if (end - at > (maxHeaderSize || MAX_HEADER_SIZE)) return this.#fail('HPE_HEADER_OVERFLOW', bytes, at);
     if (fields === undefined) return this.#keep(bytes, at);
-    if (typeof fields === 'string') return this.#fail(fields);
-    const end = fields[0];
-    if (end - at > this.#limit) return this.#fail('HPE_HEADER_OVERFLOW');
-    const head = { minor: fields[1], first: fields[2], second: fields[3], headers: fields.slice(4), keepsAlive: fields[1] > 0, upgrades: false };
+    const length = fields[4];
+    const marks = fields[5];
     if (this.#state === TRAILER) {
-      this.#end(head.headers);
-      return end;
+      if (marks & CLOSE && this.#next === HEAD) this.#next = CLOSED;
+      return this.#end(bytes, end, fields[6]);
     }
-    const problem = this.#frame(head);
-    if (problem !== undefined) return this.#fail(problem);
-    const answer = this.#sink.onHead(head);
-    if (answer === UPGRADED) {
-      this.stop();
-      this.#sink.onUpgrade(bytes.subarray(end));
-    } else if (answer === NO_BODY || (this.#state === BODY && this.#left === 0)) {
-      this.#end();
-    }
-    return end;
-  }
 
-  /** Sets the state for the body. Where two readers could disagree on its end, returns an error's code. */
-  #frame(head) {
-    const { headers } = head;
-    let length;
-    let codings;
-    let connection;
-    let hasUpgrade = false;
-    for (let index = 0; index < headers.length; index += 2) {
-      const name = validateHeaderName(headers[index]);
-      const value = headers[index + 1];
-      if (name === 'content-length') {
-        if (length !== undefined || !/^\d{1,15}$/.test(value)) return 'HPE_INVALID_CONTENT_LENGTH';
-        length = Number(value);
-      } else if (name === 'transfer-encoding') {
-        codings = (codings ?? []).concat(value.toLowerCase().match(WORDS) ?? []);
-      } else if (name === 'connection' && (value !== 'keep-alive' || !head.keepsAlive)) {
-        connection = (connection ?? []).concat(value.toLowerCase().match(WORDS) ?? []);
-      } else if (name === 'upgrade') {
-        hasUpgrade = true;
-      }
-    }
-    if (connection !== undefined) {
-      head.keepsAlive = !connection.includes('close') && (head.keepsAlive || connection.includes('keep-alive'));
-      head.upgrades = hasUpgrade && connection.includes('upgrade');
-    }
-    const isChunked = codings !== undefined && codings.length > 0 && codings.indexOf('chunked') === codings.length - 1;
-    if (codings !== undefined && (length !== undefined || (!isChunked && this.#kind === REQUEST))) return 'HPE_INVALID_TRANSFER_ENCODING';
+    const isResponse = this.#kind === RESPONSE;
+    const state = marks & CHUNKED ? CHUNK_SIZE : length === undefined && isResponse ? UNTIL_END : BODY;
+    const head = {
+      minor: fields[1],
+      first: fields[2],
+      second: fields[3],
+      headers: fields[6],
+      keepsAlive: !(marks & CLOSE) && (fields[1] > 0 || (marks & KEEP_ALIVE) !== 0),
+      upgrades: (marks & UPGRADES) === UPGRADES,
+      isFramed: length !== undefined || (marks & HAS_CODING) !== 0,
+    };
+    this.#state = state;
     this.#left = length ?? 0;
-    this.#state = isChunked ? CHUNK_SIZE : length === undefined && this.#kind === RESPONSE ? UNTIL_END : BODY;
-    return undefined;
+    // HTTP/1.0 has no codings, so a proxy may have seen another end of this message (RFC 9112, 6.1).
+    if (head.minor === 0 && marks & HAS_CODING) head.keepsAlive = false;
+    const answer = this.#sink.onHead(head);
+    this.#next = answer === UPGRADED || answer === UPGRADED_AFTER_BODY ? STOPPED : head.keepsAlive ? HEAD : CLOSED;
+    if (answer === NO_BODY || answer === UPGRADED) return this.#end(bytes, end);
+    // As in Node, the program sees the head of a request whose body has no end.
+    if (state === BODY && marks & HAS_CODING && !this.isStopped) return this.#fail('HPE_INVALID_TRANSFER_ENCODING', bytes, end);
+    return state === BODY && this.#left === 0 ? this.#end(bytes, end) : end;
   }
 
-  #line(bytes, at) {
+  #chunkSize(bytes, at) {
     const end = bytes.indexOf(LINE_FEED, at) + 1;
+    if ((end || bytes.length) - at > LONGEST_CHUNK_LINE) return this.#fail('HPE_CHUNK_EXTENSIONS_OVERFLOW', bytes, at);
+    const line = bytes.toString('latin1', at, end || bytes.length);
+    const digits = CHUNK_DIGITS.exec(line)?.[0];
+    this.#left = parseInt(digits ?? '', 16);
+    if (end > 0 && bytes[end - 2] !== RETURN) return this.#fail('HPE_CR_EXPECTED', bytes, at);
+    if (!Number.isSafeInteger(this.#left)) return this.#fail('HPE_INVALID_CHUNK_SIZE', bytes, at);
     if (end === 0) return this.#keep(bytes, at);
-    const line = bytes.toString('latin1', at, end);
-    if (this.#state === CHUNK_END) {
-      this.#state = CHUNK_SIZE;
-      return line === '\r\n' ? end : this.#fail('HPE_STRICT');
-    }
-    const digits = CHUNK_LINE.exec(line)?.[1];
-    if (digits === undefined) return this.#fail('HPE_INVALID_CHUNK_SIZE');
-    this.#left = parseInt(digits, 16);
+    if (line.length > digits.length + 2 && !CHUNK_EXTENSIONS.test(line.slice(digits.length))) return this.#fail('HPE_STRICT', bytes, at);
     this.#state = this.#left > 0 ? CHUNK : TRAILER;
     return end;
+  }
+
+  #chunkEnd(bytes, at) {
+    if (bytes[at] !== RETURN) return this.#fail(bytes[at] === LINE_FEED ? 'HPE_CR_EXPECTED' : 'HPE_STRICT', bytes, at);
+    if (at + 1 === bytes.length) return this.#keep(bytes, at);
+    if (bytes[at + 1] !== LINE_FEED) return this.#fail('HPE_STRICT', bytes, at);
+    this.#state = CHUNK_SIZE;
+    return at + 2;
   }
 
   #body(bytes, at) {
@@ -149,9 +172,8 @@ class Parser {
     this.#left -= end - at;
     this.#sink.onBody(end - at === bytes.length ? bytes : bytes.subarray(at, end));
     if (this.#left === 0 && this.#state === CHUNK) this.#state = CHUNK_END;
-    else if (this.#left === 0 && this.#state === BODY) this.#end();
-    return end;
+    return this.#left === 0 && this.#state === BODY ? this.#end(bytes, end) : end;
   }
 }
 
-module.exports = { NO_BODY, Parser, REQUEST, RESPONSE, UPGRADED };
+module.exports = { NO_BODY, Parser, REQUEST, RESPONSE, UPGRADED, UPGRADED_AFTER_BODY, parseError };

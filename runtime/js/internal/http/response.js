@@ -1,9 +1,11 @@
 // `ServerResponse`.
 'use strict';
 
-const { coded, inherit } = require('internal/errors');
-const { STATUS_CODES, validateHeaderValue } = require('internal/http/names');
-const { OutgoingMessage, headersSent, pairsOf } = require('internal/http/outgoing');
+const { checkInteger, checkType, coded, inherit, invalidValue } = require('internal/errors');
+const { STATUS_CODES, validateHeaderName, validateHeaderValue } = require('internal/http/names');
+const { OutgoingMessage, headersSent, linesOf, pairsOf } = require('internal/http/outgoing');
+
+const LINK = /^<[^>\r\n]*>(?:\s*;\s*[^;"\s=]+(?:=(?:"[^"]*"|[^;"\s]*))?)*$/;
 
 function ServerResponse(request) {
   OutgoingMessage.call(this);
@@ -16,6 +18,8 @@ function ServerResponse(request) {
 }
 
 inherit(ServerResponse, OutgoingMessage, {
+  /** The client waits for leave to send its body. */
+  _owesContinue: false,
   _implicitHeader() {
     this.writeHead(this.statusCode);
   },
@@ -29,6 +33,8 @@ inherit(ServerResponse, OutgoingMessage, {
     this.statusMessage ||= STATUS_CODES[code] ?? 'unknown';
     this.statusCode = code;
     if (code === 204 || code === 304 || code < 200) this._hasBody = false;
+    // It may or may not send the body all the same, so there is no telling where the next request would begin.
+    if (this._owesContinue) this.shouldKeepAlive = false;
     let pairs = headers ? pairsOf(headers) : undefined;
     if (pairs !== undefined && this._fields !== undefined) {
       if (Array.isArray(headers)) for (const [name] of pairs) this.removeHeader(name);
@@ -38,11 +44,27 @@ inherit(ServerResponse, OutgoingMessage, {
     this._storeHeader(`HTTP/1.1 ${code} ${this.statusMessage}\r\n`, pairs);
     return this;
   },
+  writeInformation(statusCode, headers, callback) {
+    if (typeof headers === 'function') [headers, callback] = [undefined, headers];
+    if (this._header) throw headersSent('write');
+    if (checkInteger(statusCode, 'statusCode', 100, 199) === 101) throw coded(RangeError, 'ERR_HTTP_INVALID_STATUS_CODE', 'Invalid status code: 101');
+    const lines = pairsOf(headers ?? {}).map(([name, value]) => validateHeaderName(name) && linesOf(name, value));
+    if (statusCode === 100) this._owesContinue = false;
+    return this._writeRaw(`HTTP/1.1 ${statusCode} ${STATUS_CODES[statusCode] ?? 'unknown'}\r\n${lines.join('')}\r\n`, callback);
+  },
   writeContinue(callback) {
-    this._writeRaw('HTTP/1.1 100 Continue\r\n\r\n', callback);
+    this.writeInformation(100, undefined, callback);
   },
   writeProcessing(callback) {
-    this._writeRaw('HTTP/1.1 102 Processing\r\n\r\n', callback);
+    this.writeInformation(102, undefined, callback);
+  },
+  writeEarlyHints(hints, callback) {
+    const { link, ...others } = checkType(hints, 'hints', 'object');
+    const links = [link ?? []].flat();
+    if (!links.every((each) => typeof each === 'string' && LINK.test(each))) {
+      throw invalidValue('hints', link, 'must be an array or string of format "</styles.css>; rel=preload; as=style"');
+    }
+    if (links.length > 0) this.writeInformation(103, { Link: links.join(', '), ...others }, callback);
   },
   assignSocket(socket) {
     socket._httpMessage = this;
@@ -54,6 +76,5 @@ inherit(ServerResponse, OutgoingMessage, {
     socket._httpMessage = this.socket = null;
   },
 });
-require('internal/errors').defineMissing(ServerResponse.prototype, 'http.ServerResponse', 'writeEarlyHints');
 
 exports.ServerResponse = ServerResponse;

@@ -1,4 +1,4 @@
-// `net.Server`, and the listening descriptor under it.
+// `net.Server`.
 'use strict';
 
 const descriptors = binding('descriptors');
@@ -6,97 +6,58 @@ const { nextTick } = binding('loop');
 const native = binding('net');
 const system = binding('process');
 const EventEmitter = require('events');
-const { coded, inherit, onAbort } = require('internal/errors');
-const { Handle } = require('internal/handle');
-const { Socket, checkPort, toOptions } = require('internal/net/socket');
-const { AGAIN, errno, systemError } = require('internal/system-errors');
-
-const BACKLOG = 4096;
-/** A storm of connections must not starve those that are open. */
-const ACCEPTS_PER_TURN = 64;
-const RETRY_MS = 10;
-
-/** A descriptor that is given up, when there are no others, to take a connection and close it. */
-let spare = -1;
-
-/** Listens on a `path`, or on a `port` of a numeric `host`; it throws if it cannot. It gives each descriptor to `accept`. */
-class Listener {
-  #handle;
-  #accept;
-  #path;
-
-  constructor({ path, host, port, backlog, ipv6Only, reusePort, fd }, accept) {
-    const attempt = (address) => {
-      const own = native.create(path ? 0 : native.family(address), false);
-      if (own < 0) return own;
-      const settings = path ? {} : { reuseAddress: true, ipv6Only: Boolean(ipv6Only), reusePort: Boolean(reusePort) };
-      for (const name of Object.keys(settings)) native.setOption(own, name, settings[name]);
-      const status = native.bind(own, address, port) || native.listen(own, backlog || BACKLOG);
-      if (status < 0) descriptors.close(own);
-      return status || own;
-    };
-    let address = path ?? host ?? '::';
-    let own = fd === undefined ? attempt(address) : descriptors.reopen(fd);
-    if (!path && !host && (own === -errno.EAFNOSUPPORT || own === -errno.EADDRNOTAVAIL)) own = attempt((address = '0.0.0.0'));
-    if (own < 0) throw systemError(own, 'listen', { address, port: port ?? -1 });
-    if (spare < 0) spare = native.create(0, true);
-    [this.#accept, this.#path, this.address] = [accept, path, path ?? native.localAddress(own)];
-    this.#handle = new Handle(own, () => this.#acceptSome());
-    this.#handle.setReading(true);
-  }
-
-  #acceptSome() {
-    const handle = this.#handle;
-    for (let count = 0; count < ACCEPTS_PER_TURN && handle.fd >= 0; count++) {
-      const fd = native.accept(handle.fd);
-      if (fd >= 0) {
-        this.#accept(fd);
-      } else if (fd === AGAIN) {
-        return handle.drained();
-      } else if (fd !== -errno.ECONNABORTED) {
-        descriptors.close(spare);
-        const refused = native.accept(handle.fd);
-        descriptors.close(refused);
-        spare = native.create(0, true);
-        if (refused >= 0) continue;
-        if (refused !== AGAIN) require('timers').setTimeout(() => handle.retry(), RETRY_MS).unref();
-        return handle.drained();
-      }
-    }
-    return undefined;
-  }
-
-  setReferenced(isReferenced) {
-    this.#handle.setReferenced(isReferenced);
-  }
-
-  close() {
-    this.#handle.close();
-    if (this.#path && this.#path[0] !== '\0') require('fs').rmSync(this.#path, { force: true });
-  }
-}
+const { checkType, coded, inherit, invalidValue, notImplemented, onAbort } = require('internal/errors');
+const { checkBlockList, checkPort, isBlocked } = require('internal/net/dial');
+const { Listener, openListening } = require('internal/net/listener');
+const { Socket, toOptions } = require('internal/net/socket');
 
 function Server(options, onConnection) {
   if (!(this instanceof Server)) return new Server(options, onConnection);
   EventEmitter.call(this);
   if (typeof options === 'function') [options, onConnection] = [undefined, options];
-  const { allowHalfOpen = false, pauseOnConnect = false, noDelay = false, keepAlive = false, keepAliveInitialDelay, highWaterMark } = options ?? {};
-  Object.assign(this, { allowHalfOpen, pauseOnConnect, noDelay, keepAlive, keepAliveInitialDelay, highWaterMark });
+  const { allowHalfOpen = false, pauseOnConnect = false, noDelay = false, keepAlive = false } = checkType(options ?? {}, 'options', 'object');
+  Object.assign(this, { allowHalfOpen, pauseOnConnect, noDelay, keepAlive, highWaterMark: options?.highWaterMark });
+  this.keepAliveInitialDelay = checkType(options?.keepAliveInitialDelay ?? 0, 'options.keepAliveInitialDelay', 'number');
+  this.blockList = checkBlockList(options?.blockList, 'options.blockList');
   Object.assign(this, { _handle: null, _connections: 0, _isReferenced: true, _attempt: undefined });
   if (onConnection) this.on('connection', onConnection);
 }
 
-function accept(server, fd) {
-  if (server._connections >= server.maxConnections) {
-    const { address: remoteAddress, port: remotePort, family: remoteFamily } = native.remoteAddress(fd) ?? {};
-    descriptors.close(fd);
-    return server.emit('drop', { remoteAddress, remotePort, remoteFamily });
+function drop(server, fd) {
+  const ends = {};
+  for (const side of ['local', 'remote']) {
+    const { address, port, family } = native[`${side}Address`](fd) ?? {};
+    Object.assign(ends, { [`${side}Address`]: address, [`${side}Port`]: port, [`${side}Family`]: family });
   }
+  descriptors.close(fd);
+  server.emit('drop', ends.localAddress && ends);
+}
+
+function accept(server, fd) {
+  if (server._connections >= (server.maxConnections ?? Infinity)) return drop(server, fd);
+  const isTcp = typeof server._handle?.address === 'object';
+  const isPath = typeof server._handle?.address === 'string';
+  if (server.blockList && !isPath && isBlocked(server.blockList, native.remoteAddress(fd)?.address)) return descriptors.close(fd);
   const { allowHalfOpen, pauseOnConnect: pauseOnCreate, noDelay, keepAlive, keepAliveInitialDelay, highWaterMark } = server;
   const socket = new Socket({ ownFd: fd, allowHalfOpen, pauseOnCreate, noDelay, keepAlive, keepAliveInitialDelay, highWaterMark });
+  socket._isTcp = isTcp;
   server._connections++;
   socket.server = socket._server = server;
   return server.emit('connection', socket);
+}
+
+/** The arguments of `listen` as options that name one place: an `fd`, a `path` or a `port`. */
+function toPlace(args) {
+  const [options, callback] = toOptions(args);
+  const { backlog, host, ipv6Only, reusePort, readableAll, writableAll, signal, path } = options;
+  if (options.handle) throw notImplemented("The option 'handle' of listen");
+  const place = { backlog: backlog ?? args.slice(1).find((argument) => typeof argument === 'number'), exclusive: options.exclusive || reusePort };
+  const fd = args[0]?._handle?.fd ?? args[0]?.fd;
+  if (typeof fd === 'number' && fd >= 0) Object.assign(place, { fd, isBorrowed: args[0]._handle !== undefined });
+  else if (path && options.port == null) Object.assign(place, { path: checkType(path, 'options.path', 'string'), readableAll, writableAll });
+  else if ('port' in options) Object.assign(place, { port: checkPort(options.port ?? 0, 'options.port'), host, ipv6Only, reusePort });
+  else throw invalidValue('options', options, 'must have the property "port" or "path"');
+  return { place, signal, callback };
 }
 
 function start(server, options) {
@@ -108,11 +69,12 @@ function start(server, options) {
     return nextTick(() => server._handle && server.emit('listening'));
   };
   const open = (host) => {
-    const [where, take] = [{ ...options, host, signal: undefined }, (fd) => accept(server, fd)];
-    const cluster = !options.exclusive && system.isLoaded('cluster') ? require('cluster') : undefined;
+    const where = { ...options, host };
+    const take = (fd) => accept(server, fd);
+    const cluster = !options.exclusive && !options.isBorrowed && system.isLoaded('cluster') ? require('cluster') : undefined;
     if (cluster?.isWorker) return cluster._listen(where, server, take, done);
     try {
-      return done(null, new Listener(where, take));
+      return done(null, new Listener(openListening(where), where.path, take));
     } catch (error) {
       return done(error);
     }
@@ -125,12 +87,10 @@ function start(server, options) {
 inherit(Server, EventEmitter, {
   listen(...args) {
     if (this._handle) throw coded(Error, 'ERR_SERVER_ALREADY_LISTEN', 'Listen method has been called more than once without closing.');
-    const [options, callback] = toOptions(args);
-    options.backlog ??= args.slice(1).find((argument) => typeof argument === 'number');
-    if (options.port != null || !options.path) Object.assign(options, { port: checkPort(options.port ?? 0, 'options.port'), path: undefined });
+    const { place, signal, callback } = toPlace(args);
     if (callback) this.once('listening', callback);
-    if (options.signal) this.once('close', onAbort(options.signal, () => nextTick(() => this.close())));
-    start(this, options);
+    if (signal) this.once('close', onAbort(signal, () => nextTick(() => this.close())));
+    start(this, place);
     return this;
   },
   close(callback) {
@@ -172,4 +132,4 @@ inherit(Server, EventEmitter, {
   },
 });
 
-module.exports = { Listener, Server };
+module.exports = { Server };

@@ -7,19 +7,15 @@ const native = binding('net');
 const { Buffer } = require('buffer');
 const { Deadline } = require('internal/deadline');
 const { encodingNumber } = require('internal/encodings');
-const { checkType, coded, inherit, onAbort } = require('internal/errors');
+const { checkInteger, checkType, coded, inherit, invalidValue, notImplemented, onAbort, outOfRange } = require('internal/errors');
 const { Handle } = require('internal/handle');
+const { Dialing, checkBlockList } = require('internal/net/dial');
 const { Duplex } = require('internal/streams/duplex');
 const { AGAIN, errno, systemError } = require('internal/system-errors');
 
-/** A read that gives less has emptied the system's buffer. */
+/** A read from TCP that gives less has emptied the system's buffer. Other streams also stop short between their parts. */
 const FULL_READ = 65536;
-
-function checkPort(port, name = 'Port') {
-  const isNumeral = typeof port === 'number' || (typeof port === 'string' && port.trim() !== '');
-  if (isNumeral && Number.isInteger(+port) && port >= 0 && port <= 65535) return +port;
-  throw coded(RangeError, 'ERR_SOCKET_BAD_PORT', `${name} should be >= 0 and < 65536. Received ${port}.`);
-}
+const NOT_DESTROYED = { destroyed: false, closed: false, closeEmitted: false, errored: null, errorEmitted: false, ended: false };
 
 /** `(options)`, `(path)` or `(port, host)`, and then perhaps a callback, as options and that callback. */
 function toOptions(args) {
@@ -33,27 +29,64 @@ function toOptions(args) {
 /** The option `ownFd` is a descriptor that the engine has already, and `fd` one of the program's. */
 function Socket(options = {}) {
   if (!(this instanceof Socket)) return new Socket(options);
-  const { readable, writable, highWaterMark, signal, allowHalfOpen = false } = options;
-  Duplex.call(this, { readable, writable, highWaterMark, signal, allowHalfOpen, emitClose: false, decodeStrings: false });
+  const { readable, writable, highWaterMark, readableHighWaterMark, writableHighWaterMark, encoding, allowHalfOpen = false } = options;
+  for (const name of ['objectMode', 'readableObjectMode', 'writableObjectMode']) {
+    if (options[name]) throw invalidValue(`options.${name}`, options[name], 'is not supported');
+  }
+  if (options.handle) throw notImplemented("The option 'handle' of net.Socket");
+  const sizes = { highWaterMark, readableHighWaterMark, writableHighWaterMark };
+  Duplex.call(this, { readable, writable, allowHalfOpen, encoding, emitClose: false, decodeStrings: false, ...sizes });
   this.connecting = false;
   this.bytesRead = 0;
   this.timeout = undefined;
-  this.server = this._server = this._handle = null;
+  this.server = this._server = this._handle = this._host = null;
   this._bytesDispatched = 0;
   this._isReferenced = true;
-  this._idleness = undefined;
+  this._isTcp = false;
+  this._idleness = this._dialing = undefined;
+  this._blockList = checkBlockList(options.blockList, 'options.blockList');
   /** The callback of a write that the system has not taken whole. */
   this._unfinished = undefined;
-  /** What is to be set once there is a connection. */
-  this._settings = [];
+  /** The options that are to be set once there is a connection, and what is to be done then. */
+  this._settings = {};
+  this._whenConnected = [];
   this._addresses = {};
   const fd = options.ownFd ?? (options.fd === undefined ? undefined : descriptors.reopen(options.fd));
   if (fd < 0) throw systemError(fd, 'open');
   if (fd !== undefined) attach(this, fd);
-  if (options.noDelay) this.setNoDelay(true);
-  if (options.keepAlive) this.setKeepAlive(true, options.keepAliveInitialDelay);
+  applyOptions(this, options);
+  if (options.onread) readInto(this, options.onread);
   if (options.pauseOnCreate) this._readableState.flowing = false;
   else if (fd !== undefined && readable !== false && !options.manualStart) this.read(0);
+}
+
+/** Those that both the constructor and `connect` take. */
+function applyOptions(socket, { noDelay, keepAlive, keepAliveInitialDelay = 0, typeOfService, signal }) {
+  checkType(keepAliveInitialDelay, 'options.keepAliveInitialDelay', 'number');
+  if (noDelay) socket.setNoDelay(true);
+  if (keepAlive) socket.setKeepAlive(true, keepAliveInitialDelay);
+  if (typeOfService !== undefined) socket.setTypeOfService(typeOfService);
+  if (signal) socket.once('close', onAbort(signal, (error) => nextTick(() => socket.destroy(error))));
+}
+
+/** The option `onread`: what would be events of `data` goes through the program's own buffer to its callback. */
+function readInto(socket, { buffer, callback }) {
+  if (typeof callback !== 'function' || !(typeof buffer === 'function' || buffer instanceof Uint8Array)) return;
+  const { emit } = socket;
+  socket.emit = function (name, ...args) {
+    if (name !== 'data') return emit.call(this, name, ...args);
+    let [rest] = args;
+    while (rest.length > 0 && !this.destroyed && !this.isPaused()) {
+      const room = typeof buffer === 'function' ? buffer() : buffer;
+      if (!(room?.length > 0)) return void this.destroy(systemError(-errno.ENOBUFS, 'read'));
+      const count = rest.copy(room);
+      rest = rest.subarray(count);
+      if (callback.call(this, count, room) === false) this.pause();
+    }
+    if (rest.length > 0) this.unshift(rest);
+    return true;
+  };
+  socket.resume();
 }
 
 function attach(socket, fd) {
@@ -70,8 +103,7 @@ function receive(socket) {
     socket.push(null);
     return socket.read(0);
   }
-  // A terminal gives a line at a time.
-  if (bytes.length < FULL_READ && !handle.hasEnded && !socket.isTTY) handle.drained();
+  if (bytes.length < FULL_READ && socket._isTcp && !handle.hasBoundary) handle.drained();
   socket.bytesRead += bytes.length;
   socket._touch();
   return socket.push(bytes) || handle.setReading(false);
@@ -81,7 +113,7 @@ function receive(socket) {
 function send(socket, pieces, callback) {
   if (socket.connecting) {
     socket._unfinished = callback;
-    return void socket.once('connect', () => socket.destroyed || send(socket, pieces, callback));
+    return void socket._whenConnected.push(() => send(socket, pieces, callback));
   }
   socket._unfinished = undefined;
   if (!socket._handle) return callback(coded(Error, 'ERR_SOCKET_CLOSED', 'Socket is closed'));
@@ -100,41 +132,29 @@ function send(socket, pieces, callback) {
   return socket._handle.awaitWritable(() => send(socket, rest, callback));
 }
 
-/** Tries each of `targets` in turn. A target is an `address` with a `port`, unless it is a path. */
-function dial(socket, targets, options, errors = []) {
-  if (socket.destroyed) return undefined;
-  const target = targets[errors.length];
-  const fail = (status, syscall = 'connect') => {
-    socket._handle?.close();
-    socket._handle = null;
-    errors.push(systemError(status, syscall, target));
-    if (errors.length < targets.length) dial(socket, targets, options, errors);
-    else socket.destroy(errors.length === 1 ? errors[0] : Object.assign(new AggregateError(errors, ''), { code: errors[0].code }));
-  };
-  const family = target.port === undefined ? 0 : native.family(target.address);
-  const fd = native.create(family, false);
-  if (fd < 0) return nextTick(fail, fd);
-  const { localAddress, localPort } = options;
-  const bound = localAddress || localPort ? native.bind(fd, localAddress ?? (family === 4 ? '0.0.0.0' : '::'), localPort ?? 0) : 0;
-  const status = bound || native.connect(fd, target.address, target.port);
-  attach(socket, fd);
-  if (status < 0 && status !== -errno.EINPROGRESS) return nextTick(fail, status, bound ? 'bind' : 'connect');
-  return socket._handle.awaitWritable(() => {
-    const outcome = native.takeError(fd);
-    if (outcome < 0) return fail(outcome);
-    socket.connecting = false;
-    for (const [name, value] of socket._settings.splice(0)) native.setOption(fd, name, value);
-    socket._touch();
-    socket.emit('connect');
-    socket.emit('ready');
-    return socket.isPaused() || socket.read(0);
-  });
+function onConnected(socket) {
+  socket.connecting = false;
+  socket._dialing = undefined;
+  for (const [name, value] of Object.entries(socket._settings)) native.setOption(socket._handle.fd, name, value);
+  socket._touch();
+  for (const action of socket._whenConnected.splice(0)) if (!socket.destroyed) action();
+  socket.emit('connect');
+  socket.emit('ready');
+  if (!socket.isPaused()) socket.read(0);
+}
+
+/** Lets a socket that has closed connect again. It keeps its listeners, its encoding and whether it flows. */
+function revive(socket) {
+  const unread = { buffer: [], bufferIndex: 0, length: 0, reading: false, endEmitted: false, emittedReadable: false };
+  Object.assign(socket._readableState, NOT_DESTROYED, unread);
+  Object.assign(socket._writableState, NOT_DESTROYED, { ending: false, finalCalled: false, prefinished: false, finished: false });
+  Object.assign(socket, { bytesRead: 0, _bytesDispatched: 0, _addresses: {}, _server: null, _host: null });
 }
 
 function setOption(socket, name, value) {
   if (socket._inner) setOption(socket._inner, name, value);
   else if (socket._handle && !socket.connecting) native.setOption(socket._handle.fd, name, value);
-  else socket._settings?.push([name, value]);
+  else if (socket._settings) socket._settings[name] = value;
   return socket;
 }
 
@@ -146,34 +166,29 @@ function addressOf(socket, side) {
 
 function setReferenced(socket, isReferenced) {
   socket._isReferenced = isReferenced;
-  (socket._inner ?? socket)._handle?.setReferenced(isReferenced);
+  if (socket._inner) socket._inner[isReferenced ? 'ref' : 'unref']?.();
+  else socket._handle?.setReferenced(isReferenced);
   return socket;
 }
 
 inherit(Socket, Duplex, {
   connect(...args) {
     const [options, callback] = toOptions(args);
-    const { path, lookup = require('dns').lookup } = options;
-    if (!path && options.port === undefined) throw coded(TypeError, 'ERR_MISSING_ARGS', 'The "options" or "port" or "path" argument must be specified');
-    const [host, port] = [options.host || 'localhost', path ? undefined : checkPort(options.port)];
-    if (this.destroyed) {
-      require('internal/streams/readable').initialize(this, { emitClose: false }, true);
-      require('internal/streams/writable').initialize(this, { emitClose: false, decodeStrings: false }, true);
-      this._addresses = {};
-      if (this.listenerCount('data') > 0) this.resume();
-    }
-    if (callback) this.once('connect', callback);
-    this.connecting = true;
-    if (path || native.family(host)) {
-      nextTick(dial, this, [path ? { address: path } : { address: host, port }], options);
+    const dialing = new Dialing(this, options, (fd) => attach(this, fd), () => onConnected(this));
+    if (this.connecting || this._handle) {
+      const error = systemError(this.connecting ? -errno.EALREADY : -errno.EISCONN, 'connect');
+      nextTick(() => this.destroy(error));
       return this;
     }
-    lookup(host, { family: options.family ?? 0, all: true }, (error, found, family) => {
-      const all = Array.isArray(found) ? found : [{ address: found, family }];
-      this.emit('lookup', error, all[0].address, all[0].family, host);
-      if (error) this.destroy(error);
-      else dial(this, all.map(({ address }) => ({ address, port })), options);
-    });
+    if (this.destroyed) revive(this);
+    if (callback) this.once('connect', callback);
+    this._blockList = checkBlockList(options.blockList, 'options.blockList') || this._blockList;
+    this._isTcp = !options.path;
+    this._dialing = dialing;
+    this.connecting = true;
+    applyOptions(this, options);
+    this._touch();
+    dialing.start();
     return this;
   },
 
@@ -181,8 +196,8 @@ inherit(Socket, Duplex, {
     this._idleness?.set(this.timeout);
   },
   _read() {
-    if (this.connecting) this.once('connect', () => this._read());
-    else this._handle?.setReading(true);
+    if (this.connecting || !this._handle) this._whenConnected.push(() => this._read());
+    else this._handle.setReading(true);
   },
   _write(chunk, encoding, callback) {
     send(this, [chunk, encodingNumber(encoding)], callback);
@@ -193,13 +208,15 @@ inherit(Socket, Duplex, {
     send(this, pieces, callback);
   },
   _final(callback) {
-    if (this.connecting) return void this.once('connect', () => this._final(callback));
+    if (this.connecting) return void this._whenConnected.push(() => this._final(callback));
     if (this._handle) native.shutdown(this._handle.fd);
     return callback();
   },
   _destroy(error, callback) {
-    const [handle, unfinished, closed] = [this._handle, this._unfinished, () => this.emit('close', Boolean(error))];
-    Object.assign(this, { connecting: false, _handle: null, _unfinished: undefined });
+    const { _handle: handle, _unfinished: unfinished } = this;
+    const closed = () => this.emit('close', Boolean(error));
+    this._dialing?.stop();
+    Object.assign(this, { connecting: false, _handle: null, _unfinished: undefined, _dialing: undefined, _whenConnected: [] });
     this._idleness?.stop();
     handle?.close(closed);
     callback(error);
@@ -217,7 +234,8 @@ inherit(Socket, Duplex, {
     return setOption(this, 'resetOnClose', 1).destroy();
   },
   setTimeout(delay, callback) {
-    this.timeout = checkType(delay, 'msecs', 'number');
+    if (!(checkType(delay, 'msecs', 'number') >= 0 && delay < Infinity)) throw outOfRange('msecs', 'a non-negative finite number', delay);
+    this.timeout = delay;
     if (this.destroyed) return this;
     if (delay > 0) this._idleness ??= new Deadline(() => this.emit('timeout'));
     this._touch();
@@ -226,8 +244,24 @@ inherit(Socket, Duplex, {
   setNoDelay(enable = true) {
     return setOption(this, 'noDelay', Boolean(enable));
   },
-  setKeepAlive(enable = false, delay = 0) {
-    return enable && delay >= 1000 ? setOption(this, 'keepAliveSeconds', delay / 1000) : setOption(this, 'keepAlive', Boolean(enable));
+  setKeepAlive(enable, initialDelay, interval, count) {
+    if (typeof enable === 'object' && enable !== null) return this.setKeepAlive(enable.enable, enable.initialDelay, enable.interval, enable.count);
+    if (enable && initialDelay >= 1000) setOption(this, 'keepAliveSeconds', initialDelay / 1000);
+    if (enable && interval >= 1000) setOption(this, 'keepAliveInterval', interval / 1000);
+    if (enable && count >= 1) setOption(this, 'keepAliveCount', count);
+    // Each of those turns it on, so this comes last, even among the options that wait for a connection.
+    delete (this._inner ?? this)._settings?.keepAlive;
+    return setOption(this, 'keepAlive', Boolean(enable));
+  },
+  setTypeOfService(value) {
+    return setOption(this, 'typeOfService', checkInteger(value, 'tos', 0, 255));
+  },
+  getTypeOfService() {
+    if (this._inner) return this._inner.getTypeOfService();
+    if (!this._handle || this.connecting) return this._settings.typeOfService ?? 0;
+    const value = native.getOption(this._handle.fd, 'typeOfService');
+    if (value < 0) throw systemError(value, 'getTypeOfService');
+    return value;
   },
   ref() {
     return setReferenced(this, true);
@@ -263,9 +297,8 @@ for (const side of ['local', 'remote']) {
 function connect(...args) {
   const [options, callback] = toOptions(args);
   const socket = new Socket({ ...options, signal: undefined });
-  if (options.signal) socket.once('close', onAbort(options.signal, (error) => nextTick(() => socket.destroy(error))));
   if (options.timeout) socket.setTimeout(options.timeout);
   return socket.connect(options, callback);
 }
 
-module.exports = { Socket, checkPort, connect, toOptions };
+module.exports = { Socket, connect, toOptions };

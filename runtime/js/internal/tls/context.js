@@ -1,0 +1,90 @@
+// `tls.SecureContext`: an identity, the authorities to trust, and the restrictions on a handshake.
+'use strict';
+
+const native = binding('tls');
+const { Buffer } = require('buffer');
+const { checkInteger, checkType, coded, invalidType, invalidValue, notImplemented, outOfRange } = require('internal/errors');
+const { chooseAuthorities, toText } = require('internal/tls/authorities');
+const { readRestrictions } = require('internal/tls/ciphers');
+
+const MISSING_OF_CONTEXT = [
+  'pfx', 'crl', 'sigalgs', 'dhparam', 'ticketKeys', 'certificateCompression', 'clientCertEngine', 'privateKeyEngine', 'privateKeyIdentifier',
+];
+const MISSING_OF_CONNECTION = ['pskCallback', 'pskIdentityHint', 'session', 'requestOCSP', 'enableTrace'];
+/** Every option that bears on whom a connection trusts, what it shows or how it is protected. */
+const SECURITY_OPTIONS = [
+  'ca', 'cert', 'key', 'passphrase', 'allowPartialTrustChain', 'minVersion', 'maxVersion', 'secureProtocol', 'secureOptions', 'ciphers',
+  'ecdhCurve', 'secureContext', 'servername', 'checkServerIdentity', 'ALPNProtocols', ...MISSING_OF_CONTEXT, ...MISSING_OF_CONNECTION,
+];
+const FAILURES = {
+  ERR_OSSL_PEM_BAD_BASE64_DECODE: 'bad base64 decode',
+  ERR_OSSL_PEM_NO_START_LINE: 'no start line',
+  ERR_OSSL_ASN1_WRONG_TAG: 'the certificate cannot be read',
+  ERR_OSSL_UNSUPPORTED: 'the private key cannot be read',
+  ERR_OSSL_X509_KEY_VALUES_MISMATCH: 'key values mismatch',
+  ERR_NOT_IMPLEMENTED: 'A key other than RSA of 2048 to 4096 bits, P-256, P-384 or Ed25519 is not implemented',
+};
+const LONGEST_PROTOCOL = 255;
+
+function refuse(options, names) {
+  const name = names.find((each) => options[each] && !(Array.isArray(options[each]) && options[each].length === 0));
+  if (name) throw notImplemented(`The TLS option '${name}'`);
+}
+
+class SecureContext {
+  constructor(options) {
+    refuse(options, MISSING_OF_CONTEXT);
+    // No session outlives its connection, so these two limits on their reuse always hold.
+    checkInteger(options.sessionTimeout ?? 0, 'options.sessionTimeout', 0, 2 ** 31 - 1);
+    checkType(options.sessionIdContext ?? '', 'options.sessionIdContext', 'string');
+    this._restrictions = readRestrictions(options);
+    const keys = [options.key || []].flat().map((part) => toText(part?.pem ?? part, 'options.key'));
+    if (keys.some((key) => /BEGIN ENCRYPTED|Proc-Type: 4,ENCRYPTED/.test(key))) throw notImplemented('A private key with a passphrase');
+    const chains = [options.cert || []].flat().map((part) => toText(part, 'options.cert'));
+    const { lists, withBundled } = chooseAuthorities(options.ca);
+    this._native = native.createContext(keys, chains, lists, withBundled, options.allowPartialTrustChain === true);
+    if (typeof this._native === 'string') throw coded(Error, this._native, FAILURES[this._native]);
+  }
+
+  /** Older programs give this to the callback of `SNICallback`. */
+  get context() {
+    return this;
+  }
+}
+
+const toContext = (given) => (given instanceof SecureContext ? given : new SecureContext(given ?? {}));
+
+/** The context of a connection or a server. */
+function contextOf(options) {
+  refuse(options, MISSING_OF_CONNECTION);
+  if (!options.secureContext) return new SecureContext(options);
+  if (!(options.secureContext instanceof SecureContext)) throw coded(TypeError, 'ERR_TLS_INVALID_CONTEXT', 'context must be a SecureContext');
+  return options.secureContext;
+}
+
+/** `ALPNProtocols` is a list of names, or their bytes, each after its length. */
+function readProtocols({ ALPNProtocols: given, ALPNCallback }) {
+  if (!given) return [];
+  if (ALPNCallback) throw coded(TypeError, 'ERR_TLS_ALPN_CALLBACK_WITH_PROTOCOLS', 'The ALPNCallback and ALPNProtocols TLS options are mutually exclusive');
+  const names = Array.isArray(given) ? given.map((name) => Buffer.from(name)) : [];
+  if (ArrayBuffer.isView(given)) {
+    const bytes = Buffer.from(given.buffer, given.byteOffset, given.byteLength);
+    for (let at = 0; at < bytes.length; at += 1 + bytes[at]) {
+      if (at + bytes[at] >= bytes.length) throw invalidValue('options.ALPNProtocols', given);
+      names.push(Buffer.from(bytes.subarray(at + 1, at + 1 + bytes[at])));
+    }
+  } else if (!Array.isArray(given)) {
+    throw invalidType('options.ALPNProtocols', 'an instance of Array, Buffer, TypedArray, or DataView', given);
+  }
+  const misfit = names.find((name) => name.length === 0 || name.length > LONGEST_PROTOCOL);
+  if (misfit) throw outOfRange('the byte length of a protocol', `>= 1 && <= ${LONGEST_PROTOCOL}`, misfit.length);
+  return names;
+}
+
+/** Only `false` turns the check off. The variable counts for a client whose options do not have the name at all. */
+function rejectsUnauthorized(options) {
+  if (options.isServer || 'rejectUnauthorized' in options) return options.rejectUnauthorized !== false;
+  return binding('process').getEnv('NODE_TLS_REJECT_UNAUTHORIZED') !== '0';
+}
+
+module.exports = { SECURITY_OPTIONS, SecureContext, contextOf, readProtocols, rejectsUnauthorized, toContext };
