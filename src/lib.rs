@@ -38,6 +38,7 @@ pub fn run(flags: Flags, program: &Program) -> io::Result<i32> {
 
 /// Like [`run`], but ends the process, which spares it the time to free the heap. It returns only if no engine starts.
 pub fn run_and_exit(flags: Flags, program: &Program) -> io::Result<std::convert::Infallible> {
+    upshift_runtime::prepare_process();
     on_engine_thread(flags, |flags| std::process::exit(upshift_runtime::run(&*wiring::create_engine(flags)?, program)))?
 }
 

@@ -33,6 +33,7 @@ const CASES: &[(&str, &[FlagSet])] = &[
     ("cases/limits", &[DEFAULT, JITLESS]),
     ("cases/loop", &[DEFAULT, JITLESS, GC_STRESS]),
     ("cases/node", &[DEFAULT, JITLESS, GC_STRESS]),
+    ("cases/options", &[DEFAULT]),
     ("cases/safety", &[DEFAULT]),
     ("cases/source", &[DEFAULT, JITLESS, GC_STRESS]),
 ];

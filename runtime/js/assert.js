@@ -1,58 +1,26 @@
 // Assertions.
 'use strict';
 
+const { brandOf } = binding('values');
+const { AssertionError, MESSAGES } = require('internal/assertion-error');
 const { isEqual } = require('internal/deep-equal');
-const { checkType, coded, defineMissing, invalidType } = require('internal/errors');
+const { checkType, coded, defineMissing, invalidType, invalidValue } = require('internal/errors');
+const { formatList } = require('internal/format');
 const { inspect } = require('internal/inspect');
 
-const show = (value) => inspect(value, { compact: false, depth: 1000, sorted: true, maxArrayLength: Infinity, breakLength: Infinity });
+const isRegExp = (value) => brandOf(value) === 'RegExp';
+const isError = (value) => value instanceof Error || brandOf(value) === 'Error';
 
-/** The lines between what both begin and end with are marked. */
-function difference(actual, expected) {
-  const [ours, theirs] = [actual, expected].map((value) => show(value).split('\n'));
-  if (ours.length + theirs.length === 2 && ours[0].length + theirs[0].length <= 12 + 4 * (typeof actual === 'string')) return `\n${ours} !== ${theirs}\n`;
-  const shortest = Math.min(ours.length, theirs.length);
-  let [head, tail] = [0, 0];
-  while (head < shortest && ours[head] === theirs[head]) head++;
-  while (head + tail < shortest && ours.at(-1 - tail) === theirs.at(-1 - tail)) tail++;
-  const marked = (mark, lines) => lines.map((line) => `${mark} ${line}\n`).join('');
-  const middle = marked('+', ours.slice(head, ours.length - tail)) + marked('-', theirs.slice(head, theirs.length - tail));
-  return `+ actual - expected\n\n${marked(' ', ours.slice(0, head))}${middle}${marked(' ', ours.slice(ours.length - tail))}`;
+/** The program may have given an error, a function that makes the message, or a message with values to format. */
+function raise([message, ...values], details, usual) {
+  if (isError(message)) throw message;
+  if (typeof message === 'function') message = message(details.actual, details.expected);
+  else if (values.length > 0) message = formatList(undefined, [message, ...values]);
+  throw new AssertionError({ ...details, message: message ?? usual, generatedMessage: message == null });
 }
 
-const MESSAGES = {
-  strictEqual: (a, b) => `Expected values to be strictly equal:\n${difference(a, b)}`,
-  deepStrictEqual: (a, b) => `Expected values to be strictly deep-equal:\n${difference(a, b)}`,
-  deepEqual: (a, b) => `Expected values to be loosely deep-equal:\n\n${show(a)}\n\nshould loosely deep-equal\n\n${show(b)}`,
-  notStrictEqual: (a) => `Expected "actual" to be strictly unequal to: ${show(a)}`,
-  notDeepStrictEqual: (a) => `Expected "actual" not to be strictly deep-equal to:\n\n${show(a)}\n`,
-  notDeepEqual: (a) => `Expected "actual" not to be loosely deep-equal to:\n\n${show(a)}`,
-  match: (a, b) => `The input did not match the regular expression ${b}. Input:\n\n${inspect(a)}\n`,
-  doesNotMatch: (a, b) => `The input was expected to not match the regular expression ${b}. Input:\n\n${inspect(a)}\n`,
-};
-
-class AssertionError extends Error {
-  constructor(options) {
-    const { message, actual, expected, operator, generatedMessage = message == null } = checkType(options, 'options', 'object');
-    super(message ?? MESSAGES[operator]?.(actual, expected) ?? `${show(actual)} ${operator} ${show(expected)}`);
-    Object.defineProperty(this, 'name', { value: 'AssertionError [ERR_ASSERTION]', writable: true, configurable: true });
-    // The text of a stack is made at its first read. Only there does the name carry the code.
-    void this.stack;
-    Object.assign(this, { name: 'AssertionError', generatedMessage, code: 'ERR_ASSERTION', actual, expected, operator });
-  }
-}
-
-function raise(message, details, usual) {
-  throw message instanceof Error ? message : new AssertionError({ ...details, message: message ?? usual, generatedMessage: message == null });
-}
-
-function assert(value, message) {
+function assert(value, ...message) {
   if (!value) raise(message, { actual: value, expected: true, operator: '==' }, 'The expression evaluated to a falsy value');
-}
-
-function matches(text, pattern) {
-  if (!(pattern instanceof RegExp)) throw invalidType('regexp', 'an instance of RegExp', pattern);
-  return typeof text === 'string' && pattern.test(text);
 }
 
 /** Each assertion's name, that of its opposite, the test, and their operators if those are not their names. */
@@ -61,42 +29,66 @@ const COMPARISONS = [
   ['strictEqual', 'notStrictEqual', Object.is],
   ['deepEqual', 'notDeepEqual', (a, b) => isEqual(a, b, false)],
   ['deepStrictEqual', 'notDeepStrictEqual', (a, b) => isEqual(a, b, true)],
-  ['match', 'doesNotMatch', matches],
 ];
 for (const [name, opposite, test, ...operators] of COMPARISONS) {
   [name, opposite].forEach((each, nth) => (assert[each] = (...args) => {
     if (args.length < 2) throw coded(TypeError, 'ERR_MISSING_ARGS', 'The "actual" and "expected" arguments must be specified');
-    const [actual, expected, message] = args;
+    const [actual, expected, ...message] = args;
     if (test(actual, expected) !== (nth === 0)) raise(message, { actual, expected, operator: operators[nth] ?? each });
   }));
 }
 
+for (const operator of ['match', 'doesNotMatch']) {
+  assert[operator] = (actual, expected, ...message) => {
+    if (!isRegExp(expected)) throw invalidType('regexp', 'an instance of RegExp', expected);
+    const details = { actual, expected, operator };
+    if (typeof actual !== 'string') raise(message, details, `The "string" argument must be of type string. Received type ${typeof actual} (${inspect(actual)})`);
+    if (expected.test(actual) !== (operator === 'match')) raise(message, details);
+  };
+}
+
 /** What is wrong with an error, if anything. */
 function mismatch(error, expected) {
-  if (expected instanceof RegExp) return expected.test(error) ? undefined : MESSAGES.match(String(error), expected);
+  if (isRegExp(expected)) return expected.test(String(error)) ? undefined : MESSAGES.match(String(error), expected);
   if (typeof expected === 'function') {
     if (expected.prototype !== undefined && error instanceof expected) return undefined;
     if (expected === Error || Error.isPrototypeOf(expected)) return `The error is expected to be an instance of "${expected.name}". Received "${error?.name}"\n\nError message:\n\n${error?.message}`;
     return expected.call({}, error) === true ? undefined : `The validation function is expected to return "true".\n\nCaught error:\n\n${error}`;
   }
-  const keys = [...Object.keys(expected), ...(expected instanceof Error ? ['name', 'message'] : [])];
-  const suits = (key) => (expected[key] instanceof RegExp && matches(error?.[key], expected[key])) || isEqual(error?.[key], expected[key], true);
-  const [ours, theirs] = [error, expected].map((object) => Object.fromEntries(keys.filter((key) => !suits(key)).map((key) => [key, object?.[key]])));
-  return keys.every(suits) ? undefined : MESSAGES.deepStrictEqual(ours, theirs);
+  if (typeof error !== 'object' || error === null) return MESSAGES.deepStrictEqual(error, expected);
+  const keys = [...Object.keys(expected), ...(isError(expected) ? ['name', 'message'] : [])];
+  if (keys.length === 0) throw invalidValue('error', expected, 'may not be an empty object');
+  const matches = (key) => isRegExp(expected[key]) && typeof error[key] === 'string' && expected[key].test(error[key]);
+  const wrong = keys.filter((key) => !(key in error) || !(matches(key) || isEqual(error[key], expected[key], true)));
+  const excerpt = (object) => Object.fromEntries(wrong.filter((key) => key in object).map((key) => [key, object[key]]));
+  return wrong.length === 0 ? undefined : MESSAGES.deepStrictEqual(excerpt(error), excerpt(expected));
 }
 
+const suffixOf = (message) => (message ? `: ${message}` : '.');
+
 /** `caught` is empty, or holds what was thrown. */
-function judge(operator, noun, caught, [expected, message]) {
-  if (typeof expected === 'string') [expected, message] = [undefined, expected];
-  const [details, suffix] = [{ actual: caught[0], expected, operator }, message ? `: ${message}` : '.'];
-  const problem = caught.length > 0 && expected ? mismatch(caught[0], expected) : undefined;
-  if (!operator.startsWith('doesNot')) {
-    if (caught.length === 0) raise(undefined, details, `Missing expected ${noun}${expected?.name ? ` (${expected.name})` : ''}${suffix}`);
-    if (problem) raise(message, details, problem);
-  } else if (caught.length > 0) {
-    if (problem) throw caught[0];
-    raise(undefined, details, `Got unwanted ${noun}${suffix}\nActual message: "${caught[0]?.message}"`);
+function expectError(operator, noun, caught, rest) {
+  const [actual] = caught;
+  const isMessageFirst = typeof rest[0] === 'string' && rest.length === 1;
+  const [expected, message] = isMessageFirst ? [undefined, ...rest] : rest;
+  if (expected != null && Object(expected) !== expected) throw invalidType('error', 'of type function or an instance of Error, RegExp, or Object', expected);
+  // The program took its message for a test of the error's.
+  if (isMessageFirst && caught.length > 0 && (actual?.message ?? actual) === message) {
+    throw coded(TypeError, 'ERR_AMBIGUOUS_ARGUMENT', `The "error/message" argument is ambiguous. The error message "${message}" is identical to the message.`);
   }
+  const details = { actual, expected, operator };
+  if (caught.length === 0) raise([], details, `Missing expected ${noun}${expected?.name ? ` (${expected.name})` : ''}${suffixOf(message)}`);
+  const problem = expected && mismatch(actual, expected);
+  if (problem) raise([message], details, problem);
+}
+
+function expectNoError(operator, noun, caught, rest) {
+  if (caught.length === 0) return;
+  const [actual] = caught;
+  const [expected, message] = typeof rest[0] === 'string' ? [undefined, ...rest] : rest;
+  if (expected && typeof expected !== 'function' && !isRegExp(expected)) throw invalidType('expected', 'of type function or an instance of RegExp', expected);
+  if (expected && mismatch(actual, expected)) throw actual;
+  raise([], { actual, expected, operator }, `Got unwanted ${noun}${suffixOf(message)}\nActual message: "${actual?.message}"`);
 }
 
 function attempt(body) {
@@ -111,23 +103,24 @@ function attempt(body) {
 
 function settle(subject) {
   const promise = typeof subject === 'function' ? subject() : subject;
-  if (typeof promise?.then !== 'function') throw invalidType('promiseFn', 'of type function or an instance of Promise', promise);
-  return promise.then(() => [], (error) => [error]);
+  if (typeof promise?.then === 'function' && typeof promise.catch === 'function') return Promise.resolve(promise).then(() => [], (error) => [error]);
+  if (promise === subject) throw invalidType('promiseFn', 'of type function or an instance of Promise', promise);
+  throw coded(TypeError, 'ERR_INVALID_RETURN_VALUE', `Expected instance of Promise to be returned from the "promiseFn" function but got ${inspect(promise)}.`);
 }
 
 Object.assign(assert, {
   AssertionError,
   ok: assert,
-  fail: (message) => raise(message, { operator: 'fail' }, 'Failed'),
-  throws: (body, ...rest) => judge('throws', 'exception', attempt(body), rest),
-  doesNotThrow: (body, ...rest) => judge('doesNotThrow', 'exception', attempt(body), rest),
-  rejects: async (subject, ...rest) => judge('rejects', 'rejection', await settle(subject), rest),
-  doesNotReject: async (subject, ...rest) => judge('doesNotReject', 'rejection', await settle(subject), rest),
+  fail: (message) => raise([message], { operator: 'fail' }, 'Failed'),
+  throws: (body, ...rest) => expectError('throws', 'exception', attempt(body), rest),
+  doesNotThrow: (body, ...rest) => expectNoError('doesNotThrow', 'exception', attempt(body), rest),
+  rejects: async (subject, ...rest) => expectError('rejects', 'rejection', await settle(subject), rest),
+  doesNotReject: async (subject, ...rest) => expectNoError('doesNotReject', 'rejection', await settle(subject), rest),
   ifError(value) {
-    if (value != null) raise(undefined, { actual: value, expected: null, operator: 'ifError' }, `ifError got unwanted exception: ${value.message ?? inspect(value)}`);
+    if (value != null) raise([], { actual: value, expected: null, operator: 'ifError' }, `ifError got unwanted exception: ${value.message ?? inspect(value)}`);
   },
 });
-defineMissing(assert, 'assert', 'partialDeepStrictEqual');
+defineMissing(assert, 'assert', 'Assert partialDeepStrictEqual');
 
 const { strictEqual: equal, notStrictEqual: notEqual, deepStrictEqual: deepEqual, notDeepStrictEqual: notDeepEqual } = assert;
 assert.strict = Object.assign((...args) => assert(...args), assert, { equal, notEqual, deepEqual, notDeepEqual });

@@ -3,7 +3,7 @@
 'use strict';
 
 const { getContext, setContext } = binding('loop');
-const { checkType, defineMissing } = require('internal/errors');
+const { checkInteger, checkType, defineMissing, notImplemented } = require('internal/errors');
 
 function within(context, body, self, args) {
   const outer = getContext();
@@ -58,9 +58,12 @@ let lastId = 0;
 class AsyncResource {
   #context = getContext();
   #id = ++lastId;
+  #trigger;
 
-  constructor(type) {
+  constructor(type, options) {
     checkType(type, 'type', 'string');
+    const trigger = typeof options === 'number' ? options : options?.triggerAsyncId;
+    if (trigger !== undefined) this.#trigger = checkInteger(trigger, 'triggerAsyncId', -1);
   }
 
   static bind(body, type, self) {
@@ -83,6 +86,11 @@ class AsyncResource {
     return this.#id;
   }
 
+  triggerAsyncId() {
+    if (this.#trigger === undefined) throw notImplemented('The triggerAsyncId of a resource that was given none');
+    return this.#trigger;
+  }
+
   /** There are no hooks to tell. */
   emitDestroy() {
     return this;
@@ -91,3 +99,4 @@ class AsyncResource {
 
 module.exports = { AsyncLocalStorage, AsyncResource };
 defineMissing(module.exports, 'async_hooks', 'createHook executionAsyncId executionAsyncResource triggerAsyncId');
+defineMissing(AsyncLocalStorage.prototype, 'AsyncLocalStorage', 'withScope');

@@ -25,9 +25,11 @@ Object.defineProperty(Buffer, Symbol.species, { value: Bytes, configurable: true
 const isArrayBuffer = (value) => brandOf(value)?.endsWith('ArrayBuffer');
 const outOfBounds = (what) => coded(RangeError, 'ERR_BUFFER_OUT_OF_BOUNDS', what);
 
+/** Gives the bytes of any view. */
 function checkBytes(value, name) {
-  if (!(value instanceof Uint8Array) && !ArrayBuffer.isView(value)) throw invalidType(name, BYTES, value);
-  return value;
+  if (value instanceof Uint8Array) return value;
+  if (!ArrayBuffer.isView(value)) throw invalidType(name, BYTES, value);
+  return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
 }
 
 function allocate(size) {
@@ -79,7 +81,10 @@ Object.assign(Buffer, {
   concat(list, length) {
     if (!Array.isArray(list)) throw invalidType('list', 'an instance of Array', list);
     let total = 0;
-    for (let i = 0; i < list.length; i++) total += ArrayBuffer.isView(list[i]) ? list[i].length : checkBytes(list[i], `list[${i}]`);
+    for (let i = 0; i < list.length; i++) {
+      if (!(list[i] instanceof Uint8Array) && list[i]?.[Symbol.toStringTag] !== 'Uint8Array') throw invalidType(`list[${i}]`, BYTES, list[i]);
+      total += list[i].length;
+    }
     const whole = new Bytes(length === undefined || list.length === 0 ? total : checkInteger(length, 'length', 0));
     for (let i = 0, at = 0; i < list.length && at < whole.length; at += list[i++].length) {
       whole.set(at + list[i].length > whole.length ? list[i].subarray(0, whole.length - at) : list[i], at);
@@ -96,7 +101,12 @@ function search(buffer, value, start, encoding, backwards) {
   if (typeof value === 'number') value = Uint8Array.of(value);
   else if (typeof value === 'string') value = Buffer.from(value, encoding);
   else if (!ArrayBuffer.isView(value)) throw invalidType('value', `one of type number or string or ${BYTES}`, value);
-  return start < 0 && backwards ? -1 : bytes.find(buffer, value, start, backwards);
+  let found = start < 0 && backwards ? -1 : bytes.find(buffer, value, start, backwards);
+  // In UTF-16, text starts only at an even place.
+  if (encoding !== undefined && value.length > 1 && encodingNumber(encoding) === encodingNumber('utf16le')) {
+    while (found > 0 && found % 2 !== 0) found = bytes.find(buffer, value, found + (backwards ? -1 : 1), backwards);
+  }
+  return found;
 }
 
 function swap(buffer, size) {
@@ -127,12 +137,13 @@ Object.assign(Buffer.prototype, {
     return bytes.compare(this, checkBytes(other, 'otherBuffer')) === 0;
   },
   compare(target, targetStart, targetEnd, sourceStart, sourceEnd) {
-    const { length } = checkBytes(target, 'target');
+    target = checkBytes(target, 'target');
+    const { length } = target;
     const own = this.subarray(index(sourceStart, 'sourceStart', 0), index(sourceEnd, 'sourceEnd', this.length, this.length));
     return bytes.compare(own, target.subarray(index(targetStart, 'targetStart', 0), index(targetEnd, 'targetEnd', length, length)));
   },
   copy(target, targetStart = 0, sourceStart = 0, sourceEnd = this.length) {
-    checkBytes(target, 'target');
+    target = checkBytes(target, 'target');
     if (targetStart < 0) throw outOfRange('targetStart', '>= 0', targetStart);
     if (sourceStart < 0 || sourceStart > this.length) throw outOfRange('sourceStart', `>= 0 && <= ${this.length}`, sourceStart);
     if (sourceEnd < 0) throw outOfRange('sourceEnd', '>= 0', sourceEnd);
@@ -179,6 +190,15 @@ Object.assign(Buffer.prototype, {
     return `<Buffer ${shown}${left > 0 ? ` ... ${left} more byte${left > 1 ? 's' : ''}` : ''}>`;
   },
 });
+
+for (const [name, field] of [['parent', 'buffer'], ['offset', 'byteOffset']]) {
+  Object.defineProperty(Buffer.prototype, name, {
+    enumerable: true,
+    get() {
+      return this instanceof Buffer ? this[field] : undefined;
+    },
+  });
+}
 
 for (const size of [2, 4, 8]) {
   Buffer.prototype[`swap${size * 8}`] = function () {

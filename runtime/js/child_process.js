@@ -8,7 +8,7 @@ const { Buffer } = require('buffer');
 const EventEmitter = require('events');
 const process = require('process');
 const timers = require('timers');
-const { coded, notImplemented, onAbort } = require('internal/errors');
+const { coded, invalidType, notImplemented, onAbort } = require('internal/errors');
 const { launch, normalize } = require('internal/spawn');
 const { AGAIN, errno, signalName, signalNumber, systemError } = require('internal/system-errors');
 
@@ -17,6 +17,13 @@ const MAX_BUFFER = 1024 * 1024;
 const LOOK_MS = 2;
 /** Flags that would have a child run our code again, or write to our files. */
 const NOT_INHERITED = /^(-e|-p|-pe|--eval|--print|--events|--record.schedule|--replay.schedule|--record.listings)\b/;
+
+/** A socket that a child reads is paused here, or each would get a part of the data. */
+function handOver(socket) {
+  socket.pause();
+  socket._handle.setReading(false);
+  socket._readableState.reading = false;
+}
 
 class ChildProcess extends EventEmitter {
   exitCode = null;
@@ -32,6 +39,7 @@ class ChildProcess extends EventEmitter {
     const { ends, pid, error } = launch(options);
     Object.assign(this, { pid, spawnfile: options.file, spawnargs: options.args });
     this.stdio = options.stdio.map((kind, fd) => {
+      if (kind._readableState && kind._handle && kind.fd === undefined) handOver(kind);
       if (ends[fd] === undefined) return null;
       if (kind === 'ipc') return require('internal/channel').attach(this, ends[fd], this.#hold());
       const socket = new (require('internal/net/socket').Socket)({ ownFd: ends[fd], readable: fd > 0 });
@@ -65,11 +73,18 @@ class ChildProcess extends EventEmitter {
     this.#release();
   }
 
-  kill(signal = 'SIGTERM') {
-    const number = signalNumber(signal);
-    const isSent = this.#token !== undefined && native.kill(this.pid, number) === 0;
-    this.killed ||= isSent;
-    return isSent;
+  kill(signal) {
+    const number = signalNumber(signal ?? 'SIGTERM');
+    if (this.#token === undefined) return false;
+    const status = native.kill(this.pid, number);
+    if (status === 0) this.killed = true;
+    else if (status === -errno.EINVAL) throw systemError(status, 'kill');
+    else if (status !== -errno.ESRCH) this.emit('error', systemError(status, 'kill'));
+    return status === 0;
+  }
+
+  [Symbol.dispose]() {
+    if (!this.killed) this.kill();
   }
 
   ref() {
@@ -85,7 +100,7 @@ function spawn(...args) {
   const [options, child] = [normalize(...args), new ChildProcess()];
   child.spawn(options);
   const timer = options.timeout > 0 ? timers.setTimeout(() => child.kill(options.killSignal), options.timeout) : undefined;
-  const forget = onAbort(options.signal, (error) => loop.nextTick(() => child.kill(options.killSignal) && child.emit('error', error)));
+  const forget = onAbort(options.signal ?? undefined, (error) => loop.nextTick(() => child.kill(options.killSignal) && child.emit('error', error)));
   return child.once(child.pid ? 'exit' : 'close', () => (timer?.close(), forget()));
 }
 
@@ -107,27 +122,32 @@ function split(rest) {
 
 function execFile(file, ...rest) {
   const [args, options, callback] = split(rest);
-  const { encoding = 'utf8', maxBuffer = MAX_BUFFER } = options;
-  const [child, output, cmd] = [spawn(file, args, { ...options, stdio: 'pipe' }), { stdout: [], stderr: [] }, [file, ...args].join(' ')];
+  const { encoding = 'utf8', timeout } = options;
+  const maxBuffer = options.maxBuffer ?? MAX_BUFFER;
+  const child = spawn(file, args, { ...options, stdio: 'pipe' });
+  const output = { stdout: [], stderr: [] };
+  const cmd = [file, ...args].join(' ');
   let problem;
+  // What a killed shell has started may keep the pipes open.
+  const stopReading = () => Object.keys(output).forEach((name) => child[name]?.destroy());
+  const timer = timeout > 0 ? timers.setTimeout(stopReading, timeout) : undefined;
   const stop = (error) => {
-    problem ??= Object.assign(error, { cmd });
-    for (const name of Object.keys(output)) child[name]?.destroy();
+    if (problem) return;
+    problem = Object.assign(error, { cmd });
+    stopReading();
     child.kill(options.killSignal);
   };
   for (const name of Object.keys(output)) {
     let room = maxBuffer;
     if (Buffer.isEncoding(encoding)) child[name]?.setEncoding(encoding);
     child[name]?.on('data', (chunk) => {
-      const bytes = Buffer.from(chunk, encoding === 'buffer' ? undefined : encoding);
-      output[name].push(bytes.subarray(0, Math.max(0, room)));
-      if ((room -= bytes.length) < 0) stop(coded(RangeError, 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER', `${name} maxBuffer length exceeded`));
+      output[name].push(chunk.slice(0, Math.max(0, room)));
+      if ((room -= Buffer.byteLength(chunk, encoding)) < 0) stop(coded(RangeError, 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER', `${name} maxBuffer length exceeded`));
     });
   }
-  // What a killed shell has started may keep the pipes open.
-  child.on('exit', () => child.killed && Object.keys(output).forEach((name) => child[name].destroy()));
   return child.on('error', stop).on('close', (code, signal) => {
-    const [stdout, stderr] = Object.values(output).map((chunks) => decoded(chunks, encoding));
+    timer?.close();
+    const [stdout, stderr] = Object.values(output).map((chunks) => (Buffer.isEncoding(encoding) ? chunks.join('') : Buffer.concat(chunks)));
     if (code !== 0) problem ??= Object.assign(new Error(`Command failed: ${cmd}\n${stderr}`), { code, killed: child.killed, signal, cmd });
     callback?.(problem ?? null, stdout, stderr);
   });
@@ -169,9 +189,14 @@ function exchange(ends, input, output, maxBuffer, timeLeft) {
 
 function spawnSync(...args) {
   const options = normalize(...args);
-  const { input, timeout, encoding, maxBuffer = MAX_BUFFER, killSignal = 'SIGTERM' } = options;
+  const { input, timeout, encoding } = options;
+  const maxBuffer = options.maxBuffer ?? MAX_BUFFER;
+  const killSignal = options.killSignal ?? 'SIGTERM';
+  if (options.stdio.includes('ipc')) throw coded(Error, 'ERR_IPC_SYNC_FORK', 'IPC cannot be used with synchronous forks');
   if (input != null) options.stdio[0] = 'pipe';
-  const [bytes, deadline] = [require('internal/streams/base').toBuffer(input ?? ''), timeout > 0 ? loop.now() + timeout : Infinity];
+  const bytes = require('internal/streams/base').toBuffer(input ?? '', encoding);
+  if (!bytes) throw invalidType('options.input', 'of type string or an instance of Buffer, TypedArray, or DataView', input);
+  const deadline = timeout > 0 ? loop.now() + timeout : Infinity;
   const [{ ends, pid = 0, error }, timeLeft] = [launch(options), () => deadline - loop.now()];
   const chunks = options.stdio.map((_, fd) => (fd > 0 && ends[fd] !== undefined ? [] : null));
   let [trouble, ending] = [error ? -error.errno : exchange(ends, bytes, chunks, maxBuffer, timeLeft)];

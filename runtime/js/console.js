@@ -84,9 +84,14 @@ function createMethods(out, err, indentStep) {
 
 /** A console that cannot write says nothing about it. */
 function writeQuietly(stream, text) {
-  stream.write(text, (error) => {
-    if (error && stream.listenerCount('error') === 0) stream.once('error', () => {});
-  });
+  try {
+    stream.write(text, (error) => {
+      if (error && stream.listenerCount('error') === 0) stream.once('error', () => {});
+    });
+  } catch (error) {
+    // A program that has run out of stack must hear of it.
+    if (error instanceof RangeError) throw error;
+  }
 }
 
 /** Until the program has asked for `process.stdout`, it cannot have changed it, and no stream is needed. */
@@ -102,17 +107,24 @@ function standardChannel(fd, name) {
   };
 }
 
-function Console(first, second) {
-  if (!new.target) return new Console(first, second);
-  const options = typeof first?.write === 'function' ? { stdout: first, stderr: second } : { ...first };
-  const { stdout, stderr = stdout, inspectOptions, colorMode = 'auto', groupIndentation = 2 } = options;
-  if (typeof stdout?.write !== 'function') {
-    const message = 'Console expects a writable stream instance for stdout';
-    throw require('internal/errors').coded(TypeError, 'ERR_CONSOLE_WRITABLE_STREAM', message);
+function Console(first, second, third) {
+  if (!new.target) return new Console(first, second, third);
+  const { checkInteger, checkOneOf, checkType, coded } = require('internal/errors');
+  const options = typeof first?.write === 'function' ? { stdout: first, stderr: second, ignoreErrors: third } : { ...first };
+  const { stdout, stderr = stdout, ignoreErrors = true, inspectOptions = {}, colorMode = 'auto', groupIndentation = 2 } = options;
+  for (const [name, stream] of Object.entries({ stdout, stderr })) {
+    if (typeof stream?.write !== 'function') throw coded(TypeError, 'ERR_CONSOLE_WRITABLE_STREAM', `Console expects a writable stream instance for ${name}`);
+  }
+  checkOneOf(colorMode, 'colorMode', ['auto', true, false]);
+  checkInteger(groupIndentation, 'groupIndentation', 0, 1000);
+  checkType(inspectOptions, 'options.inspectOptions', 'object');
+  const inspectOptionsOf = (stream) => (inspectOptions instanceof Map ? inspectOptions.get(stream) : inspectOptions);
+  if (options.colorMode !== undefined && [stdout, stderr].some((stream) => inspectOptionsOf(stream)?.colors !== undefined)) {
+    throw coded(TypeError, 'ERR_INCOMPATIBLE_OPTION_PAIR', 'Option "options.inspectOptions.color" cannot be used in combination with option "colorMode"');
   }
   const channel = (stream) => ({
-    options: { colors: colorMode === 'auto' ? Boolean(stream.isTTY) : colorMode, ...inspectOptions },
-    write: (text) => writeQuietly(stream, text),
+    options: { colors: colorMode === 'auto' ? Boolean(stream.isTTY) : colorMode, ...inspectOptionsOf(stream) },
+    write: (text) => (ignoreErrors ? writeQuietly(stream, text) : stream.write(text)),
   });
   const methods = createMethods(channel(stdout), channel(stderr), groupIndentation);
   Object.defineProperty(this, ownMethods, { value: methods });

@@ -2,9 +2,10 @@
 'use strict';
 
 const native = binding('crypto');
+const { brandOf } = binding('values');
 const { Buffer } = require('buffer');
-const { encodingNumber } = require('internal/encodings');
-const { checkInteger, checkType, coded, defineMissing, invalidType, outOfRange } = require('internal/errors');
+const { encodingName, encodingNumber } = require('internal/encodings');
+const { checkInteger, checkOptions, checkType, coded, defineMissing, invalidType, invalidValue, outOfRange } = require('internal/errors');
 const { KeyObject } = require('internal/key-object');
 const { Transform } = require('internal/streams/duplex');
 
@@ -12,21 +13,21 @@ const MAX_SIZE = 2 ** 31 - 1;
 const RANDOM_BITS = 2 ** 48;
 
 function checkData(data, name) {
-  if (typeof data === 'string' || ArrayBuffer.isView(data) || data instanceof ArrayBuffer) return data;
+  if (typeof data === 'string' || ArrayBuffer.isView(data) || brandOf(data)?.endsWith('ArrayBuffer')) return data;
   throw invalidType(name, 'of type string or an instance of Buffer, TypedArray, or DataView', data);
 }
 
-function toBytes(data, name) {
+function toBytes(data, name, encoding) {
   if (data instanceof KeyObject) return data.export();
-  return typeof data === 'string' ? Buffer.from(data) : checkData(data, name);
+  return typeof data === 'string' ? Buffer.from(data, encoding) : checkData(data, name);
 }
 
 const nameOf = (algorithm) => checkType(algorithm, 'algorithm', 'string').toLowerCase().replace(/^rsa-/, '').replace(/^sha-/, 'sha').replace('/', '-');
 const shown = (bytes, encoding) => (encoding && encoding !== 'buffer' ? bytes.toString(encoding) : bytes);
 
 class Digest extends Transform {
-  constructor(state) {
-    super();
+  constructor(state, options) {
+    super(options);
     this._state = state;
   }
 
@@ -36,7 +37,10 @@ class Digest extends Transform {
   }
 
   update(data, encoding) {
-    native.update(this._open(), checkData(data, 'data'), encodingNumber(encoding));
+    if (typeof checkData(data, 'data') === 'string' && data.length % 2 !== 0 && encodingName(encoding) === 'hex') {
+      throw invalidValue('encoding', encoding, `is invalid for data of length ${data.length}`);
+    }
+    native.update(this._open(), data, encodingNumber(encoding));
     return this;
   }
 
@@ -57,19 +61,30 @@ class Digest extends Transform {
 }
 
 class Hash extends Digest {
-  constructor(algorithm) {
-    super(algorithm instanceof Hash ? native.copy(algorithm._open()) : native.createHash(nameOf(algorithm)));
+  constructor(algorithm, options) {
+    super(algorithm instanceof Hash ? native.copy(algorithm._open()) : native.createHash(nameOf(algorithm)), options);
+    // None of the algorithms has an output of variable length.
+    const length = options?.outputLength;
+    if (length !== undefined && checkInteger(length, 'options.outputLength', 0) !== native.digest(this._state).length) {
+      throw coded(Error, 'ERR_OSSL_EVP_NOT_XOF_OR_INVALID_LENGTH', `Output length ${length} is invalid for a digest that does not support XOF`);
+    }
   }
 
-  copy() {
-    return new Hash(this);
+  copy(options) {
+    return new Hash(this, options);
   }
 }
 
 class Hmac extends Digest {
-  constructor(algorithm, key) {
-    super(native.createHash(nameOf(algorithm), toBytes(key, 'key')));
+  constructor(algorithm, key, options) {
+    super(native.createHash(nameOf(algorithm), toBytes(key, 'key', options?.encoding)), options);
   }
+}
+
+function hash(algorithm, data, options) {
+  const { outputEncoding = 'hex', outputLength } = typeof options === 'string' ? { outputEncoding: options } : checkOptions(options);
+  if (outputEncoding !== 'buffer' && !Buffer.isEncoding(outputEncoding)) throw invalidValue('outputEncoding', outputEncoding);
+  return new Hash(algorithm, { outputLength }).update(data).digest(outputEncoding);
 }
 
 function derive(callback, password, salt, rounds, length, digest) {
@@ -78,12 +93,15 @@ function derive(callback, password, salt, rounds, length, digest) {
   return native.pbkdf2(callback, nameOf(digest), toBytes(password, 'password'), toBytes(salt, 'salt'), ...sizes);
 }
 
-const randomBytes = (size, callback) => native.random(callback, checkInteger(size, 'size', 0, MAX_SIZE));
+function randomBytes(size, callback) {
+  if (callback !== undefined) checkType(callback, 'callback', 'function');
+  return native.random(callback, checkInteger(size, 'size', 0, MAX_SIZE));
+}
 
 function rangeOf(target, offset = 0, size = undefined) {
   const unit = target.BYTES_PER_ELEMENT ?? 1;
-  const start = checkInteger(offset * unit, 'offset', 0, checkData(target, 'buf').byteLength);
-  const length = checkInteger(size === undefined ? target.byteLength - start : size * unit, 'size', 0, target.byteLength - start);
+  const start = checkInteger(checkType(offset, 'offset', 'number') * unit, 'offset', 0, checkBytes(target, 'buf').byteLength);
+  const length = checkInteger(size === undefined ? target.byteLength - start : checkType(size, 'size', 'number') * unit, 'size', 0, target.byteLength - start);
   return new Uint8Array(target.buffer ?? target, (target.byteOffset ?? 0) + start, length);
 }
 
@@ -93,25 +111,38 @@ function randomFillSync(target, offset, size) {
   return target;
 }
 
-function randomUUID() {
+/** There is no cache of entropy to disable. */
+function randomUUID(options) {
+  checkOptions(options, { disableEntropyCache: 'boolean' });
   const bytes = randomBytes(16);
   [bytes[6], bytes[8]] = [(bytes[6] & 0x0f) | 0x40, (bytes[8] & 0x3f) | 0x80];
   return bytes.toString('hex').replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 }
 
-const getRandomValues = (target) => randomFillSync(target);
+function getRandomValues(target) {
+  const refusal = (message, name) => new (require('internal/dom-exception').DOMException)(message, name);
+  if (brandOf(target) !== 'TypedArray' || target[Symbol.toStringTag].startsWith('Float')) {
+    throw refusal('The data argument must be an integer-type TypedArray', 'TypeMismatchError');
+  }
+  if (target.byteLength > 65536) throw refusal('The requested length exceeds 65,536 bytes', 'QuotaExceededError');
+  return randomFillSync(target);
+}
+
+function checkBytes(data, name) {
+  if (typeof data === 'string') throw invalidType(name, 'an instance of ArrayBuffer, Buffer, TypedArray, or DataView', data);
+  return checkData(data, name);
+}
 
 module.exports = {
-  Hash, Hmac, KeyObject, randomBytes, randomFillSync, randomUUID, getRandomValues,
+  Hash, Hmac, KeyObject, hash, randomBytes, randomFillSync, randomUUID, getRandomValues,
   webcrypto: { getRandomValues, randomUUID },
   constants: require('internal/tls/constants'),
   getHashes: () => native.algorithms(),
   getFips: () => 0,
-  createHash: (algorithm) => new Hash(algorithm),
-  createHmac: (algorithm, key) => new Hmac(algorithm, key),
+  createHash: (algorithm, options) => new Hash(algorithm, options),
+  createHmac: (algorithm, key, options) => new Hmac(algorithm, key, options),
   pseudoRandomBytes: randomBytes,
   createSecretKey: (key, encoding) => new KeyObject(Buffer.from(typeof key === 'string' ? key : rangeOf(checkData(key, 'key')), encoding)),
-  hash: (algorithm, data, encoding = 'hex') => new Hash(algorithm).update(data).digest(encoding),
   pbkdf2: (password, salt, rounds, length, digest, callback) => derive(checkType(callback, 'callback', 'function'), password, salt, rounds, length, digest),
   pbkdf2Sync: (password, salt, rounds, length, digest) => derive(undefined, password, salt, rounds, length, digest),
   randomFill(target, ...args) {
@@ -120,7 +151,7 @@ module.exports = {
   },
   randomInt(...args) {
     const callback = typeof args.at(-1) === 'function' ? args.pop() : undefined;
-    const [min, max] = args.length > 1 ? args : [0, args[0]];
+    const [min, max] = args[1] !== undefined ? args : [0, args[0]];
     const range = checkInteger(max, 'max') - checkInteger(min, 'min');
     if (range <= 0 || range >= RANDOM_BITS) throw outOfRange('max', `greater than the value of "min" (${min}), by less than 2 ** 48`, max);
     let bits;
@@ -129,7 +160,7 @@ module.exports = {
     return callback ? binding('loop').nextTick(callback, undefined, min + (bits % range)) : min + (bits % range);
   },
   timingSafeEqual(first, second) {
-    if (first?.byteLength === second?.byteLength) return native.equalInConstantTime(first, second);
+    if (checkBytes(first, 'buf1').byteLength === checkBytes(second, 'buf2').byteLength) return native.equalInConstantTime(first, second);
     throw coded(RangeError, 'ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH', 'Input buffers must have the same byte length');
   },
 };
@@ -137,4 +168,5 @@ defineMissing(module.exports, 'crypto', `Certificate Cipheriv Decipheriv DiffieH
   checkPrime checkPrimeSync createCipheriv createDecipheriv createDiffieHellman createECDH createPrivateKey createPublicKey createSign
   createVerify diffieHellman generateKey generateKeySync generateKeyPair generateKeyPairSync generatePrime generatePrimeSync getCipherInfo
   getCiphers getCurves getDiffieHellman hkdf hkdfSync privateDecrypt privateEncrypt publicDecrypt publicEncrypt randomUUIDv7 scrypt
-  scryptSync setEngine setFips sign verify`);
+  scryptSync setEngine setFips sign verify DiffieHellmanGroup ECDH createDiffieHellmanGroup createMac decapsulate encapsulate getMacs
+  parsePKCS12 secureHeapUsed`);

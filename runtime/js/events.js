@@ -1,7 +1,7 @@
 // `EventEmitter`. Packages read `_events`, so it is as in Node: a listener, or an array of them, for each name.
 'use strict';
 
-const { checkType, coded, defineMissing, onAbort, outOfRange } = require('internal/errors');
+const { checkInteger, checkOptions, checkType, coded, defineMissing, onAbort, outOfRange } = require('internal/errors');
 const { nextTick } = binding('loop');
 const { apply } = Reflect;
 
@@ -172,11 +172,16 @@ function once(source, name, options) {
       stop();
       how(value);
     };
-    const stop = subscribe(source, name, options?.signal, (...args) => settle(resolve, args), (e) => settle(reject, e));
+    const stop = subscribe(source, name, checkOptions(options).signal, (...args) => settle(resolve, args), (e) => settle(reject, e));
   });
 }
 
-function on(source, name, { signal, close = [] } = {}) {
+function on(source, name, options) {
+  const { signal, close = [] } = checkOptions(options);
+  // Node takes both spellings.
+  const most = checkInteger(options?.highWaterMark ?? options?.highWatermark ?? Number.MAX_SAFE_INTEGER, 'options.highWaterMark', 1);
+  const least = checkInteger(options?.lowWaterMark ?? options?.lowWatermark ?? 1, 'options.lowWaterMark', 1);
+  let isPaused = false;
   const ready = [];
   const waiting = [];
   let ending;
@@ -193,13 +198,25 @@ function on(source, name, { signal, close = [] } = {}) {
     finish();
     return result;
   };
-  const arrive = (...value) => (waiting.length > 0 ? waiting.shift()({ value, done: false }) : ready.push(value));
+  const arrive = (...value) => {
+    if (waiting.length > 0) {
+      waiting.shift()({ value, done: false });
+    } else if (ready.push(value) > most && !isPaused) {
+      isPaused = true;
+      source.pause();
+    }
+  };
   const stop = subscribe(source, name, signal, arrive, (error) => end(() => Promise.reject(error)));
   for (const each of close) source.on(each, finish);
   return {
     next() {
-      if (ready.length > 0) return Promise.resolve({ value: ready.shift(), done: false });
-      return ending ? takeEnding() : new Promise((resolve) => waiting.push(resolve));
+      if (ready.length === 0) return ending ? takeEnding() : new Promise((resolve) => waiting.push(resolve));
+      const value = ready.shift();
+      if (isPaused && ready.length < least) {
+        isPaused = false;
+        source.resume();
+      }
+      return Promise.resolve({ value, done: false });
     },
     async return() {
       finish();

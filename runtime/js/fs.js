@@ -4,7 +4,7 @@
 const { Buffer } = require('buffer');
 const { checkType, defineLazy, defineMissing } = require('internal/errors');
 const { Dir, Dirent, Stats, constants } = require('internal/fs/entries');
-const { operations, runNow, runOnPool } = require('internal/fs/operations');
+const { operations, runNow, runOnPool, toPath } = require('internal/fs/operations');
 
 /** The functions that give their buffer back too, and the names of their results. */
 const TRANSFERS = { read: ['bytesRead', 'buffer'], write: ['bytesWritten', 'buffer'], readv: ['bytesRead', 'buffers'], writev: ['bytesWritten', 'buffers'] };
@@ -38,6 +38,7 @@ function rethrow(error) {
 Object.assign(exports, {
   constants, Dir, Dirent, Stats,
   close: (fd, callback = rethrow) => runOnPool(operations.close(fd), callback),
+  cpSync: (from, to, options) => runNow(require('internal/fs/copy').copyAtOnce(toPath(from, 'src'), toPath(to, 'dest'), options)),
   existsSync(path) {
     try {
       return runNow(operations.stat(path, { throwIfNoEntry: false })) !== undefined;
@@ -53,11 +54,16 @@ Object.assign(exports, {
   unwatchFile: (...args) => require('internal/fs/watch').unwatchFile(...args),
 });
 exports.exists[promisified] = (path) => new Promise((resolve) => exports.exists(path, resolve));
-exports.realpath.native = exports.realpath;
-exports.realpathSync.native = exports.realpathSync;
+// Unlike the system's, these two let a `..` undo the name before it, even that of a link.
+for (const name of ['realpath', 'realpathSync']) {
+  const native = exports[name];
+  const simplified = (path) => (typeof path === 'string' && path.includes('..') ? require('path').resolve(path) : path);
+  Object.assign(exports, { [name]: (path, ...rest) => native(simplified(path), ...rest) });
+  exports[name].native = native;
+}
 defineLazy(exports, {
   promises: () => require('fs/promises'),
   ReadStream: () => require('internal/fs/streams').ReadStream,
   WriteStream: () => require('internal/fs/streams').WriteStream,
 });
-defineMissing(exports, 'fs', 'glob globSync mkdtempDisposableSync openAsBlob Utf8Stream');
+defineMissing(exports, 'fs', 'glob globSync mkdtempDisposableSync openAsBlob openAsBlobSync Utf8Stream');

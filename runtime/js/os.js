@@ -20,10 +20,12 @@ function cpus() {
   });
 }
 
-function userInfo() {
+function userInfo(options) {
   const rows = read('/etc/passwd').split('\n').map((line) => line.split(':'));
   const [username = process.env.USER, , , , , homedir = process.env.HOME, shell = null] = rows.find((row) => row[2] === `${process.geteuid()}`) ?? [];
-  return { uid: process.geteuid(), gid: process.getegid(), username, homedir, shell };
+  const encoding = options?.encoding;
+  const shown = (text) => (text == null || !encoding ? text : require('internal/fs/operations').encoded(require('buffer').Buffer.from(text), encoding));
+  return { uid: process.geteuid(), gid: process.getegid(), username: shown(username), homedir: shown(homedir), shell: shown(shell) };
 }
 
 function networkInterfaces() {

@@ -2,14 +2,18 @@
 'use strict';
 
 const system = binding('process');
-const { checkType, defineMissing } = require('internal/errors');
+const { checkType, coded, defineMissing, invalidValue, notImplemented } = require('internal/errors');
+
+/** Node has entries of these types, and we make none. */
+const MISSING_TYPES = ['dns', 'function', 'gc', 'http', 'http2', 'net', 'quic', 'resource'];
 
 const observers = new Set();
 let entries = [];
 
 class PerformanceEntry {
   constructor(name, entryType, startTime, duration, detail = null) {
-    Object.assign(this, { name: `${name}`, entryType, startTime, duration, detail });
+    Object.assign(this, { name: `${name}`, entryType, startTime, duration });
+    this.detail = detail === null ? null : require('internal/clone').structuredClone(detail);
   }
 
   toJSON() {
@@ -34,9 +38,13 @@ class PerformanceObserver {
   }
 
   observe({ entryTypes, type, buffered }) {
+    if (entryTypes === undefined && type === undefined) throw coded(TypeError, 'ERR_MISSING_ARGS', 'The "options.entryTypes" and "options.type" arguments must be specified');
+    if (entryTypes !== undefined && type !== undefined) throw invalidValue('options.entryTypes', entryTypes, 'can not be set together with options.type');
+    const missing = (entryTypes ?? [type]).find((each) => MISSING_TYPES.includes(each));
+    if (missing) throw notImplemented(`Observing entries of the type '${missing}'`);
     this.#types = entryTypes ?? [...this.#types, type];
     observers.add(this);
-    if (buffered) for (const entry of entries) this._notice(entry);
+    if (buffered) for (const entry of entries) if (entry.entryType === type) this._notice(entry);
   }
 
   _notice(entry) {
@@ -64,7 +72,13 @@ function add(...fields) {
   return entry;
 }
 
+function checkTime(time) {
+  if (checkType(time, 'startTime', 'number') < 0) throw coded(TypeError, 'ERR_PERFORMANCE_INVALID_TIMESTAMP', `${time} is not a valid timestamp`);
+  return time;
+}
+
 function timeOf(mark) {
+  if (typeof mark === 'number') return checkTime(mark);
   const time = typeof mark === 'string' ? entries.findLast((entry) => entry.entryType === 'mark' && entry.name === mark)?.startTime : mark;
   if (time !== undefined || mark === undefined) return time;
   throw new (require('internal/dom-exception').DOMException)(`The "${mark}" performance mark has not been set`, 'SyntaxError');
@@ -78,9 +92,12 @@ const performance = {
   ...listOf(() => entries),
   clearMarks: clear('mark'),
   clearMeasures: clear('measure'),
-  mark: (name, options) => add(name, 'mark', options?.startTime ?? system.now(), 0, options?.detail),
+  mark: (name, options) => add(name, 'mark', checkTime(options?.startTime ?? system.now()), 0, options?.detail),
   measure(name, first, last) {
     const { start, end = last, duration, detail } = typeof first === 'object' ? (first ?? {}) : { start: first };
+    if (start !== undefined && end !== undefined && duration !== undefined) {
+      throw coded(TypeError, 'ERR_PERFORMANCE_MEASURE_INVALID_OPTIONS', 'Must not have options.start, options.end, and options.duration specified');
+    }
     const to = timeOf(end) ?? (start !== undefined && duration !== undefined ? timeOf(start) + duration : system.now());
     const from = timeOf(start) ?? (duration === undefined ? 0 : to - duration);
     system.measure(name, to - from);

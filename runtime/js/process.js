@@ -4,7 +4,7 @@
 const system = binding('process');
 const { nextTick } = binding('loop');
 const EventEmitter = require('events');
-const { checkInteger, checkType, defineLazy, defineMissing } = require('internal/errors');
+const { checkInteger, checkMode, checkType, coded, defineLazy, defineMissing, invalidType, outOfRange } = require('internal/errors');
 
 /** The release of Node whose behaviour the library follows. */
 const NODE_VERSION = '26.0.0';
@@ -19,7 +19,12 @@ let exitCode;
 
 function createEnv() {
   const isSet = (name) => typeof name === 'string' && system.getEnv(name) !== undefined;
-  const assign = (name, value) => system.setEnv(`${name}`, `${value}`) ?? true;
+  // As for the system, a zero ends the text, and a name cannot be empty or hold an equals sign.
+  const assign = (key, value) => {
+    const [name] = `${key}`.split('\0');
+    if (name !== '' && !name.includes('=')) system.setEnv(name, `${value}`.split('\0')[0]);
+    return true;
+  };
   const snapshot = () => Object.fromEntries(system.envNames().map((name) => [name, system.getEnv(name)]));
   return new Proxy({ __proto__: { [Symbol.for('nodejs.util.inspect.custom')]: snapshot } }, {
     get: (target, name) => (isSet(name) ? system.getEnv(name) : target[name]),
@@ -33,26 +38,41 @@ function createEnv() {
   });
 }
 
-function hrtime(since = [0, 0]) {
-  const nanos = Math.round(system.now() * 1e6) - since[0] * 1e9 - since[1];
-  const seconds = Math.floor(nanos / 1e9);
-  return [seconds, nanos - seconds * 1e9];
+function hrtime(since) {
+  const time = system.hrtime();
+  if (since === undefined) return time;
+  if (!Array.isArray(since)) throw invalidType('time', 'an instance of Array', since);
+  if (since.length !== 2) throw outOfRange('time', 2, since.length);
+  const borrow = time[1] < since[1] ? 1 : 0;
+  return [time[0] - since[0] - borrow, time[1] - since[1] + borrow * 1e9];
 }
-hrtime.bigint = () => BigInt(Math.round(system.now() * 1e6));
+hrtime.bigint = () => {
+  const time = system.hrtime();
+  return BigInt(time[0]) * 1000000000n + BigInt(time[1]);
+};
+
+/** What all threads share, only the main one may change. */
+function checkMainThread(operation) {
+  if (binding('worker').threadId() !== 0) throw coded(TypeError, 'ERR_WORKER_UNSUPPORTED_OPERATION', `${operation} is not supported in workers`);
+}
 
 const memoryUsage = () => system.memoryUsage();
 memoryUsage.rss = () => system.memoryUsage().rss;
 
-function emitWarning(warning, type, code) {
-  const options = typeof type === 'object' && type !== null ? type : { type, code };
+function emitWarning(warning, type, code, ctor) {
+  const options = typeof type === 'object' && type !== null ? type : { type, code, ctor: [type, code, ctor].find((each) => typeof each === 'function') };
   if (!(warning instanceof Error)) {
     warning = new Error(checkType(warning, 'warning', 'string'));
     warning.name = typeof options.type === 'string' ? options.type : 'Warning';
     if (typeof options.code === 'string') warning.code = options.code;
     if (typeof options.detail === 'string') warning.detail = options.detail;
+    Error.captureStackTrace(warning, options.ctor ?? emitWarning);
   }
   if (warning.name === 'DeprecationWarning' && process.noDeprecation) return;
-  nextTick(() => process.emit('warning', warning));
+  nextTick(() => {
+    if (warning.name === 'DeprecationWarning' && process.throwDeprecation) throw warning;
+    process.emit('warning', warning);
+  });
 }
 
 Object.assign(process, {
@@ -68,10 +88,17 @@ Object.assign(process, {
   argv0: execPath,
   env: createEnv(),
   nextTick, hrtime, memoryUsage, emitWarning,
-  uptime: () => system.now() / 1000,
+  uptime: () => system.uptime(),
   cwd: () => system.cwd(),
-  chdir: (directory) => system.chdir(checkType(directory, 'directory', 'string')),
-  umask: (mask) => system.umask(typeof mask === 'string' ? parseInt(mask, 8) : mask),
+  chdir(directory) {
+    checkMainThread('process.chdir()');
+    system.chdir(checkType(directory, 'directory', 'string'));
+  },
+  umask(mask) {
+    if (mask === undefined) return system.umask();
+    checkMainThread('Setting process.umask()');
+    return system.umask(checkMode(mask, 'mask'));
+  },
   getuid: () => system.describe().uid,
   geteuid: () => system.describe().euid,
   getgid: () => system.describe().gid,
@@ -87,9 +114,11 @@ Object.assign(process, {
   reallyExit: (code) => system.exit(code),
   hasUncaughtExceptionCaptureCallback: () => false,
   openStdin: () => process.stdin.resume(),
-  kill(id, signal = 'SIGTERM') {
+  kill(id, signal) {
+    // As a number, what is missing would be 0: the whole group.
+    const target = typeof id === 'string' && id.trim() !== '' ? Number(id) : id;
     const { signalNumber, systemError } = require('internal/system-errors');
-    const status = binding('child').kill(checkInteger(Number(id), 'pid', -(2 ** 31), 2 ** 31 - 1), signalNumber(signal));
+    const status = binding('child').kill(checkInteger(target, 'pid', -(2 ** 31), 2 ** 31 - 1), signalNumber(signal ?? 'SIGTERM'));
     if (status < 0) throw systemError(status, 'kill');
     return true;
   },
@@ -116,8 +145,10 @@ defineLazy(process, {
 defineMissing(process, 'process', `abort availableMemory binding constrainedMemory dlopen execve getActiveResourcesInfo getgroups initgroups
   loadEnvFile resourceUsage setegid seteuid setgid setgroups setuid setSourceMapsEnabled setUncaughtExceptionCaptureCallback threadCpuUsage`);
 
-process.on('warning', ({ name, message, code, detail }) => {
-  system.print(2, `(upshift:${pid}) ${code ? `[${code}] ` : ''}${name}: ${message}\n${detail ? `${detail}\n` : ''}`);
+process.on('warning', (warning) => {
+  const { name, message, code, detail } = warning;
+  const isTraced = process.traceProcessWarnings || (name === 'DeprecationWarning' && process.traceDeprecation);
+  system.print(2, `(upshift:${pid}) ${code ? `[${code}] ` : ''}${isTraced ? warning.stack : `${name}: ${message}`}\n${detail ? `${detail}\n` : ''}`);
 });
 
 const isSignal = (name) => typeof name === 'string' && name.startsWith('SIG');

@@ -4,7 +4,15 @@
 /** What is not a valid escape stays as it is. */
 const unescape = (text) => text.replace(/(%[0-9a-f]{2})+/gi, (run) => require('buffer').Buffer.from(run.replaceAll('%', ''), 'hex').toString());
 
-function parse(text, separator, equals, { maxKeys = 1000, decodeURIComponent: decode = exports.unescape } = {}) {
+function parse(text, separator, equals, options) {
+  const { maxKeys = 1000, decodeURIComponent: chosen = exports.unescape } = options ?? {};
+  const decode = (part) => {
+    try {
+      return chosen(part);
+    } catch {
+      return unescape(part);
+    }
+  };
   const fields = { __proto__: null };
   if (typeof text !== 'string') return fields;
   for (const pair of text.split(separator || '&', maxKeys > 0 && maxKeys < Infinity ? maxKeys : undefined).filter(Boolean)) {
@@ -16,7 +24,8 @@ function parse(text, separator, equals, { maxKeys = 1000, decodeURIComponent: de
   return fields;
 }
 
-function stringify(fields, separator, equals, { encodeURIComponent: encode = exports.escape } = {}) {
+function stringify(fields, separator, equals, options) {
+  const { encodeURIComponent: encode = exports.escape } = options ?? {};
   const show = (value) => (['string', 'bigint', 'boolean'].includes(typeof value) || Number.isFinite(value) ? encode(`${value}`) : '');
   const pairs = Object.entries(typeof fields === 'object' ? (fields ?? {}) : {});
   return pairs.flatMap(([key, values]) => [values].flat().map((value) => show(key) + (equals || '=') + show(value))).join(separator || '&');

@@ -1,7 +1,7 @@
 // Streams. The module is their ancestor, with the others as its properties.
 'use strict';
 
-const { defineMissing, onAbort } = require('internal/errors');
+const { checkInteger, defineMissing, onAbort } = require('internal/errors');
 const { Stream, highWaterMarks } = require('internal/streams/base');
 const { Duplex, PassThrough, Transform, join } = require('internal/streams/duplex');
 const finished = require('internal/streams/finished');
@@ -16,20 +16,22 @@ function compose(...stages) {
   return joined;
 }
 
-Readable.prototype.compose = function (stage) {
-  return compose(this, stage);
+function addAbortSignal(signal, stream) {
+  finished(stream, onAbort(signal, (error) => stream.destroy(error)));
+  return stream;
+}
+
+Readable.prototype.compose = function (stage, options) {
+  const composed = compose(this, stage);
+  return options?.signal ? addAbortSignal(options.signal, composed) : composed;
 };
 
 for (const [name, run] of Object.entries({ pipeline, finished })) run[Symbol.for('nodejs.util.promisify.custom')] = promises[name];
 for (const Class of [Readable, Writable, Duplex]) defineMissing(Class, Class.name, 'fromWeb toWeb');
 
 module.exports = Object.assign(Stream, {
-  Stream, Readable, Writable, Duplex, Transform, PassThrough, pipeline, finished, compose, promises,
+  Stream, Readable, Writable, Duplex, Transform, PassThrough, pipeline, finished, compose, promises, addAbortSignal,
   destroy: finished.abandon,
-  addAbortSignal(signal, stream) {
-    finished(stream, onAbort(signal, (error) => stream.destroy(error)));
-    return stream;
-  },
   duplexPair(options) {
     const [there, back] = [new PassThrough(options), new PassThrough(options)];
     return [join(there, back), join(back, there)];
@@ -41,6 +43,6 @@ module.exports = Object.assign(Stream, {
   isDisturbed: (stream) => Boolean(stream?.readableDidRead || stream?.readableAborted),
   getDefaultHighWaterMark: (objectMode) => highWaterMarks[objectMode ? 'objects' : 'bytes'],
   setDefaultHighWaterMark(objectMode, value) {
-    highWaterMarks[objectMode ? 'objects' : 'bytes'] = value;
+    highWaterMarks[objectMode ? 'objects' : 'bytes'] = checkInteger(value, 'value', 0);
   },
 });

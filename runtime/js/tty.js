@@ -10,15 +10,32 @@ const { systemError } = require('internal/system-errors');
 class ReadStream extends Socket {
   isTTY = true;
   isRaw = false;
+  #fd;
+  /** The terminal's modes from before, while it is raw. */
+  #usualModes;
 
   constructor(fd) {
-    super({ fd, writable: false, manualStart: true });
+    // It reads nothing ahead, since what is typed during a pause may be meant for a child.
+    super({ fd, writable: false, manualStart: true, highWaterMark: 0 });
+    this.#fd = fd;
+  }
+
+  _destroy(error, callback) {
+    // The terminal may be gone.
+    if (this.#usualModes) descriptors.setModes(this.#fd, this.#usualModes);
+    this.#usualModes = undefined;
+    super._destroy(error, callback);
   }
 
   setRawMode(isRaw) {
-    const status = descriptors.setRawMode(isRaw);
-    if (status < 0) this.emit('error', systemError(status, 'setRawMode'));
-    else this.isRaw = Boolean(isRaw);
+    if (Boolean(isRaw) === (this.#usualModes !== undefined)) return this;
+    const result = isRaw ? descriptors.enterRawMode(this.#fd) : descriptors.setModes(this.#fd, this.#usualModes);
+    if (typeof result === 'number' && result < 0) {
+      this.emit('error', systemError(result, 'setRawMode'));
+    } else {
+      this.#usualModes = isRaw ? result : undefined;
+      this.isRaw = Boolean(isRaw);
+    }
     return this;
   }
 }
@@ -39,7 +56,7 @@ class WriteStream extends Output {
 
   getColorDepth(env = require('process').env) {
     if (env.FORCE_COLOR !== undefined) return { '': 4, true: 4, 1: 4, 2: 8, 3: 24 }[env.FORCE_COLOR] ?? 1;
-    if (env.NO_COLOR || !env.TERM || env.TERM === 'dumb') return 1;
+    if (env.NO_COLOR || env.NODE_DISABLE_COLORS || !env.TERM || env.TERM === 'dumb') return 1;
     return /^(truecolor|24bit)$/.test(env.COLORTERM) ? 24 : env.TERM.includes('256') ? 8 : 4;
   }
 

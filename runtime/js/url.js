@@ -3,21 +3,42 @@
 
 const formats = binding('formats');
 const path = require('path');
-const { checkType, coded } = require('internal/errors');
+const { checkOptions, checkType, coded, defineMissing } = require('internal/errors');
 const legacy = require('internal/legacy-url');
 const { URL, URLSearchParams } = require('internal/url');
 
-function fileURLToPath(given) {
+const invalidPath = (problem) => coded(TypeError, 'ERR_INVALID_FILE_URL_PATH', `File URL path ${problem}`);
+
+function toWindowsPath({ hostname, pathname }) {
+  if (/%2f|%5c/i.test(pathname)) throw invalidPath('must not include encoded \\ or / characters');
+  const file = decodeURIComponent(pathname.replaceAll('/', '\\'));
+  if (hostname) return `\\\\${formats.domainToUnicode(hostname)}${file}`;
+  if (!/^\\[a-z]:/i.test(file)) throw invalidPath('must be absolute');
+  return file.slice(1);
+}
+
+function fileURLToPath(given, options) {
   const url = typeof given === 'string' ? new URL(given) : given;
   if (url?.protocol !== 'file:') throw coded(TypeError, 'ERR_INVALID_URL_SCHEME', 'The URL must be of scheme file');
+  if (options?.windows) return toWindowsPath(url);
   if (url.hostname) throw coded(TypeError, 'ERR_INVALID_FILE_URL_HOST', 'File URL host must be "localhost" or empty on linux');
-  if (/%2f/i.test(url.pathname)) throw coded(TypeError, 'ERR_INVALID_FILE_URL_PATH', 'File URL path must not include encoded / characters');
+  if (/%2f/i.test(url.pathname)) throw invalidPath('must not include encoded / characters');
   return decodeURIComponent(url.pathname);
 }
 
-function pathToFileURL(file) {
-  const whole = path.resolve(checkType(file, 'path', 'string')).replace(/(?<!\/)$/, file.endsWith('/') ? '/' : '');
-  return new URL(`file://${whole.replace(/[%\\\n\r\t ?#]/g, encodeURIComponent)}`);
+function pathToFileURL(file, options) {
+  checkType(file, 'path', 'string');
+  let host = '';
+  let whole = path.resolve(file);
+  if (options?.windows) {
+    file = file.replace(/^\\\\\?\\(UNC(?=\\))?/, (_, isShare) => (isShare ? '\\' : '')).replaceAll('\\', '/');
+    [, host = '', whole] = /^(?:\/\/([^/]+))?\/?(.*)/s.exec(path.win32.resolve(file).replaceAll('\\', '/'));
+    whole = `/${whole}`;
+  }
+  if (file.endsWith('/') && !whole.endsWith('/')) whole += '/';
+  // oxlint-disable-next-line no-control-regex
+  const escaped = whole.replace(/[\0- %\\?#[\]^|~]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`);
+  return new URL(`file://${host}${escaped}`);
 }
 
 function urlToHttpOptions({ protocol, hostname, hash, search, pathname, href, port, username, password }) {
@@ -27,9 +48,14 @@ function urlToHttpOptions({ protocol, hostname, hash, search, pathname, href, po
   return options;
 }
 
-function format(url, { auth = true, fragment = true, search = true } = {}) {
+function format(url, options) {
   if (!(url instanceof URL)) return legacy.format(url);
-  return Object.assign(new URL(url), auth || { username: '', password: '' }, fragment || { hash: '' }, search || { search: '' }).href;
+  const { auth = true, fragment = true, search = true, unicode } = checkOptions(options || undefined);
+  const { href, hostname, protocol, username, password } =
+    Object.assign(new URL(url), auth ? {} : { username: '', password: '' }, fragment ? {} : { hash: '' }, search ? {} : { search: '' });
+  if (!unicode || !hostname.includes('xn--')) return href;
+  const hostStart = username || password ? href.indexOf('@') + 1 : `${protocol}//`.length;
+  return href.slice(0, hostStart) + formats.domainToUnicode(hostname) + href.slice(hostStart + hostname.length);
 }
 
 module.exports = {
@@ -37,3 +63,4 @@ module.exports = {
   domainToASCII: (domain) => formats.domainToAscii(domain),
   domainToUnicode: (domain) => formats.domainToUnicode(domain),
 };
+defineMissing(module.exports, 'url', 'URLPattern fileURLToPathBuffer');

@@ -3,7 +3,7 @@
 
 const { nextTick } = binding('loop');
 const system = binding('process');
-const { checkType, coded, defineLazy, defineMissing, invalidValue } = require('internal/errors');
+const { checkOptions, checkType, coded, defineLazy, defineMissing, invalidValue, notImplemented } = require('internal/errors');
 const { formatList } = require('internal/format');
 const { inspect } = require('internal/inspect');
 
@@ -23,36 +23,73 @@ promisify.custom = custom;
 
 function callbackify(original) {
   checkType(original, 'original', 'function');
-  return function (...args) {
+  function callbackified(...args) {
     const callback = checkType(args.pop(), 'last argument', 'function').bind(this);
     const falsy = (reason) => Object.assign(coded(Error, 'ERR_FALSY_VALUE_REJECTION', 'Promise was rejected with falsy value'), { reason });
     original.apply(this, args).then((value) => nextTick(callback, null, value), (reason) => nextTick(callback, reason || falsy(reason)));
-  };
+  }
+  return Object.defineProperties(Object.assign(callbackified, original), {
+    name: { value: `${original.name}Callbackified` },
+    length: { value: original.length + 1 },
+  });
 }
 
-function deprecate(original, message, code) {
+/** Each code is warned of once. */
+const warnedCodes = new Set();
+
+function deprecate(original, message, code, options) {
+  const { modifyPrototype = true } = checkOptions(options);
   let hasWarned = false;
   function deprecated(...args) {
-    if (!hasWarned) require('process').emitWarning(message, 'DeprecationWarning', code);
+    if (!hasWarned && !warnedCodes.has(code)) require('process').emitWarning(message, 'DeprecationWarning', code, deprecated);
     hasWarned = true;
+    if (code !== undefined) warnedCodes.add(code);
     return new.target ? Reflect.construct(original, args, new.target) : original.apply(this, args);
   }
+  if (!modifyPrototype) return deprecated;
   if (original.prototype) deprecated.prototype = original.prototype;
   return Object.setPrototypeOf(deprecated, original);
 }
 
-function debuglog(section) {
+function debuglog(section, onFirstUse) {
   const patterns = (system.getEnv('NODE_DEBUG') ?? '').split(',').map((word) => RegExp.escape(word).replaceAll('\\*', '.*'));
   const enabled = new RegExp(`^(${patterns.join('|')})$`, 'i').test(section);
   const log = (...values) => void (enabled && system.print(2, `${section.toUpperCase()} ${require('process').pid}: ${formatList(undefined, values)}\n`));
-  return Object.assign(log, { enabled });
+  Object.assign(log, { enabled });
+  if (typeof onFirstUse !== 'function') return log;
+  let isUsed = false;
+  return Object.assign((...values) => {
+    const isFirst = !isUsed;
+    isUsed = true;
+    if (isFirst) onFirstUse(log);
+    log(...values);
+  }, { enabled });
 }
 
-function styleText(format, text, { validateStream = true, stream = require('process').stdout } = {}) {
-  const codes = [format].flat().filter((name) => name !== 'none').map((name) => inspect.colors[name]);
-  if (codes.includes(undefined)) throw invalidValue('format', format, `must be one of: ${Object.keys(inspect.colors).join(', ')}`);
-  const suits = !validateStream || (stream.isTTY ? stream.hasColors() : !['0', 'false', undefined].includes(system.getEnv('FORCE_COLOR')));
-  return codes.reduceRight((inner, [open, close]) => (suits ? `\x1b[${open}m${inner}\x1b[${close}m` : inner), checkType(text, 'text', 'string'));
+/** The codes that begin and end a style, which is a name or a colour such as `#f80`. */
+function codesOf(style) {
+  if (/^#([\da-f]{3}){1,2}$/i.test(style)) {
+    const parts = style.length === 4 ? [...style.slice(1)].map((digit) => digit + digit) : style.match(/\w\w/g);
+    return [`38;2;${parts.map((part) => parseInt(part, 16)).join(';')}`, 39];
+  }
+  if (!inspect.colors[style]) throw invalidValue('format', style, `must be one of: ${Object.keys(inspect.colors).join(', ')}`);
+  return inspect.colors[style];
+}
+
+/** Where a style inside the text ends this one too, it is begun again. */
+function styled(text, codes) {
+  const [open, close] = codes.map((code) => `\x1b[${code}m`);
+  // Bold and dim end together, so the inner one must still be ended.
+  const again = codes[1] === 22 ? close + open : open;
+  return open + text.replaceAll(close, (_, at) => (at + close.length < text.length ? again : close)) + close;
+}
+
+function styleText(format, text, options) {
+  const { validateStream = true, stream = require('process').stdout } = checkOptions(options, { validateStream: 'boolean' });
+  const codes = [format].flat().filter((name) => name !== 'none').map(codesOf);
+  const suits = !validateStream || (stream.isTTY ? (stream.hasColors?.() ?? true) : !['0', 'false', undefined].includes(system.getEnv('FORCE_COLOR')));
+  checkType(text, 'text', 'string');
+  return suits ? codes.reduceRight(styled, text) : text;
 }
 
 Object.assign(exports, {
@@ -66,10 +103,12 @@ Object.assign(exports, {
   },
   isArray: Array.isArray,
   _extend: (target, source) => Object.assign(target, source),
-  isDeepStrictEqual: (first, second) => require('internal/deep-equal').isEqual(first, second, true),
+  isDeepStrictEqual: (first, second, skipsPrototype) =>
+    require('internal/deep-equal').isEqual(first, second, true, !(skipsPrototype?.skipPrototype ?? skipsPrototype)),
   stripVTControlCharacters: (text) => checkType(text, 'str', 'string').replace(TERMINAL_CODES, ''),
   toUSVString: (text) => `${text}`.toWellFormed(),
   getSystemErrorName: (number) => require('internal/system-errors').nameOf(number),
+  getSystemErrorMessage: (number) => require('internal/system-errors').meanings.get(number)?.[1] ?? `Unknown system error ${number}`,
   getSystemErrorMap: () => new Map(require('internal/system-errors').meanings),
   parseArgs: (config) => require('internal/parse-args')(config),
   aborted: async (signal) => void (signal.aborted || (await require('events').once(signal, 'abort'))),
@@ -79,7 +118,8 @@ defineLazy(exports, {
   TextEncoder: () => require('internal/encoding').TextEncoder,
   TextDecoder: () => require('internal/encoding').TextDecoder,
 });
-exports.getCallSites = function getCallSites(count) {
+exports.getCallSites = function getCallSites(count, options = count) {
+  if (options?.sourceMap) throw notImplemented('The option sourceMap of util.getCallSites');
   const { prepareStackTrace, stackTraceLimit } = Error;
   const holder = {};
   try {
@@ -97,4 +137,4 @@ exports.getCallSites = function getCallSites(count) {
   }
 };
 
-defineMissing(exports, 'util', 'MIMEType MIMEParams diff parseEnv');
+defineMissing(exports, 'util', 'MIMEType MIMEParams diff parseEnv setTraceSigInt transferableAbortController transferableAbortSignal');

@@ -7,8 +7,11 @@ const EventEmitter = require('events');
 const path = require('path');
 const process = require('process');
 const { detach } = require('internal/clone');
-const { checkType, coded, defineMissing } = require('internal/errors');
+const { checkType, coded, defineMissing, invalidType, notImplemented } = require('internal/errors');
 const { MessageChannel, MessagePort, receive } = require('internal/port');
+
+/** Node's defaults. A worker that fills its heap ends the process, so none can be given a limit of its own. */
+const USUAL_LIMITS = { maxYoungGenerationSizeMb: 96, maxOldGenerationSizeMb: 4096, codeRangeSizeMb: 0, stackSizeMb: 4 };
 
 const environmentData = new Map();
 
@@ -18,6 +21,27 @@ function locate(source, isCode) {
   if (source?.href) return { file: require('url').fileURLToPath(source) };
   if (/^\.{0,2}\//.test(checkType(source, 'filename', 'string'))) return { file: path.resolve(source) };
   throw coded(TypeError, 'ERR_WORKER_PATH', `The worker script or module filename must be an absolute path or a relative path starting with './' or '../'. Received "${source}"`);
+}
+
+function checkSettings({ argv = [], env, execArgv, name, resourceLimits }) {
+  if (env === exports.SHARE_ENV) throw notImplemented('SHARE_ENV');
+  if (env != null) checkType(env, 'options.env', 'object');
+  if (name) checkType(name, 'options.name', 'string');
+  if (!Array.isArray(argv)) throw invalidType('options.argv', 'an instance of Array', argv);
+  if (execArgv && !Array.isArray(execArgv)) throw invalidType('options.execArgv', 'an instance of Array', execArgv);
+  const ownFlag = (execArgv || []).find((flag) => !process.execArgv.includes(flag));
+  if (ownFlag !== undefined) throw notImplemented(`A worker's own flag (${ownFlag} in execArgv)`);
+  for (const [limit, usual] of Object.entries(USUAL_LIMITS)) {
+    if ((resourceLimits?.[limit] ?? usual) !== usual) throw notImplemented(`resourceLimits.${limit} of a worker`);
+  }
+}
+
+/** A stream, and the port at which the worker gets its chunks and then `null`. */
+function createInput() {
+  const { port1, port2 } = new MessageChannel();
+  const send = (chunk, callback) => callback(port1.postMessage(chunk));
+  const stream = new (require('stream').Writable)({ write: (chunk, _, callback) => send(new Uint8Array(chunk), callback), final: (callback) => send(null, callback) });
+  return { stream, port: port2 };
 }
 
 class Worker extends EventEmitter {
@@ -31,12 +55,24 @@ class Worker extends EventEmitter {
 
   constructor(source, options = {}) {
     super();
-    const { workerData, transferList = [], env = process.env, argv = [], resourceLimits } = options;
-    if (options.stdin || env === exports.SHARE_ENV) throw require('internal/errors').notImplemented("A worker's stdin, or SHARE_ENV,");
+    checkSettings(options);
+    const { workerData, transferList, env, argv = [], resourceLimits } = options;
+    const input = options.stdin ? createInput() : undefined;
+    this.stdin = input?.stream ?? null;
+    this.threadName = options.name?.trim() || 'WorkerThread';
     const [place, own, shared] = [locate(source, options.eval), new MessageChannel(), new MessageChannel()];
     const captured = ['stdout', 'stderr'].filter((name) => options[name]);
-    const start = { ...place, workerData, env: { ...env }, argv: argv.map(String), captured, environmentData, port: shared.port2 };
-    own.port1.postMessage(start, [shared.port2, ...transferList]);
+    const start = {
+      ...place, workerData, captured, environmentData,
+      env: { ...(env ?? process.env) },
+      argv: argv.map(String),
+      execArgv: options.execArgv || process.execArgv,
+      threadName: this.threadName,
+      tracksFiles: options.trackUnmanagedFds ?? true,
+      port: shared.port2,
+      input: input?.port,
+    };
+    own.port1.postMessage(start, [shared.port2, ...(input ? [input.port] : []), ...(transferList ?? [])]);
     [this.#own, this.#port, this.resourceLimits] = [own.port1, shared.port1, { ...resourceLimits }];
     for (const name of ['stdout', 'stderr']) this[name] = new (require('stream').Readable)({ read() {} });
     [this.#control, this.threadId, this.#token] = native.start(own.port2[detach](), (error, code) => this.#exited(error, code));
@@ -67,6 +103,7 @@ class Worker extends EventEmitter {
     this.#drain(this.#port, (message) => this.emit('message', message));
     for (const stream of [this.stdout, this.stderr]) stream.push(null);
     this.threadId = -1;
+    this.threadName = null;
     if (error) this.emit('error', error);
     this.emit('exit', code);
   }
@@ -80,6 +117,10 @@ class Worker extends EventEmitter {
     this.ref();
     native.terminate(this.#control);
     return new Promise((resolve) => this.once('exit', resolve));
+  }
+
+  async [Symbol.asyncDispose]() {
+    await this.terminate();
   }
 
   ref() {
@@ -96,12 +137,14 @@ Object.assign(exports, {
   SHARE_ENV: Symbol.for('nodejs.worker_threads.SHARE_ENV'),
   threadId: native.threadId(),
   isMainThread: native.threadId() === 0,
+  isInternalThread: false,
+  threadName: '',
   parentPort: null,
   workerData: null,
   resourceLimits: {},
-  receiveMessageOnPort: receive,
+  receiveMessageOnPort: (port) => receive(port),
   getEnvironmentData: (key) => environmentData.get(key),
   setEnvironmentData: (key, value) => void (value === undefined ? environmentData.delete(key) : environmentData.set(key, value)),
 });
-defineMissing(exports, 'worker_threads', 'BroadcastChannel markAsUntransferable moveMessagePortToContext postMessageToThread');
-defineMissing(Worker.prototype, 'Worker', 'cpuUsage getHeapSnapshot getHeapStatistics');
+defineMissing(exports, 'worker_threads', 'BroadcastChannel isMarkedAsUntransferable markAsUncloneable markAsUntransferable moveMessagePortToContext postMessageToThread');
+defineMissing(Worker.prototype, 'Worker', 'cpuUsage getHeapSnapshot getHeapStatistics startCpuProfile startHeapProfile');

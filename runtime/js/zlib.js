@@ -6,53 +6,11 @@ const { Buffer } = require('buffer');
 const { checkInteger, checkType, coded, defineMissing, inherit, invalidType } = require('internal/errors');
 const { toBuffer } = require('internal/streams/base');
 const { Transform } = require('internal/streams/duplex');
+const { Codec, KINDS, NOTHING, codes, constants } = require('internal/zlib-codec');
 
-const constants = {
-  Z_NO_FLUSH: 0, Z_PARTIAL_FLUSH: 1, Z_SYNC_FLUSH: 2, Z_FULL_FLUSH: 3, Z_FINISH: 4, Z_BLOCK: 5, Z_OK: 0, Z_STREAM_END: 1,
-  Z_DATA_ERROR: -3, Z_BUF_ERROR: -5, Z_NO_COMPRESSION: 0, Z_BEST_SPEED: 1, Z_BEST_COMPRESSION: 9, Z_DEFAULT_COMPRESSION: -1,
-  Z_DEFAULT_STRATEGY: 0, Z_DEFAULT_WINDOWBITS: 15, Z_DEFAULT_CHUNK: 16384, Z_DEFAULT_MEMLEVEL: 8,
-};
-const { Z_FINISH, Z_FULL_FLUSH, Z_NO_FLUSH } = constants;
-/** Each class's wrapping, if that is known, and whether it compresses. */
-const KINDS = {
-  Deflate: ['zlib', true], Inflate: ['zlib', false], Gzip: ['gzip', true], Gunzip: ['gzip', false], DeflateRaw: ['raw', true],
-  InflateRaw: ['raw', false], Unzip: [undefined, false],
-};
-const [NOTHING, GZIP_MAGIC, USUAL_LEVEL, MOST_INPUT] = [Buffer.alloc(0), 0x1f, 6, 65536];
-const failure = (message, code) => Object.assign(new Error(message), { errno: constants[code], code });
-
-class Codec {
-  #stream;
-  #hasEnded = false;
-
-  constructor(kind, options) {
-    const { level = -1, windowBits, chunkSize = constants.Z_DEFAULT_CHUNK, dictionary = NOTHING, finishFlush = Z_FINISH } = options ?? {};
-    [this.wrapping, this.compresses] = KINDS[kind];
-    Object.assign(this, { windowBits: windowBits || 15, dictionary, finishFlush, room: checkInteger(chunkSize, 'options.chunkSize', 64) });
-    this.level = checkInteger(level, 'options.level', -1, 9) < 0 ? USUAL_LEVEL : level;
-  }
-
-  reset() {
-    [this.#stream, this.#hasEnded] = [undefined, false];
-  }
-
-  /** Yields the arguments of each step, and gives each piece of output to `emit`. */
-  *process(input, flush, emit) {
-    for (let isFull = true; input.length > 0 || isFull; ) {
-      // A gzip file may be several in a row. Anything else after the end is ignored.
-      if (this.#hasEnded && !(this.wrapping === 'gzip' && !this.compresses && input[0] === GZIP_MAGIC)) return;
-      if (this.#hasEnded) this.reset();
-      if (this.wrapping === undefined && input.length === 0) break;
-      this.wrapping ??= input[0] === GZIP_MAGIC ? 'gzip' : 'zlib';
-      this.#stream ??= native.create(this.wrapping, this.compresses, this.level, this.windowBits, this.dictionary);
-      const [taken, output, state] = yield [this.#stream, input.subarray(0, MOST_INPUT), input.length > MOST_INPUT ? Z_NO_FLUSH : flush, this.room];
-      if (typeof state === 'string') throw failure(state, 'Z_DATA_ERROR');
-      if (output.length > 0) emit(output);
-      [input, isFull, this.#hasEnded] = [input.subarray(taken), output.length >= this.room, state === 1];
-    }
-    if (flush === Z_FINISH && !this.#hasEnded) throw failure('unexpected end of file', 'Z_BUF_ERROR');
-  }
-}
+const { Z_BLOCK, Z_FIXED, Z_FULL_FLUSH, Z_SYNC_FLUSH } = constants;
+/** A single call has no use for small pieces. */
+const WHOLE_CHUNK_SIZE = 262144;
 
 /** Runs the steps on the pool. Before each, `whenReady` may have it wait. */
 function drive(steps, whenReady, callback) {
@@ -78,6 +36,19 @@ function run(stream, input, flush, callback) {
   drive(steps, (go) => stream.destroyed || (isFull && !stream._readableState.reading ? (stream._waiting = go) : go()), callback);
 }
 
+function changeParameters(stream, parameters, callback) {
+  const codec = stream._codec;
+  const change = (error) => {
+    try {
+      if (!error) codec.setParameters(...parameters);
+    } catch (refusal) {
+      return callback(refusal);
+    }
+    return callback(error);
+  };
+  return codec.compresses && codec.hasBegun ? run(stream, NOTHING, Z_SYNC_FLUSH, change) : change();
+}
+
 const members = {
   /** Node does not document this or `_handle`, but packages such as tar compress synchronously through them. */
   _processChunk(chunk, flush) {
@@ -86,8 +57,20 @@ const members = {
     return Buffer.concat(parts);
   },
   _transform(chunk, _, callback) {
-    this.bytesWritten += chunk.length;
-    run(this, chunk, chunk.flushKind ?? this._usualFlush, callback);
+    const codec = this._codec;
+    if (chunk.parameters) return changeParameters(this, chunk.parameters, callback);
+    return run(this, chunk, chunk.flushKind ?? codec.flush, (error) => {
+      // What follows the compressed data is not ours, so the output ends here.
+      if (!error && codec.hasLeftovers) this.push(null);
+      callback(error);
+    });
+  },
+  get bytesWritten() {
+    return this._codec.taken;
+  },
+  params(level, strategy, callback) {
+    const parameters = [checkInteger(level, 'level', -1, 9), checkInteger(strategy, 'strategy', 0, Z_FIXED)];
+    this.write(Object.assign(Buffer.alloc(0), { parameters }), callback);
   },
   _flush(callback) {
     run(this, NOTHING, this._codec.finishFlush, callback);
@@ -98,7 +81,8 @@ const members = {
     return go ? void go() : Transform.prototype._read.call(this, size);
   },
   flush(kind, callback) {
-    if (typeof kind !== 'number') [kind, callback] = [Z_FULL_FLUSH, kind];
+    if (typeof kind === 'function') [kind, callback] = [undefined, kind];
+    kind = checkInteger(kind ?? Z_FULL_FLUSH, 'kind', 0, Z_BLOCK);
     if (!this.writableEnded) this.write(Object.assign(Buffer.alloc(0), { flushKind: kind }), callback);
     else if (callback && this.writableFinished) binding('loop').nextTick(callback);
     else if (callback) this.once('end', callback);
@@ -114,21 +98,24 @@ const members = {
 
 /** The steps of a single call, and a function that gives its result after them. */
 function whole(kind, data, options) {
-  const [input, codec, parts] = [data instanceof ArrayBuffer ? Buffer.from(data) : toBuffer(data), new Codec(kind, { chunkSize: 262144, ...options }), []];
+  const input = binding('values').brandOf(data)?.endsWith('ArrayBuffer') ? Buffer.from(data) : toBuffer(data);
+  const engine = options?.info ? new exports[kind](options) : undefined;
+  const codec = engine?._codec ?? new Codec(kind, options, WHOLE_CHUNK_SIZE);
+  const parts = [];
   if (!input) throw invalidType('buffer', 'of type string or an instance of Buffer, TypedArray, DataView, or ArrayBuffer', data);
   let size = 0;
   const keep = (output) => {
-    if ((size += output.length) > options?.maxOutputLength) throw coded(RangeError, 'ERR_BUFFER_TOO_LARGE', `Cannot create a Buffer larger than ${options.maxOutputLength} bytes`);
+    if ((size += output.length) > codec.maxOutputLength) throw coded(RangeError, 'ERR_BUFFER_TOO_LARGE', `Cannot create a Buffer larger than ${codec.maxOutputLength} bytes`);
     parts.push(output);
   };
-  return [codec.process(input, codec.finishFlush, keep), () => Buffer.concat(parts)];
+  return [codec.process(input, codec.finishFlush, keep), () => (engine ? { buffer: Buffer.concat(parts), engine } : Buffer.concat(parts))];
 }
 
 for (const kind of Object.keys(KINDS)) {
   const Class = Object.defineProperty(function (options) {
     if (!(this instanceof Class)) return new Class(options);
-    Transform.call(this, { ...options, flush: undefined, encoding: undefined });
-    Object.assign(this, { _codec: new Codec(kind, options), _usualFlush: options?.flush ?? Z_NO_FLUSH, _waiting: undefined, bytesWritten: 0 });
+    Transform.call(this, { ...options, flush: undefined, encoding: undefined, objectMode: false, writableObjectMode: false });
+    Object.assign(this, { _codec: new Codec(kind, options), _waiting: undefined });
     this._handle = { close() {} };
   }, 'name', { value: kind });
   inherit(Class, Transform, members);
@@ -148,7 +135,15 @@ for (const kind of Object.keys(KINDS)) {
   });
 }
 
-Object.assign(exports, constants, { constants, crc32: (data, value = 0) => native.crc32(toBuffer(data), value) });
+function crc32(data, value = 0) {
+  const bytes = toBuffer(data);
+  if (!bytes) throw invalidType('data', 'of type string or an instance of Buffer, TypedArray, or DataView', data);
+  return native.crc32(bytes, checkInteger(value, 'value', 0, 2 ** 32 - 1));
+}
+
+Object.assign(exports, constants, { constants, crc32, codes: { ...codes } });
+for (const [name, number] of Object.entries(codes)) exports.codes[number] = name;
 defineMissing(exports, 'zlib', `BrotliCompress BrotliDecompress ZstdCompress ZstdDecompress
   brotliCompress brotliCompressSync brotliDecompress brotliDecompressSync createBrotliCompress
-  createBrotliDecompress zstdCompress zstdCompressSync zstdDecompress zstdDecompressSync createZstdCompress createZstdDecompress`);
+  createBrotliDecompress zstdCompress zstdCompressSync zstdDecompress zstdDecompressSync createZstdCompress createZstdDecompress
+  ZipBuffer ZipEntry ZipFile createZipArchive createZipArchiveSync zipFiles`);

@@ -2,7 +2,7 @@
 //!
 //! Timers run once before the first turn. Then, while a referenced handle is active, each turn goes through pending,
 //! prepare, poll, check, close and timers. A phase runs only what was queued when it began, so work that queues itself
-//! again cannot starve the other phases.
+//! again cannot starve the other phases. What the poll phase puts off gets a few more pending phases right after it.
 //!
 //! The loop calls nothing: [`EventLoop::next`] returns the [`Token`] of the callback that is to run now. So a callback
 //! is free to start and stop handles, and the host drains its own queues between any two callbacks.
@@ -19,6 +19,7 @@ use upshift_vm::events::{Activity, Event, EventKind, Events};
 
 const EVENTS_PER_BATCH: usize = 1024;
 const BATCHES_PER_POLL: u32 = 48;
+const PENDING_PHASES_AFTER_POLL: u32 = 8;
 const WAKER: mio::Token = mio::Token(usize::MAX);
 
 /// The host's name for a handle. At most one handle is active under a token.
@@ -37,7 +38,7 @@ impl Millis {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
-    /// I/O callbacks that were put off from the last turn.
+    /// I/O callbacks that were put off.
     Pending,
     /// libuv's idle and prepare, which only the host itself uses.
     Prepare,
@@ -132,6 +133,8 @@ pub struct EventLoop {
     inbox: Arc<Inbox>,
     batch: mio::Events,
     turn: u64,
+    /// Between poll and check: how many more pending phases may run.
+    pending_phases_left: Option<u32>,
     progress: Option<Progress>,
 }
 
@@ -149,6 +152,7 @@ impl EventLoop {
             poll,
             batch: mio::Events::with_capacity(EVENTS_PER_BATCH),
             turn: 0,
+            pending_phases_left: None,
             progress: None,
         })
     }
@@ -242,7 +246,22 @@ impl EventLoop {
                 }
                 self.turn += 1;
             }
-            progress = self.begin(Phase::ALL[(progress.phase as usize + 1) % Phase::ALL.len()], events)?;
+            let phase = self.phase_after(progress.phase);
+            progress = self.begin(phase, events)?;
+        }
+    }
+
+    fn phase_after(&mut self, phase: Phase) -> Phase {
+        if phase == Phase::Poll {
+            self.pending_phases_left = Some(PENDING_PHASES_AFTER_POLL);
+        }
+        match self.pending_phases_left.take() {
+            Some(left) if left > 0 && !self.queues[Phase::Pending as usize].is_empty() => {
+                self.pending_phases_left = Some(left - 1);
+                Phase::Pending
+            }
+            Some(_) => Phase::Check,
+            None => Phase::ALL[(phase as usize + 1) % Phase::ALL.len()],
         }
     }
 

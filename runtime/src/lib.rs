@@ -10,6 +10,7 @@
 //! | `pool`, `worker` | the thread pool; worker threads |
 //! | `library`, `bindings` | Node's modules, in `runtime/js`, and the thin layer of Rust under them |
 //! | `policy`, `embedded` | the engine in which a policy script runs; one that another program drives |
+//! | `inherited` | limits, signal dispositions, and what must be put back for the parent process |
 //! | `output`, `report` | the standard streams; uncaught errors |
 //! | `allocator` | what becomes of the process when the system refuses Rust memory |
 //!
@@ -20,6 +21,7 @@ mod allocator;
 mod bindings;
 pub mod embedded;
 pub mod event_loop;
+mod inherited;
 mod library;
 mod modules;
 mod node;
@@ -44,6 +46,7 @@ use upshift_vm::flags::Flags;
 use upshift_vm::{Gc, Host, JsResult, ModuleSource, Object, Shortage, Vm};
 
 pub use allocator::Allocator;
+pub use inherited::prepare_process;
 use output::complain;
 pub use program::{Input, Program};
 
@@ -134,7 +137,7 @@ pub fn exit(vm: &Vm, status: i32) -> ! {
 
 /// Closes the schedule and the event stream. A run that lost a part of either has failed.
 pub fn finish(vm: &Vm, status: i32) -> i32 {
-    _ = bindings::descriptors::set_raw_mode(false);
+    inherited::restore();
     let schedule = vm.interpreter().finish().inspect_err(|error| complain(error));
     let events = vm.events.finish(vm.heap.usage().peak).inspect_err(|error| {
         complain(format_args!("cannot write {}: {error}", vm.flags.events.as_deref().unwrap_or_default()))

@@ -1,14 +1,17 @@
 //! Worker threads: each has an engine and a loop of its own, and is stopped by its stack's limit.
 
 use std::cell::{Cell, OnceCell};
+use std::os::fd::RawFd;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::Thread;
 
+use rustc_hash::FxHashSet;
+use upshift_builtins::date::LocalZone;
 use upshift_vm::{Args, JsResult, Member, Throw, Value, Vm, trace_fields};
 
 use crate::bindings::port::Port;
-use crate::bindings::{array, handle, state_of};
+use crate::bindings::{array, handle, process, state_of};
 use crate::event_loop::Notifier;
 use crate::scheduler::{Scheduler, Task};
 use crate::{library, node};
@@ -21,6 +24,11 @@ pub static MEMBERS: &[Member] = &[
     Member::method("terminate", 1, |vm, args| {
         state_of::<Arc<Control>>(vm, args.get(0))?.0.terminate();
         Ok(Value::UNDEFINED)
+    }),
+    Member::method("setTracked", 2, |vm, args| {
+        let fd = args.get(0).to_int32(vm)?;
+        let mut files = vm.state::<Identity>().files.borrow_mut();
+        Ok(if args.get(1).to_boolean() { files.insert(fd) } else { files.remove(&fd) }.into())
     }),
     Member::method("threadId", 0, |vm, _| Ok(vm.state::<Identity>().id.get().into())),
 ];
@@ -65,8 +73,10 @@ struct Identity {
     /// What it gave `process.exit`.
     status: OnceCell<i32>,
     children: std::cell::RefCell<Vec<std::sync::Weak<Control>>>,
+    /// What it has opened with `fs` and not closed.
+    files: std::cell::RefCell<FxHashSet<RawFd>>,
 }
-trace_fields!(Identity {} untraced { id, status, children });
+trace_fields!(Identity {} untraced { id, status, children, files });
 
 pub fn is_worker(vm: &Vm) -> bool {
     vm.state::<Identity>().id.get() != 0
@@ -91,8 +101,13 @@ fn start(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (token, completer) = Scheduler::of(vm).request(vm, args.get(1))?;
     let (control, id) = (Arc::<Control>::default(), LAST_ID.fetch_add(1, Relaxed) + 1);
     let own = control.clone();
+    let zone = LocalZone::of(vm);
+    process::uptime(vm);
     let spawned = crate::spawn_engine(vm, move |engine| {
-        let status = engine.map(|vm| run(&vm, id, &own, port));
+        let status = engine.map(|vm| {
+            zone.install(&vm);
+            run(&vm, id, &own, port)
+        });
         completer.complete(Box::new(|vm| status.map(Value::int).map_err(|error| vm.error(error))));
     });
     spawned.inspect_err(|_| Scheduler::of(vm).cancel(token))?;
@@ -124,5 +139,9 @@ fn run(vm: &Vm, id: u32, control: &Control, port: Port) -> i32 {
     let status = node::run_after(vm, started);
     control.lock().reach = None;
     identity.children.take().iter().filter_map(std::sync::Weak::upgrade).for_each(|child| child.terminate());
+    for fd in identity.files.take() {
+        // SAFETY: the program has opened it in this worker, and asks for it to be closed now.
+        unsafe { libc::close(fd) };
+    }
     identity.status.get().copied().unwrap_or(if vm.is_terminating() { TERMINATED } else { status })
 }

@@ -11,6 +11,7 @@ use upshift_vm::{
     Args, Attributes, Base, Gc, Hint, Instance, Intrinsic, IntrinsicSpec, JsResult, Member, MemberValue, Name, Native,
     Value, Vm, trace_fields,
 };
+pub use zone::LocalZone;
 use zone::Zone;
 
 /// \[\[DateValue]]: milliseconds since 1970, unless the date is invalid.

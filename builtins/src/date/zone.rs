@@ -1,22 +1,43 @@
 //! The system's time zone.
 
+use std::cell::{Ref, RefCell};
+
 use super::calendar::{DAYS_PER_CYCLE, MAX_TIME, MS_PER_DAY, clip};
 use jiff::Timestamp;
 use jiff::tz::{AmbiguousOffset, TimeZone};
 use upshift_vm::{Vm, trace_fields};
 
+/// The zone of local time.
+#[derive(Clone)]
+pub struct LocalZone(TimeZone);
+
+impl LocalZone {
+    /// The zone that a value of the variable `TZ` names, or without one the system's. An unknown zone is UTC.
+    pub fn from_variable(value: Option<&str>) -> LocalZone {
+        LocalZone(TimeZone::try_system_with_tz_env(value.map(str::as_bytes)).unwrap_or(TimeZone::UTC))
+    }
+
+    pub fn of(vm: &Vm) -> LocalZone {
+        LocalZone(system(vm).clone())
+    }
+
+    pub fn install(self, vm: &Vm) {
+        vm.state::<SystemZone>().0.replace(self.0);
+    }
+}
+
 /// Engine state, so that the zone is looked up once.
-struct SystemZone(TimeZone);
+struct SystemZone(RefCell<TimeZone>);
 trace_fields!(SystemZone {} untraced { 0 });
 
 impl Default for SystemZone {
     fn default() -> SystemZone {
-        SystemZone(TimeZone::try_system().unwrap_or(TimeZone::UTC))
+        SystemZone(RefCell::new(TimeZone::try_system().unwrap_or(TimeZone::UTC)))
     }
 }
 
-fn system(vm: &Vm) -> &TimeZone {
-    &vm.state::<SystemZone>().0
+fn system(vm: &Vm) -> Ref<'_, TimeZone> {
+    vm.state::<SystemZone>().0.borrow()
 }
 
 /// An instant with the same offset as `time`, among the years that `jiff` covers. Far from the present, a zone

@@ -3,8 +3,8 @@
 
 const EventEmitter = require('events');
 const fs = require('fs');
-const { defineMissing } = require('internal/errors');
-const { operations, runAsPromise } = require('internal/fs/operations');
+const { AbortError, defineMissing } = require('internal/errors');
+const { operations, runAsPromise, toOptions } = require('internal/fs/operations');
 
 const ON_DESCRIPTORS = { stat: 'fstat', chmod: 'fchmod', chown: 'fchown', utimes: 'futimes', truncate: 'ftruncate', sync: 'fsync', datasync: 'fdatasync' };
 const TRANSFERS = ['read', 'write', 'readv', 'writev'];
@@ -17,6 +17,9 @@ for (const [name, operation] of Object.entries(operations)) {
 class FileHandle extends EventEmitter {
   /** The calls that must end before it closes. */
   #pending = new Set();
+  /** The streams that must end before it closes, each with a promise of that. */
+  #streams = new Map();
+  #closing;
 
   constructor(fd) {
     super();
@@ -37,9 +40,28 @@ class FileHandle extends EventEmitter {
     for (const name of TRANSFERS) define(name, fs[name][Symbol.for('nodejs.util.promisify.custom')]);
   }
 
-  async close() {
+  /** The stream is closed before the handle. Returns a function by which it says that it needs the handle no more. */
+  _lendTo(stream) {
+    const { promise, resolve } = Promise.withResolvers();
+    this.#streams.set(stream, promise);
+    return () => {
+      this.#streams.delete(stream);
+      resolve();
+    };
+  }
+
+  close() {
+    return (this.#closing ??= this.#close());
+  }
+
+  async #close() {
+    if (this.#streams.size > 0) {
+      // By then, a stream that closes the handle in turn finds that under way.
+      await undefined;
+      for (const stream of this.#streams.keys()) stream.close();
+      await Promise.all(this.#streams.values());
+    }
     const { fd } = this;
-    if (fd === -1) return;
     this.fd = -1;
     await Promise.allSettled(this.#pending);
     await runAsPromise(() => operations.close(fd));
@@ -68,8 +90,11 @@ for (const [name, flag] of [['writeFile', 'w'], ['appendFile', 'a']]) {
   exports[name] = async (file, data, options) => {
     const isSequence = typeof data === 'object' && !ArrayBuffer.isView(data) && (data?.[Symbol.iterator] ?? data?.[Symbol.asyncIterator]);
     if (!isSequence) return writeAtOnce(file, data, options);
-    await using own = typeof file === 'number' || file instanceof FileHandle ? null : await exports.open(file, options?.flag ?? flag, options?.mode);
-    for await (const chunk of data) await writeAtOnce(own ?? file, chunk, options);
+    const settings = toOptions(options);
+    if (settings.signal?.aborted) throw new AbortError(settings.signal);
+    await using own = typeof file === 'number' || file instanceof FileHandle ? null : await exports.open(file, settings.flag ?? flag, settings.mode);
+    for await (const chunk of data) await writeAtOnce(own ?? file, chunk, { ...settings, flush: false });
+    if (settings.flush) await writeAtOnce(own ?? file, '', settings);
     return undefined;
   };
 }
@@ -77,13 +102,7 @@ for (const [name, flag] of [['writeFile', 'w'], ['appendFile', 'a']]) {
 Object.assign(exports, {
   constants: fs.constants,
   open: async (...args) => new FileHandle(await runAsPromise(() => operations.open(...args))),
-  async *watch(path, options) {
-    const watcher = fs.watch(path, options);
-    try {
-      for await (const [eventType, filename] of EventEmitter.on(watcher, 'change', { signal: options?.signal })) yield { eventType, filename };
-    } finally {
-      watcher.close();
-    }
-  },
+  watch: (path, options) => require('internal/fs/watch').changesOf(path, options),
 });
-defineMissing(exports, 'fs/promises', 'glob');
+defineMissing(exports, 'fs/promises', 'glob lchmod mkdtempDisposable');
+defineMissing(FileHandle.prototype, 'FileHandle', 'readableWebStream');

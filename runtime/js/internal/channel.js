@@ -5,7 +5,7 @@ const descriptors = binding('descriptors');
 const { nextTick } = binding('loop');
 const { Buffer } = require('buffer');
 const { StringDecoder } = require('string_decoder');
-const { coded, invalidType } = require('internal/errors');
+const { checkOptions, coded, invalidType } = require('internal/errors');
 const { Handle } = require('internal/handle');
 const { AGAIN, systemError } = require('internal/system-errors');
 
@@ -52,14 +52,14 @@ class Channel {
     else if (this.#early.length > 0 || !this.#target.emit('message', message, handle)) this.#early.push([message, handle]);
   }
 
-  /** `handle` is a socket, which is closed here once it has gone, or a descriptor. */
-  send(message, handle, callback) {
+  /** `handle` is a socket, which is closed here once it has gone unless it is to be kept open, or a descriptor. */
+  send(message, handle, keepOpen, callback) {
     const fd = typeof handle === 'number' ? handle : handle?._handle?.fd;
     if (handle != null && (fd === undefined || handle.listening)) throw coded(TypeError, 'ERR_INVALID_HANDLE_TYPE', 'Only a connected net.Socket can be sent');
     const text = JSON.stringify(fd === undefined ? message : { cmd: 'NODE_HANDLE', type: fd === handle ? 'descriptor' : 'socket', msg: message });
     if (text === undefined) throw invalidType('message', 'one of type string, object, number, or boolean', message);
-    handle?._handle?.setReading(false);
-    if (this.#outbox.push({ bytes: Buffer.from(`${text}\n`), fd, handle, callback }) === 1) this.#flush();
+    if (!keepOpen) handle?._handle?.setReading(false);
+    if (this.#outbox.push({ bytes: Buffer.from(`${text}\n`), fd, handle: keepOpen ? undefined : handle, callback }) === 1) this.#flush();
     return this.#outbox.length === 0;
   }
 
@@ -109,7 +109,7 @@ exports.attach = (target, fd, onClose) => {
     connected: true,
     send(message, ...rest) {
       const callback = typeof rest.at(-1) === 'function' ? rest.pop() : undefined;
-      if (target.connected) return channel.send(message, rest[0], callback);
+      if (target.connected) return channel.send(message, rest[0], checkOptions(rest[1]).keepOpen, callback);
       nextTick(callback ?? ((error) => target.emit('error', error)), coded(Error, 'ERR_IPC_CHANNEL_CLOSED', 'Channel closed'));
       return false;
     },

@@ -29,7 +29,13 @@ function serialize(root, transfer = []) {
     if (value.detached === true && brand === 'ArrayBuffer') throw refusal('An ArrayBuffer is detached and could not be cloned.');
     if (brand.endsWith('ArrayBuffer')) return list.push('primitive-object', brand === 'ArrayBuffer' ? value.slice() : value);
     if (ArrayBuffer.isView(value)) return list.push('view', value[Symbol.toStringTag], value.byteOffset, value.length ?? value.byteLength) && put(value.buffer);
+    if (brand === 'Object' && value[Symbol.toStringTag] !== undefined) {
+      // Their state is private, and would be lost.
+      if (value instanceof require('internal/key-object').KeyObject) return list.push('key', value.export().toString('latin1'));
+      if (['URL', 'URLSearchParams'].some((name) => value instanceof require('internal/url')[name])) throw refusal('Cannot clone object of unsupported type.');
+    }
     if (BOXES.includes(brand)) return list.push('box') && put(unwrap(value));
+    if (value instanceof DOMException) return list.push('DOMException', value.message, value.name, `${value.stack}`);
     list.push(brand);
     if (brand === 'Date') return list.push(value.getTime());
     if (brand === 'RegExp') return list.push(value.source, value.flags);
@@ -41,6 +47,7 @@ function serialize(root, transfer = []) {
   }
   for (const each of moved) if (!each?.[detach] && (brandOf(each) !== 'ArrayBuffer' || each.detached)) throw refusal('Found invalid object in transferList.');
   put(root);
+  all([...moved].filter((each) => each[detach]));
   for (const each of moved) {
     const contents = each[detach] ? each[detach]() : each.transfer();
     if (places.has(each)) list[places.get(each)] = contents;
@@ -48,7 +55,8 @@ function serialize(root, transfer = []) {
   return list;
 }
 
-function deserialize(list) {
+/** Every port that was transferred is added to `ports`, whether the value holds it or not. */
+function deserialize(list, ports = []) {
   const objects = [];
   let at = 0;
   const next = () => list[at++];
@@ -68,7 +76,9 @@ function deserialize(list) {
     'primitive-object': () => made(next()),
     port: () => made(require('internal/port').wrap(next())),
     view: (Type = globalThis[next()], offset = next(), length = next()) => after(() => new Type(take(), offset, length)),
+    key: () => made(new (require('internal/key-object').KeyObject)(require('buffer').Buffer.from(next(), 'latin1'))),
     box: () => after(() => Object(take())),
+    DOMException: () => made(Object.assign(new DOMException(next(), next()), { stack: next() })),
     Date: () => made(new Date(next())),
     RegExp: () => made(new RegExp(next(), next())),
     Map: (map = made(new Map())) => each(map, 2, (key, value) => map.set(key, value)),
@@ -79,7 +89,9 @@ function deserialize(list) {
     Arguments: () => readers.Object(),
   };
   const take = () => readers[next()]();
-  return take();
+  const root = take();
+  each(ports, 1, (port) => ports.push(port));
+  return root;
 }
 
 const structuredClone = (value, options) => deserialize(serialize(value, options?.transfer));

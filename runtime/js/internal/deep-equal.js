@@ -3,24 +3,50 @@
 
 const { brandOf, indexlessKeys, unwrap } = binding('values');
 const bytes = binding('bytes');
+const { isLoaded } = binding('process');
 
 const isObject = (value) => typeof value === 'object' && value !== null;
 const isEnumerable = (object, key) => Object.prototype.propertyIsEnumerable.call(object, key);
 const tagOf = (object) => Object.prototype.toString.call(object);
 
-/** `open` has the pairs that are being compared, which a cycle takes to be equal. */
-function isEqual(a, b, isStrict, open = new Map()) {
+/** The library's classes that keep their state private: each one's module, its name, and what tells two apart. */
+const PRIVATE_STATE = [
+  ['internal/url', 'URL', (url) => url.href],
+  ['internal/key-object', 'KeyObject', (key) => key.export()],
+  ['internal/event-target', 'Event', (event) => [event.type, event.bubbles, event.cancelable, event.composed, event.defaultPrevented, event.detail]],
+  ['internal/abort', 'AbortSignal', (signal) => [signal.aborted, signal.reason]],
+  ['internal/encoding', 'TextDecoder', (decoder) => [decoder.encoding, decoder.fatal, decoder.ignoreBOM]],
+];
+
+function privateStateOf(object) {
+  if (Object.getPrototypeOf(object) === Object.prototype) return undefined;
+  return PRIVATE_STATE.find(([module, name]) => isLoaded(module) && object instanceof require(module)[name])?.[2](object);
+}
+
+/** A proxy has none of its target's slots, but those of an error are properties. */
+function kindOf(object) {
+  if (Array.isArray(object)) return 'Array';
+  const brand = brandOf(object);
+  if (brand !== 'Proxy') return brand;
+  return object instanceof Error ? 'Error' : 'Object';
+}
+
+/** `open` has the objects that are being compared: the left with their partners, and the right. Cycles must close together. */
+function isEqual(a, b, isStrict, comparesPrototypes = isStrict, open = { left: new Map(), right: new Set() }) {
   // oxlint-disable-next-line eqeqeq
   if (!isObject(a) || !isObject(b)) return Object.is(a, b) || (!isStrict && !isObject(a) && !isObject(b) && a == b);
-  if (a === b || open.get(a)?.has(b)) return true;
-  if (tagOf(a) !== tagOf(b) || (isStrict && Object.getPrototypeOf(a) !== Object.getPrototypeOf(b))) return false;
-  open.set(a, (open.get(a) ?? new Set()).add(b));
-  const same = (x, y) => isEqual(x, y, isStrict, open);
+  if (a === b) return true;
+  if (open.left.has(a) || open.right.has(b)) return open.left.get(a) === b;
+  if (tagOf(a) !== tagOf(b) || (comparesPrototypes && Object.getPrototypeOf(a) !== Object.getPrototypeOf(b))) return false;
+  open.left.set(a, b);
+  open.right.add(b);
+  const same = (x, y) => isEqual(x, y, isStrict, comparesPrototypes, open);
   const keysOf = (object) => (ArrayBuffer.isView(object) ? indexlessKeys(object) : Reflect.ownKeys(object))
     .filter((key) => isEnumerable(object, key) && (isStrict || typeof key === 'string'));
   const keys = keysOf(a);
   const result = haveSameSlots(a, b, same) && keys.length === keysOf(b).length && keys.every((key) => isEnumerable(b, key) && same(a[key], b[key]));
-  open.get(a).delete(b);
+  open.left.delete(a);
+  open.right.delete(b);
   return result;
 }
 
@@ -40,16 +66,19 @@ function haveSameEntries(a, b, same) {
 }
 
 function haveSameSlots(a, b, same) {
-  const brand = Array.isArray(a) ? 'Array' : brandOf(a);
+  const brand = kindOf(a);
+  if (brand !== kindOf(b)) return false;
   if (brand === 'Array') return a.length === b.length;
-  if (brand !== brandOf(b)) return [brand, brandOf(b)].includes('Proxy');
-  if (brand === 'Date') return Object.is(a.getTime(), b.getTime());
-  if (brand === 'RegExp') return `${a}` === `${b}` && a.lastIndex === b.lastIndex;
-  if (brand === 'Error') return ['name', 'message', 'cause', 'errors'].every((key) => same(a[key], b[key]));
+  if (brand === 'Date') return Object.is(Date.prototype.getTime.call(a), Date.prototype.getTime.call(b));
+  if (brand === 'RegExp') return a.source === b.source && a.flags === b.flags && a.lastIndex === b.lastIndex;
+  if (brand === 'Error') {
+    return Object.hasOwn(a, 'cause') === Object.hasOwn(b, 'cause') && ['name', 'message', 'cause', 'errors'].every((key) => same(a[key], b[key]));
+  }
+  if (brand === 'TypedArray' && tagOf(a).includes('Float')) return a.length === b.length && a.every((number, index) => same(number, b[index]));
   if (ArrayBuffer.isView(a) || brand.endsWith('ArrayBuffer')) return bytes.compare(a, b) === 0;
   if (brand === 'Set') return a.size === b.size && pairOff([...a.difference(b)], [...b.difference(a)], same);
   if (brand === 'Map') return a.size === b.size && haveSameEntries(a, b, same);
-  if (a instanceof require('internal/url').URL) return a.href === b.href;
+  if (brand === 'Object') return same(privateStateOf(a), privateStateOf(b));
   return !['WeakMap', 'WeakSet', 'Promise'].includes(brand) && (isObject(unwrap(a)) || Object.is(unwrap(a), unwrap(b)));
 }
 

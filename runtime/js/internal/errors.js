@@ -54,6 +54,29 @@ function checkInteger(value, name, min = Number.MIN_SAFE_INTEGER, max = Number.M
   return value;
 }
 
+/** Checks the type of each option that is given. `types` has them by name. Returns the options, or none. */
+function checkOptions(options = {}, types = {}) {
+  checkType(options, 'options', 'object');
+  for (const name of Object.keys(types)) if (options[name] !== undefined) checkType(options[name], `options.${name}`, types[name]);
+  return options;
+}
+
+function checkOneOf(value, name, choices) {
+  if (!choices.includes(value)) throw invalidValue(name, value, `must be one of: ${choices.map((choice) => inspect(choice)).join(', ')}`);
+  return value;
+}
+
+/** Permission bits, as a number or in octal. */
+function checkMode(mode, name = 'mode') {
+  if (typeof mode === 'string' && !/^[0-7]+$/.test(mode)) throw invalidValue(name, mode, 'must be a 32-bit unsigned integer or an octal string');
+  return checkInteger(typeof mode === 'string' ? parseInt(mode, 8) : mode, name, 0, 2 ** 32 - 1);
+}
+
+function checkSignal(signal) {
+  if (signal !== undefined && typeof signal?.aborted !== 'boolean') throw invalidType('options.signal', 'an instance of AbortSignal', signal);
+  return signal;
+}
+
 class AbortError extends Error {
   constructor(signal) {
     super('The operation was aborted', signal && { cause: signal.reason });
@@ -64,8 +87,7 @@ class AbortError extends Error {
 
 /** Calls `abort` with an AbortError when the signal fires, or now if it has. Returns a function that stops this. */
 function onAbort(signal, abort) {
-  if (signal === undefined) return () => {};
-  if (typeof signal?.aborted !== 'boolean') throw invalidType('options.signal', 'an instance of AbortSignal', signal);
+  if (checkSignal(signal) === undefined) return () => {};
   const listener = () => abort(new AbortError(signal));
   if (signal.aborted) listener();
   else signal.addEventListener('abort', listener, { once: true });
@@ -112,4 +134,5 @@ function inherit(Child, Parent, ...members) {
 module.exports = {
   AbortError, checkInteger, checkType, coded, defineLazy, defineMissing, inherit, invalidType, invalidValue,
   notImplemented, onAbort, outOfRange,
+  checkMode, checkOneOf, checkOptions, checkSignal,
 };

@@ -19,7 +19,7 @@ class Event {
   }
 
   preventDefault() {
-    this[state].defaultPrevented = this.cancelable;
+    if (!this[state].isPassive) this[state].defaultPrevented = this.cancelable;
   }
 
   stopPropagation() {
@@ -68,7 +68,7 @@ class EventTarget {
     if (listener == null || options?.signal?.aborted) return;
     if (Object(listener) !== listener) throw invalidType('listener', 'an instance of EventListener', listener);
     const { inOrder, byPhase } = this.#types.getOrInsertComputed(`${type}`, () => ({ inOrder: new Set(), byPhase: [new Map(), new Map()] }));
-    const entry = { listener, capture: captures(options), once: Boolean(options?.once), isRemoved: false };
+    const entry = { listener, capture: captures(options), once: Boolean(options?.once), passive: Boolean(options?.passive), isRemoved: false };
     if (byPhase[Number(entry.capture)].getOrInsert(listener, entry) !== entry) return;
     inOrder.add(entry);
     options?.signal?.addEventListener('abort', () => this.removeEventListener(type, listener, entry.capture), { once: true });
@@ -89,9 +89,10 @@ class EventTarget {
   dispatchEvent(event) {
     if (!(event instanceof Event)) throw invalidType('event', 'an instance of Event', event);
     Object.assign(event[state], { target: this, currentTarget: this, eventPhase: Event.AT_TARGET, isStopped: false });
-    for (const { listener, capture, once, isRemoved } of entriesOf(this, event.type)) {
+    for (const { listener, capture, once, passive, isRemoved } of entriesOf(this, event.type)) {
       if (isRemoved || event[state].isStopped) continue;
       if (once) this.removeEventListener(event.type, listener, capture);
+      event[state].isPassive = passive;
       try {
         const result = typeof listener === 'function' ? listener.call(this, event) : listener.handleEvent?.(event);
         if (result instanceof Promise) result.catch(report);
@@ -99,7 +100,7 @@ class EventTarget {
         report(error);
       }
     }
-    Object.assign(event[state], { currentTarget: null, eventPhase: Event.NONE });
+    Object.assign(event[state], { currentTarget: null, eventPhase: Event.NONE, isPassive: false });
     return !event.defaultPrevented;
   }
 }

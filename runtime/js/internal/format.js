@@ -12,6 +12,9 @@ function show(value, options) {
   return typeof value === 'boolean' || value == null ? `${value}` : inspect(value, options);
 }
 
+/** A placeholder's number has no colour. */
+const showNumber = (value, options) => show(value, options?.numericSeparator ? { numericSeparator: true } : undefined);
+
 function hasOwnConversion(object) {
   for (let holder = object; holder !== null; holder = Object.getPrototypeOf(holder)) {
     if (Object.hasOwn(holder, 'toString') || Object.hasOwn(holder, Symbol.toPrimitive)) {
@@ -22,7 +25,7 @@ function hasOwnConversion(object) {
 }
 
 function asString(value, options) {
-  if (typeof value === 'number' || typeof value === 'bigint') return show(value);
+  if (typeof value === 'number' || typeof value === 'bigint') return showNumber(value, options);
   if (typeof value !== 'object' || value === null || hasOwnConversion(value)) return String(value);
   return inspect(value, { ...options, depth: 0, colors: false, compact: 3 });
 }
@@ -36,7 +39,7 @@ function asJson(value) {
   }
 }
 
-const numeric = (convert) => (value) => (typeof value === 'symbol' ? 'NaN' : show(convert(value)));
+const numeric = (convert) => (value, options) => (typeof value === 'symbol' ? 'NaN' : showNumber(convert(value), options));
 const PLACEHOLDERS = {
   __proto__: null,
   s: asString,

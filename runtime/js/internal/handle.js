@@ -3,6 +3,7 @@
 
 const descriptors = binding('descriptors');
 const loop = binding('loop');
+const net = binding('net');
 const { systemError } = require('internal/system-errors');
 
 /** The bits of `Readiness`. */
@@ -97,6 +98,12 @@ exports.Handle = class Handle {
   setReferenced(isReferenced) {
     this.#isReferenced = isReferenced;
     this.#update();
+  }
+
+  /** Ends the writing side. As in libuv, `then` is put off to a pending phase. Closing the handle first cancels it. */
+  shutdown(then) {
+    net.shutdown(this.fd);
+    loop.queuePending(() => this.fd >= 0 && then(), undefined);
   }
 
   /** `then` runs in the close phase. */

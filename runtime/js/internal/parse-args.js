@@ -1,7 +1,7 @@
 // `util.parseArgs`.
 'use strict';
 
-const { coded } = require('internal/errors');
+const { checkOptions, checkType, coded, invalidType, invalidValue } = require('internal/errors');
 
 function* tokenize(args, options) {
   const longName = (letter) => Object.keys(options).find((name) => options[name].short === letter) ?? letter;
@@ -38,8 +38,29 @@ function check({ rawName, value, inlineValue }, option) {
   if (!inlineValue && /^-./.test(value)) throw invalid('argument is ambiguous');
 }
 
-module.exports = ({ args, options = {}, strict = true, allowPositionals = !strict, allowNegative, tokens: wantsTokens } = {}) => {
-  const [tokens, values, positionals] = [[...tokenize(args ?? require('process').argv.slice(2), options)], { __proto__: null }, []];
+function checkDeclaration(name, option) {
+  const { type, short, multiple = false, default: usual } = checkType(option, `options.${name}`, 'object');
+  if (type !== 'string' && type !== 'boolean') throw invalidType(`options.${name}.type`, "('string|boolean')", type);
+  if (short !== undefined && checkType(short, `options.${name}.short`, 'string').length !== 1) throw invalidValue(`options.${name}.short`, short, 'must be a single character');
+  checkType(multiple, `options.${name}.multiple`, 'boolean');
+  if (usual === undefined) return;
+  if (multiple && !Array.isArray(usual)) throw invalidType(`options.${name}.default`, 'an instance of Array', usual);
+  for (const value of multiple ? usual : [usual]) checkType(value, `options.${name}.default`, type);
+}
+
+/** Code that was given on the command line has no file among the arguments. */
+function programArguments() {
+  const { argv, execArgv } = require('process');
+  return argv.slice(execArgv.some((word) => /^(-e|-p|-pe|--eval|--print)(=|$)/.test(word)) ? 1 : 2);
+}
+
+module.exports = (config) => {
+  const switches = { strict: 'boolean', allowPositionals: 'boolean', allowNegative: 'boolean', tokens: 'boolean' };
+  const { args, options = {}, strict = true, allowPositionals = !strict, allowNegative, tokens: wantsTokens } = checkOptions(config, switches);
+  for (const [name, option] of Object.entries(options)) checkDeclaration(name, option);
+  const tokens = [...tokenize(args ?? programArguments(), options)];
+  const values = { __proto__: null };
+  const positionals = [];
   for (const token of tokens) {
     if (token.kind === 'positional' && !allowPositionals) {
       throw coded(TypeError, 'ERR_PARSE_ARGS_UNEXPECTED_POSITIONAL', `Unexpected argument '${token.value}'. This command does not take positional arguments`);

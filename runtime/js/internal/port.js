@@ -25,11 +25,11 @@ class MessagePort extends EventTarget {
   #adapters = new Map();
 
   static {
-    /** `{ message }`, if there is one. */
-    receive = (port) => {
+    /** `{ message }`, if there is one. The ports that came with it are added to `ports`. */
+    receive = (port, ports) => {
       const list = port.#handle && native.receive(port.#handle);
       if (list === null) port.close();
-      return list ? { message: deserialize(list) } : undefined;
+      return list ? { message: deserialize(list, ports) } : undefined;
     };
   }
 
@@ -42,10 +42,11 @@ class MessagePort extends EventTarget {
 
   /** Each message is a callback of its own. */
   #deliver() {
-    const received = this.#isStarted ? receive(this) : undefined;
+    const ports = [];
+    const received = this.#isStarted ? receive(this, ports) : undefined;
     if (received === undefined) return;
     this.#deliverLater();
-    this.dispatchEvent(new MessageEvent('message', { data: received.message }));
+    this.dispatchEvent(new MessageEvent('message', { data: received.message, ports }));
   }
 
   #deliverLater() {
@@ -67,7 +68,7 @@ class MessagePort extends EventTarget {
   }
 
   postMessage(value, transfer) {
-    const list = serialize(value, Array.isArray(transfer) ? transfer : transfer?.transfer);
+    const list = serialize(value, transfer?.[Symbol.iterator] ? transfer : transfer?.transfer);
     if (this.#handle) native.post(this.#handle, list);
   }
 

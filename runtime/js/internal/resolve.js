@@ -27,7 +27,6 @@ const ALIASES = {
   constants: () => ({ ...require('fs').constants, ...require('os').constants.errno, ...require('os').constants.signals }),
   'dns/promises': () => require('dns').promises,
   'path/posix': () => require('path'),
-  'readline/promises': () => require('readline').promises,
   'stream/promises': () => require('stream').promises,
   sys: () => require('util'),
 };

@@ -3,15 +3,37 @@
 
 const descriptors = binding('descriptors');
 const native = binding('child');
+const { Buffer } = require('buffer');
 const process = require('process');
-const { checkType, invalidType, invalidValue } = require('internal/errors');
-const { systemError } = require('internal/system-errors');
+const { checkInteger, checkOneOf, checkSignal, checkType, invalidType, invalidValue, outOfRange } = require('internal/errors');
+const { signalNumber, systemError } = require('internal/system-errors');
+
+function checkText(text, name) {
+  if (checkType(text, name, 'string').includes('\0')) throw invalidValue(name, text, 'must be a string without null bytes');
+  return text;
+}
+
+/** A mistake here must not start the child as another user, or without its limits. */
+function checkSettings({ argv0, detached, gid, killSignal, maxBuffer, serialization, shell, signal, timeout, uid }) {
+  if (uid != null) checkInteger(uid, 'options.uid', 0, 2 ** 31 - 1);
+  if (gid != null) checkInteger(gid, 'options.gid', 0, 2 ** 31 - 1);
+  if (timeout != null) checkInteger(timeout, 'timeout', 0);
+  if (maxBuffer != null && !(checkType(maxBuffer, 'options.maxBuffer', 'number') >= 0)) throw outOfRange('options.maxBuffer', 'a positive number', maxBuffer);
+  if (killSignal != null) signalNumber(killSignal);
+  if (argv0 != null) checkText(argv0, 'options.argv0');
+  if (shell != null && typeof shell !== 'boolean') checkText(shell, 'options.shell');
+  checkType(detached ?? false, 'options.detached', 'boolean');
+  checkOneOf(serialization, 'options.serialization', [undefined, 'json', 'advanced']);
+  checkSignal(signal ?? undefined);
+}
 
 /** `(file[, args][, options])`, as one object. */
 exports.normalize = (file, args, options) => {
   if (checkType(file, 'file', 'string') === '') throw invalidValue('file', file, 'cannot be empty');
+  if (args != null && typeof args !== 'object') throw invalidType('args', 'of type object', args);
   if (!Array.isArray(args) && args != null) [args, options] = [[], args];
   if (options != null && typeof options !== 'object') throw invalidType('options', 'of type object', options);
+  checkSettings(options ?? {});
   let argv = [file, ...(args ?? [])].map(String);
   if (options?.shell) argv = [options.shell === true ? '/bin/sh' : options.shell, '-c', argv.join(' ')];
   if (argv.some((word) => word.includes('\0'))) throw invalidValue('args', argv, 'must be strings without null bytes');
@@ -21,24 +43,33 @@ exports.normalize = (file, args, options) => {
 };
 
 /** Gives the `pid` or an `error`, and in `ends` our end of each pipe. */
-exports.launch = ({ file, args, stdio, env = process.env, cwd, detached, uid, gid }) => {
-  const [ends, lent] = [[], []];
-  let status = 0;
-  const theirs = stdio.map((kind, fd) => {
-    if (kind === 'ignore') return null;
+exports.launch = ({ file, args, stdio, env, cwd, detached, uid, gid }) => {
+  const variables = [];
+  for (const name in env ?? process.env) {
+    const value = (env ?? process.env)[name];
+    if (value !== undefined) variables.push(checkText(name, `options.env['${name}']`), checkText(`${value}`, `options.env['${name}']`));
+  }
+  if (stdio.includes('ipc')) variables.push('NODE_CHANNEL_FD', `${stdio.indexOf('ipc')}`);
+  const folder = cwd == null ? undefined : require('internal/fs/operations').toPath(cwd, 'options.cwd');
+  // All that can throw comes before the first pipe is made, so that none is left open.
+  const given = stdio.map((kind, fd) => {
     const own = kind === 'inherit' ? fd : typeof kind === 'number' ? kind : (kind.fd ?? kind._handle?.fd);
-    if (typeof own === 'number') return own;
-    if (!['pipe', 'overlapped', 'ipc'].includes(kind)) throw invalidValue('stdio', kind);
+    if (typeof own === 'number') return checkInteger(own, 'stdio', 0, 2 ** 31 - 1);
+    if (!['ignore', 'pipe', 'overlapped', 'ipc'].includes(kind)) throw invalidValue('stdio', kind);
+    return kind === 'ignore' ? null : undefined;
+  });
+  const ends = [];
+  const lent = [];
+  let status = 0;
+  const theirs = given.map((own, fd) => {
+    if (own !== undefined) return own;
     const pair = native.socketPair();
     if (typeof pair === 'number') return (status = pair);
     ends[fd] = pair[0];
     lent.push(pair[1]);
     return pair[1];
   });
-  const variables = stdio.includes('ipc') ? ['NODE_CHANNEL_FD', `${stdio.indexOf('ipc')}`] : [];
-  for (const name in env) if (env[name] !== undefined) variables.push(name, `${env[name]}`);
-  const folder = cwd?.href ? require('url').fileURLToPath(cwd) : cwd || undefined;
-  const pid = status || native.spawn(file, args, variables, folder, theirs, detached, uid, gid);
+  const pid = status || native.spawn(file, args, variables, folder?.length ? `${Buffer.from(folder)}` : undefined, theirs, detached, uid, gid);
   for (const fd of lent) descriptors.close(fd);
   return pid < 0 ? { ends, error: Object.assign(systemError(pid, `spawn ${file}`), { path: file, spawnargs: args.slice(1) }) } : { ends, pid };
 };

@@ -4,6 +4,16 @@
 const system = binding('process');
 const { Writable } = require('internal/streams/writable');
 
+/** For a terminal that the program has opened. */
+function writeElsewhere(fd, data, callback) {
+  try {
+    binding('fs').writeAll(undefined, fd, data);
+  } catch (error) {
+    return callback(error);
+  }
+  return callback();
+}
+
 class Output extends Writable {
   _isStdio = true;
 
@@ -13,8 +23,10 @@ class Output extends Writable {
   }
 
   _write(chunk, encoding, callback) {
-    const status = system.print(this.fd, encoding === 'utf8' || encoding === 'buffer' ? chunk : require('buffer').Buffer.from(chunk, encoding));
-    callback(status < 0 ? require('internal/system-errors').systemError(status, 'write') : undefined);
+    const data = encoding === 'utf8' || encoding === 'buffer' ? chunk : require('buffer').Buffer.from(chunk, encoding);
+    if (this.fd !== 1 && this.fd !== 2) return writeElsewhere(this.fd, data, callback);
+    const status = system.print(this.fd, data);
+    return callback(status < 0 ? require('internal/system-errors').systemError(status, 'write') : undefined);
   }
 
   /** Standard output stays open. */

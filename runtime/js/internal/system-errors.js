@@ -20,7 +20,7 @@ function systemError(number, syscall, details = {}) {
 }
 
 function signalNumber(signal) {
-  const number = typeof signal === 'number' ? signal : signals[`${signal}`.toUpperCase()];
+  const number = Number.isInteger(signal) && signal === (signal | 0) ? signal : signals[`${signal}`.toUpperCase()];
   if (number === undefined) throw require('internal/errors').coded(TypeError, 'ERR_UNKNOWN_SIGNAL', `Unknown signal: ${signal}`);
   return number;
 }

@@ -3,14 +3,29 @@
 
 const process = require('process');
 const threads = require('worker_threads');
+const { defineLazy } = require('internal/errors');
 const { receive, wrap } = require('internal/port');
 
 let parent;
 
+/** What the parent writes to `worker.stdin`, or nothing. The real standard input is the main thread's. */
+function createInput(port) {
+  const stream = new (require('stream').Readable)({
+    read() {
+      if (port) port.once('message', (chunk) => stream.push(chunk));
+      else stream.push(null);
+    },
+  });
+  return stream;
+}
+
 exports.main = (handle) => {
   parent = wrap(handle);
-  const { code, file, workerData, env, argv, captured, environmentData, port } = receive(parent).message;
-  Object.assign(threads, { workerData, parentPort: port });
+  const { code, file, workerData, env, argv, execArgv, threadName, tracksFiles, captured, environmentData, port, input } = receive(parent).message;
+  Object.assign(threads, { workerData, threadName, parentPort: port });
+  process.execArgv = execArgv;
+  defineLazy(process, { stdin: () => createInput(input) });
+  exports.tracksFiles = tracksFiles;
   for (const [key, value] of environmentData) threads.setEnvironmentData(key, value);
   for (const name of Object.keys(process.env)) delete process.env[name];
   Object.assign(process.env, env);

@@ -2,10 +2,16 @@
 'use strict';
 
 const timers = require('timers');
-const { onAbort } = require('internal/errors');
+const { checkOptions, checkSignal, onAbort } = require('internal/errors');
 
-function wait(start, value, { signal, ref = true } = {}) {
+function settingsOf(options) {
+  const { signal, ref = true } = checkOptions(options, { ref: 'boolean' });
+  return { signal: checkSignal(signal), ref };
+}
+
+function wait(start, value, options) {
   return new Promise((resolve, reject) => {
+    const { signal, ref } = settingsOf(options);
     const handle = start(() => {
       forget();
       resolve(value);
@@ -21,7 +27,8 @@ function wait(start, value, { signal, ref = true } = {}) {
 const setTimeout = (delay, value, options) => wait((done) => timers.setTimeout(done, delay), value, options);
 const setImmediate = (value, options) => wait(timers.setImmediate, value, options);
 
-async function* setInterval(delay, value, { signal, ref = true } = {}) {
+async function* setInterval(delay, value, options) {
+  const { signal, ref } = settingsOf(options);
   let due = 0;
   let failure;
   let wake;

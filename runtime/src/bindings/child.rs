@@ -13,6 +13,7 @@ use upshift_vm::{Args, JsResult, Member, Value, Vm};
 use super::descriptors::{adopt, answer, done, foreign};
 use super::error::OrThrow;
 use super::{array, items, text};
+use crate::inherited;
 use crate::scheduler::Scheduler;
 
 pub static MEMBERS: &[Member] = &[
@@ -48,6 +49,7 @@ fn spawn(vm: &Vm, args: &Args<'_>) -> JsResult {
     let is_detached = args.get(5).to_boolean();
     let given = items(vm, args.get(4))?.iter().map(|&fd| fd.as_int().map(|_| foreign(vm, fd)).transpose());
     let given = given.collect::<JsResult<Vec<_>>>()?;
+    inherited::remember_own_modes();
     let started = (|| {
         let null = std::fs::OpenOptions::new().read(true).write(true).open("/dev/null")?;
         // Copies above the child's numbers, so that putting one in its place overwrites no other. The lower numbers are
@@ -70,6 +72,10 @@ fn spawn(vm: &Vm, args: &Args<'_>) -> JsResult {
                     _ = rustix::io::ioctl_fionbio(source, false);
                 }
             }
+            // What we have inherited ourselves is not for the child. A kernel before 5.11 refuses, and passes it on.
+            // SAFETY: it only sets flags.
+            unsafe { libc::syscall(libc::SYS_close_range, sources.len(), u32::MAX, libc::CLOSE_RANGE_CLOEXEC) };
+            inherited::reset_signals();
             if is_detached { rustix::process::setsid().map(drop).map_err(Into::into) } else { Ok(()) }
         };
         // SAFETY: between fork and exec, `place` only makes system calls.
@@ -130,8 +136,7 @@ fn catch_signal(vm: &Vm, args: &Args<'_>) -> JsResult {
     let signal = args.get(0).to_int32(vm)?;
     let handler = match args.get(1).to_boolean() {
         true => forward as *const () as libc::sighandler_t,
-        false if signal == libc::SIGPIPE => libc::SIG_IGN,
-        false => libc::SIG_DFL,
+        false => inherited::usual_disposition(signal),
     };
     // SAFETY: the handler is safe at any moment.
     let failed = unsafe { libc::signal(signal, handler) } == libc::SIG_ERR;

@@ -106,6 +106,7 @@ algorithms! {
     "sha256" sha2::Sha256,
     "sha384" sha2::Sha384,
     "sha512" sha2::Sha512,
+    "sha512-224" sha2::Sha512_224,
     "sha512-256" sha2::Sha512_256,
 }
 

@@ -19,7 +19,8 @@ use upshift_vm::{Args, JsResult, Member, Value, Vm, trace_fields};
 
 use super::bytes::{Encoding, buffer, encoded, view};
 use super::error::number_of;
-use super::{array, items};
+use super::{array, handle, items, state_of};
+use crate::inherited;
 use crate::scheduler::{Scheduler, Task};
 
 const READ_SIZE: usize = 64 << 10;
@@ -47,7 +48,13 @@ pub static MEMBERS: &[Member] = &[
             array(vm, &[size.ws_col, size.ws_row].map(|count| Value::int(count.into())))
         }))
     }),
-    Member::method("setRawMode", 1, |_, args| Ok(done(set_raw_mode(args.get(0).to_boolean())))),
+    Member::method("enterRawMode", 1, |vm, args| {
+        Ok(answer(enter_raw_mode(foreign(vm, args.get(0))?).map(|modes| handle(vm, modes))))
+    }),
+    Member::method("setModes", 2, |vm, args| {
+        let modes = state_of::<Termios>(vm, args.get(1))?.0.clone();
+        Ok(done(termios::tcsetattr(foreign(vm, args.get(0))?, OptionalActions::Drain, &modes).map_err(Into::into)))
+    }),
 ];
 
 #[derive(Default)]
@@ -169,6 +176,7 @@ fn reopen(fd: BorrowedFd<'_>) -> io::Result<OwnedFd> {
             return Ok(own);
         }
     }
+    inherited::remember_flags(fd)?;
     let copy = fd.try_clone_to_owned()?;
     rustix::io::ioctl_fionbio(&copy, true)?;
     Ok(copy)
@@ -189,17 +197,12 @@ fn wait(vm: &Vm, args: &Args<'_>) -> JsResult {
     Ok(Value::UNDEFINED)
 }
 
-/// The process's end calls it too, so that the terminal is left as it was found.
-pub fn set_raw_mode(is_raw: bool) -> io::Result<()> {
-    static ORIGINAL: std::sync::OnceLock<Termios> = std::sync::OnceLock::new();
-    let terminal = io::stdin();
-    if is_raw {
-        _ = ORIGINAL.set(termios::tcgetattr(&terminal)?);
-    }
-    let Some(mut modes) = ORIGINAL.get().cloned() else { return Ok(()) };
-    if is_raw {
-        modes.make_raw();
-        modes.output_modes |= OutputModes::OPOST | OutputModes::ONLCR;
-    }
-    Ok(termios::tcsetattr(&terminal, OptionalActions::Drain, &modes)?)
+/// Returns the modes that the terminal had.
+fn enter_raw_mode(terminal: BorrowedFd<'_>) -> io::Result<Termios> {
+    let before = inherited::remember_modes(terminal)?;
+    let mut modes = before.clone();
+    modes.make_raw();
+    modes.output_modes |= OutputModes::OPOST | OutputModes::ONLCR;
+    termios::tcsetattr(terminal, OptionalActions::Drain, &modes)?;
+    Ok(before)
 }

@@ -6,7 +6,9 @@ use std::io::{self, Read, Write};
 use std::mem::ManuallyDrop;
 use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd};
 use std::os::unix::ffi::OsStringExt;
-use std::os::unix::fs::{self as unix, DirBuilderExt, FileExt, FileTypeExt, MetadataExt, PermissionsExt};
+use std::os::unix::fs::{
+    self as unix, DirBuilderExt, FileExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt,
+};
 use std::path::PathBuf;
 use std::time::UNIX_EPOCH;
 
@@ -72,38 +74,44 @@ impl From<usize> for Data {
     }
 }
 
-impl From<PathBuf> for Data {
-    fn from(path: PathBuf) -> Data {
-        Data::Text(path.into_os_string().into_vec())
-    }
+/// A name is a Buffer for those who ask, since it need not be UTF-8.
+fn name(name: impl Into<OsString>, as_bytes: bool) -> Data {
+    let bytes = name.into().into_vec();
+    if as_bytes { Data::Buffer(bytes) } else { Data::Text(bytes) }
 }
 
-/// In the order of the fields of `Stats`.
-impl From<Metadata> for Data {
-    fn from(file: Metadata) -> Data {
-        let millis = |seconds: i64, nanos: i64| seconds as f64 * 1e3 + nanos as f64 / 1e6;
-        let born = file.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
-        let (mode, uid, gid) = (file.mode().into(), file.uid().into(), file.gid().into());
-        let counts = [
-            file.dev(),
-            mode,
-            file.nlink(),
-            uid,
-            gid,
-            file.rdev(),
-            file.blksize(),
-            file.ino(),
-            file.size(),
-            file.blocks(),
-        ];
-        let times = [
-            millis(file.atime(), file.atime_nsec()),
-            millis(file.mtime(), file.mtime_nsec()),
-            millis(file.ctime(), file.ctime_nsec()),
-            born.as_secs_f64() * 1e3,
-        ];
-        Data::List(counts.into_iter().map(|count| count as f64).chain(times).map(Data::Number).collect())
-    }
+/// An exact count is given as its digits.
+fn count(count: impl Into<i128>, is_exact: bool) -> Data {
+    let count = count.into();
+    if is_exact { Data::Text(count.to_string().into()) } else { Data::Number(count as f64) }
+}
+
+/// In the order of the fields of `Stats`. Exact times are in nanoseconds, and others in milliseconds.
+fn stats(file: Metadata, is_exact: bool) -> Data {
+    let time = |seconds: i64, nanos: i64| match is_exact {
+        true => count(i128::from(seconds) * 1_000_000_000 + i128::from(nanos), true),
+        false => Data::Number(seconds as f64 * 1e3 + nanos as f64 / 1e6),
+    };
+    let born = file.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+    let counts = [
+        file.dev(),
+        file.mode().into(),
+        file.nlink(),
+        file.uid().into(),
+        file.gid().into(),
+        file.rdev(),
+        file.blksize(),
+        file.ino(),
+        file.size(),
+        file.blocks(),
+    ];
+    let times = [
+        time(file.atime(), file.atime_nsec()),
+        time(file.mtime(), file.mtime_nsec()),
+        time(file.ctime(), file.ctime_nsec()),
+        time(born.as_secs() as i64, born.subsec_nanos().into()),
+    ];
+    Data::List(counts.into_iter().map(|each| count(each, is_exact)).chain(times).collect())
 }
 
 macro_rules! calls {
@@ -121,6 +129,10 @@ macro_rules! calls {
                 Ok(descriptors::adopt(vm, inotify::init(flags).map_err(io::Error::from).or_throw(vm, "watch")?))
             }),
             Member::method("addWatch", 2, add_watch),
+            Member::method("removeWatch", 2, |vm, args| {
+                let watch = args.get(1).to_int32(vm)?;
+                Ok(descriptors::done(with(vm, args.get(0), |watcher| Ok(inotify::remove_watch(watcher, watch)?))))
+            }),
         ];
     };
 }
@@ -139,33 +151,33 @@ calls! {
     };
     "write"(file: Open, bytes: Vec<u8>, position: f64) => if position < 0.0 { (&*file).write(&bytes) } else { file.write_at(&bytes, position as u64) };
     "writeAll" as "write"(file: Open, bytes: Vec<u8>) => (&*file).write_all(&bytes);
-    "stat"(path: PathBuf, may_be_absent: bool) => unless_absent(fs::metadata(path), may_be_absent);
-    "lstat"(path: PathBuf, may_be_absent: bool) => unless_absent(fs::symlink_metadata(path), may_be_absent);
-    "fstat"(file: Open) => file.metadata();
-    "statfs"(path: PathBuf) => system::statfs(&path).map(|it| {
-        let counts = [it.f_type as u64, it.f_bsize as u64, it.f_blocks, it.f_bfree, it.f_bavail, it.f_files, it.f_ffree];
-        Data::List(counts.map(|count| Data::Number(count as f64)).into())
+    "stat"(path: PathBuf, is_exact: bool, may_be_absent: bool) => unless_absent(fs::metadata(path), is_exact, may_be_absent);
+    "lstat"(path: PathBuf, is_exact: bool, may_be_absent: bool) => unless_absent(fs::symlink_metadata(path), is_exact, may_be_absent);
+    "fstat"(file: Open, is_exact: bool) => file.metadata().map(|file| stats(file, is_exact));
+    "statfs"(path: PathBuf, is_exact: bool) => system::statfs(&path).map(|it| {
+        let counts = [it.f_type as u64, it.f_bsize as u64, it.f_frsize as u64, it.f_blocks, it.f_bfree, it.f_bavail, it.f_files, it.f_ffree];
+        Data::List(counts.map(|each| count(each, is_exact)).into())
     });
     "access"(path: PathBuf, mode: u32) => system::access(&path, Access::from_bits_retain(mode));
-    "scandir"(path: PathBuf) => list(path);
+    "scandir"(path: PathBuf, as_bytes: bool) => list(path, as_bytes);
     "mkdir"(path: PathBuf, mode: u32) => fs::DirBuilder::new().mode(mode).create(path);
-    "mkdtemp"(template: PathBuf) => {
-        let mut name = template.into_os_string().into_vec();
-        name.push(0);
-        // SAFETY: the name ends in a zero.
-        let failed = unsafe { libc::mkdtemp(name.as_mut_ptr().cast()) }.is_null();
-        name.pop();
-        if failed { Err(io::Error::last_os_error()) } else { Ok(Data::Text(name)) }
+    "mkdtemp"(template: PathBuf, as_bytes: bool) => {
+        let mut path = template.into_os_string().into_vec();
+        path.push(0);
+        // SAFETY: the path ends in a zero.
+        let failed = unsafe { libc::mkdtemp(path.as_mut_ptr().cast()) }.is_null();
+        path.pop();
+        if failed { Err(io::Error::last_os_error()) } else { Ok(name(OsString::from_vec(path), as_bytes)) }
     };
     "rmdir"(path: PathBuf) => fs::remove_dir(path);
     "removeAll" as "rm"(path: PathBuf) => fs::remove_dir_all(path);
     "unlink"(path: PathBuf) => fs::remove_file(path);
     "rename"(from: PathBuf, to: PathBuf) => fs::rename(from, to);
-    "copyfile"(from: PathBuf, to: PathBuf, is_exclusive: bool) => copy(from, to, is_exclusive);
+    "copyfile"(from: PathBuf, to: PathBuf, mode: u32) => copy(from, to, CopyMode::from_bits_truncate(mode));
     "link"(from: PathBuf, to: PathBuf) => fs::hard_link(from, to);
     "symlink"(target: PathBuf, path: PathBuf) => unix::symlink(target, path);
-    "readlink"(path: PathBuf) => fs::read_link(path);
-    "realpath"(path: PathBuf) => fs::canonicalize(path);
+    "readlink"(path: PathBuf, as_bytes: bool) => fs::read_link(path).map(|target| name(target, as_bytes));
+    "realpath"(path: PathBuf, as_bytes: bool) => fs::canonicalize(path).map(|real| name(real, as_bytes));
     "chmod"(path: PathBuf, mode: u32) => fs::set_permissions(path, PermissionsExt::from_mode(mode));
     "fchmod"(file: Open, mode: u32) => file.set_permissions(PermissionsExt::from_mode(mode));
     "chown"(path: PathBuf, user: u32, group: u32) => unix::chown(path, Some(user), Some(group));
@@ -187,17 +199,17 @@ fn read(mut file: &File, length: usize, position: f64) -> io::Result<Data> {
     Ok(Data::Buffer(bytes))
 }
 
-fn unless_absent(result: io::Result<Metadata>, may_be_absent: bool) -> io::Result<Data> {
+fn unless_absent(result: io::Result<Metadata>, is_exact: bool, may_be_absent: bool) -> io::Result<Data> {
     match result {
         Err(error) if may_be_absent && matches!(error.raw_os_error(), Some(libc::ENOENT | libc::ENOTDIR)) => {
             Ok(Data::Undefined)
         }
-        result => result.map(Data::from),
+        result => result.map(|file| stats(file, is_exact)),
     }
 }
 
 /// Each name, in order, and then the bits of its type.
-fn list(path: PathBuf) -> io::Result<Data> {
+fn list(path: PathBuf, as_bytes: bool) -> io::Result<Data> {
     let describe = |entry: fs::DirEntry| {
         let kind = entry.file_type()?;
         let kinds = [
@@ -208,24 +220,63 @@ fn list(path: PathBuf) -> io::Result<Data> {
             (kind.is_char_device(), libc::S_IFCHR),
             (kind.is_block_device(), libc::S_IFBLK),
         ];
-        Ok((entry.file_name().into_vec(), kinds.iter().find(|kind| kind.0).map_or(libc::S_IFREG, |kind| kind.1)))
+        Ok((entry.file_name(), kinds.iter().find(|kind| kind.0).map_or(libc::S_IFREG, |kind| kind.1)))
     };
     let mut entries = fs::read_dir(path)?.map(|entry| describe(entry?)).collect::<io::Result<Vec<_>>>()?;
     entries.sort();
-    Ok(Data::List(entries.into_iter().flat_map(|(name, kind)| [Data::Text(name), Data::Number(kind.into())]).collect()))
+    Ok(Data::List(
+        entries.into_iter().flat_map(|(own, kind)| [name(own, as_bytes), Data::Number(kind.into())]).collect(),
+    ))
 }
 
-fn copy(from: PathBuf, to: PathBuf, is_exclusive: bool) -> io::Result<()> {
-    let source = fs::metadata(&from)?;
-    if source.is_dir() {
+bitflags::bitflags! {
+    /// The `COPYFILE_` constants.
+    struct CopyMode: u32 {
+        const EXCLUSIVE = 1;
+        const CLONE = 2;
+        const MUST_CLONE = 4;
+    }
+}
+
+fn copy(from: PathBuf, to: PathBuf, mode: CopyMode) -> io::Result<()> {
+    let source = File::open(from)?;
+    let original = source.metadata()?;
+    if original.is_dir() {
         return Err(io::Error::from_raw_os_error(libc::EISDIR));
     }
-    if is_exclusive {
-        File::create_new(&to)?;
-    }
+    let is_new = fs::symlink_metadata(&to).is_err();
+    let mut options = File::options();
+    options.write(true).create(true).truncate(false).mode(original.mode());
+    let mut target = options.create_new(mode.contains(CopyMode::EXCLUSIVE)).open(&to)?;
+    let existing = target.metadata()?;
     // Copying a file onto itself would empty it.
-    let is_same = fs::metadata(&to).is_ok_and(|target| (target.dev(), target.ino()) == (source.dev(), source.ino()));
-    if is_same { Ok(()) } else { fs::copy(from, to).map(drop) }
+    if (existing.dev(), existing.ino()) == (original.dev(), original.ino()) {
+        return Ok(());
+    }
+    let mut fill = || {
+        // The permissions come first, or others could read a secret meanwhile. A device keeps its own.
+        if existing.is_file() {
+            target.set_permissions(original.permissions())?;
+        }
+        if mode.intersects(CopyMode::CLONE | CopyMode::MUST_CLONE) {
+            match system::ioctl_ficlone(&target, &source) {
+                Ok(()) => return target.set_len(original.len()),
+                Err(error) if mode.contains(CopyMode::MUST_CLONE) => return Err(error.into()),
+                Err(_) => {}
+            }
+        }
+        if existing.is_file() {
+            target.set_len(0)?;
+        }
+        // A device may have no end, and counts as empty.
+        let most = if original.file_type().is_char_device() { 0 } else { u64::MAX };
+        io::copy(&mut (&source).take(most), &mut target).map(drop)
+    };
+    let result = fill();
+    if result.is_err() && is_new {
+        _ = fs::remove_file(&to);
+    }
+    result
 }
 
 /// From seconds.

@@ -2,21 +2,28 @@
 
 use std::cell::{RefCell, RefMut};
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use rustix::process as os;
+use upshift_builtins::date::LocalZone;
 use upshift_vm::events::{Event, EventKind};
 use upshift_vm::typed_array::Block;
 use upshift_vm::{Args, JsResult, Member, Value, Vm, trace_fields};
 
 use super::bytes::{Encoding, encoded};
 use super::error::OrThrow;
-use super::{descriptors, record, string, strings, text};
+use super::{array, descriptors, record, string, strings, text};
 use crate::output::Stream;
 use crate::{library, node, worker};
 
 pub static MEMBERS: &[Member] = &[
     Member::method("now", 0, now),
+    Member::method("hrtime", 0, |vm, _| {
+        let time = monotonic(vm);
+        Ok(array(vm, &[Value::number(time.as_secs() as f64), time.subsec_nanos().into()]))
+    }),
+    Member::method("uptime", 0, |vm, _| Ok(Value::number(uptime(vm).as_secs_f64()))),
     Member::method("describe", 0, describe),
     Member::method("isLoaded", 1, |vm, args| Ok(library::is_loaded(vm, &text(vm, args.get(0))?).into())),
     Member::method("print", 2, print),
@@ -55,6 +62,27 @@ pub fn now(vm: &Vm, _: &Args<'_>) -> JsResult {
     Ok(Value::number(vm.events.elapsed().as_nanos() as f64 / 1e6))
 }
 
+/// The system's clock, which threads and processes share. Under `--predictable` it is the engine's own.
+fn monotonic(vm: &Vm) -> Duration {
+    if vm.events.meter().is_some() {
+        return vm.events.elapsed();
+    }
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the call fills the struct.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32).saturating_sub(vm.events.uncharged_time())
+}
+
+/// The time since the start of the first engine that has asked. So an engine asks before it starts a worker.
+pub fn uptime(vm: &Vm) -> Duration {
+    static START: OnceLock<Duration> = OnceLock::new();
+    if vm.events.meter().is_some() {
+        return vm.events.elapsed();
+    }
+    let now = monotonic(vm);
+    now.saturating_sub(*START.get_or_init(|| now.saturating_sub(vm.events.elapsed())))
+}
+
 /// An engine's copy of the environment, since changing the real one is not safe beside other threads.
 struct Environment(RefCell<BTreeMap<String, String>>);
 trace_fields!(Environment {} untraced { 0 });
@@ -76,7 +104,12 @@ pub fn variable(vm: &Vm, name: &str) -> Option<String> {
 
 fn set_variable(vm: &Vm, args: &Args<'_>) -> JsResult {
     let name = text(vm, args.get(0))?;
-    match args.get(1).defined().map(|value| text(vm, value)).transpose()? {
+    let value = args.get(1).defined().map(|value| text(vm, value)).transpose()?;
+    // As in Node, a worker's variables are only its own, and its zone is the one that it was started in.
+    if name == "TZ" && !worker::is_worker(vm) {
+        LocalZone::from_variable(value.as_deref()).install(vm);
+    }
+    match value {
         Some(value) => environment(vm).insert(name, value),
         None => environment(vm).remove(&name),
     };

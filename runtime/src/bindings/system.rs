@@ -68,6 +68,8 @@ pub static MEMBERS: &[Member] = &[
 fn read_line(vm: &Vm, args: &Args<'_>) -> JsResult {
     static EDITOR: Mutex<Option<DefaultEditor>> = Mutex::new(None);
     let (prompt, history) = (text(vm, args.get(0))?, text(vm, args.get(1))?);
+    // The editor may be in raw mode when the process ends.
+    crate::inherited::remember_own_modes();
     let read = move || {
         let mut editor = EDITOR.lock().expect("no holder panics");
         let editor = match &mut *editor {

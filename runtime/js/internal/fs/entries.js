@@ -46,11 +46,13 @@ for (const name of TIMES) {
   });
 }
 
-/** From the numbers that the binding gives. */
-function toStats(numbers, options) {
-  if (numbers === undefined || !options?.bigint) return numbers && new Stats(...numbers);
-  const stats = new Stats(...numbers.map((number) => BigInt(Math.floor(number))));
-  TIMES.forEach((name, index) => (stats[`${name}Ns`] = BigInt(Math.round(numbers[10 + index] * 1000)) * 1000n));
+/** From the numbers that the binding gives. Exact ones come as digits, with their times in nanoseconds. */
+function toStats(numbers) {
+  if (typeof numbers?.[0] !== 'string') return numbers && new Stats(...numbers);
+  const counts = numbers.map(BigInt);
+  const times = counts.splice(-TIMES.length);
+  const stats = new Stats(...counts, ...times.map((time) => time / 1000000n));
+  TIMES.forEach((name, index) => (stats[`${name}Ns`] = times[index]));
   return stats;
 }
 
@@ -91,6 +93,14 @@ class Dir {
     } finally {
       this.closeSync();
     }
+  }
+
+  [Symbol.dispose]() {
+    this.closeSync();
+  }
+
+  [Symbol.asyncDispose]() {
+    return this.close();
   }
 }
 

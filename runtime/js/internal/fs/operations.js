@@ -6,10 +6,10 @@ const native = binding('fs');
 const { nextTick } = binding('loop');
 const { Buffer } = require('buffer');
 const { encodingNumber } = require('internal/encodings');
-const { AbortError, checkInteger, checkType, invalidType, invalidValue, outOfRange } = require('internal/errors');
+const { AbortError, checkInteger, checkMode, checkOneOf, checkOptions, checkSignal, checkType, invalidType, invalidValue, outOfRange } = require('internal/errors');
 const { Dir, Dirent, constants, toStats } = require('internal/fs/entries');
 
-const { O_APPEND, O_CREAT, O_EXCL, O_RDONLY, O_RDWR, O_SYNC, O_TRUNC, O_WRONLY, S_IFDIR } = constants;
+const { O_APPEND, O_CREAT, O_EXCL, O_RDONLY, O_RDWR, O_SYNC, O_TRUNC, O_WRONLY } = constants;
 const OWN_POSITION = -1;
 const BYTES = 'an instance of Buffer, TypedArray, or DataView';
 
@@ -22,20 +22,16 @@ function toPath(path, name = 'path') {
 
 const toFd = (fd) => checkInteger(fd, 'fd', 0, 2 ** 31 - 1);
 const toId = (id) => checkInteger(id, 'uid', -1, 2 ** 32 - 1);
+const toCopyMode = (mode) => checkInteger(mode ?? 0, 'mode', 0, 7);
 const toPosition = (at) => (at == null ? OWN_POSITION : checkInteger(typeof at === 'bigint' ? Number(at) : at, 'position', -1));
 
 function toFlags(flags) {
   if (typeof flags === 'number') return flags;
-  const { 1: letter } = /^[sx]?([rwa])[sx]?\+?$/.exec(flags) ?? [];
+  const { 1: letter } = /^(?:s(?=[ra])|x(?=[wa]))?([rwa])(?:(?<=[ra])s|(?<=[wa])x)?\+?$/.exec(flags) ?? [];
   if (!letter) throw invalidValue('flags', flags);
   const access = flags.includes('+') ? O_RDWR : letter === 'r' ? O_RDONLY : O_WRONLY;
   const creation = { r: 0, w: O_CREAT | O_TRUNC, a: O_CREAT | O_APPEND }[letter];
   return access | creation | (flags.includes('x') ? O_EXCL : 0) | (flags.includes('s') ? O_SYNC : 0);
-}
-
-function toMode(mode) {
-  if (typeof mode === 'string' && !/^[0-7]+$/.test(mode)) throw invalidValue('mode', mode, 'must be a 32-bit unsigned integer or an octal string');
-  return checkInteger(typeof mode === 'string' ? parseInt(mode, 8) : mode, 'mode', 0, 2 ** 32 - 1);
 }
 
 function toSeconds(time) {
@@ -48,7 +44,8 @@ function toSeconds(time) {
 function toOptions(options) {
   if (options != null && typeof options !== 'string' && typeof options !== 'object') throw invalidType('options', 'one of type string or object', options);
   const settings = typeof options === 'string' ? { encoding: options } : (options ?? {});
-  const { encoding } = settings;
+  const { encoding, signal } = settings;
+  checkSignal(signal ?? undefined);
   if (encoding && encoding !== 'buffer' && !Buffer.isEncoding(encoding)) throw invalidValue('encoding', encoding, 'is invalid encoding');
   return settings;
 }
@@ -67,10 +64,25 @@ function toRange(buffer, offset, length, position) {
   return [bytes.subarray(start, length == null ? undefined : start + length), toPosition(position)];
 }
 
-function named(name, options) {
+/** The bytes of a name, as the program wants them. */
+const encoded = (bytes, encoding) => (encoding === 'buffer' ? bytes : bytes.toString(encoding));
+const isText = (encoding) => encoding !== 'buffer' && encodingNumber(encoding) === 0;
+
+/** A call that gives a name. */
+function* naming(call, path, options) {
   const { encoding } = toOptions(options);
-  if (encoding === 'buffer') return Buffer.from(name);
-  return encodingNumber(encoding) === 0 ? name : Buffer.from(name).toString(encoding);
+  return isText(encoding) ? yield [call, path, false] : encoded(yield [call, path, true], encoding);
+}
+
+/** A worker closes at its end what it has left open, unless it was started with `trackUnmanagedFds: false`. */
+const tracksFiles = binding('worker').threadId() !== 0 && require('internal/worker').tracksFiles;
+
+/** Puts a file's contents into the buffer that `readFile` was given. */
+function intoBuffer(contents, buffer) {
+  const room = toBytes(typeof buffer === 'function' ? buffer(contents.length) : buffer, 'options.buffer');
+  if (room.length < contents.length) throw invalidValue('options.buffer.byteLength', room.length, `is smaller than the file size of ${contents.length} bytes`);
+  room.set(contents);
+  return Buffer.from(room.buffer, room.byteOffset, contents.length);
 }
 
 /** Runs `body` on a descriptor, or on a path that is open meanwhile. */
@@ -87,12 +99,13 @@ function* opened(file, { flag, mode, signal }, usualFlag, body) {
     if (signal?.aborted) throw new AbortError(signal);
     return yield* body(own);
   } finally {
-    yield ['close', own];
+    yield* operations.close(own);
   }
 }
 
 function* writeWhole(file, data, options, usualFlag) {
   const settings = toOptions(options);
+  checkType(settings.flush ?? false, 'options.flush', 'boolean');
   const contents = typeof data === 'string' ? Buffer.from(data, settings.encoding) : toBytes(data, 'data', `of type string or ${BYTES}`);
   yield* opened(file, settings, usualFlag, function* (fd) {
     yield ['writeAll', fd, contents];
@@ -107,16 +120,16 @@ const plain = (name, ...checks) => function* (...args) {
 
 const operations = {
   access: plain('access', toPath, (mode) => checkInteger(mode ?? 0, 'mode', 0, 7)),
-  open: plain('open', toPath, (flags) => toFlags(flags ?? 'r'), (mode) => toMode(mode ?? 0o666)),
-  close: plain('close', toFd),
   rename: plain('rename', toPath, toPath),
   link: plain('link', toPath, toPath),
-  symlink: plain('symlink', toPath, toPath),
+  symlink: plain('symlink', toPath, toPath, (type) => checkOneOf(type, 'type', ['dir', 'file', 'junction', null, undefined])),
   unlink: plain('unlink', toPath),
-  rmdir: plain('rmdir', toPath),
-  copyFile: plain('copyfile', toPath, toPath, (mode) => (mode & constants.COPYFILE_EXCL) !== 0),
-  chmod: plain('chmod', toPath, toMode),
-  fchmod: plain('fchmod', toFd, toMode),
+  rmdir: plain('rmdir', toPath, (options) => {
+    if (options?.recursive !== undefined) throw invalidValue('options.recursive', options.recursive, 'is no longer supported');
+  }),
+  copyFile: plain('copyfile', toPath, toPath, toCopyMode),
+  chmod: plain('chmod', toPath, checkMode),
+  fchmod: plain('fchmod', toFd, checkMode),
   chown: plain('chown', toPath, toId, toId),
   lchown: plain('lchown', toPath, toId, toId),
   fchown: plain('fchown', toFd, toId, toId),
@@ -130,28 +143,32 @@ const operations = {
   writeFile: (file, data, options) => writeWhole(file, data, options, 'w'),
   appendFile: (file, data, options) => writeWhole(file, data, options, 'a'),
 
+  *open(path, flags, mode) {
+    const fd = yield ['open', toPath(path), toFlags(flags ?? 'r'), checkMode(mode ?? 0o666)];
+    if (tracksFiles) binding('worker').setTracked(fd, true);
+    return fd;
+  },
+  *close(fd) {
+    if (tracksFiles) binding('worker').setTracked(toFd(fd), false);
+    yield ['close', toFd(fd)];
+  },
   *stat(path, options) {
-    return toStats(yield ['stat', toPath(path), options?.throwIfNoEntry === false], options);
+    return toStats(yield ['stat', toPath(path), options?.bigint, options?.throwIfNoEntry === false]);
   },
   *lstat(path, options) {
-    return toStats(yield ['lstat', toPath(path), options?.throwIfNoEntry === false], options);
+    return toStats(yield ['lstat', toPath(path), options?.bigint, options?.throwIfNoEntry === false]);
   },
   *fstat(fd, options) {
-    return toStats(yield ['fstat', toFd(fd)], options);
+    return toStats(yield ['fstat', toFd(fd), options?.bigint]);
   },
-  *statfs(path) {
-    const [type, bsize, blocks, bfree, bavail, files, ffree] = yield ['statfs', toPath(path)];
-    return { type, bsize, blocks, bfree, bavail, files, ffree };
+  *statfs(path, options) {
+    const counts = yield ['statfs', toPath(path), options?.bigint];
+    const [type, bsize, frsize, blocks, bfree, bavail, files, ffree] = options?.bigint ? counts.map(BigInt) : counts;
+    return { type, bsize, frsize, blocks, bfree, bavail, files, ffree };
   },
-  *readlink(path, options) {
-    return named(yield ['readlink', toPath(path)], options);
-  },
-  *realpath(path, options) {
-    return named(yield ['realpath', toPath(path) || '.'], options);
-  },
-  *mkdtemp(prefix, options) {
-    return named(yield ['mkdtemp', `${toPath(prefix, 'prefix')}XXXXXX`], options);
-  },
+  readlink: (path, options) => naming('readlink', toPath(path), options),
+  realpath: (path, options) => naming('realpath', toPath(path) || '.', options),
+  mkdtemp: (prefix, options) => naming('mkdtemp', Buffer.concat([toPath(prefix, 'prefix'), 'XXXXXX'].map((part) => Buffer.from(part))), options),
 
   *read(fd, buffer, offset, length, position) {
     const [target, from] = toRange(buffer, offset, length, position);
@@ -175,40 +192,45 @@ const operations = {
   *readFile(file, options) {
     const settings = toOptions(options);
     const encoding = settings.encoding === 'buffer' ? undefined : settings.encoding;
-    const isUtf8 = Boolean(encoding) && encodingNumber(encoding) === 0;
-    const contents = yield* opened(file, settings, 'r', plain('readAll', toFd, () => isUtf8));
+    const isUtf8 = Boolean(encoding) && isText(encoding) && settings.buffer === undefined;
+    let contents = yield* opened(file, settings, 'r', plain('readAll', toFd, () => isUtf8));
+    if (settings.signal?.aborted) throw new AbortError(settings.signal);
+    if (settings.buffer !== undefined) contents = intoBuffer(contents, settings.buffer);
     return encoding && !isUtf8 ? contents.toString(encoding) : contents;
   },
 
-  *readdir(path, options) {
-    const { withFileTypes, recursive } = toOptions(options);
-    const [root, results, folders] = [toPath(path), [], ['']];
-    for (const folder of folders) {
-      const parent = folder ? require('path').join(`${root}`, folder) : root;
-      const entries = yield ['scandir', parent];
-      for (let index = 0; index < entries.length; index += 2) {
-        const [name, type] = [entries[index], entries[index + 1]];
-        const relative = folder ? `${folder}/${name}` : name;
-        results.push(withFileTypes ? new Dirent(named(name, options), type, `${parent}`) : named(relative, options));
-        if (recursive && type === S_IFDIR) folders.push(relative);
-      }
+  *readdir(path, options, followsLinks = true) {
+    const settings = toOptions(options);
+    const { encoding, withFileTypes } = settings;
+    const folder = toPath(path);
+    if (checkType(settings.recursive ?? false, 'options.recursive', 'boolean')) return yield* require('internal/fs/trees').list(folder, settings, followsLinks);
+    const asBytes = !isText(encoding);
+    const entries = yield ['scandir', folder, asBytes];
+    const results = [];
+    for (let index = 0; index < entries.length; index += 2) {
+      const name = asBytes ? encoded(entries[index], encoding) : entries[index];
+      results.push(withFileTypes ? new Dirent(name, entries[index + 1], folder) : name);
     }
     return results;
   },
   *opendir(path, options) {
-    return new Dir(`${toPath(path)}`, yield* operations.readdir(path, { ...options, withFileTypes: true }));
+    const settings = toOptions(options);
+    checkInteger(settings.bufferSize ?? 32, 'options.bufferSize', 1, 2 ** 32 - 1);
+    return new Dir(toPath(path), yield* operations.readdir(path, { ...settings, withFileTypes: true }, false));
   },
   *mkdir(path, options) {
-    const mode = toMode((typeof options === 'object' ? options?.mode : options) ?? 0o777);
-    if (!options?.recursive) return yield ['mkdir', toPath(path), mode];
-    return yield* require('internal/fs/trees').makeFolders(`${toPath(path)}`, mode);
+    const { mode, recursive } = typeof options === 'object' ? checkOptions(options ?? {}, { recursive: 'boolean' }) : { mode: options };
+    if (!recursive) return yield ['mkdir', toPath(path), checkMode(mode ?? 0o777)];
+    const { makeFolders, toRaw } = require('internal/fs/trees');
+    return yield* makeFolders(toRaw(toPath(path)), checkMode(mode ?? 0o777));
   },
-  rm: (path, options) => require('internal/fs/trees').remove(toPath(path), options ?? {}),
-  cp: (from, to, options) => require('internal/fs/trees').copy(`${toPath(from, 'src')}`, `${toPath(to, 'dest')}`, options ?? {}),
+  rm: (path, options) => require('internal/fs/trees').remove(toPath(path), options),
+  cp: (from, to, options) => require('internal/fs/copy').copy(toPath(from, 'src'), toPath(to, 'dest'), options),
 };
 
-/** Besides the binding's calls, an operation may yield `['await', value]`. */
+/** Besides the binding's calls, an operation may yield `['await', value]` and `['sleep', milliseconds]`. */
 function perform(callback, [name, ...args]) {
+  if (name === 'sleep') return callback ? require('timers').setTimeout(callback, args[0]) : binding('descriptors').wait([], [], args[0]);
   if (name !== 'await') return native[name](callback, ...args);
   if (callback) Promise.resolve(args[0]).then((value) => nextTick(callback, null, value), (error) => nextTick(callback, error));
   return args[0];
@@ -247,4 +269,4 @@ function runOnPool(operation, callback) {
 
 const runAsPromise = (start) => new Promise((resolve, reject) => runOnPool(start(), (error, result) => (error ? reject(error) : resolve(result))));
 
-module.exports = { operations, runAsPromise, runNow, runOnPool, toOptions, toPath };
+module.exports = { encoded, operations, runAsPromise, runNow, runOnPool, toCopyMode, toOptions, toPath };

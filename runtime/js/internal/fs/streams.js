@@ -1,38 +1,72 @@
 // Files as streams.
 'use strict';
 
+const { nextTick } = binding('loop');
 const fs = require('fs');
 const { Buffer } = require('buffer');
-const { checkInteger, inherit, outOfRange } = require('internal/errors');
+const { checkInteger, checkType, inherit, invalidValue, outOfRange } = require('internal/errors');
 const { toOptions, toPath } = require('internal/fs/operations');
 const { Readable, Writable, finished } = require('stream');
 
 /** What waits for the read or write that is under way. The file is not closed under it. */
 const busy = Symbol('busy');
-const handle = Symbol('handle');
+/** The functions by which it reaches the file: those of `fs`, or of the option `fs`. */
+const calls = Symbol('calls');
+const syncs = Symbol('syncs');
 
-function prepare(stream, path, options, flags) {
+/** Through a FileHandle, so that no call outlives its descriptor, whose number may then be another file's. */
+function callsOn(handle, stream) {
+  const giveBack = handle._lendTo(stream);
+  const settle = (promise, callback, field) => promise.then((result) => nextTick(callback, null, result?.[field]), (error) => nextTick(callback, error));
+  return {
+    read: (_, bytes, offset, length, position, callback) => settle(handle.read(bytes, offset, length, position), callback, 'bytesRead'),
+    write: (_, bytes, offset, length, position, callback) => settle(handle.write(bytes, offset, length, position), callback, 'bytesWritten'),
+    fsync: (_, callback) => settle(handle.sync(), callback),
+    close(_, callback) {
+      giveBack();
+      settle(handle.close(), callback);
+    },
+  };
+}
+
+/** `needed` names the functions that the stream calls while it is open. */
+function prepare(stream, path, options, flags, needed) {
   const fd = options.fd?.fd ?? options.fd ?? null;
+  const autoClose = options.autoClose ?? true;
   if (fd === null) Object.assign(stream, { path: toPath(path), flags: options.flags ?? flags, mode: options.mode ?? 0o666 });
+  else checkInteger(fd, 'options.fd', 0, 2 ** 31 - 1);
+  if (options.fs) {
+    if (fd !== (options.fd ?? null)) throw invalidValue('options.fs', options.fs, 'cannot be used with a FileHandle');
+    for (const name of [fd === null && 'open', autoClose && 'close', ...needed].filter(Boolean)) checkType(options.fs[name], `options.fs.${name}`, 'function');
+  }
   const start = options.start === undefined ? undefined : checkInteger(options.start, 'start', 0);
-  Object.assign(stream, { fd, start, pos: start, [busy]: undefined, [handle]: typeof options.fd === 'object' ? options.fd : undefined });
-  return { ...options, autoDestroy: options.autoClose ?? true };
+  Object.assign(stream, { fd, start, pos: start, [busy]: undefined, [calls]: options.fs || fs });
+  return { ...options, autoDestroy: autoClose };
+}
+
+/** This comes last, since a handle would wait for ever for a stream whose constructor has thrown. */
+function borrow(stream, { fd }) {
+  if (fd?._lendTo) stream[calls] = callsOn(fd, stream);
 }
 
 function transfer(stream, method, bytes, then) {
   const waiting = (stream[busy] = []);
-  fs[method](stream.fd, bytes, 0, bytes.length, stream.pos, (error, count) => {
+  const done = (error, count) => {
     stream[busy] = undefined;
     if (!error && stream.pos !== undefined) stream.pos += count;
     then(error, count);
     waiting[0]?.();
-  });
+  };
+  if (method === 'writev') stream[calls].writev(stream.fd, [bytes], stream.pos, done);
+  else stream[calls][method](stream.fd, bytes, 0, bytes.length, stream.pos, done);
 }
+
+const writerOf = (functions) => (functions?.writev && !functions.write ? 'writev' : 'write');
 
 const shared = {
   _construct(callback) {
     if (this.fd !== null) return callback();
-    return fs.open(this.path, this.flags, this.mode, (error, fd) => {
+    return this[calls].open(this.path, this.flags, this.mode, (error, fd) => {
       if (error) return callback(error);
       this.fd = fd;
       callback();
@@ -42,10 +76,18 @@ const shared = {
   },
   _destroy(error, callback) {
     if (this[busy]) return void this[busy].push(() => this._destroy(error, callback));
-    const [fd, done] = [this.fd, (failure) => callback(failure ?? error)];
+    const { fd } = this;
     this.fd = null;
-    if (fd === null) return done();
-    return this[handle] ? this[handle].close().then(() => done(), done) : fs.close(fd, done);
+    if (fd === null) return callback(error);
+    const close = (earlier) => this[calls].close(fd, (failure) => callback(error ?? earlier ?? failure));
+    return this[syncs] ? this[calls].fsync(fd, close) : close();
+  },
+  get autoClose() {
+    return (this._writableState ?? this._readableState).autoDestroy;
+  },
+  set autoClose(closes) {
+    const state = this._writableState ?? this._readableState;
+    if (state) state.autoDestroy = closes;
   },
   get pending() {
     return this.fd === null;
@@ -54,11 +96,12 @@ const shared = {
 
 function ReadStream(path, given) {
   if (!(this instanceof ReadStream)) return new ReadStream(path, given);
-  const options = prepare(this, path, toOptions(given), 'r');
+  const options = prepare(this, path, toOptions(given), 'r', ['read']);
   this.end = options.end === undefined || options.end === Infinity ? Infinity : checkInteger(options.end, 'end', 0);
   if (this.start > this.end) throw outOfRange('start', `<= "end" (here: ${this.end})`, this.start);
   this.bytesRead = 0;
   Readable.call(this, options);
+  borrow(this, options);
 }
 
 inherit(ReadStream, Readable, shared, {
@@ -79,14 +122,17 @@ inherit(ReadStream, Readable, shared, {
 
 function WriteStream(path, given) {
   if (!(this instanceof WriteStream)) return new WriteStream(path, given);
-  const options = prepare(this, path, toOptions(given), 'w');
+  const settings = toOptions(given);
+  this[syncs] = checkType(settings.flush ?? false, 'options.flush', 'boolean');
+  const options = prepare(this, path, settings, 'w', [writerOf(settings.fs), this[syncs] && 'fsync']);
   this.bytesWritten = 0;
-  Writable.call(this, { ...options, decodeStrings: true, defaultEncoding: options.encoding });
+  Writable.call(this, { ...options, decodeStrings: true, defaultEncoding: options.encoding ?? options.defaultEncoding });
+  borrow(this, options);
 }
 
 inherit(WriteStream, Writable, shared, {
   _write(bytes, encoding, callback) {
-    transfer(this, 'write', bytes, (error, count) => {
+    transfer(this, writerOf(this[calls]), bytes, (error, count) => {
       if (error) return callback(error);
       this.bytesWritten += count;
       return count < bytes.length && !this.destroyed ? this._write(bytes.subarray(count), encoding, callback) : callback();
@@ -96,9 +142,9 @@ inherit(WriteStream, Writable, shared, {
     this._write(Buffer.concat(entries.map((entry) => entry.chunk)), 'buffer', callback);
   },
   close(callback) {
-    if (callback && this.closed) return binding('loop').nextTick(callback);
+    if (callback && this.closed) return nextTick(callback);
     if (callback) this.once('close', callback);
-    if (!this._writableState.autoDestroy) this.once('finish', () => this.destroy());
+    if (!this.autoClose) finished(this, () => this.destroy());
     return void this.end();
   },
   destroySoon: Writable.prototype.end,

@@ -209,8 +209,7 @@ inherit(Socket, Duplex, {
   },
   _final(callback) {
     if (this.connecting) return void this._whenConnected.push(() => this._final(callback));
-    if (this._handle) native.shutdown(this._handle.fd);
-    return callback();
+    return this._handle ? this._handle.shutdown(callback) : callback();
   },
   _destroy(error, callback) {
     const { _handle: handle, _unfinished: unfinished } = this;

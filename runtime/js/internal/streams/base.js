@@ -3,6 +3,7 @@
 
 const { nextTick } = binding('loop');
 const EventEmitter = require('events');
+const { encodingNumber } = require('internal/encodings');
 const { checkInteger, coded, inherit, invalidType, onAbort } = require('internal/errors');
 
 const highWaterMarks = { bytes: 65536, objects: 16 };
@@ -53,6 +54,7 @@ class State {
     this.highWaterMark = mark == null ? usual : checkInteger(mark, 'options.highWaterMark', 0);
     this.length = 0;
     this.defaultEncoding = options?.defaultEncoding ?? 'utf8';
+    if (this.defaultEncoding !== 'utf8') encodingNumber(this.defaultEncoding);
     this.emitClose = options?.emitClose !== false;
     this.autoDestroy = options?.autoDestroy !== false;
     this.constructed = true;

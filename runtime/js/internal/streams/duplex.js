@@ -103,7 +103,9 @@ function join(first, last) {
 Duplex.from = (source) => {
   if (typeof source === 'function') {
     const input = new PassThrough({ objectMode: true });
-    const result = source(input, {});
+    const stopping = new (require('internal/abort').AbortController)();
+    input.on('error', () => stopping.abort()).on('close', () => input.readableEnded || stopping.abort());
+    const result = source(input, { signal: stopping.signal });
     if (typeof result?.then !== 'function') return join(input, readable.Readable.from(result));
     const sink = join(input, undefined);
     sink._final = (callback) => input.end() && result.then(() => callback(), () => {});

@@ -2,7 +2,7 @@
 'use strict';
 
 const { nextTick } = binding('loop');
-const { AbortError, checkType, coded, invalidType } = require('internal/errors');
+const { AbortError, checkInteger, checkOptions, checkSignal, checkType, coded, invalidType, onAbort, outOfRange } = require('internal/errors');
 const { streamError } = require('internal/streams/base');
 const finished = require('internal/streams/finished');
 const { Readable } = require('internal/streams/readable');
@@ -68,22 +68,72 @@ function from(source, options) {
 
 const SKIPPED = Symbol('skipped');
 
-/** Up to `concurrency` calls are under way, and their results keep their order. */
-async function* mapped(stream, convert, { concurrency = 1, signal } = {}) {
-  const [pending, details] = [[], { signal: signal ?? new (require('internal/abort').AbortController)().signal }];
-  async function* release(most) {
-    while (pending.length > most) {
-      const value = await pending.shift();
-      if (value !== SKIPPED) yield value;
+/** The chunks of a stream, which the signal destroys. */
+async function* chunksOf(stream, options) {
+  const signal = options?.signal;
+  const forget = onAbort(signal, (error) => stream.destroy(error));
+  try {
+    yield* stream;
+    if (signal?.aborted) throw new AbortError(signal);
+  } finally {
+    forget();
+  }
+}
+
+/** Up to `concurrency` calls are under way, `highWaterMark` more results may wait, and all keep their order. */
+async function* mapped(stream, convert, options) {
+  const { concurrency = 1, highWaterMark = concurrency - 1, signal } = options ?? {};
+  const { AbortController, AbortSignal } = require('internal/abort');
+  const stopping = new AbortController();
+  const details = { signal: signal ? AbortSignal.any([signal, stopping.signal]) : stopping.signal };
+  const results = [];
+  let running = 0;
+  let hasFailed = false;
+  let hasEnded = false;
+  let change = Promise.withResolvers();
+  const announce = () => {
+    change.resolve();
+    change = Promise.withResolvers();
+  };
+  const start = (work, ...args) => {
+    running++;
+    results.push(Promise.try(work, ...args));
+    results.at(-1).catch(() => (hasFailed = true)).then(() => {
+      running--;
+      announce();
+    });
+    announce();
+  };
+  const isStopped = () => hasFailed || stopping.signal.aborted;
+  async function feed() {
+    for await (const chunk of chunksOf(stream, options)) {
+      if (isStopped()) return;
+      start(convert, chunk, details);
+      while (!isStopped() && (running >= concurrency || results.length >= concurrency + highWaterMark)) await change.promise;
+      if (isStopped()) return;
     }
   }
-  for await (const chunk of stream) {
-    if (signal?.aborted) throw new AbortError(signal);
-    pending.push(Promise.try(convert, chunk, details));
-    pending.at(-1).catch(() => {});
-    yield* release(concurrency - 1);
+  feed().catch((error) => start(() => Promise.reject(error))).then(() => {
+    hasEnded = true;
+    announce();
+  });
+  try {
+    while (results.length > 0 || !hasEnded) {
+      if (results.length === 0) {
+        await change.promise;
+        continue;
+      }
+      const value = await results[0];
+      if (signal?.aborted) throw new AbortError(signal);
+      if (value !== SKIPPED) yield value;
+      results.shift();
+      announce();
+    }
+  } finally {
+    stopping.abort();
+    if (!hasEnded) finished.abandon(stream);
+    announce();
   }
-  yield* release(0);
 }
 
 const kept = (stream, test, options) => mapped(stream, async (chunk, details) => ((await test(chunk, details)) ? chunk : SKIPPED), options);
@@ -95,12 +145,12 @@ const STREAMING = {
   async *flatMap(stream, convert, options) {
     for await (const items of mapped(stream, convert, options)) yield* items;
   },
-  async *drop(stream, count) {
-    for await (const chunk of stream) if (count-- <= 0) yield chunk;
+  async *drop(stream, count, options) {
+    for await (const chunk of chunksOf(stream, options)) if (count-- <= 0) yield chunk;
   },
-  async *take(stream, count) {
+  async *take(stream, count, options) {
     if (count <= 0) return;
-    for await (const chunk of stream) {
+    for await (const chunk of chunksOf(stream, options)) {
       yield chunk;
       if (--count <= 0) return;
     }
@@ -108,21 +158,33 @@ const STREAMING = {
 };
 
 const CONSUMING = {
-  toArray: (stream) => Array.fromAsync(stream),
+  toArray: (stream, options) => Array.fromAsync(chunksOf(stream, options)),
   forEach: async (stream, visit, options) => void (await firstKept(stream, async (...args) => void (await visit(...args)), options)),
   every: async (stream, test, options) => (await firstKept(stream, async (...args) => !(await test(...args)), options)).length === 0,
   some: async (stream, test, options) => (await firstKept(stream, test, options)).length > 0,
   find: async (stream, test, options) => (await firstKept(stream, test, options))[0],
-  async reduce(stream, combine, ...total) {
-    for await (const chunk of stream) total[0] = total.length > 0 ? await combine(total[0], chunk) : chunk;
+  async reduce(stream, combine, ...rest) {
+    const total = rest.slice(0, 1);
+    const details = { signal: rest[1]?.signal ?? new (require('internal/abort').AbortController)().signal };
+    for await (const chunk of chunksOf(stream, rest[1])) total[0] = total.length > 0 ? await combine(total[0], chunk, details) : chunk;
     if (total.length === 0) throw coded(TypeError, 'ERR_MISSING_ARGS', 'Reduce of an empty stream requires an initial value');
     return total[0];
   },
 };
 
-function operate(name, stream, args) {
+function checkArguments(name, args) {
   if (!['drop', 'take', 'toArray'].includes(name)) checkType(args[0], 'fn', 'function');
-  return name in STREAMING ? from(STREAMING[name](stream, ...args)) : CONSUMING[name](stream, ...args);
+  if (['drop', 'take'].includes(name) && (args[0] = Number(args[0]) || 0) < 0) throw outOfRange('number', '>= 0', args[0]);
+  const { concurrency, highWaterMark, signal } = checkOptions(args[{ toArray: 0, reduce: 2 }[name] ?? 1] ?? undefined);
+  checkInteger(Math.floor(concurrency ?? 1), 'options.concurrency', 1);
+  checkInteger(Math.floor(highWaterMark ?? 0), 'options.highWaterMark', 0);
+  checkSignal(signal);
+  return args;
+}
+
+function operate(name, stream, args) {
+  if (name in STREAMING) return from(STREAMING[name](stream, ...checkArguments(name, args)));
+  return Promise.try(() => CONSUMING[name](stream, ...checkArguments(name, args)));
 }
 
 module.exports = { from, iterate, operate };

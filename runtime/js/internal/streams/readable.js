@@ -83,16 +83,18 @@ function end(stream, state) {
 }
 
 /** The chunk as the buffer holds it, or `undefined` if it is none. */
-function admit(state, chunk, encoding) {
+function admit(state, chunk, encoding, atFront) {
   if (typeof chunk === 'string' && state.encoding === (encoding || state.defaultEncoding)) return chunk;
   const bytes = chunk instanceof Buffer ? chunk : toBuffer(chunk === undefined ? '' : chunk, encoding || state.defaultEncoding);
-  return bytes !== undefined && state.decoder ? state.decoder.write(bytes) : bytes;
+  if (bytes === undefined || !state.decoder) return bytes;
+  // What the decoder keeps back belongs at the other end.
+  return atFront ? bytes.toString(state.encoding) : state.decoder.write(bytes);
 }
 
 function put(stream, given, encoding, atFront) {
   const state = stream._readableState;
   if (given === null) return end(stream, state);
-  const chunk = state.objectMode && (atFront || !state.decoder) ? given : admit(state, given, encoding);
+  const chunk = state.objectMode && (atFront || !state.decoder) ? given : admit(state, given, encoding, atFront);
   if (!state.objectMode && chunk === undefined) {
     errorOrDestroy(stream, invalidChunk(given));
   } else if (!state.objectMode && chunk.length === 0) {

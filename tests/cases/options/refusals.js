@@ -1,0 +1,25 @@
+// An option that is not implemented throws, except at its default value.
+const assert = require('assert');
+const fs = require('fs');
+const util = require('util');
+const { SHARE_ENV, Worker } = require('worker_threads');
+const zlib = require('zlib');
+
+const start = (options) => new Worker('', { eval: true, ...options });
+const refusals = [
+  () => start({ env: SHARE_ENV }),
+  () => start({ execArgv: ['--no-warnings'] }),
+  () => start({ resourceLimits: { maxOldGenerationSizeMb: 16 } }),
+  () => fs.watch(__dirname, { ignore: '+(a|b)' }),
+  () => util.getCallSites({ sourceMap: true }),
+  () => new PerformanceObserver(() => {}).observe({ type: 'gc' }),
+  () => require('child_process').fork(__filename, { serialization: 'advanced' }),
+];
+for (const refusal of refusals) assert.throws(refusal, { code: 'ERR_NOT_IMPLEMENTED' }, `${refusal}`);
+
+start({ execArgv: process.execArgv, resourceLimits: { stackSizeMb: 4 } });
+util.getCallSites(1, { sourceMap: false });
+
+const stream = zlib.createDeflate().on('error', (error) => console.log(error.code));
+stream.write('a');
+stream.params(1, zlib.constants.Z_RLE);
