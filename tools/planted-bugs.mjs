@@ -66,7 +66,7 @@ function fuzz(bug) {
   const limits = [`--count=${MAX_PROGRAMS}`, '--max-differences=1', '--shrink-time=0', `--jobs=${availableParallelism()}`];
   const options = { cwd: copy, encoding: 'utf8', env: { ...process.env, BUG: String(bug) } };
   const { status, stdout, stderr } = spawnSync('target/release/upshift', ['lab', 'fuzz', ...limits], options);
-  const seed = /^fuzz-findings\/(\d+)\.js/m.exec(stdout)?.[1];
+  const seed = /^fuzz-findings\/([\d-]+)\.js/m.exec(stdout)?.[1];
   if (status !== 0 && !seed) throw new Error(`the fuzzer failed: ${stderr}`);
   return seed;
 }

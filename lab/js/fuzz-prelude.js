@@ -1,6 +1,29 @@
-var hash = 0, fuse = 0, bomb = null, report = "";
+// A program gets the paragraphs that declare a name that it uses, and those that declare none.
+// Only the first name of a line counts as declared.
+var hash = 0;
+var fuse = 0;
+var bomb = null;
+var report = "";
 
-var bits = new Float64Array(1), halves = new Int32Array(bits.buffer);
+// The command line names the natives that optimize a function, the quickest tier's first. Without any, none is called.
+const tiers = globalThis.arguments ?? [];
+
+function native(name, operand = "f") { return tiers.length > 0 ? Function("f", `%${name}(${operand})`) : () => {}; }
+
+const optimize = native(tiers.at(-1));
+
+const optimizeQuickly = native(tiers[0]);
+
+const deoptimize = native("DeoptimizeFunction");
+
+const neverOptimize = native("NeverOptimizeFunction");
+
+// The caller's loop is entered at its next back edge.
+const osr = native("OptimizeOsr", "1");
+neverOptimize(osr);
+
+var bits = new Float64Array(1);
+var halves = new Int32Array(bits.buffer);
 
 function stir(n) { hash = (Math.imul(hash, 31) + n) ^ (hash >>> 15); }
 
@@ -12,7 +35,8 @@ function mix(value, depth = 2) {
   } else if (typeof value === "object" && value !== null) {
     if (depth === 0) return;
     if (Array.isArray(value) || ArrayBuffer.isView(value)) {
-      for (let i = 0; i < value.length; i++) mix(i in value ? value[i] : "hole", depth - 1);
+      stir(value.length | 0);
+      for (let i = 0; i < value.length && i < 64; i++) mix(i in value ? value[i] : "hole", depth - 1);
     } else {
       for (const key in value) { mix(key); mix(value[key], depth - 1); }
     }
@@ -37,7 +61,6 @@ function opaque() { return Reflect.apply(hook, null, []); }
 Array.prototype.toString = function () { return "" + this.length; };
 
 function Point(x, y) { this.x = x; this.y = y; }
-
 Point.prototype.m = function (v) { return this.x - v; };
 
 class Base {
@@ -56,27 +79,40 @@ class Derived extends Base {
 
 var parent = { w: 5, m(v) { return v; } };
 
-var o0 = new Point(1, 2), o1 = new Derived(3, 4), o2 = { __proto__: parent, x: 1.5, y: 6 };
+var o0 = new Point(1, 2);
+
+var o1 = new Derived(3, 4);
+
+var o2 = { __proto__: parent, x: 1.5, y: 6 };
 
 const o3 = { x: 7, y: 8, z: 9, w: 0.25, m: parent.m };
 
-var r0 = [1, 2, 3, 4, 5, 6, 7, 8], r1 = [0.5, 1.5, -2.5, 3, 4.25, 5, 6, 1e10];
+var r0 = [1, 2, 3, 4, 5, 6, 7, 8];
+var r1 = [0.5, 1.5, -2.5, 3, 4.25, 5, 6, 1e10];
 
-const r2 = [1, "2", 3.5, null, 5, o0, 7, true], r3 = Object.assign(new Array(8), { 0: 1, 2: 3, 3: 4, 7: 8 });
+const r2 = [1, "2", 3.5, null, 5, o0, 7, true];
 
-var t0 = new Int32Array(16), t1 = new Float64Array(16);
+const r3 = Object.assign(new Array(8), { 0: 1, 2: 3, 3: 4, 7: 8 });
 
-const t2 = new Uint8Array(new ArrayBuffer(16, { maxByteLength: 32 })), view = new DataView(t2.buffer, 1);
+var t0 = new Int32Array(16);
+var t1 = new Float64Array(16);
 
-var g0 = 1, g1 = 2.5;
+const t2 = new Uint8Array(new ArrayBuffer(16, { maxByteLength: 32 }));
+const view = new DataView(t2.buffer, 1);
+
+var g0 = 1;
+var g1 = 2.5;
 
 let g2 = 3;
 
-var h0 = (p, q) => p - q, h1 = function (p) { return p; };
+var h0 = (p, q) => p - q;
+var h1 = function (p) { return p; };
 
 const box = (() => { let held = 4; return { get: () => held, set(v) { held = v; } }; })();
 
-const table = new Map([[1, 2]]), members = new Set(["a"]), ring = [];
+const table = new Map([[1, 2]]);
+const members = new Set(["a"]);
+const ring = [];
 
 var turn = 0;
 
@@ -103,9 +139,11 @@ const numbers = [0, -0, -0, 1, -1, 0.5, -0.5, 1.5, 2.5, 254.5, NaN, Infinity, 2 
 const values = [0, -1, 0.5, undefined, null, true, false, "", "1", "a", 1n, o0, r0];
 
 // A probe's last object and array, at which changes are aimed.
-var subject = o0, list = r0;
+var subject = o0;
+var list = r0;
 
-var edges = null, dice = 1;
+var edges = null;
+var dice = 1;
 
 // While there are `edges`, it mostly gives one of them in place of its argument.
 function vary(tame) {
@@ -113,18 +151,22 @@ function vary(tame) {
   const roll = (dice = Math.imul(dice ^ hash, 1103515245) + 12345 | 0) >>> 16;
   return roll & 3 ? edges[(roll >> 2) % edges.length] : tame;
 }
+neverOptimize(vary);
 
-var optimize = () => {};
+// Takes what a generator or a promise gives.
+function settle(value) {
+  const tag = value?.[Symbol.toStringTag];
+  if (tag === "Promise") value.then(settle, (e) => mix(kind(e)));
+  else if (tag === "Generator" || tag === "AsyncGenerator") for (let i = 0; i < 4; i++) settle(value.next(i));
+  else mix(value, 3);
+}
+
+function run(call, times) { for (let i = 0; i < times; i++) try { settle(call(i)); } catch (e) { mix(kind(e)); } }
 
 // Forced exits would have the hash recompiled without end.
-try {
-  optimize = Function("f", "%OptimizeFunctionOnNextCall(f)");
-  for (const f of [mix, stir, vary, run]) Function("f", "%NeverOptimizeFunction(f)")(f);
-} catch {}
+for (const f of [mix, stir, kind, settle, run]) neverOptimize(f);
 
-function run(call, times) { for (let i = 0; i < times; i++) try { mix(call(i)); } catch (e) { mix(kind(e)); } }
-
-function heat(f, call) { optimize(f); run(call, 1); }
+function heat(f, call) { (hash & 1 ? optimize : optimizeQuickly)(f); run(call, 1); }
 
 function sweep(f, call, pool) { heat(f, call); edges = pool; run(call, 50); edges = null; }
 

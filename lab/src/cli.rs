@@ -1,8 +1,9 @@
 //! The command line.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use clap::{Args, Parser, value_parser};
+use clap::{Args, Parser, ValueEnum, value_parser};
 
 use crate::results::Clock;
 
@@ -84,18 +85,24 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Fuzz {
-    /// The first program
+    /// The first seed. Each gives one long program, and a batch of 100 short ones
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
-    /// How many programs
-    #[arg(long, value_name = "N", default_value_t = 100)]
-    pub count: u64,
-    /// How many programs to run at a time
+    /// How many seeds [default: 100, or with --minutes no limit]
+    #[arg(long, value_name = "N")]
+    pub count: Option<u64>,
+    /// Take no new seed after this time
+    #[arg(long, value_name = "N", value_parser = minutes)]
+    pub minutes: Option<Duration>,
+    /// Run only the programs of this size
+    #[arg(long, value_name = "SIZE")]
+    pub only: Option<Size>,
+    /// How many seeds to run at a time
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=1024))]
     pub jobs: u32,
     /// Stop after this many programs have shown a difference
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u64).range(1..))]
-    pub max_differences: u64,
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    pub max_differences: Option<u64>,
     /// The command that starts the upshift to test, with any flags [default: this one]
     #[arg(long, value_name = "COMMAND")]
     pub engine: Option<String>,
@@ -105,15 +112,24 @@ pub struct Fuzz {
     /// Where shrunk programs are saved
     #[arg(long, value_name = "FOLDER", default_value = "fuzz-findings")]
     pub out: PathBuf,
-    /// Seconds after which a run counts as hung
+    /// Seconds after which a long program counts as hung. A short one gets a tenth
     #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = value_parser!(u64).range(1..=86_400))]
     pub timeout: u64,
     /// Seconds to spend on shrinking one program
     #[arg(long, value_name = "SECONDS", default_value_t = 120)]
     pub shrink_time: u64,
-    /// Print the programs, and run nothing
+    /// Print the long programs, or with --only short the short ones, and run nothing
     #[arg(long)]
     pub print: bool,
+}
+
+/// Of the fuzzer's programs.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Size {
+    /// Each has a process of its own, and runs until it is hot
+    Long,
+    /// Many share a process, and natives optimize them
+    Short,
 }
 
 /// What is run.
@@ -163,6 +179,11 @@ pub struct Options {
     /// Run only this trial, as the commands of --emit-jobs do
     #[arg(long, value_name = "N")]
     pub job: Option<usize>,
+}
+
+fn minutes(word: &str) -> Result<Duration, &'static str> {
+    let time = word.parse().ok().and_then(|minutes: f64| Duration::try_from_secs_f64(minutes * 60.0).ok());
+    time.filter(|time| !time.is_zero()).ok_or("expected a number above 0")
 }
 
 fn named(word: &str) -> Result<(String, String), &'static str> {

@@ -1,4 +1,4 @@
-//! What the generated programs reach under the default flags, by the event stream.
+//! What the long programs reach under the default flags, by the event stream.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -7,7 +7,6 @@ use serde_json::Value as Json;
 
 #[derive(Default)]
 pub struct Coverage {
-    programs: u64,
     /// In how many programs each thing happened.
     reached: BTreeMap<String, u64>,
 }
@@ -39,14 +38,15 @@ impl Coverage {
                 reached.extend(counters.map(|(counter, _)| format!("pass {name}: {counter}")));
             }
         }
-        self.programs += 1;
         reached.into_iter().for_each(|what| *self.reached.entry(what).or_default() += 1);
     }
 }
 
 impl fmt::Display for Coverage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} programs agreed. Under the default flags, this many reached each of these:", self.programs)?;
-        self.reached.iter().try_for_each(|(what, programs)| write!(f, "\n{programs:8}  {what}"))
+        if !self.reached.is_empty() {
+            writeln!(f, "Under the default flags, this many long programs reached each of these:")?;
+        }
+        self.reached.iter().try_for_each(|(what, programs)| writeln!(f, "{programs:8}  {what}"))
     }
 }

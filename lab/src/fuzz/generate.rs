@@ -1,11 +1,19 @@
-//! From a seed to a program: the prelude, some functions that call only earlier ones, and a phase that makes one hot.
-//! Then come either more phases, which try large functions in a few ways, or probes, which try small ones in many.
+//! From a seed to programs.
+//!
+//! A long program has some functions that call only earlier ones, and a phase that makes one hot. Then come either more
+//! phases, which try large functions in a few ways, or probes, which try small ones in many. The outline of a short
+//! program is in `short.txt`.
 
-use super::grammar::{GRAMMAR, Piece, Row, Sort};
-use super::program::{Node, Part};
+use super::grammar::{GRAMMAR, Piece, Role, Row, Sort, resolve};
+use super::prelude;
+use super::program::{Node, Part, Program};
 use fastrand::Rng;
 use std::collections::BTreeMap;
 
+/// The short programs of one seed.
+const BATCH_SIZE: usize = 100;
+/// The sorts of which every program has all rows.
+const WHOLE_SORTS: [Sort; 6] = ["phase", "kernel", "trial", "upset", "place", "short-program"];
 /// Costs count the rows that may run, roughly.
 const MAX_REPEATS: u32 = 1000;
 const MAX_CALL_COST: u32 = 10_000;
@@ -23,6 +31,8 @@ struct Generator {
     cost: u32,
     /// The function that the current phase calls, and how often.
     target: Option<(usize, u32)>,
+    /// Of the rows around the place that is being written, the outermost first.
+    roles: Vec<Role>,
     ids: u32,
 }
 
@@ -43,10 +53,9 @@ impl Place {
     }
 }
 
-pub fn generate(seed: u64) -> Node {
+pub fn long_program(seed: u64) -> Program {
     let mut generator = Generator::new(seed);
-    let mut items: Vec<_> = include_str!("../../js/fuzz-prelude.js").trim_end().split("\n\n").map(Node::text).collect();
-    items.push(generator.expand("world", Place::top(4, 1)));
+    let mut items = vec![generator.expand("world", Place::top(4, 1))];
     let has_probes = generator.rng.bool();
     let (most_functions, most_lists) = if has_probes { (2, 1) } else { (5, 4) };
     for _ in 0..generator.rng.usize(1..=most_functions) {
@@ -54,8 +63,26 @@ pub fn generate(seed: u64) -> Node {
     }
     items.push(generator.phase("warm-phase", generator.costs.len() - 1, WARM_PHASE));
     items.extend(if has_probes { generator.probes() } else { generator.later_phases() });
-    items.push(Node::text("checkpoint();\n"));
-    Node { sort: "", parts: vec![Part::Text(format!("// Seed {seed}")), Part::Many(items)] }
+    items.push(Node::text("checkpoint();"));
+    finish(seed.to_string(), "long", Node::of(vec![Part::Many(items)]))
+}
+
+pub fn short_programs(seed: u64) -> Vec<Program> {
+    let mut seeds = Rng::with_seed(seed);
+    let programs = (0..BATCH_SIZE).map(|index| {
+        let mut generator = Generator::new(seeds.u64(..));
+        let place = Place::top(u32::MAX, 2);
+        let row = generator.choose_row("short-program", place);
+        let body = generator.expand_row("short-program", row, place);
+        finish(format!("{seed}-{index}"), row.role.expect("a short program's role is its theme"), body)
+    });
+    programs.collect()
+}
+
+fn finish(name: String, theme: &'static str, body: Node) -> Program {
+    let heading = Part::Text(format!("// Program {name}, {theme}"));
+    let prelude = Part::Many(prelude::needed_by(&body.to_string()));
+    Program { name, theme, tree: Node::of(vec![heading, prelude, Part::One(body)]) }
 }
 
 /// The first row of a sort, if that is plain text.
@@ -69,7 +96,7 @@ impl Generator {
         let mut rng = Rng::with_seed(seed);
         let left_out = rng.u32(2..=7);
         let mut weigh = |sort: Sort, (index, row): (usize, &Row)| match rng.u32(..10) {
-            _ if ["phase", "kernel", "trial", "upset", "place"].contains(&sort) => row.weight,
+            _ if WHOLE_SORTS.contains(&sort) => row.weight,
             // Common rows are left out less often.
             luck if index > 0 && luck + row.weight / 3 < left_out => 0,
             9 => row.weight * 4,
@@ -77,7 +104,15 @@ impl Generator {
         };
         let weights =
             GRAMMAR.iter().map(|(&sort, rows)| (sort, rows.iter().enumerate().map(|row| weigh(sort, row)).collect()));
-        Generator { weights: weights.collect(), rng, costs: Vec::new(), cost: 0, target: None, ids: 0 }
+        Generator {
+            weights: weights.collect(),
+            rng,
+            costs: Vec::new(),
+            cost: 0,
+            target: None,
+            roles: Vec::new(),
+            ids: 0,
+        }
     }
 
     fn function(&mut self, most_lists: u32) -> Node {
@@ -85,7 +120,7 @@ impl Generator {
         self.cost = 0;
         let function = self.expand("function", Place::top(6, lists));
         self.costs.push(self.cost);
-        Node { sort: "", parts: vec![Part::Text(name), Part::One(function)] }
+        Node::of(vec![Part::Text(name), Part::One(function)])
     }
 
     fn phase(&mut self, sort: Sort, target: usize, (budget, most_rounds): (u32, u32)) -> Node {
@@ -119,7 +154,14 @@ impl Generator {
     }
 
     fn expand(&mut self, sort: Sort, place: Place) -> Node {
+        let sort = resolve(sort, &self.roles);
         let row = self.choose_row(sort, place);
+        self.expand_row(sort, row, place)
+    }
+
+    fn expand_row(&mut self, sort: Sort, row: &Row, place: Place) -> Node {
+        let outer_roles = self.roles.len();
+        self.roles.extend(row.role);
         let inside = Place { depth: place.depth.saturating_sub(1), repeats: place.repeats * row.repeats, ..place };
         self.cost += inside.repeats;
         self.ids += 1;
@@ -129,11 +171,17 @@ impl Generator {
             Piece::Word(words) => Part::Text(words[self.rng.usize(..words.len())].into()),
             Piece::One(sort) => Part::One(self.expand(sort, inside)),
             Piece::Many(sort) => Part::Many(self.expand_list(sort, inside)),
+            Piece::Line(sort) => {
+                let depth = self.rng.u32(7..=10);
+                Part::Many(vec![self.expand(sort, Place { depth, ..inside })])
+            }
             Piece::Id => Part::Text(id.to_string()),
             Piece::Callee => Part::Text(format!("f{}", self.choose_callee(inside.repeats))),
             Piece::Rounds => Part::Text(self.target.expect("only a phase has rounds").1.to_string()),
         });
-        Node { sort, parts: parts.collect() }
+        let parts = parts.collect();
+        self.roles.truncate(outer_roles);
+        Node { sort, parts }
     }
 
     fn expand_list(&mut self, sort: Sort, place: Place) -> Vec<Node> {
@@ -152,8 +200,9 @@ impl Generator {
             Piece::Many(_) => place.lists > 0,
             _ => true,
         };
+        let depth = rows.iter().map(|row| row.height).min().unwrap_or_default().max(place.depth);
         let fits = |row: &Row| {
-            let is_low = row.height <= place.depth.max(rows[0].height);
+            let is_low = row.height <= depth || std::ptr::eq(row, &rows[0]);
             is_low && place.repeats * row.repeats <= MAX_REPEATS && row.pieces.iter().all(allowed)
         };
         let weighted = rows.iter().zip(&self.weights[sort]).filter(|(row, _)| fits(row));
@@ -179,10 +228,24 @@ impl Generator {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use std::collections::BTreeSet;
 
     #[test]
     fn a_seed_gives_one_program() {
-        assert_eq!(generate(7), generate(7));
-        assert!(generate(7).children().ne(generate(8).children()));
+        assert_eq!(long_program(7).tree, long_program(7).tree);
+        assert!(long_program(7).tree.children().ne(long_program(8).tree.children()));
+    }
+
+    #[test]
+    fn a_seed_gives_one_batch_of_programs_that_differ() {
+        let bodies = |seed| -> BTreeSet<_> {
+            short_programs(seed)
+                .iter()
+                .filter_map(|program| program.tree.children().last())
+                .map(Node::to_string)
+                .collect()
+        };
+        assert_eq!(bodies(7), bodies(7));
+        assert_eq!(bodies(7).union(&bodies(8)).count(), 2 * BATCH_SIZE);
     }
 }

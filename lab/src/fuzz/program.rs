@@ -3,6 +3,14 @@
 use super::grammar::Sort;
 use std::fmt;
 
+pub struct Program {
+    /// Its seed, and for a short one its place in the batch.
+    pub name: String,
+    /// What kind of code it is.
+    pub theme: &'static str,
+    pub tree: Node,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {
     /// Another node of the same sort may take this one's place. Empty if there are no others.
@@ -16,17 +24,24 @@ pub enum Part {
     One(Node),
     /// Any of these may be left out.
     Many(Vec<Node>),
+    /// Written as a string literal.
+    Quoted(Node),
 }
 
 impl Node {
     pub fn text(text: impl Into<String>) -> Node {
-        Node { sort: "", parts: vec![Part::Text(text.into())] }
+        Node::of(vec![Part::Text(text.into())])
+    }
+
+    /// A node that no other can stand for.
+    pub fn of(parts: Vec<Part>) -> Node {
+        Node { sort: "", parts }
     }
 
     pub fn children(&self) -> impl Iterator<Item = &Node> {
         self.parts.iter().flat_map(|part| match part {
             Part::Text(_) => &[],
-            Part::One(node) => std::slice::from_ref(node),
+            Part::One(node) | Part::Quoted(node) => std::slice::from_ref(node),
             Part::Many(nodes) => nodes,
         })
     }
@@ -34,7 +49,7 @@ impl Node {
     pub fn children_mut(&mut self) -> impl Iterator<Item = &mut Node> {
         self.parts.iter_mut().flat_map(|part| match part {
             Part::Text(_) => &mut [],
-            Part::One(node) => std::slice::from_mut(node),
+            Part::One(node) | Part::Quoted(node) => std::slice::from_mut(node),
             Part::Many(nodes) => nodes,
         })
     }
@@ -44,6 +59,7 @@ impl Node {
             match part {
                 Part::Text(text) => f.write_str(text)?,
                 Part::One(node) => node.write(f, indent)?,
+                Part::Quoted(node) => write!(f, "{}", serde_json::Value::from(node.to_string()))?,
                 Part::Many(nodes) => {
                     for node in nodes {
                         write!(f, "\n{:indent$}", "")?;

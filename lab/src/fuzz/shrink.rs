@@ -3,12 +3,14 @@
 use super::generate::simplest;
 use super::program::{Node, Part};
 
-/// Cuts `program` for as long as a cut leaves it `interesting`.
-pub fn shrink(mut program: Node, mut interesting: impl FnMut(&Node) -> bool) -> Node {
+/// How many items of a list go in one cut. A batch would take too long one by one.
+const RUN_LENGTHS: [usize; 3] = [32, 8, 1];
+
+/// Cuts `program` for as long as a cut leaves it `interesting`, or until that answers `None`.
+pub fn shrink(mut program: Node, mut interesting: impl FnMut(&Node) -> Option<bool>) -> Node {
     loop {
         let before = program.clone();
-        visit(&mut program, &mut Vec::new(), &mut interesting);
-        if program == before {
+        if visit(&mut program, &mut Vec::new(), &mut interesting).is_none() || program == before {
             return program;
         }
     }
@@ -19,32 +21,40 @@ fn node_at<'a>(program: &'a mut Node, path: &[usize]) -> &'a mut Node {
 }
 
 /// Shrinks the node at `path`, and then its children: the large cuts come first.
-fn visit(program: &mut Node, path: &mut Vec<usize>, interesting: &mut impl FnMut(&Node) -> bool) {
+fn visit(program: &mut Node, path: &mut Vec<usize>, interesting: &mut impl FnMut(&Node) -> Option<bool>) -> Option<()> {
     let mut attempt = |program: &mut Node, candidate: Node| {
         let original = std::mem::replace(node_at(program, path), candidate);
         let kept = interesting(program);
-        if !kept {
+        if kept != Some(true) {
             *node_at(program, path) = original;
         }
         kept
     };
-    while replacements(node_at(program, path)).into_iter().any(|candidate| attempt(program, candidate)) {}
+    let mut candidates = replacements(node_at(program, path)).into_iter();
+    while let Some(candidate) = candidates.next() {
+        if attempt(program, candidate)? {
+            candidates = replacements(node_at(program, path)).into_iter();
+        }
+    }
     for part in 0..node_at(program, path).parts.len() {
-        let Part::Many(items) = &node_at(program, path).parts[part] else { continue };
-        // From the end, since an item is needed mostly by later ones.
-        for item in (0..items.len()).rev() {
-            let mut candidate = node_at(program, path).clone();
-            if let Part::Many(items) = &mut candidate.parts[part] {
-                items.remove(item);
+        for run in RUN_LENGTHS {
+            let Part::Many(items) = &node_at(program, path).parts[part] else { break };
+            // From the end, since an item is needed mostly by later ones.
+            for first in (0..items.len() / run).rev().map(|index| index * run) {
+                let mut candidate = node_at(program, path).clone();
+                if let Part::Many(items) = &mut candidate.parts[part] {
+                    items.drain(first..first + run);
+                }
+                attempt(program, candidate)?;
             }
-            attempt(program, candidate);
         }
     }
     for child in (0..node_at(program, path).children().count()).rev() {
         path.push(child);
-        visit(program, path, interesting);
+        visit(program, path, interesting)?;
         path.pop();
     }
+    Some(())
 }
 
 /// The shorter nodes that may stand where `node` does.
@@ -70,8 +80,8 @@ mod tests {
     #[test]
     fn only_what_is_needed_stays() {
         let has_call = |program: &Node| program.to_string().contains("Math.abs(");
-        let program = (0..).map(super::super::generate::generate).find(has_call).unwrap();
-        let small = shrink(program, has_call);
+        let program = (0..).map(|seed| super::super::generate::long_program(seed).tree).find(has_call).unwrap();
+        let small = shrink(program, |candidate| Some(has_call(candidate)));
         assert!(has_call(&small) && small.to_string().len() < 300, "{small}");
     }
 }
