@@ -36,7 +36,9 @@ impl<'a> Cursor<'a> {
 
     fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek().is_some_and(|next| next.eq_ignore_ascii_case(&byte));
-        self.0 = &self.0[usize::from(found)..];
+        if found {
+            self.0 = &self.0[1..];
+        }
         found
     }
 
