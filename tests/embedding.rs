@@ -120,6 +120,17 @@ fn a_policy_cannot_enter_its_engine() {
     assert_eq!(engine.evaluate("after.js", "next(1)").unwrap(), 2.into());
 }
 
+#[test]
+fn each_method_is_a_task_for_weak_references() {
+    let engine = engine(&[]);
+    let script = "var heard, registry = new FinalizationRegistry((held) => { heard = held; });
+        var ref = new WeakRef({}); registry.register(ref.deref(), 'dead')";
+    engine.evaluate("make.js", script).unwrap();
+    // Large buffers bring on major collections.
+    engine.evaluate("collect.js", "for (let i = 0; i < 12; i++) new ArrayBuffer(1e8)").unwrap();
+    assert_eq!(engine.evaluate("look.js", "`${ref.deref()} ${heard}`").unwrap(), "undefined dead".into());
+}
+
 /// An embedder's build unwinds, unlike ours. Its handlers must still jump to each other, and not call.
 #[test]
 fn a_long_interpreted_loop_takes_no_stack() {

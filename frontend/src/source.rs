@@ -4,6 +4,8 @@ use std::cell::OnceCell;
 use std::fmt;
 use std::rc::Rc;
 
+use crate::mentions::Mentions;
+
 /// A half-open range of code units.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
@@ -90,18 +92,42 @@ struct Units {
     /// The real units, if any is above 0xFF.
     wide: Option<Box<[u16]>>,
     line_starts: OnceCell<Vec<u32>>,
+    mentions: OnceCell<Mentions>,
+    shift: Shift,
+}
+
+/// What is added to the places in a text that is a part of a larger one. A place that would be below 0 is 0.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Shift {
+    pub lines: i32,
+    /// Only on the first line.
+    pub columns: i32,
 }
 
 impl Source {
     pub fn from_latin1(units: impl Into<Box<[u8]>>) -> Source {
-        Source(Rc::new(Units { bytes: units.into(), wide: None, line_starts: OnceCell::new() }))
+        Source::new(units.into(), None, Shift::default())
     }
 
     pub fn from_utf16(units: impl Into<Box<[u16]>>) -> Source {
         let units: Box<[u16]> = units.into();
         let bytes = units.iter().map(|&unit| unit.min(0xFF) as u8).collect();
         let wide = units.iter().any(|&unit| unit > 0xFF).then_some(units);
-        Source(Rc::new(Units { bytes, wide, line_starts: OnceCell::new() }))
+        Source::new(bytes, wide, Shift::default())
+    }
+
+    fn new(bytes: Box<[u8]>, wide: Option<Box<[u16]>>, shift: Shift) -> Source {
+        Source(Rc::new(Units { bytes, wide, line_starts: OnceCell::new(), mentions: OnceCell::new(), shift }))
+    }
+
+    /// A copy whose lines and columns count from elsewhere.
+    pub fn shifted(&self, shift: Shift) -> Source {
+        Source::new(self.0.bytes.clone(), self.0.wide.clone(), shift)
+    }
+
+    /// The first call searches the text.
+    pub fn mentions(&self) -> &Mentions {
+        self.0.mentions.get_or_init(|| Mentions::search(self.bytes()))
     }
 
     pub fn len(&self) -> usize {
@@ -126,20 +152,32 @@ impl Source {
 
     /// The first call indexes the lines; later ones are a binary search.
     pub fn line_column(&self, offset: u32) -> LineColumn {
-        let starts = self.line_starts();
-        let line = starts.partition_point(|&start| start <= offset);
-        LineColumn { line: line as u32, column: offset - starts[line - 1] + 1 }
+        let line = self.line_index(offset);
+        let column = offset - self.line_starts()[line] + 1;
+        LineColumn {
+            line: (line as u32 + 1).saturating_add_signed(self.0.shift.lines),
+            column: column.saturating_add_signed(self.column_shift(line)),
+        }
+    }
+
+    fn line_index(&self, offset: u32) -> usize {
+        self.line_starts().partition_point(|&start| start <= offset) - 1
+    }
+
+    fn column_shift(&self, line_index: usize) -> i32 {
+        if line_index == 0 { self.0.shift.columns } else { 0 }
     }
 
     /// The inverse of [`Source::line_column`], if there is such a place.
     pub fn offset(&self, at: LineColumn) -> Option<u32> {
-        let start = self.line_starts().get(at.line.checked_sub(1)? as usize)?;
-        start.checked_add(at.column.checked_sub(1)?).filter(|&offset| offset as usize <= self.len())
+        let line = at.line.checked_sub_signed(self.0.shift.lines)?.checked_sub(1)? as usize;
+        let column = at.column.checked_sub_signed(self.column_shift(line))?.checked_sub(1)?;
+        self.line_starts().get(line)?.checked_add(column).filter(|&offset| offset as usize <= self.len())
     }
 
     /// The line that holds `offset`, without its terminator.
     pub fn line_span(&self, offset: u32) -> Span {
-        let start = self.line_starts()[self.line_column(offset).line as usize - 1];
+        let start = self.line_starts()[self.line_index(offset)];
         let rest = self.slice(Span::new(start, self.len() as u32));
         Span::new(start, start + rest.units().take_while(|&unit| !is_line_terminator(unit.into())).count() as u32)
     }

@@ -13,6 +13,11 @@ pub trait Embedder {
     /// Visits the pointers of a small pointer cell, which may be unreachable but has not been dropped.
     /// Large pointer cells are plain arrays of traced words, and the collector scans them itself.
     fn trace_cell(&self, cell: CellPtr, t: &mut Tracer);
+    /// Whether a loop may walk through a cell of this kind with only a pointer to its end. Such a pointer is also
+    /// one to the next cell, so where this is true, a root keeps its neighbour alive too.
+    fn is_held_by_its_end(_kind: u8) -> bool {
+        true
+    }
     /// Called after weak slots and ephemerons are settled, and before dead cells are dropped.
     fn sweep_weak(&self, s: &Survivors);
     /// The result lives for as long as the collector has the thread.

@@ -6,7 +6,7 @@ use crate::embedder::{Collection, Config, Embedder, Report, Shortage, Space, Usa
 use crate::mark::is_marked;
 use crate::policy::{EXTERNAL_SCAVENGE_BYTES, Policy};
 use crate::scavenge::old_flags;
-use crate::stack::{StackWords, stack_bounds};
+use crate::stack::{StackWords, clear_dead_stack, stack_bounds, with_stack_top};
 use crate::tracer::Tracer;
 use crate::weak::Survivors;
 use std::cell::{Cell, RefCell};
@@ -14,6 +14,9 @@ use std::mem::offset_of;
 use std::ops::Range;
 use std::rc::Rc;
 use std::time::Instant;
+
+/// More than the frames of a collection take.
+const COLLECTOR_STACK_BYTES: usize = 8 << 10;
 
 type DropList = RefCell<Vec<(CellPtr, unsafe fn(CellPtr))>>;
 
@@ -25,6 +28,10 @@ pub struct Heap {
     limit: Cell<usize>,
     config: Config,
     stack: Range<usize>,
+    /// Where the frames of the heap begin, while it has any.
+    stack_top: Cell<usize>,
+    /// There has been a collection since they began.
+    has_collected: Cell<bool>,
     /// Bytes outside the heap, since the last scavenge.
     external_bytes: Cell<usize>,
     /// The open run is not included.
@@ -50,6 +57,8 @@ impl Heap {
             limit: Cell::new(0),
             config,
             stack: stack_bounds(),
+            stack_top: Cell::new(0),
+            has_collected: Cell::new(false),
             external_bytes: Cell::new(0),
             total_allocated: Cell::new(0),
             major_collections: Cell::new(0),
@@ -86,6 +95,24 @@ impl Heap {
     #[cold]
     #[inline(never)]
     fn allocate_slowly<E: Embedder>(&self, e: &E, space: Space, word: u32, kind: u8, size: usize) -> CellPtr {
+        self.enter(|| self.collect_and_place(e, space, word, kind, size))
+    }
+
+    /// Surrounds all that may collect. See [`with_stack_top`].
+    #[inline(always)]
+    fn enter<T>(&self, body: impl FnOnce() -> T) -> T {
+        let result = with_stack_top(|top| {
+            self.stack_top.set(top);
+            body()
+        });
+        if self.has_collected.take() {
+            clear_dead_stack(COLLECTOR_STACK_BYTES);
+        }
+        result
+    }
+
+    #[inline(never)]
+    fn collect_and_place<E: Embedder>(&self, e: &E, space: Space, word: u32, kind: u8, size: usize) -> CellPtr {
         let size = cell_size(size);
         let is_large = size > MAX_YOUNG_SIZE;
         if space.is_young() && !is_large {
@@ -93,13 +120,13 @@ impl Heap {
         }
         self.collect_if_due(e, size);
         if is_large && !self.has_room_for(size) {
-            self.collect(e, Collection::MarkSweep);
+            self.collect_afresh(e, Collection::MarkSweep);
             if !self.has_room_for(size) {
                 e.out_of_memory(Shortage::Limit);
             }
         }
         let cell = self.place(space, word, kind, size).or_else(|| {
-            self.collect(e, Collection::MarkSweep);
+            self.collect_afresh(e, Collection::MarkSweep);
             self.place(space, word, kind, size)
         });
         cell.unwrap_or_else(|| e.out_of_memory(Shortage::System)).0
@@ -158,8 +185,14 @@ impl Heap {
         self.total_allocated.update(|total| total + bytes as u64);
     }
 
-    /// A mark-sweep that is asked for frees all that is dead now, so it starts its marking afresh.
+    #[inline(never)]
     pub fn collect<E: Embedder>(&self, e: &E, kind: Collection) {
+        self.enter(|| self.collect_afresh(e, kind));
+    }
+
+    /// A mark-sweep that is asked for frees all that is dead now, so it starts its marking afresh.
+    #[inline(never)]
+    fn collect_afresh<E: Embedder>(&self, e: &E, kind: Collection) {
         if kind == Collection::MarkSweep && self.remembered.is_marking.take() {
             self.tracer.borrow_mut().abandon_marking();
         }
@@ -168,6 +201,7 @@ impl Heap {
 
     fn advance<E: Embedder>(&self, e: &E, kind: Collection) {
         let _pause = e.pause();
+        self.has_collected.set(true);
         let (start, was_marking) = (Instant::now(), self.remembered.is_marking.get());
         if kind == Collection::MarkStep {
             let starts_round = !was_marking || self.policy.borrow().is_between_rounds();
@@ -176,12 +210,12 @@ impl Heap {
             }
             return self.mark_step(e, starts_round);
         }
-        self.stack_words.borrow_mut().capture(&self.stack);
+        self.stack_words.borrow_mut().capture(&self.stack, self.stack_top.get());
         self.collect_with_stack(e, kind, start);
         if !self.has_room_for(0) {
             match kind {
                 Collection::MarkSweep if !was_marking => e.out_of_memory(Shortage::Limit),
-                Collection::MarkSweep => self.collect(e, kind),
+                Collection::MarkSweep => self.collect_afresh(e, kind),
                 _ => {}
             }
         }
@@ -222,7 +256,6 @@ impl Heap {
         self.tracer.borrow().spaces.old_pointer.bump_pointer(cell_size(size))
     }
 
-    #[inline(never)]
     fn collect_with_stack<E: Embedder>(&self, e: &E, kind: Collection, start: Instant) {
         self.close_run();
         let before = self.usage();
@@ -248,7 +281,7 @@ impl Heap {
         let copied = tracer.spaces.old_bytes() - old_bytes + tracer.spaces.young.bytes();
         e.sweep_weak(&tracer.survivors());
         self.run_drops(&self.young_drops, tracer.survivors());
-        tracer.release_from_space();
+        tracer.release_from_space(stack);
 
         let mut policy = self.policy.borrow_mut();
         policy.scavenged(copied, tracer.scavenger.remembered_bytes + stack.scanned_bytes);

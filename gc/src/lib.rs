@@ -13,7 +13,8 @@
 //! - A *valid* cell is one that no collection has yet found dead. Every traced word of a valid cell, reachable or
 //!   not, is a non-pointer or points at a valid cell. That is why a stale stack word may revive any valid cell.
 //! - The native stack and the registers are scanned conservatively. A word that points into a valid cell, or just
-//!   past its end, keeps it alive and in place. Everything else is traced precisely by the [`Embedder`].
+//!   past the end of an array, keeps it alive and in place. Everything else is traced precisely by the [`Embedder`].
+//! - The collector's own frames are not scanned, and it leaves no pointer in the stack that they used.
 //! - An old cell that points at a young one is remembered: whole if it is small, by card if it is large.
 //! - A mark-sweep begins with a scavenge that promotes all that it can. The only young cells that marking meets
 //!   are therefore pinned ones, which are roots, and marking never has to move a cell or update a slot.

@@ -81,8 +81,8 @@ impl Tracer {
 
     fn visit_roots<E: Embedder>(&mut self, e: &E, stack: &StackWords) {
         self.spaces.large.find_old_roots(stack, &mut self.work);
-        self.spaces.old_pointer.find_roots(stack, &mut self.work);
-        self.spaces.old_data.find_roots(stack, &mut self.work);
+        self.spaces.old_pointer.find_roots::<E>(stack, &mut self.work);
+        self.spaces.old_data.find_roots::<E>(stack, &mut self.work);
         e.trace_roots(self);
     }
 

@@ -7,6 +7,7 @@
 
 use crate::barrier::RememberedSet;
 use crate::cell::{MAX_YOUNG_SIZE, MIN_CELL_SIZE, RawCell, WORD, poison};
+use crate::embedder::Embedder;
 use crate::pages::{PAGE_SIZE, PagePool};
 use crate::stack::StackWords;
 use std::cell::Cell;
@@ -258,15 +259,16 @@ impl OldSpace {
         self.pages.iter().flat_map(|&page| page.slots().filter(move |&slot| page.is_valid(slot)).map(RawCell::at))
     }
 
-    pub fn find_roots(&self, stack: &StackWords, roots: &mut Vec<RawCell>) {
+    pub fn find_roots<E: Embedder>(&self, stack: &StackWords, roots: &mut Vec<RawCell>) {
         self.publish_tops();
         for &page in &self.pages {
             for &word in stack.touching(page.start()..page.end) {
                 // The byte before the word stands for a pointer just past a cell's end.
                 for inside in [word, word - 1].into_iter().filter(|byte| (page.start()..page.end).contains(byte)) {
                     let address = inside - (inside - page.start()) % page.cell_size;
-                    if page.is_valid(address) {
-                        roots.push(RawCell::at(address));
+                    let cell = RawCell::at(address);
+                    if page.is_valid(address) && (inside == word || E::is_held_by_its_end(cell.kind.get())) {
+                        roots.push(cell);
                     }
                 }
             }

@@ -57,7 +57,7 @@ impl Tracer {
         self.scavenger.out_of_memory = Some((std::ptr::from_ref(e).cast(), out_of_memory::<E>));
 
         let remembered = set.cells.take();
-        self.pin(stack);
+        self.pin::<E>(stack);
         self.holder = None;
         e.trace_roots(self);
         for cell in remembered {
@@ -70,16 +70,16 @@ impl Tracer {
         (self.scavenger.top, self.scavenger.limit, self.scavenger.out_of_memory) = (0, 0, None);
     }
 
-    pub(crate) fn release_from_space(&mut self) {
+    pub(crate) fn release_from_space(&mut self, stack: &StackWords) {
         let spaces = &mut self.spaces;
-        spaces.young.end_scavenge(&mut spaces.pool, spaces.poisoning);
+        spaces.young.end_scavenge(&mut spaces.pool, stack, spaces.poisoning);
         spaces.large.sweep_young(self.scavenger.stamp, spaces.poisoning);
     }
 
-    fn pin(&mut self, stack: &StackWords) {
+    fn pin<E: Embedder>(&mut self, stack: &StackWords) {
         let pinned = &mut self.scavenger.pinned;
         pinned.clear();
-        self.spaces.young.find_pinned(stack, pinned);
+        self.spaces.young.find_pinned::<E>(stack, pinned);
         self.spaces.young.begin_scavenge(pinned);
         for &cell in &*pinned {
             cell.change_flags(Header::STAMPS, self.scavenger.stamp);

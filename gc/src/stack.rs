@@ -71,6 +71,18 @@ pub fn clear_dead_stack(bytes: usize) {
     }
 }
 
+/// Runs `body` with the address from which the stack holds all of the caller's roots, its registers included.
+///
+/// The caller should do nothing else, and `body` should not be inlined: then no frame of the collector is scanned.
+#[inline(always)]
+pub(crate) fn with_stack_top<T>(body: impl FnOnce(usize) -> T) -> T {
+    // A callee-saved register is either still intact, or was saved on the stack by a frame above this point.
+    let mut registers = [0; SAVED_REGISTERS];
+    let result = body(save_registers(&mut registers));
+    keep_alive(&registers);
+    result
+}
+
 /// The words of the stack and the registers that may be addresses in the heap, sorted.
 #[derive(Default)]
 pub(crate) struct StackWords {
@@ -80,24 +92,18 @@ pub(crate) struct StackWords {
 }
 
 impl StackWords {
-    /// This has a small frame of its own, so that the collector's
-    /// larger frames, with what earlier collections left in them, are not scanned.
-    #[inline(never)]
-    pub fn capture(&mut self, stack: &Range<usize>) {
-        // A callee-saved register is either still intact, or was saved on the stack by a frame above this point.
-        let mut registers = [0; SAVED_REGISTERS];
-        let top = save_registers(&mut registers);
+    /// `top` comes from a [`with_stack_top`] that is still running.
+    pub fn capture(&mut self, stack: &Range<usize>, top: usize) {
         assert!(stack.contains(&top), "a heap must be used on the thread that made it");
         self.words.clear();
         self.scanned_bytes = stack.end - top;
         for address in (top..stack.end).step_by(size_of::<usize>()) {
-            // SAFETY: this part of the stack is mapped. It includes `registers`.
+            // SAFETY: this part of the stack is mapped.
             let word = unsafe { (address as *const usize).read_volatile() };
             if MAPPABLE.contains(&word) && !stack.contains(&word) {
                 self.words.push(word);
             }
         }
-        keep_alive(&registers);
         self.words.sort_unstable();
         self.words.dedup();
     }

@@ -7,8 +7,11 @@
 //!
 //! Nothing outside a run is ever parsed, so there are no filler cells, and a stale word that points outside the
 //! runs is ignored. Runs are short, which bounds the walk that finds a cell from an interior pointer.
+//!
+//! No hole touches a word of the stack. A word that lasts would otherwise come to hold some cell that is made later.
 
-use crate::cell::{RawCell, poison};
+use crate::cell::{RawCell, WORD, poison};
+use crate::embedder::Embedder;
 use crate::pages::{PAGE_SIZE, PagePool};
 use crate::stack::StackWords;
 use std::ops::Range;
@@ -68,7 +71,7 @@ impl YoungSpace {
         self.runs.iter().flat_map(cells_of)
     }
 
-    pub fn find_pinned(&self, stack: &StackWords, pinned: &mut Vec<RawCell>) {
+    pub fn find_pinned<E: Embedder>(&self, stack: &StackWords, pinned: &mut Vec<RawCell>) {
         for run in &self.runs {
             let mut words = stack.touching(run.clone());
             let mut cells = cells_of(run);
@@ -76,7 +79,7 @@ impl YoungSpace {
                 && let Some(cell) = cells.next()
             {
                 let end = cell.address() + cell.small_size();
-                if word <= end {
+                if word < end || word == end && E::is_held_by_its_end(cell.kind.get()) {
                     pinned.push(cell);
                     // A word equal to `end` also points at the next cell.
                     words = &words[words.partition_point(|&word| word < end)..];
@@ -93,7 +96,7 @@ impl YoungSpace {
 
     /// Frees from-space. If `poisoning`, it is also kept from use until the next scavenge, so that a dangling
     /// pointer finds poison and not a new cell.
-    pub fn end_scavenge(&mut self, pool: &mut PagePool, poisoning: bool) {
+    pub fn end_scavenge(&mut self, pool: &mut PagePool, stack: &StackWords, poisoning: bool) {
         self.runs.sort_unstable_by_key(|run| run.start);
         let mut occupied = self.runs.clone();
         if poisoning {
@@ -107,20 +110,22 @@ impl YoungSpace {
             occupied.sort_unstable_by_key(|range| range.start);
         }
         self.from_space.clear();
-        self.find_holes(&occupied, pool);
+        self.find_holes(&occupied, stack, pool);
     }
 
-    fn find_holes(&mut self, occupied: &[Range<usize>], pool: &mut PagePool) {
+    fn find_holes(&mut self, occupied: &[Range<usize>], stack: &StackWords, pool: &mut PagePool) {
         self.open = 0..0;
         self.holes.clear();
         // Highest first, so that pages are taken again in rising order, which the prefetcher follows.
         self.pages.sort_unstable_by(|a, b| b.cmp(a));
         self.pages.retain(|&page| {
             let mut in_use = true;
-            for_each_gap(page..page + PAGE_SIZE, occupied, |gap| match gap.len() {
-                PAGE_SIZE => in_use = false,
-                SMALLEST_USEFUL_HOLE.. => self.holes.push(gap),
-                _ => {}
+            for_each_gap(page..page + PAGE_SIZE, occupied, |gap| {
+                for_each_untouched(gap, stack, |hole| match hole.len() {
+                    PAGE_SIZE => in_use = false,
+                    SMALLEST_USEFUL_HOLE.. => self.holes.push(hole),
+                    _ => {}
+                });
             });
             if !in_use {
                 pool.give_back(page);
@@ -137,6 +142,16 @@ fn cells_of(run: &Range<usize>) -> impl Iterator<Item = RawCell> + use<> {
         let next = cell.address() + cell.small_size();
         (next < end).then(|| RawCell::at(next))
     })
+}
+
+/// Calls `f` with the parts of `within` that no word of the stack points into, or just past.
+fn for_each_untouched(within: Range<usize>, stack: &StackWords, mut f: impl FnMut(Range<usize>)) {
+    let mut start = within.start;
+    for word in stack.touching(within.clone()).iter().map(|word| word & !(WORD - 1)) {
+        f(start..word - WORD);
+        start = word + WORD;
+    }
+    f(start..within.end);
 }
 
 /// Calls `f` with the parts of `within` that the sorted, disjoint ranges of `occupied` leave free.

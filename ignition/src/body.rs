@@ -15,6 +15,7 @@ use crate::bytecode::{
     decode_at,
 };
 use crate::compile::{function_data, link_constants};
+use crate::interpreter::Retention;
 
 /// All the closures of a function literal share one. It is old, so it and its tables never move.
 pub struct Body {
@@ -28,6 +29,7 @@ pub struct Body {
     pub exits: RefCell<FxHashMap<u32, u8>>,
     /// Its entry sequence makes an `arguments` object or a rest array.
     pub(crate) gathers_arguments: bool,
+    pub(crate) retention: Retention,
     pub(crate) constants: Gc<ValueArray>,
     functions: Box<[Cell<Option<Gc<FunctionData>>>]>,
     literals: Box<[OnceCell<Literal>]>,
@@ -92,6 +94,7 @@ impl Body {
             call_sites: unit.call_sites.iter().map(|_| CallSite::default()).collect(),
             exits: RefCell::default(),
             gathers_arguments: unit.arguments.is_some() || unit.rest.is_some(),
+            retention: Retention::default(),
             constants,
             functions: vec![Cell::new(None); unit.functions.len()].into(),
             literals: unit.literals.iter().map(|_| OnceCell::new()).collect(),
@@ -202,6 +205,7 @@ impl From<PropertyAccess> for Access {
     fn from(access: PropertyAccess) -> Access {
         match access {
             PropertyAccess::Get => Access::Get,
+            PropertyAccess::GetSuper => Access::GetSuper,
             PropertyAccess::Set { strict } => Access::Set { strict },
             PropertyAccess::Define => Access::Define,
             PropertyAccess::Has => Access::Has,

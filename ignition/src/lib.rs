@@ -21,5 +21,5 @@ pub mod runtime;
 
 pub use body::{Body, body_of};
 pub use compile::ensure_compiled;
-pub use interpreter::{Ignition, Mode, ResumedFrame, resume, resume_osr};
+pub use interpreter::{Ignition, Mode, ResumedFrame, is_reflectable, resume, resume_osr};
 pub use operations::*;

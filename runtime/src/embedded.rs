@@ -12,7 +12,7 @@ pub fn evaluate(vm: &Vm, name: &str, code: &str) -> JsResult {
     crate::script::run(vm, name, code.into())
 }
 
-/// Runs the microtasks. In the shell's mode, a rejection that none of them handled is thrown.
+/// Runs the microtasks, and the callbacks of registries. In the shell's mode, a rejection that none of them handled is thrown.
 pub fn settle(vm: &Vm, result: Value) -> JsResult {
-    Scheduler::of(vm).drain(vm).map(|()| result)
+    Scheduler::of(vm).end_task(vm).map(|()| result)
 }

@@ -7,7 +7,7 @@
 //! | `shell`, `node` | the two hosts: their globals, and how each starts a program |
 //! | `event_loop` | libuv's phases, with no knowledge of JavaScript |
 //! | `scheduler`, `rejections` | the callbacks behind the loop's tokens, and the queues drained after each |
-//! | `pool`, `worker` | the thread pool; worker threads |
+//! | `pool`, `worker`, `timeout` | the thread pool; worker threads; stopping a script that runs too long |
 //! | `library`, `bindings` | Node's modules, in `runtime/js`, and the thin layer of Rust under them |
 //! | `policy`, `embedded` | the engine in which a policy script runs; one that another program drives |
 //! | `inherited` | limits, signal dispositions, and what must be put back for the parent process |
@@ -35,6 +35,7 @@ pub mod report;
 mod scheduler;
 mod script;
 mod shell;
+mod timeout;
 mod waits;
 mod worker;
 

@@ -4,6 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
+use upshift_builtins::collections::{clean_up_registries, clear_kept_objects};
 use upshift_vm::{Field, Gc, JsResult, Value, ValueArray, Vm, trace_fields};
 
 use crate::event_loop::{EventLoop, Notifier, Token};
@@ -133,13 +134,22 @@ impl Scheduler {
         self.with_loop(|event_loop| event_loop.is_alive()).unwrap_or(false)
     }
 
+    #[inline(never)]
+    fn run_first_tick(&self, vm: &Vm) -> JsResult<()> {
+        self.ticks.pop().and_then(Task::from_word).expect("there is a tick").run(vm)
+    }
+
     /// Runs the ticks and then the microtasks until both queues are empty, and then reports unhandled rejections.
+    #[inline(never)]
     pub fn drain(&self, vm: &Vm) -> JsResult<()> {
         let (mut ticks, microtasks) = (0, vm.microtasks_run());
         loop {
-            while let Some(task) = self.ticks.pop().and_then(Task::from_word) {
+            while !self.ticks.is_empty() {
+                if ticks == 0 || vm.stack_needs_clearing.get() {
+                    vm.clear_dead_stack();
+                }
                 ticks += 1;
-                task.run(vm)?;
+                self.run_first_tick(vm)?;
             }
             vm.run_microtasks()?;
             if self.ticks.is_empty() && !rejections::report_all(vm)? {
@@ -147,10 +157,19 @@ impl Scheduler {
             }
         }
         vm.async_context.init(Value::UNDEFINED);
+        clear_kept_objects(vm);
         self.with_loop(|event_loop| event_loop.note_drained(ticks, vm.microtasks_run() - microtasks));
         Ok(())
     }
 
+    /// Drains the queues. Then, as a task of their own, it runs the callbacks for targets that have been collected.
+    pub fn end_task(&self, vm: &Vm) -> JsResult<()> {
+        self.drain(vm)?;
+        if clean_up_registries(vm)? { self.drain(vm) } else { Ok(()) }
+    }
+
+    /// Like `drain`, it has its own frame, so that the loop's keeps nothing of any task.
+    #[inline(never)]
     fn dispatch(&self, vm: &Vm, token: Token) -> JsResult<()> {
         if let Some(ready) = self.with_loop(|event_loop| event_loop.readiness(token)).flatten() {
             let task = self.tasks.get().and_then(|tasks| Task::from_word(tasks.get(token.0)));
@@ -168,7 +187,7 @@ impl Scheduler {
     /// Runs the loop until it is dry. After an uncaught error, another call goes on from there.
     pub fn run(&self, vm: &Vm) -> JsResult<()> {
         loop {
-            self.drain(vm)?;
+            self.end_task(vm)?;
             if crate::waits::settle(vm)? {
                 continue;
             }
@@ -176,6 +195,7 @@ impl Scheduler {
             let Some(token) = next.map_err(|error| vm.error(format_args!("Cannot poll: {error}")))? else {
                 return Ok(());
             };
+            vm.clear_dead_stack();
             self.dispatch(vm, token)?;
         }
     }

@@ -72,11 +72,12 @@ struct Identity {
     id: Cell<u32>,
     /// What it gave `process.exit`.
     status: OnceCell<i32>,
+    control: OnceCell<Arc<Control>>,
     children: std::cell::RefCell<Vec<std::sync::Weak<Control>>>,
     /// What it has opened with `fs` and not closed.
     files: std::cell::RefCell<FxHashSet<RawFd>>,
 }
-trace_fields!(Identity {} untraced { id, status, children, files });
+trace_fields!(Identity {} untraced { id, status, control, children, files });
 
 pub fn is_worker(vm: &Vm) -> bool {
     vm.state::<Identity>().id.get() != 0
@@ -85,6 +86,12 @@ pub fn is_worker(vm: &Vm) -> bool {
 /// Whether another thread may hold one of this engine's buffers.
 pub fn has_peers(vm: &Vm) -> bool {
     is_worker(vm) || !vm.state::<Identity>().children.borrow().is_empty()
+}
+
+/// Whether this is a worker that has exited, or that its parent has terminated.
+pub fn must_end(vm: &Vm) -> bool {
+    let identity = vm.state::<Identity>();
+    identity.status.get().is_some() || identity.control.get().is_some_and(|control| control.lock().is_terminated)
 }
 
 /// Ends this worker, and not the process.
@@ -117,9 +124,10 @@ fn start(vm: &Vm, args: &Args<'_>) -> JsResult {
     Ok(array(vm, &[handle(vm, control), id.into(), token.0.into()]))
 }
 
-fn run(vm: &Vm, id: u32, control: &Control, port: Port) -> i32 {
+fn run(vm: &Vm, id: u32, control: &Arc<Control>, port: Port) -> i32 {
     let (identity, scheduler) = (vm.state::<Identity>(), Scheduler::of(vm));
     identity.id.set(id);
+    _ = identity.control.set(control.clone());
     vm.is_terminable.set(true);
     node::define_globals(vm);
     let started = (|| {

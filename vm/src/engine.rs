@@ -24,6 +24,8 @@ pub trait Interpreter: Any {
     /// Where an interpreted frame is.
     fn bytecode_offset(&self, frame: &Frame) -> u32;
     fn source_position(&self, function: Gc<FunctionData>, bytecode_offset: u32) -> u32;
+    /// The `caller` or `arguments` of a plain sloppy function, and nothing for any other.
+    fn reflect(&self, vm: &Vm, function: Gc<crate::Function>, key: PropertyKey) -> Option<Value>;
     /// Traces its frames, and whatever else it holds.
     fn trace(&self, vm: &Vm, tracer: &mut Tracer);
     /// A major collection has ended. It must not allocate a cell.
@@ -83,7 +85,10 @@ pub struct Vm {
     empty_array: Field<Option<Gc<ValueArray>>>,
     /// Some function's feedback has changed since the last tick of any function.
     pub feedback_changed: Cell<bool>,
-    /// Another thread may end this one, so its native loops must look. Set it before anything is compiled.
+    /// Asks the innermost loop of the engine to call [`Vm::clear_dead_stack`], as each collection does. Otherwise a
+    /// word that was written once could show through a gap in every frame that the loop lays over it.
+    pub stack_needs_clearing: Cell<bool>,
+    /// Another thread may stop this one, so its native loops must look. Only code that is compiled later does.
     pub is_terminable: Cell<bool>,
     /// What the host carries from where a callback is queued to where it runs.
     pub async_context: Field,
@@ -144,6 +149,7 @@ impl Vm {
             exception: Field::default(),
             empty_array: Field::default(),
             feedback_changed: Cell::new(false),
+            stack_needs_clearing: Cell::new(false),
             is_terminable: Cell::new(false),
             async_context: Field::default(),
             interpreter,

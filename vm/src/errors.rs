@@ -1,6 +1,6 @@
 //! Throwing, and the error objects that the engine makes.
 
-use crate::heap::{Field, Gc, Kind, Trace, Tracer};
+use crate::heap::{Field, Gc, Kind};
 use crate::{Attributes, FunctionData, Intrinsic, JsString, Layout, Name, Object, Shape, StackFrame, Throw, Value, Vm};
 use std::cell::Cell;
 use std::fmt::Display;
@@ -12,11 +12,7 @@ pub(crate) struct ThrowSite {
     bytecode_offset: Cell<u32>,
 }
 
-impl Trace for ThrowSite {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.function.trace(tracer);
-    }
-}
+crate::trace_fields!(ThrowSite { function } untraced { bytecode_offset });
 
 macro_rules! throwers {
     ($($method:ident $prototype:ident)*) => {$(
@@ -30,6 +26,7 @@ macro_rules! throwers {
 impl Vm {
     throwers! {
         error ErrorPrototype
+        eval_error EvalErrorPrototype
         range_error RangeErrorPrototype
         reference_error ReferenceErrorPrototype
         syntax_error SyntaxErrorPrototype

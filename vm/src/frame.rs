@@ -70,19 +70,22 @@ impl Vm {
 
     /// The functions that are running, innermost first.
     pub fn stack_frames(&self) -> impl Iterator<Item = StackFrame> {
-        self.frames().flat_map(|frame| {
-            let plain = frame.function().map(|function| {
-                let interpreted = function.as_native().is_none();
-                let bytecode_offset = if interpreted { self.interpreter().bytecode_offset(frame) } else { 0 };
-                StackFrame { function, bytecode_offset, optimized: false }
-            });
-            let positions = frame.code().and_then(|code| code.borrow().positions.get()).map_or(&[][..], Vec::as_slice);
-            let innermost = positions.get(frame.position.get() as u32 as usize);
-            let inlined = std::iter::successors(innermost, |position| positions.get(position.caller? as usize));
-            let inlined =
-                inlined.map(|at| StackFrame { function: at.function, bytecode_offset: at.offset, optimized: true });
-            plain.into_iter().chain(inlined)
-        })
+        self.frames().flat_map(|frame| self.functions_in(frame))
+    }
+
+    /// The functions that run in one frame, innermost first.
+    pub fn functions_in(&self, frame: &Frame) -> impl Iterator<Item = StackFrame> + use<> {
+        let plain = frame.function().map(|function| {
+            let interpreted = function.as_native().is_none();
+            let bytecode_offset = if interpreted { self.interpreter().bytecode_offset(frame) } else { 0 };
+            StackFrame { function, bytecode_offset, optimized: false }
+        });
+        let positions = frame.code().and_then(|code| code.borrow().positions.get()).map_or(&[][..], Vec::as_slice);
+        let innermost = positions.get(frame.position.get() as u32 as usize);
+        let inlined = std::iter::successors(innermost, |position| positions.get(position.caller? as usize));
+        let inlined =
+            inlined.map(|at| StackFrame { function: at.function, bytecode_offset: at.offset, optimized: true });
+        plain.into_iter().chain(inlined)
     }
 
     /// The realm of the running function; with none, the engine's first.

@@ -43,7 +43,7 @@ names! {
     SymbolToStringTag "Symbol.toStringTag"
     SymbolUnscopables "Symbol.unscopables";
     private:
-    PrivateParameterMap PrivateStack
+    PrivateParameterMap PrivateSandbox PrivateStack
 }
 
 pub(crate) type Names = [Field<PropertyKey>; STRINGS.len() + SYMBOLS.len() + PRIVATE.len()];

@@ -196,12 +196,13 @@ fn unregister(vm: &Vm, args: &Args<'_>) -> JsResult {
 }
 
 /// 9.12 CleanupFinalizationRegistry, for every registry, if there has been a major collection. The host calls it
-/// between tasks. It stops at a callback that throws; another call runs the rest.
-pub fn clean_up_registries(vm: &Vm) -> JsResult<()> {
+/// between tasks. It stops at a callback that throws; another call runs the rest. Returns whether it called any.
+pub fn clean_up_registries(vm: &Vm) -> JsResult<bool> {
     let state = vm.state::<Lifetimes>();
     if !state.cleanup_is_due.take() {
-        return Ok(());
+        return Ok(false);
     }
+    let mut has_called = false;
     let registries: List = List::collect(vm, state.registries.borrow().iter().map(|registry| registry.0.get()));
     for registry in registries.iter().filter_map(|registry| registry.as_instance::<Registry>()) {
         for cell in registry.cells().filter(|cell| cell.target.0.get().is_undefined()) {
@@ -209,7 +210,8 @@ pub fn clean_up_registries(vm: &Vm) -> JsResult<()> {
             Registry::finish(vm, &registry, cell);
             let called = registry.callback.get().call(vm, Value::UNDEFINED, &[held]);
             called.inspect_err(|_| state.cleanup_is_due.set(true))?;
+            has_called = true;
         }
     }
-    Ok(())
+    Ok(has_called)
 }

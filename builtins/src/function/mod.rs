@@ -7,7 +7,7 @@ pub(crate) use dynamic::create_dynamic_function;
 
 use upshift_vm::{
     Args, Attributes, Base, Function, FunctionKind, Gc, Intrinsic, IntrinsicSpec, JsResult, JsString, Known, Member,
-    MemberValue, Name, Native, Object, Origin, Value, ValueArray, Vm,
+    MemberValue, Name, Native, Object, Value, ValueArray, Vm,
 };
 
 pub static INTRINSICS: &[IntrinsicSpec] = &[
@@ -44,8 +44,8 @@ const fn restricted(name: &'static str) -> Member {
 /// 10.2.4.1 %ThrowTypeError% ( )
 fn create_thrower(vm: &Vm) -> Gc<Object> {
     static THROWER: Native = Native::new("", 0, |vm, args| {
-        // Old programs expect that a sloppy function has a `caller` and `arguments`, even if they tell nothing.
-        if args.this.as_function().is_some_and(is_sloppy) {
+        // A sloppy function ignores stores to its `caller` and `arguments`. Loads of them do not come here.
+        if args.this.as_function().is_some_and(|function| upshift_ignition::is_reflectable(function.data())) {
             return Ok(Value::UNDEFINED);
         }
         Err(vm.type_error(
@@ -58,13 +58,6 @@ fn create_thrower(vm: &Vm) -> Gc<Object> {
     thrower.put(vm, vm.name(Name::name), vm.empty_string(), Attributes::FROZEN);
     thrower.ordinary_prevent_extensions(vm);
     thrower
-}
-
-/// Whether it is a plain `function` that is not strict.
-fn is_sloppy(function: Gc<Function>) -> bool {
-    let data = function.data();
-    data.kind == FunctionKind::Normal
-        && matches!(&data.origin, Origin::Source { summary: Some(summary), .. } if !summary.is_strict())
 }
 
 /// 20.2.1.1 Function ( ...parameterArgs, bodyArg )

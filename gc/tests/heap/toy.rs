@@ -96,6 +96,10 @@ impl Toy {
 }
 
 impl Embedder for Toy {
+    fn is_held_by_its_end(kind: u8) -> bool {
+        kind != WEAK
+    }
+
     fn trace_roots(&self, t: &mut Tracer) {
         t.visit_all(&self.roots);
         // A slot may be visited twice.

@@ -134,6 +134,8 @@ pub enum SiteName {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PropertyAccess {
     Get,
+    /// The receiver is not the object at which the search starts.
+    GetSuper,
     Set {
         strict: bool,
     },

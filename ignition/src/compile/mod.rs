@@ -54,8 +54,17 @@ pub(crate) fn module(vm: &Vm, parsed: &Parsed<'_>, script: Rc<Script>, context: 
     program(vm, parsed, script, context)
 }
 
+/// 19.2.1.2 HostEnsureCanCompileStrings
+fn ensure_can_compile_strings(vm: &Vm) -> JsResult<()> {
+    if vm.realm().compiles_strings.get() {
+        return Ok(());
+    }
+    Err(vm.eval_error("Code generation from strings disallowed for this context"))
+}
+
 /// The code of an indirect eval. The function expects the global object as `this`.
 pub fn indirect_eval(vm: &Vm, source: Gc<JsString>) -> JsResult<Gc<Function>> {
+    ensure_can_compile_strings(vm)?;
     let _activity = vm.events.enter(Activity::Compilers);
     let (arena, script) = (Arena::new(), anonymous(vm, source.text(vm).into()));
     let parsed = frontend::parse_indirect_eval(&arena, &script.source, &parser_options(vm, false));
@@ -64,6 +73,7 @@ pub fn indirect_eval(vm: &Vm, source: Gc<JsString>) -> JsResult<Gc<Function>> {
 
 /// The code of a direct eval, from the arguments of `DirectEval`. The function expects the global object as `this`.
 pub fn direct_eval(vm: &Vm, source: Gc<JsString>, scope: Value, context: Value) -> JsResult<Gc<Function>> {
+    ensure_can_compile_strings(vm)?;
     let _activity = vm.events.enter(Activity::Compilers);
     let scope = scope.cast::<Record<EvalScope>>().ok_or_else(|| vm.type_error("This is not the scope of an eval"))?;
     let (arena, script) = (Arena::new(), anonymous(vm, source.text(vm).into()));
@@ -73,6 +83,7 @@ pub fn direct_eval(vm: &Vm, source: Gc<JsString>, scope: Value, context: Value) 
 
 /// The heart of 20.2.1.1.1 CreateDynamicFunction. The parameters are already joined with commas.
 pub fn dynamic_function(vm: &Vm, parameters: Text<'_>, body: Text<'_>, kind: FunctionKind) -> JsResult<Gc<Function>> {
+    ensure_can_compile_strings(vm)?;
     let _activity = vm.events.enter(Activity::Compilers);
     let is_async = matches!(kind, FunctionKind::Async | FunctionKind::AsyncGenerator);
     let is_generator = matches!(kind, FunctionKind::Generator | FunctionKind::AsyncGenerator);
@@ -156,6 +167,7 @@ fn generate(
             _ = std::io::Write::write_all(&mut std::io::stdout(), listing.as_bytes());
         }
     }
+    crate::interpreter::keep_interpreted_if_mentioned(vm, function);
     let body = Body::link(vm, function, script, unit)?;
     report(vm, function, &body.unit);
     Ignition::of(vm).tiering.on_bytecode(vm, function, body.unit.code.bytes.len() as u32);

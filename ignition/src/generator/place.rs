@@ -211,7 +211,7 @@ impl<'a> Generator<'a> {
             }
             Place::Super { receiver, key: Key::Named(name), start } => {
                 self.load(start);
-                let site = self.named_site(name, PropertyAccess::Get);
+                let site = self.named_site(name, PropertyAccess::GetSuper);
                 self.emit(GetNamedFrom { receiver, site });
             }
             Place::Super { receiver, key, start } => {

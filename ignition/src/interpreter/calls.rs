@@ -7,15 +7,22 @@ use upshift_vm::{Entry, Function, Gc, Value};
 use super::dispatch::{Machine, Step};
 use super::{Ignition, entry};
 use crate::bytecode::{CallSiteId, Reg};
-use crate::{Body, body_of, not_callable, not_constructor};
+use crate::{Body, body_of, ensure_compiled, not_callable, not_constructor};
+
+/// A site's first calls are those that may last: one that is reached often has calls that return.
+const EARLY_CALLS: u32 = 8;
+
+#[inline(always)]
+fn is_interpreted(function: Gc<Function>) -> bool {
+    std::ptr::fn_addr_eq(function.data().entry.get(), entry as Entry)
+}
 
 /// The body of `function`, if a call of it would go straight to the dispatch loop.
 #[inline(always)]
 fn interpreted_body<'a>(function: Gc<Function>) -> Option<&'a Body> {
     let data = function.data();
-    let is_interpreted = std::ptr::fn_addr_eq(data.entry.get(), entry as Entry);
     // With its budget used up, tiering wants to see the call.
-    if is_interpreted && data.profile.budget.get() >= 0 { Some(body_of(data)?.borrow()) } else { None }
+    if is_interpreted(function) && data.profile.budget.get() >= 0 { Some(body_of(data)?.borrow()) } else { None }
 }
 
 impl<'a, const FAST: bool> Machine<'a, FAST> {
@@ -23,6 +30,23 @@ impl<'a, const FAST: bool> Machine<'a, FAST> {
     fn call_site(&self, id: CallSiteId) -> &'a CallSite {
         // SAFETY: operands are in range.
         unsafe { self.body.call_sites.get_unchecked(id.index()) }
+    }
+
+    /// Like `slow_path`, for a call.
+    #[inline(always)]
+    fn slow_call(&self, site: CallSiteId, callee: Value) -> Step {
+        self.slow_path()?;
+        if let Some(function) = callee.as_function().filter(|&function| interpreted_body(function).is_none()) {
+            // Were its entry to compile it, native frames would hold the arguments for all of its first call.
+            if is_interpreted(function) {
+                ensure_compiled(self.vm, function.data())?;
+            }
+            if self.call_site(site).count() < EARLY_CALLS && interpreted_body(function).is_none() {
+                self.start_on_clear_stack()?;
+            }
+        }
+        self.record_callee(site, callee);
+        Ok(())
     }
 
     /// Only on the slow path.
@@ -47,17 +71,15 @@ impl<'a, const FAST: bool> Machine<'a, FAST> {
             self.push_frame(body, function, this, arguments, Value::UNDEFINED);
             return Ok(());
         }
-        self.slow_path()?;
-        self.record_callee(site, callee);
+        self.slow_call(site, callee)?;
         let function = callee.as_function().ok_or_else(|| not_callable(self.vm, self.body, site, callee))?;
         self.invoke(function, this, arguments, Value::UNDEFINED)
     }
 
     #[inline(always)]
     pub fn construct(&mut self, callee: Reg, arguments: &[Value], site: CallSiteId) -> Step {
-        self.slow_path()?;
         let (callee, new_target) = (self.get(callee), self.accumulator);
-        self.record_callee(site, callee);
+        self.slow_call(site, callee)?;
         let function = callee.as_function().filter(|function| function.data().kind.is_constructor());
         let function = function.ok_or_else(|| not_constructor(self.vm, self.body, site, callee))?;
         self.invoke(function, function.this_for_construct(self.vm, new_target)?, arguments, new_target)

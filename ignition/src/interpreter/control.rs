@@ -73,6 +73,9 @@ impl<const FAST: bool> Machine<'_, FAST> {
             self.slow_path()?;
             self.vm.check_stack()?;
         }
+        if !FAST && self.body.owner.profile.budget.get() < (self.next as usize - header as usize) as i32 {
+            self.start_on_clear_stack()?;
+        }
         let exhausted = self.spend_since(header)?;
         self.body.owner.profile.back_edges.update(|count| count.wrapping_add(1));
         self.next = header;
@@ -113,20 +116,20 @@ impl<const FAST: bool> Machine<'_, FAST> {
         let Some(generator) = self.get(Reg::NEW_TARGET).defined() else { return Ok(()) };
         self.slow_path()?;
         let generator = Generator::of(generator);
-        let (registers, offset) = generator.enter();
-        self.frame.restore(registers);
+        let (offset, sent) = generator.enter(|registers| self.frame.restore(registers));
         let (Instr::Suspend { mode, .. }, next) = decode_at(&self.body.unit.code.bytes, BytecodeOffset(offset)) else {
             unreachable!("a generator leaves only at a Suspend")
         };
         self.frame.set(mode, Value::int(generator.mode.get() as i32));
-        (self.accumulator, self.next) = (generator.sent.get(), self.body.address_of(next));
+        (self.accumulator, self.next) = (sent, self.body.address_of(next));
         Ok(())
     }
 
     #[inline(always)]
     pub fn suspend(&mut self, generator: Value) -> Step {
         self.slow_path()?;
-        Generator::suspend(self.vm, Generator::of(generator), self.frame.all(), self.body.offset_of(self.pc).0);
+        let offset = self.body.offset_of(self.pc).0;
+        Generator::suspend(self.vm, Generator::of(generator), self.frame.all(), self.frame.live_after(), offset);
         self.return_value(self.accumulator)
     }
 }

@@ -35,7 +35,7 @@ impl Continuation {
 
 /// Why a bytecode does not go on to another.
 pub(super) enum Stop {
-    /// A fast handler needs the full one.
+    /// A fast handler needs the full one, or a full one wants to start again.
     Slow,
     Throw,
     /// The frame that entered the loop is gone, with this result.
@@ -81,6 +81,19 @@ impl<const FAST: bool> Machine<'_, FAST> {
         }
         self.frame.set_pc(self.pc);
         Ok(())
+    }
+
+    /// Comes before a bytecode changes anything, if what it calls may run for long. The first time, it gives up and has
+    /// [`run`] clear the dead stack, so that neither its own native frame nor those below it hold stale words.
+    #[inline(always)]
+    pub fn start_on_clear_stack(&self) -> Step {
+        let restarting = &Ignition::running(self.vm).restarting;
+        if restarting.replace(std::ptr::null()) == self.pc {
+            return Ok(());
+        }
+        restarting.set(self.pc);
+        self.vm.stack_needs_clearing.set(true);
+        Err(Stop::Slow)
     }
 
     /// Whether fast handlers that did not end in a jump may have used up the native stack.
@@ -196,6 +209,17 @@ pub(super) fn run(vm: &Vm, mut at: Continuation) -> JsResult {
             lookup::<FAST, 1>(pc)(vm, pc, accumulator.unwrap_unchecked(), frame, frame.body())
         }
     }
+    #[inline(always)]
+    fn full_step(vm: &Vm, at: Continuation) -> Continuation {
+        /// `at` passes through, so that the loop's frame need not keep a copy of the accumulator.
+        #[cold]
+        #[inline(never)]
+        fn after_clearing(vm: &Vm, at: Continuation) -> Continuation {
+            vm.clear_dead_stack();
+            std::hint::black_box(at)
+        }
+        step::<false>(vm, if vm.stack_needs_clearing.get() { after_clearing(vm, at) } else { at })
+    }
     /// Under `--predictable`, each bytecode runs by itself and is charged for.
     #[cold]
     #[inline(never)]
@@ -203,8 +227,10 @@ pub(super) fn run(vm: &Vm, mut at: Continuation) -> JsResult {
         while !at.pc.is_null() {
             // SAFETY: as in `step`.
             let body = unsafe { Registers::current(vm) }.body();
-            super::metered::charge(vm, body, at.pc);
-            at = step::<false>(vm, at);
+            if Ignition::running(vm).restarting.get() != at.pc {
+                super::metered::charge(vm, body, at.pc);
+            }
+            at = full_step(vm, at);
         }
         at.accumulator
     }
@@ -218,7 +244,7 @@ pub(super) fn run(vm: &Vm, mut at: Continuation) -> JsResult {
                 break;
             }
         }
-        at = step::<false>(vm, at);
+        at = full_step(vm, at);
     }
     at.accumulator
 }

@@ -7,6 +7,8 @@
 //! | `handlers` | one row for each bytecode |
 //! | `arithmetic`, `access`, `control`, `calls` | the rows that need more than a line |
 //! | `metered` | what each bytecode costs on the virtual clock |
+//! | `retention` | which registers keep their values alive |
+//! | `reflection` | `f.arguments` and `f.caller` |
 //! | `resume` | into optimized code at a loop, and back from it anywhere |
 //!
 //! Bytecode is trusted. It comes only from the generator, whose operands are in range and whose registers hold what
@@ -19,16 +21,22 @@ mod control;
 mod dispatch;
 mod handlers;
 mod metered;
+mod reflection;
 mod resume;
+mod retention;
 mod stack;
 
+pub use reflection::is_reflectable;
+pub(crate) use reflection::keep_interpreted_if_mentioned;
 pub use resume::{Mode, ResumedFrame, resume, resume_osr};
+pub(crate) use retention::Retention;
 
 use std::any::Any;
+use std::cell::Cell;
 
-use upshift_tiering::Tiering;
+use upshift_tiering::{Tiering, manual};
 use upshift_vm::events::Activity;
-use upshift_vm::{Entry, Frame, Function, FunctionData, Gc, Interpreter, JsResult, Tracer, Value, Vm};
+use upshift_vm::{Entry, Frame, Function, FunctionData, Gc, Interpreter, JsResult, PropertyKey, Tracer, Value, Vm};
 
 use crate::bytecode::BytecodeOffset;
 use crate::{body_of, ensure_compiled};
@@ -38,16 +46,28 @@ use dispatch::Continuation;
 pub struct Ignition {
     stack: stack::Stack,
     osr: resume::Osr,
+    /// The bytecode that has asked to start again on a cleared native stack.
+    restarting: Cell<*const u8>,
     pub tiering: Tiering,
 }
 
 impl Ignition {
     pub fn new(tiering: Tiering) -> Ignition {
-        Ignition { stack: stack::Stack::default(), osr: resume::Osr::default(), tiering }
+        Ignition { stack: stack::Stack::default(), osr: resume::Osr::default(), restarting: Cell::default(), tiering }
     }
 
     pub fn of(vm: &Vm) -> &Ignition {
         (vm.interpreter() as &dyn Any).downcast_ref().expect("the engine's interpreter is Ignition")
+    }
+
+    /// Makes every loop notice from now on when the engine is terminating. Code that would not is thrown away.
+    pub fn make_terminable(&self, vm: &Vm) {
+        if vm.is_terminable.replace(true) {
+            return;
+        }
+        self.tiering.compiler().inspect(|compiler| compiler.wait_idle(vm));
+        self.tiering.poll(vm);
+        vm.installed_code().iter().for_each(|code| manual::deoptimize(vm, code, "its loops cannot be interrupted"));
     }
 
     /// Like `of`, for code that is only reached through this interpreter.
@@ -81,7 +101,7 @@ unsafe extern "C" fn entry(
     let arguments = unsafe { std::slice::from_raw_parts(arguments, count) };
     let _activity = vm.events.enter(Activity::Interpreter);
     ignition.stack.ensure_room(vm, body)?;
-    let frame = ignition.stack.push(vm, body, callee, std::ptr::null());
+    let frame = ignition.stack.push_from_outside(vm, body, callee, Some(&arguments));
     frame.receive(body, this, arguments, new_target);
     frame.gather_arguments(vm, arguments);
     dispatch::run(vm, Continuation::at(body.start(), Value::UNDEFINED))
@@ -99,6 +119,10 @@ impl Interpreter for Ignition {
 
     fn source_position(&self, function: Gc<FunctionData>, offset: u32) -> u32 {
         body_of(function).map_or(0, |body| body.unit.code.position_at(BytecodeOffset(offset)))
+    }
+
+    fn reflect(&self, vm: &Vm, function: Gc<Function>, key: PropertyKey) -> Option<Value> {
+        reflection::reflect(vm, function, key)
     }
 
     fn trace(&self, _: &Vm, tracer: &mut Tracer) {

@@ -45,7 +45,7 @@ pub fn resume(vm: &Vm, frames: &[ResumedFrame<'_>]) -> JsResult {
     let (stack, function) = (&Ignition::of(vm).stack, frames[0].function);
     let body = body_of(function.data()).expect("the function was compiled").borrow();
     stack.ensure_reserve(vm, body)?;
-    let frame = stack.push(vm, body, function, std::ptr::null());
+    let frame = stack.push_from_outside(vm, body, function, None);
     let at = match rebuild(vm, frame, frames) {
         Ok((pc, accumulator)) => Continuation::at(pc, accumulator),
         Err(Throw) => dispatch::unwind(vm),
@@ -118,8 +118,11 @@ impl<const FAST: bool> Machine<'_, FAST> {
     #[inline(always)]
     pub fn interrupt_loop(&mut self) -> Step {
         let Ignition { tiering, osr, .. } = Ignition::running(self.vm);
+        // It is dead at a header, and would stay in this native frame for as long as the loop runs.
+        self.accumulator = Value::UNDEFINED;
         let code = tiering.on_back_edge(self.vm, self.frame.callee(), self.body.offset_of(self.next).0);
         let Some(code) = code.and_then(|code| code.entry()) else { return Ok(()) };
+        self.vm.clear_dead_stack();
         let result = osr.enter(self.vm, self.frame, code);
         let Some(pc) = osr.exit.take() else { return self.leave(result) };
         (self.next, self.accumulator) = (pc?, result?);

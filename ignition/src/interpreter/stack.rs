@@ -6,7 +6,7 @@ use std::cell::{Cell, OnceCell};
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
-use upshift_vm::{Field, Frame, Function, Gc, JsResult, Trace, Tracer, Value, Vm};
+use upshift_vm::{Field, Frame, Function, Gc, JsResult, Tracer, Value, Vm};
 
 use crate::bytecode::{Reg, RegList};
 use crate::{Body, create_arguments, create_rest};
@@ -19,6 +19,8 @@ struct Header {
     body: *const Body,
     /// Where the frame below goes on. Null if the frame was entered from outside the dispatch loop.
     return_pc: *const u8,
+    /// Set only in a frame that was entered from outside: where its arguments are, or null if that is not known.
+    arguments: Cell<MaybeUninit<*const *const [Value]>>,
 }
 
 const HEADER_WORDS: usize = size_of::<Header>() / size_of::<Value>();
@@ -39,6 +41,13 @@ impl Registers {
     pub unsafe fn current(vm: &Vm) -> Registers {
         // SAFETY: a link is the start of its header.
         unsafe { Registers::after(vm.top_frame.get().cast()) }
+    }
+
+    /// The registers of a frame of the engine's chain, if it is interpreted.
+    pub fn of(frame: &Frame) -> Option<Registers> {
+        let is_interpreted = frame.function().is_some_and(|function| function.as_native().is_none());
+        // SAFETY: a link is the start of its header.
+        is_interpreted.then(|| unsafe { Registers::after(std::ptr::from_ref(frame).cast()) })
     }
 
     /// # Safety
@@ -69,6 +78,13 @@ impl Registers {
     #[inline(always)]
     pub fn return_pc(self) -> *const u8 {
         self.header().return_pc
+    }
+
+    /// What a frame that has no `return_pc` was called with.
+    pub fn arguments_from_outside<'a>(self) -> Option<&'a [Value]> {
+        assert!(self.return_pc().is_null());
+        // SAFETY: `push_from_outside` has set it, to what outlives the frame.
+        unsafe { self.header().arguments.get().assume_init().as_ref().map(|&arguments| &*arguments) }
     }
 
     #[inline(always)]
@@ -221,11 +237,26 @@ impl Stack {
         let link = Frame { previous, owner: body.owner.cell(), position: Cell::new(body.start() as usize) };
         // SAFETY: there is room.
         let frame = unsafe {
-            header.write(Header { link, body, return_pc });
+            header.write(Header { link, body, return_pc, arguments: Cell::new(MaybeUninit::uninit()) });
             Registers::after(header)
         };
         frame.set(Reg::CALLEE, callee.into());
         frame.set(Reg::CONTEXT, callee.context());
+        frame
+    }
+
+    /// Like `push`, from outside the dispatch loop. `arguments` must outlive the frame.
+    #[inline(always)]
+    pub fn push_from_outside(
+        &self,
+        vm: &Vm,
+        body: &Body,
+        callee: Gc<Function>,
+        arguments: Option<&&[Value]>,
+    ) -> Registers {
+        let frame = self.push(vm, body, callee, std::ptr::null());
+        let arguments = arguments.map_or(std::ptr::null(), |arguments| std::ptr::from_ref(arguments).cast());
+        frame.header().arguments.set(MaybeUninit::new(arguments));
         frame
     }
 
@@ -237,15 +268,13 @@ impl Stack {
     }
 
     pub fn trace(&self, tracer: &mut Tracer) {
-        let mut next = self.memory.get().map_or(0, |memory| memory.as_ptr() as usize);
-        while next < self.top.get() {
-            // SAFETY: frames follow each other up to the top.
-            let frame = unsafe { Registers::after(next as *const Header) };
-            let registers = frame.all();
-            // What optimized code has taken over must be free to die.
-            let live = if frame.pc().is_null() { Reg::NEW_TARGET.index() } else { registers.len() };
-            registers[..live].trace(tracer);
-            next = registers.as_ptr_range().end as usize;
+        // SAFETY: frames follow each other up to the top.
+        let frame_at =
+            |address| (address < self.top.get()).then(|| unsafe { Registers::after(address as *const Header) });
+        let mut next = self.memory.get().and_then(|memory| frame_at(memory.as_ptr() as usize));
+        while let Some(frame) = next {
+            next = frame_at(frame.all().as_ptr_range().end as usize);
+            frame.trace(next, tracer);
         }
     }
 }

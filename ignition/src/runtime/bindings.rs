@@ -69,7 +69,7 @@ pub fn declare_globals(vm: &Vm, declarations: Value, deletable: Value) -> JsResu
             DeclarationKind::Var | DeclarationKind::HoistedVar => {
                 if !is_lexical(vm, key) && !global.has_own_property(vm, key)? {
                     let variable = Descriptor::data(Value::UNDEFINED, variable_attributes(deletable));
-                    global.define_own_property(vm, key, &variable)?;
+                    global.ordinary_define_own_property(vm, key, &variable)?;
                 }
             }
         }
@@ -80,6 +80,11 @@ pub fn declare_globals(vm: &Vm, declarations: Value, deletable: Value) -> JsResu
 /// 9.1.1.4.17 CreateGlobalFunctionBinding
 pub fn declare_global_function(vm: &Vm, name: Value, function: Value, deletable: Value) -> JsResult {
     let (global, key) = (vm.global(), name.to_property_key(vm)?);
+    // A global object that forwards its properties holds the declaration itself, and passes on the value.
+    if global.interceptor(vm, key).is_some() {
+        global.ordinary_define_own_property(vm, key, &Descriptor::data(function, variable_attributes(deletable)))?;
+        return Value::from(global).set(vm, key, function, false).map(|()| function);
+    }
     let descriptor = match global.get_own_property(vm, key)? {
         Some(own) if !own.is_configurable() => Descriptor::only_value(function),
         _ => Descriptor::data(function, variable_attributes(deletable)),

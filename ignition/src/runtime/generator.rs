@@ -4,8 +4,8 @@
 //! of its function, with no arguments and the generator as `new.target`, so it enters whichever tier has the function.
 //! Both tiers do the same two things with it:
 //!
-//! - `Suspend` copies the frame's registers into `registers`, and notes in `resume_offset` where it is.
-//! - `EnterGenerator` copies them back, sets `resume_offset` to [`Generator::RUNNING`], and goes on after the
+//! - `Suspend` copies the frame's live registers into `registers`, and notes in `resume_offset` where it is.
+//! - `EnterGenerator` moves them back, sets `resume_offset` to [`Generator::RUNNING`], and goes on after the
 //!   `Suspend`, with `sent` in the accumulator and `mode` in that bytecode's register.
 //!
 //! So a call that comes back while `resume_offset` still says "running" has finished the function.
@@ -18,7 +18,7 @@ use upshift_vm::{
     ValueArray, Vm, trace_fields,
 };
 
-use crate::bytecode::ResumeMode;
+use crate::bytecode::{Reg, ResumeMode};
 
 #[repr(C)]
 pub struct Generator {
@@ -73,15 +73,30 @@ impl Generator {
 
     /// What `Suspend` does, at `offset`. It may collect garbage before it reads `registers`.
     #[inline]
-    pub fn suspend(vm: &Vm, generator: Gc<Instance<Generator>>, registers: &[Field], offset: u32) {
-        Generator::reserve(vm, generator, registers.len()).copy_in(0, registers);
+    pub fn suspend(
+        vm: &Vm,
+        generator: Gc<Instance<Generator>>,
+        registers: &[Field],
+        is_live: impl Fn(Reg) -> bool,
+        offset: u32,
+    ) {
+        let saved = Generator::reserve(vm, generator, registers.len());
+        for (index, register) in registers.iter().enumerate().skip(Reg::NEW_TARGET.index()) {
+            saved.set(index, if is_live(Reg(index as u32)) { register.get() } else { Value::UNDEFINED });
+        }
         generator.resume_offset.set(offset);
     }
 
-    /// What `EnterGenerator` does first: returns the saved registers, and the offset of the `Suspend`.
+    /// What `EnterGenerator` does first: hands over the saved registers, and returns the offset of the `Suspend` and
+    /// the value that was sent. It keeps none of them, since the function may now run for long.
     #[inline(always)]
-    pub fn enter<'a>(&self) -> (&'a [Value], u32) {
-        (self.registers.get().values(), self.resume_offset.replace(Generator::RUNNING))
+    pub fn enter(&self, restore: impl FnOnce(&[Value])) -> (u32, Value) {
+        let saved = self.registers.get();
+        restore(saved.values());
+        saved.fields().iter().for_each(|register| register.init(Value::UNDEFINED));
+        let sent = self.sent.get();
+        self.sent.init(Value::UNDEFINED);
+        (self.resume_offset.replace(Generator::RUNNING), sent)
     }
 
     #[inline]

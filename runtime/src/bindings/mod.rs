@@ -4,6 +4,7 @@
 
 pub mod bytes;
 mod child;
+mod context;
 mod crypto;
 pub mod descriptors;
 mod dns;
@@ -31,6 +32,7 @@ use upshift_vm::{
 static TABLES: &[(&str, &[Member])] = &[
     ("bytes", bytes::MEMBERS),
     ("child", child::MEMBERS),
+    ("context", context::MEMBERS),
     ("crypto", crypto::MEMBERS),
     ("descriptors", descriptors::MEMBERS),
     ("dns", dns::MEMBERS),

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use upshift_frontend::{Arena, parse_module};
 use upshift_ignition::compile;
-use upshift_vm::{Args, Function, JsResult, JsString, Member, Native, Realm, Value, Vm};
+use upshift_vm::{Args, JsResult, JsString, Member, Value, Vm};
 
 use super::error::OrThrow;
-use super::{array, items, string, strings, text};
+use super::{array, string, strings, text};
 use crate::{library, modules, program, script};
 
 const COMMON_JS: [&str; 5] = ["exports", "require", "module", "__filename", "__dirname"];
@@ -39,16 +39,6 @@ pub static MEMBERS: &[Member] = &[
             upshift_frontend::print::estree(&parsed, options.stack_limit).map_err(|error| vm.syntax_error(error))?;
         let last_start = parsed.body.last().map_or(0, |statement| statement.span.start);
         Ok(array(vm, &[string(vm, &tree)?, last_start.into()]))
-    }),
-    Member::method("compileFunction", 3, |vm, args| {
-        let parameters = items(vm, args.get(2))?.iter().map(|&name| text(vm, name)).collect::<JsResult<Vec<_>>>()?;
-        Ok(compile::function_body(vm, named(vm, args)?, &parameters.iter().map(String::as_str).collect::<Vec<_>>())?
-            .into())
-    }),
-    Member::method("createRealm", 0, |vm, _| {
-        static RUN: Native =
-            Native::new("run", 2, |vm, args| compile::script(vm, named(vm, args)?)?.call(vm, vm.global().into(), &[]));
-        Ok(vm.in_realm(Realm::new(vm), || array(vm, &[vm.global().into(), Function::native(vm, &RUN, &[]).into()])))
     }),
     Member::method("startModule", 1, |vm, args| modules::start(vm, args.get(0))),
     Member::method("evaluateModule", 1, |vm, args| modules::evaluate(vm, &text(vm, args.get(0))?)),

@@ -138,6 +138,8 @@ pub struct FunctionData {
     /// Its valid optimized code: for its entry, for loops, and still being compiled.
     pub(crate) codes: RefCell<Vec<Gc<Code>>>,
     single_closure: LazyWatch,
+    /// Weak. It is old, so storing it needs no barrier.
+    pub(super) first_closure: Field<Option<Gc<super::Function>>>,
     /// For a nameless function, the text of what it is assigned to.
     pub assigned_to: Cell<Option<Span>>,
     /// Only while events are recorded.
@@ -150,6 +152,7 @@ impl Trace for FunctionData {
         tracer.visit_old(self.realm.cell());
         self.body.trace(tracer);
         self.name.trace(tracer);
+        tracer.visit_weak(self.first_closure.raw(), 0);
         self.codes.borrow().iter().for_each(|code| tracer.visit_old(code.cell()));
     }
 }
@@ -188,6 +191,7 @@ impl FunctionData {
             origin: function.origin,
             codes: RefCell::default(),
             single_closure: LazyWatch::default(),
+            first_closure: Field::default(),
             assigned_to: Cell::new(None),
             account: OnceCell::new(),
         };

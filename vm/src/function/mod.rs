@@ -48,9 +48,19 @@ impl Function {
     /// A closure of a function literal.
     #[inline]
     pub fn closure(vm: &Vm, data: Gc<FunctionData>, context: Value) -> Gc<Function> {
+        let is_first = data.count_closure(vm);
         // A literal's first closure is usually its only one. Old, it can be a constant of optimized code.
-        let space = if data.count_closure(vm) { Space::Old } else { Space::Young };
-        Function::allocate(vm, space, data.closure_shape(vm), data, context)
+        let space = if is_first { Space::Old } else { Space::Young };
+        let closure = Function::allocate(vm, space, data.closure_shape(vm), data, context);
+        if is_first {
+            data.first_closure.init(Some(closure));
+        }
+        closure
+    }
+
+    /// The closure of a literal that has had no other.
+    pub fn only_closure(data: Gc<FunctionData>) -> Option<Gc<Function>> {
+        data.first_closure.get().filter(|_| !data.has_many_closures())
     }
 
     /// A builtin with captured values, which it reads with [`Args::captures`].

@@ -49,6 +49,10 @@ impl Embedder for Vm {
         }
     }
 
+    fn is_held_by_its_end(kind: u8) -> bool {
+        kind < Kind::FIRST_OBJECT as u8 && kind != Kind::Record as u8
+    }
+
     fn sweep_weak(&self, survivors: &Survivors) {
         if survivors.is_major() {
             self.strings.sweep(survivors);
@@ -63,6 +67,7 @@ impl Embedder for Vm {
     }
 
     fn collected(&self, report: &Report) {
+        self.stack_needs_clearing.set(true);
         self.report_collection(report);
     }
 

@@ -204,6 +204,16 @@ impl Vm {
         object
     }
 
+    /// Call this before laying frames that may last: see [`clear_dead_stack`].
+    #[inline(never)]
+    pub fn clear_dead_stack(&self) {
+        /// Enough for the frames between one function in JavaScript and the next.
+        const BYTES: usize = 4 << 10;
+        self.stack_needs_clearing.set(false);
+        clear_dead_stack(BYTES);
+    }
+
+    #[inline(always)]
     pub fn collect_garbage(&self, kind: Collection) {
         self.heap.collect(self, kind);
     }

@@ -9,6 +9,8 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
     Get,
+    /// `super.name`, whose receiver is not the object at which the search starts.
+    GetSuper,
     Set {
         strict: bool,
     },
@@ -37,7 +39,7 @@ impl Access {
             || target.as_object().and_then(|object| Some((object, object.ordinary_get_own_property(vm, key)?)));
         let undeclared = |verb| vm.type_error(format_args!("Cannot {verb} an object whose class did not declare it"));
         match self {
-            Access::Get => {
+            Access::Get | Access::GetSuper => {
                 return target.as_object().map_or_else(|| target.get(vm, key), |object| object.get_for(vm, key, value));
             }
             Access::Has => return Ok(target.as_object().ok_or_else(not_object)?.has_property(vm, key)?.into()),
@@ -260,7 +262,10 @@ fn choose_action(
     value: Option<Value>,
 ) -> Option<Action> {
     Some(match access {
-        Access::Get | Access::GetPrivate => load_action(found, access, shape),
+        Access::Get | Access::GetSuper if matches!(found, Found::Cell { .. }) && vm.is_reflective(key) => {
+            Action::Generic
+        }
+        Access::Get | Access::GetSuper | Access::GetPrivate => load_action(found, access, shape),
         Access::Has | Access::HasPrivate if matches!(found, Found::Uncacheable) => Action::Generic,
         Access::Has | Access::HasPrivate => Action::Immediate((!matches!(found, Found::Nothing)).into()),
         _ => store_action(vm, found, access, shape, key, value)?,
@@ -274,13 +279,18 @@ fn load_action(found: Found, access: Access, shape: Gc<Shape>) -> Action {
         }
         Found::Cell { cell, attributes, .. } if !attributes.contains(Attributes::ACCESSOR) => Action::LoadCell(cell),
         Found::Cell { cell, .. } => match Action::CallGetter(cell).accessor_function().and_then(Value::as_function) {
-            Some(getter) if getter.data().known() == Some(Known::TypedArrayLength) && shape.kind.is_typed_array() => {
+            // An action sees only the target, so it can stand in for a getter only if that is the receiver too.
+            Some(getter)
+                if access == Access::Get
+                    && getter.data().known() == Some(Known::TypedArrayLength)
+                    && shape.kind.is_typed_array() =>
+            {
                 Action::TypedArrayLength
             }
             Some(_) => Action::CallGetter(cell),
             None => Action::Generic,
         },
-        Found::Nothing if access == Access::Get => Action::Immediate(Value::UNDEFINED),
+        Found::Nothing if !access.is_private() => Action::Immediate(Value::UNDEFINED),
         _ => Action::Generic,
     }
 }

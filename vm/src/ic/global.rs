@@ -106,7 +106,7 @@ impl GlobalSite {
             _ => !attributes.contains(Attributes::ACCESSOR),
         };
         let cell = found
-            .filter(|(_, property)| usable(property.attributes))
+            .filter(|(holder, property)| usable(property.attributes) && holder.interceptor(vm, self.key).is_none())
             .map(|(holder, _)| holder.watch_property(vm, self.key).0);
         let (before, ran) = (self.cell.replace(cell), self.executed.replace(true));
         if before != cell || !ran {

@@ -140,7 +140,10 @@ impl Object {
     /// \[\[Get]]
     pub fn get_for(&self, vm: &Vm, key: PropertyKey, receiver: Value) -> JsResult {
         match self.search(vm, key)? {
-            Search::Found(_, property) => property.read(vm, receiver),
+            Search::Found(_, property) => match property.accessor().and_then(|_| vm.reflect(property, key, receiver)) {
+                Some(value) => Ok(value),
+                None => property.read(vm, receiver),
+            },
             Search::Exotic(object, exotic) => exotic.get(vm, object, key, receiver),
             Search::Missing => Ok(Value::UNDEFINED),
         }
@@ -284,6 +287,23 @@ impl Object {
         }
         let copy = |key, value| self.create_data_property_or_throw(vm, key, value);
         source.to_object(vm)?.for_each_enumerable(vm, |key| !excluded.contains(&key), copy)
+    }
+}
+
+impl Vm {
+    /// Whether a function may answer for `key` with something of its running call.
+    #[inline]
+    pub(crate) fn is_reflective(&self, key: PropertyKey) -> bool {
+        key == self.name(Name::caller) || key == self.name(Name::arguments)
+    }
+
+    /// A sloppy function's `caller` or `arguments`, if the search for `key` has found the accessor that restricts them.
+    /// The specification gives both one getter, which cannot know which it was asked for.
+    #[inline]
+    fn reflect(&self, found: Property, key: PropertyKey, receiver: Value) -> Option<Value> {
+        let function = receiver.as_function().filter(|_| self.is_reflective(key))?;
+        let is_restricted = found.value == function.data().realm.thrower_accessor(self);
+        is_restricted.then(|| self.interpreter().reflect(self, function, key))?
     }
 }
 

@@ -69,16 +69,18 @@ pub(crate) struct Microtasks {
     last: Field<Option<Gc<Job>>>,
     /// How many have run.
     count: Cell<u64>,
+    /// In the engine's queue: some realm has one of its own.
+    has_rivals: Cell<bool>,
 }
-crate::trace_fields!(Microtasks { first, last } untraced { count });
+crate::trace_fields!(Microtasks { first, last } untraced { count, has_rivals });
 
 impl Microtasks {
-    fn append(&self, first: Gc<Job>, last: Gc<Job>) {
+    fn append(&self, job: Gc<Job>) {
         match self.last.get() {
-            Some(before) => before.next.set(&*before, Some(first)),
-            None => self.first.init(Some(first)),
+            Some(before) => before.next.set(&*before, Some(job)),
+            None => self.first.init(Some(job)),
         }
-        self.last.init(Some(last));
+        self.last.init(Some(job));
     }
 
     fn take(&self) -> Option<Gc<Job>> {
@@ -119,7 +121,31 @@ impl Job {
     #[inline]
     pub(super) fn enqueue(&self, vm: &Vm, result: Settled) {
         self.set_argument(result);
-        vm.microtasks.append(self.gc(), self.gc());
+        self.join_queue(vm);
+    }
+
+    #[inline]
+    fn join_queue(&self, vm: &Vm) {
+        if vm.microtasks.has_rivals.get()
+            && let realm = self.realm_of_code()
+            && let Some(own) = realm.microtasks.get()
+        {
+            own.append(self.gc());
+            realm.remember();
+        } else {
+            vm.microtasks.append(self.gc());
+        }
+    }
+
+    /// The realm of the function that the job calls, or else of the one that made the job.
+    #[cold]
+    fn realm_of_code(&self) -> Gc<Realm> {
+        let function = match &self.action {
+            Action::Then { handlers, .. } => handlers[usize::from(self.rejected.get())].get(),
+            Action::Adopt { then, .. } => then.get(),
+            Action::Continue { data, .. } => data.get(),
+        };
+        function.as_function().map_or(self.realm, |function| function.data().realm)
     }
 
     /// Queues a promise's reactions, oldest first.
@@ -130,8 +156,10 @@ impl Job {
             job.next.set(&*job, reversed.replace(job));
             job.set_argument(result);
         }
-        if let Some((oldest, newest)) = reversed.zip(newest) {
-            vm.microtasks.append(oldest, newest);
+        while let Some(job) = reversed {
+            reversed = job.next.get();
+            job.next.init(None);
+            job.join_queue(vm);
         }
     }
 
@@ -184,11 +212,52 @@ impl Vm {
 
     /// Runs jobs until there is none. It stops at one that throws; another call runs the rest.
     pub fn run_microtasks(&self) -> JsResult<()> {
-        while let Some(job) = self.microtasks.take() {
-            self.microtasks.count.update(|count| count + 1);
-            self.async_context.init(job.async_context.get());
-            self.in_realm(job.realm, || job.run(self))?;
+        self.run_jobs(None)
+    }
+
+    /// From now on, the jobs of `realm` wait for [`Vm::run_microtasks_of`].
+    pub fn separate_microtasks_of(&self, realm: Gc<Realm>) {
+        realm.microtasks.get_or_init(Microtasks::default);
+        self.microtasks.has_rivals.set(true);
+    }
+
+    /// Like [`Vm::run_microtasks`], for the jobs that wait in `realm`. If the engine is terminated, the rest are lost.
+    pub fn run_microtasks_of(&self, realm: Gc<Realm>) -> JsResult<()> {
+        let Some(queue) = realm.microtasks.get() else { return Ok(()) };
+        let context = self.async_context.get();
+        let result = self.run_jobs(Some(realm));
+        self.async_context.init(context);
+        while self.is_terminating() && queue.take().is_some() {}
+        result
+    }
+
+    /// `holder` is a realm with a queue of its own.
+    #[inline(always)]
+    fn run_jobs(&self, holder: Option<Gc<Realm>>) -> JsResult<()> {
+        /// A job that lasts is likely to be one of the first after a task, and should find no stale words beneath it.
+        const EARLY_JOBS: usize = 4;
+        let queue = holder.and_then(|realm| realm.borrow().microtasks.get()).unwrap_or(&self.microtasks);
+        let mut count = 0;
+        while queue.first.get().is_some() {
+            if count < EARLY_JOBS || self.stack_needs_clearing.get() {
+                self.clear_dead_stack();
+            }
+            count += 1;
+            self.run_first_job(queue, holder)?;
         }
         Ok(())
+    }
+
+    /// It has its own frame, so that the loop's keeps nothing of any job.
+    #[inline(never)]
+    fn run_first_job(&self, queue: &Microtasks, holder: Option<Gc<Realm>>) -> JsResult<()> {
+        if self.is_terminating() {
+            return Err(self.stack_overflow());
+        }
+        let job = queue.take().expect("the queue is not empty");
+        holder.inspect(|realm| realm.remember());
+        self.microtasks.count.update(|count| count + 1);
+        self.async_context.init(job.async_context.get());
+        self.in_realm(job.realm, || job.run(self))
     }
 }

@@ -137,6 +137,10 @@ impl Promise {
 
     /// 27.2.1.7 RejectPromise
     pub fn reject(&self, vm: &Vm, reason: Value) {
+        // What unwinds a terminated script is no error of the program's, which may go on afterwards.
+        if vm.is_terminating() {
+            return;
+        }
         self.trigger(vm, Err(reason));
         if !self.is_handled() {
             vm.host().track_rejection(vm, self.object(), false);

@@ -10,6 +10,7 @@ pub(crate) use tables::make_property;
 pub use tables::{Base, IntrinsicSpec, Library, Member, MemberValue};
 
 use crate::heap::{Field, Gc, Header, HeapCell, Kind, Space, Trace, Tracer, blank_header, heap_cell};
+use crate::promise::Microtasks;
 use crate::{Accessor, Attributes, FunctionData, Layout, Name, Native, Object, Shape, ShapeFlags, Value, Vm, Watch};
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, OnceCell, RefCell};
@@ -52,6 +53,10 @@ pub struct Realm {
     stack_accessor: Field<Option<Value>>,
     /// What the regular expression builtins keep for this realm, once they are used.
     pub regexp_state: Field,
+    /// Whether `eval` and `Function` work.
+    pub compiles_strings: Cell<bool>,
+    /// Its jobs, if they wait apart from the engine's.
+    pub(crate) microtasks: OnceCell<Microtasks>,
     natives: RefCell<FxHashMap<*const Native, Gc<FunctionData>>>,
     members: RefCell<FxHashMap<*const Member, Field>>,
     protectors: [OnceCell<Watch>; Protector::COUNT],
@@ -65,6 +70,7 @@ impl Trace for Realm {
         self.lexicals.trace(tracer);
         self.thrower.trace(tracer);
         self.regexp_state.trace(tracer);
+        self.microtasks.trace(tracer);
         self.stack_accessor.trace(tracer);
         self.members.borrow().values().for_each(|member| member.trace(tracer));
         if tracer.is_major() {
@@ -84,6 +90,8 @@ impl Realm {
             thrower: Field::default(),
             stack_accessor: Field::default(),
             regexp_state: Field::default(),
+            compiles_strings: Cell::new(true),
+            microtasks: OnceCell::new(),
             natives: RefCell::default(),
             members: RefCell::default(),
             protectors: Default::default(),

@@ -3,8 +3,8 @@
 use super::{CommonShape, Intrinsic, Realm};
 use crate::heap::{Gc, HeapCell, Space};
 use crate::{
-    Accessor, Attributes, Function, FunctionData, FunctionKind, JsResult, Known, Layout, Name, Native, NativeFn,
-    Object, Origin, PropertyKey, ScriptBuiltin, Shape, ShapeFlags, SourceFunction, Value, Vm,
+    Accessor, Attributes, Exotic, Function, FunctionData, FunctionKind, JsResult, Known, Layout, Name, Native,
+    NativeFn, Object, Origin, PropertyKey, ScriptBuiltin, Shape, ShapeFlags, SourceFunction, Value, Vm,
 };
 
 /// The standard library, as `builtins` provides it.
@@ -204,6 +204,20 @@ impl Realm {
             object.define_members(vm, spec.members);
             object
         })
+    }
+
+    /// A new realm whose global object has these internal methods.
+    pub fn with_exotic_global(vm: &Vm, exotic: &'static dyn Exotic) -> Gc<Realm> {
+        let realm = Realm::new(vm);
+        let spec = vm.library.spec(Intrinsic::Global).expect("the library has a global object");
+        vm.in_realm(realm, || {
+            let layout = Layout { exotic: Some(exotic), ..Layout::ordinary(0) };
+            let shape = Shape::root(vm, Some(vm.intrinsic(Intrinsic::ObjectPrototype)), layout);
+            let global = Object::allocate(vm, Space::Old, shape, &[]);
+            realm.intrinsics[Intrinsic::Global as usize].set(&*realm, Some(global));
+            global.define_members(vm, spec.members);
+        });
+        realm
     }
 
     /// The one value of `member` in this realm.

@@ -35,11 +35,15 @@ struct State {
 }
 
 impl Liveness {
-    pub(super) fn new(
-        code: &Bytecode,
-        instrs: &[(BytecodeOffset, Instr, BytecodeOffset)],
-        targets: &[BytecodeOffset],
-    ) -> Liveness {
+    pub fn of(code: &Bytecode) -> Liveness {
+        Liveness::new(code, &code.iter().collect::<Vec<_>>())
+    }
+
+    pub(super) fn new(code: &Bytecode, instrs: &[(BytecodeOffset, Instr, BytecodeOffset)]) -> Liveness {
+        let mut targets: Vec<_> = instrs.iter().flat_map(|&(_, instr, _)| code.targets(instr)).collect();
+        targets.extend(code.handlers.iter().map(|handler| handler.target));
+        targets.sort_unstable();
+        targets.dedup();
         let mut state = State { registers: RegisterSet::empty(code.register_count), accumulator: false };
         let mut liveness = Liveness {
             indices: vec![0; code.bytes.len()],

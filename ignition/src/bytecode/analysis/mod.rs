@@ -18,11 +18,6 @@ pub struct Analysis {
 impl Analysis {
     pub fn new(code: &Bytecode) -> Analysis {
         let instrs: Vec<_> = code.iter().collect();
-        let mut jump_targets: Vec<_> = instrs.iter().flat_map(|&(_, instr, _)| code.targets(instr)).collect();
-        jump_targets.extend(code.handlers.iter().map(|handler| handler.target));
-        jump_targets.sort_unstable();
-        jump_targets.dedup();
-        let liveness = Liveness::new(code, &instrs, &jump_targets);
-        Analysis { loops: Loops::new(code, &instrs), liveness }
+        Analysis { loops: Loops::new(code, &instrs), liveness: Liveness::new(code, &instrs) }
     }
 }
