@@ -50,6 +50,8 @@ bitflags::bitflags! {
         const HAS_CODING = 16;
         /// The last coding is `chunked`.
         const CHUNKED = 32;
+        const HAS_HOST = 64;
+        const HAS_EXPECT = 128;
     }
 }
 
@@ -205,6 +207,10 @@ impl Framing {
                 framing.add_connection(header.value);
             } else if is("upgrade") && !header.value.is_empty() {
                 framing.marks |= Marks::HAS_UPGRADE;
+            } else if is("host") {
+                framing.marks |= Marks::HAS_HOST;
+            } else if is("expect") {
+                framing.marks |= Marks::HAS_EXPECT;
             }
         }
         Ok(framing)

@@ -45,6 +45,8 @@ async function show(title, server, client, see, prepare) {
   await show('restrictions of a context', {}, { secureContext: tls.createSecureContext({ ca, ...OLD }) }, (socket) => socket.getProtocol());
   await show('no context', {}, { secureContext: { ca } });
 
+  console.log('inherited options:', (await handshake({ __proto__: { ...own, ...OLD } }, { ca }, (socket) => socket.getProtocol())).client);
+
   await show('RSA', rsa, OLD);
   await show('Ed25519', edwards, {});
   await show('two keys', { key: [rsa.key, own.key], cert: [own.cert, rsa.cert] }, { ...OLD, ciphers: 'ECDHE-RSA-AES128-GCM-SHA256' });

@@ -103,7 +103,7 @@ class Connection {
       this.isBlocked = true;
       socket.pause();
     }
-    return void this.dispatch(request, response);
+    return void this.dispatch(request, response, head);
   }
 
   /** Reads no more requests. */
@@ -112,11 +112,11 @@ class Connection {
     response._last = true;
   }
 
-  dispatch(request, response) {
+  /** It reads `request.headers` only if it must, since they are gathered when they are first read. */
+  dispatch(request, response, { hasHost, hasExpect }) {
     const { server } = this;
-    const { host, expect } = request.headers;
     if (request.httpVersionMinor === 0) return server.emit('request', request, response);
-    if (host === undefined && server.requireHostHeader) return response.writeHead(400, ['Connection', 'close']).end();
+    if (!hasHost && server.requireHostHeader) return response.writeHead(400, ['Connection', 'close']).end();
     if (server.maxRequestsPerSocket > 0) {
       response._maxRequests = server.maxRequestsPerSocket;
       response._announcesClose = this.parser.count + 1 >= server.maxRequestsPerSocket;
@@ -125,8 +125,8 @@ class Connection {
         return response.writeHead(503).end();
       }
     }
-    if (expect === undefined) return server.emit('request', request, response);
-    if (!CONTINUE.test(expect)) return server.emit('checkExpectation', request, response) || response.writeHead(417).end();
+    if (!hasExpect) return server.emit('request', request, response);
+    if (!CONTINUE.test(request.headers.expect)) return server.emit('checkExpectation', request, response) || response.writeHead(417).end();
     response._owesContinue = true;
     if (server.emit('checkContinue', request, response)) return true;
     response.writeContinue();

@@ -9,7 +9,7 @@ const [REQUEST, RESPONSE, TRAILERS] = [0, 1, 2];
 /** `CLOSED` follows a message that said it was the last. `BROKEN` follows an exception, which has lost some bytes. */
 const [HEAD, BODY, CHUNK_SIZE, CHUNK, CHUNK_END, TRAILER, UNTIL_END, CLOSED, BROKEN, STOPPED] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9];
 /** The bits of `Marks`. */
-const [CLOSE, KEEP_ALIVE, UPGRADES, HAS_CODING, CHUNKED] = [1, 2, 4 | 8, 16, 32];
+const [CLOSE, KEEP_ALIVE, UPGRADES, HAS_CODING, CHUNKED, HAS_HOST, HAS_EXPECT] = [1, 2, 4 | 8, 16, 32, 64, 128];
 const CHUNK_DIGITS = /^[0-9a-f]+(?=;|\r\n|\r?$)/i;
 const CHUNK_EXTENSIONS = /^(?:;[\w!#$%&'*+.^`|~-]+(?:=(?:"(?:[\t !#-[\]-~\x80-\xff]|\\[\t -~\x80-\xff])*"|[\w!#$%&'*+.^`|~-]*))?)*\r\n$/;
 const LONGEST_CHUNK_LINE = 16384 + '1;\r\n'.length;
@@ -131,6 +131,8 @@ class Parser {
       headers: fields[6],
       keepsAlive: !(marks & CLOSE) && (fields[1] > 0 || (marks & KEEP_ALIVE) !== 0),
       upgrades: (marks & UPGRADES) === UPGRADES,
+      hasHost: (marks & HAS_HOST) !== 0,
+      hasExpect: (marks & HAS_EXPECT) !== 0,
       isFramed: length !== undefined || (marks & HAS_CODING) !== 0,
     };
     this.#state = state;

@@ -48,7 +48,7 @@ function shakeHands(server, inner) {
 
 inherit(Server, NetServer, {
   setSecureContext(options) {
-    this._context = contextOf({ ...checkType(options, 'options', 'object'), honorCipherOrder: options.honorCipherOrder ?? true });
+    this._context = contextOf({ __proto__: checkType(options, 'options', 'object'), honorCipherOrder: options.honorCipherOrder ?? true });
   },
   addContext(hostname, context) {
     if (!hostname) throw coded(Error, 'ERR_TLS_REQUIRED_SERVER_NAME', '"servername" is required parameter for Server.addContext');
