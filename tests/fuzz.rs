@@ -108,7 +108,7 @@ fn a_fault_that_needs_an_earlier_program_is_saved_with_it() {
     let (_, summary) = fuzz(&["--only=short", "--seed=3", "--count=1", &engine, "--out", &out]);
     let saved = fs::read_to_string(format!("{out}/3-9.js")).unwrap();
     assert!(summary.contains("status: 7; batch; "), "{summary}");
-    assert!(saved.contains("Program 3-2,") && saved.matches("// Program").count() == 2, "{saved}");
+    assert!(saved.contains("Program 3-2,") && saved.matches("batch.push(").count() == 2, "{saved}");
 }
 
 #[test]
@@ -122,8 +122,14 @@ fn only_the_flags_that_an_engine_lists_are_used() {
         fs::read_to_string(log).unwrap()
     };
     let old = commands("nothing", "--count=8");
-    let new = commands("--always-maglev --assert-types", "--count=16");
-    for word in ["--assert-types", "--no-maglev", "--no-turbofan", "OptimizeMaglevOnNextCall OptimizeFunction"] {
+    let new = commands("--always-maglev --assert-types --ticks-in-maglev=N", "--count=16");
+    for word in [
+        "--assert-types",
+        "--ticks-in-maglev=",
+        "--no-maglev",
+        "--no-turbofan",
+        "OptimizeMaglevOnNextCall OptimizeFunction",
+    ] {
         assert!(new.contains(word) && !old.contains(word), "{word}\n{old}\n{new}");
     }
 }

@@ -53,7 +53,9 @@ impl Failure {
             return Failure::Panic(place.trim_end_matches(':').into());
         }
         let mut lines = stderr.lines().filter(|line| !line.is_empty());
-        let message = lines.clone().find(|line| line.contains("Error: ")).or_else(|| lines.next());
+        // A line of source may come before an exception.
+        let is_exception = |line: &&str| line.contains("Error: ") || line.starts_with("Uncaught ");
+        let message = lines.clone().find(is_exception).or_else(|| lines.next());
         // Values, addresses and the numbers of nodes change as a program shrinks.
         let words = message.unwrap_or_default().split(' ').filter(|word| !word.contains(|c: char| c.is_ascii_digit()));
         Failure::Status(status, words.collect::<Vec<_>>().join(" "))
@@ -92,9 +94,9 @@ impl Engine {
         }
     }
 
-    /// An older build lacks some flags.
+    /// An older build lacks some flags. A value after `=` does not count.
     pub fn has_flag(&self, flag: &str) -> bool {
-        self.help.split_whitespace().any(|word| word == flag)
+        self.help.split_whitespace().any(|word| word.split('=').next() == flag.split('=').next())
     }
 
     pub fn command<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> CommandLine {

@@ -57,6 +57,14 @@ const EXTRAS: [&str; 7] = [
     "--verify-heap",
 ];
 
+/// A stressed run gets one of each row that the engine lists. By default, few functions climb from the quick tier to
+/// the top, and code survives its first exits.
+const CLIMBING: [&[&str]; 3] = [
+    &["--ticks-in-maglev=0", "--ticks-in-maglev=1", "--ticks-in-maglev=4"],
+    &["", "--exits-before-deopt=0", "--exits-before-deopt=1"],
+    &["", "", "--max-exits-per-site=1"],
+];
+
 /// What every other run must agree with.
 pub fn reference(engine: &Engine) -> CommandLine {
     engine.command(["--jitless", "--shell", "-"])
@@ -97,6 +105,10 @@ fn variant(engine: &Engine, stress: Stress, rng: &mut Rng) -> CommandLine {
         Stress::ShortLoops => "--interrupt-budget=40 --ticks-before-optimization=0".into(),
     };
     let mut flags = vec!["--allow-natives-syntax --no-concurrent-recompilation", tiers.flag, &stress_flags];
+    if stress != Stress::None {
+        let climbing = CLIMBING.into_iter().filter_map(|row| rng.choice(row));
+        flags.extend(climbing.filter(|flag| engine.has_flag(flag)));
+    }
     // The assertions keep values alive and so change the code. Some runs must have the code that users get.
     if rng.u8(..4) > 0 {
         flags.push("--turbo-verify");
