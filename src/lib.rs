@@ -26,6 +26,7 @@ use std::io;
 pub use engine::{Engine, Exception};
 pub use upshift_runtime::{Input, Program};
 pub use upshift_tiering::policy::{Decision, Facts, Policy};
+pub use upshift_vm::Tier;
 pub use upshift_vm::events::FunctionRef;
 pub use upshift_vm::flags::{FlagError, Flags};
 pub use value::{Handle, Value};

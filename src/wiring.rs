@@ -3,12 +3,13 @@
 use std::io;
 
 use upshift_ignition::Ignition;
+use upshift_jit::Jit;
 use upshift_runtime::Runtime;
 use upshift_tiering::schedule::{Schedule, Scheduled};
 use upshift_tiering::{Compiler, Policy, Tiering, policy};
-use upshift_turbofan::TurboFan;
-use upshift_vm::Vm;
+
 use upshift_vm::events::Events;
+use upshift_vm::{PerTier, Vm};
 
 use crate::Flags;
 use crate::script_policy::ScriptPolicy;
@@ -44,7 +45,9 @@ pub fn create_engine_with(mut flags: Flags, policy: Option<Box<dyn Policy>>) -> 
     let events = Events::new(&flags).map_err(|error| {
         io::Error::new(error.kind(), format!("cannot write {}: {error}", flags.events.as_deref().unwrap_or_default()))
     })?;
-    let compiler = (!flags.jitless).then(|| Box::new(TurboFan::default()) as Box<dyn Compiler>);
+    let compiler = flags.top_tier().map(|_| {
+        Box::new(Jit::new(PerTier([upshift_maglev::BACK_END, upshift_turbofan::BACK_END]))) as Box<dyn Compiler>
+    });
     let interpreter = Box::new(Ignition::new(Tiering::new(policy, compiler)));
     Ok(Vm::new(flags, events, &upshift_builtins::LIBRARY, interpreter, Box::new(Runtime { create_engine })))
 }

@@ -22,22 +22,27 @@ type FlagSet = (&'static str, &'static str);
 
 const DEFAULT: FlagSet = ("default", "");
 const JITLESS: FlagSet = ("jitless", "--jitless");
-const ALWAYS_TURBOFAN: FlagSet = ("always-turbofan", "--always-turbofan");
+const ALWAYS_MAGLEV: FlagSet = ("always-maglev", "--always-maglev --assert-types --turbo-verify");
+const ALWAYS_TURBOFAN: FlagSet = ("always-turbofan", "--always-turbofan --assert-types --turbo-verify");
+const MAGLEV_ALONE: FlagSet = ("maglev-alone", "--no-turbofan --assert-types --turbo-verify");
+const TURBOFAN_ALONE: FlagSet = ("turbofan-alone", "--no-maglev --assert-types --turbo-verify");
 const DEOPT_STRESS: FlagSet = ("deopt-stress", "--deopt-every-n-times=97");
 const GC_STRESS: FlagSet = ("gc-stress", "--gc-interval=1000");
 const SMALL_BUDGET: FlagSet = ("small-budget", "--interrupt-budget=1000 --no-concurrent-recompilation");
+const PREDICTABLE: FlagSet = ("predictable", "--predictable");
 
 const CASES: &[(&str, &[FlagSet])] = &[
-    ("cases/jit", &[DEFAULT, JITLESS, ALWAYS_TURBOFAN, DEOPT_STRESS, GC_STRESS, SMALL_BUDGET]),
-    ("cases/gc", &[DEFAULT, JITLESS]),
-    ("cases/limits", &[DEFAULT, JITLESS]),
+    ("cases/jit", &[DEFAULT, JITLESS, ALWAYS_MAGLEV, ALWAYS_TURBOFAN, MAGLEV_ALONE, TURBOFAN_ALONE]),
+    ("cases/jit", &[DEOPT_STRESS, GC_STRESS, SMALL_BUDGET]),
+    ("cases/gc", &[DEFAULT, JITLESS, ALWAYS_TURBOFAN, MAGLEV_ALONE, TURBOFAN_ALONE, PREDICTABLE]),
+("cases/limits", &[DEFAULT, JITLESS]),
     ("cases/loop", &[DEFAULT, JITLESS, GC_STRESS]),
     ("cases/node", &[DEFAULT, JITLESS, GC_STRESS]),
     ("cases/options", &[DEFAULT]),
     ("cases/safety", &[DEFAULT]),
     ("cases/source", &[DEFAULT, JITLESS, GC_STRESS]),
 ];
-const SELF_CHECKING: [FlagSet; 4] = [DEFAULT, JITLESS, ALWAYS_TURBOFAN, ("gc-stress", "--gc-interval=100")];
+const SELF_CHECKING: [FlagSet; 7] = [DEFAULT, JITLESS, ALWAYS_MAGLEV, ALWAYS_TURBOFAN, MAGLEV_ALONE, TURBOFAN_ALONE, ("gc-stress", "--gc-interval=100")];
 
 fn scripts_in(folder: &str) -> Vec<PathBuf> {
     let walk = WalkDir::new(common::root().join("tests").join(folder)).sort_by_file_name().into_iter();

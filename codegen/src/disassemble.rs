@@ -22,7 +22,8 @@ fn decode(bytes: &[u8], address: usize) -> CsResult<Vec<(u32, String)>> {
     capstone.set_skipdata(true)?;
     let instructions = capstone.disasm_all(bytes, address as u64)?;
     let lines = instructions.iter().map(|instruction| {
-        let (name, operands) = (instruction.mnemonic().unwrap_or("?"), instruction.op_str().unwrap_or(""));
+        let name = instruction.mnemonic().unwrap_or("?");
+        let operands = instruction.op_str().unwrap_or("");
         ((instruction.address() - address as u64) as u32, format!("{name:<7} {operands}").trim_end().to_owned())
     });
     Ok(lines.collect())

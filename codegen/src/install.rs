@@ -1,6 +1,6 @@
 //! Putting machine code in the code space.
 //!
-//! `cranelift-jit` frees only whole modules, so each function is linked by a module of its own, which borrows a
+//! `cranelift-jit` frees only whole modules, so a function that has relocations is linked by a module of its own, which borrows a
 //! block of the code space and is then thrown away.
 
 use crate::libcalls;
@@ -19,6 +19,10 @@ pub fn install(target: &Target, space: &CodeSpace, code: &MachineCode) -> Option
 }
 
 fn link(target: &Target, code: &MachineCode, destination: &mut [u8]) -> bool {
+    if code.relocations.is_empty() {
+        destination.copy_from_slice(&code.bytes);
+        return true;
+    }
     let mut builder = JITBuilder::with_isa(target.isa.clone(), Box::new(|call| call.to_string()));
     for relocation in &code.relocations {
         if let ModuleRelocTarget::LibCall(call) = relocation.name {

@@ -13,11 +13,9 @@ mod install;
 mod libcalls;
 mod perf_map;
 mod target;
-mod trampoline;
 
 pub use compiler_thread::CompilerThread;
 pub use disassemble::{disassemble, instructions};
 pub use install::install;
 pub use perf_map::PerfMap;
-pub use target::{Error, MachineCode, OptLevel, Options, RegisterAllocator, Target};
-pub use trampoline::{preserve_all_signature, preserve_all_trampoline, word_signature};
+pub use target::{Error, MachineCode, OptLevel, Options, RegisterAllocator, Target, word_signature};

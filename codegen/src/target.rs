@@ -3,6 +3,7 @@
 use crate::libcalls;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{self, ExternalName};
+use cranelift_codegen::isa::unwind::UnwindInst;
 use cranelift_codegen::isa::{self, CallConv, OwnedTargetIsa, TargetFrontendConfig, TargetIsa};
 use cranelift_codegen::print_errors::pretty_error;
 use cranelift_codegen::settings::{self, Configurable};
@@ -61,11 +62,26 @@ pub struct MachineCode {
     pub bytes: Vec<u8>,
     /// The stack that the function uses below its frame pointer.
     pub frame_bytes: u32,
+    /// The top of that, which holds the registers that it saves for its caller.
+    pub saved_bytes: u32,
     /// The function as it was given, if that was asked for.
     pub clif: Option<String>,
     /// The ranges of `bytes` that came from instructions with a source location, and that location.
     pub locations: Vec<(std::ops::Range<u32>, u32)>,
     pub(crate) relocations: Vec<ModuleReloc>,
+}
+
+impl MachineCode {
+    /// Code that Cranelift has had no part in.
+    pub fn plain(bytes: Vec<u8>, frame_bytes: u32, locations: Vec<(std::ops::Range<u32>, u32)>) -> MachineCode {
+        MachineCode { bytes, frame_bytes, saved_bytes: 0, clif: None, locations, relocations: Vec::new() }
+    }
+}
+
+/// A signature of 64-bit integers.
+pub fn word_signature(call_conv: CallConv, params: usize, results: usize) -> ir::Signature {
+    let word = ir::AbiParam::new(ir::types::I64);
+    ir::Signature { params: vec![word; params], returns: vec![word; results], call_conv }
 }
 
 #[derive(Clone)]
@@ -89,8 +105,9 @@ impl Target {
             ("preserve_frame_pointers", &true),
             ("enable_probestack", &true),
             ("probestack_strategy", &"inline"),
-            // Nothing unwinds through native frames.
-            ("unwind_info", &false),
+            ("enable_pinned_reg", &true),
+            // Nothing unwinds through native frames, but only this tells where the saved registers lie.
+            ("unwind_info", &true),
             // The engine is not a sandbox, and the mitigation slows every `br_table`.
             ("enable_table_access_spectre_mitigation", &false),
         ] {
@@ -126,7 +143,12 @@ impl Target {
                 .compile(self.isa(), &mut ControlPlane::default())
                 .map_err(|error| Error(pretty_error(error.func, error.inner)))?;
             let located = code.buffer.get_srclocs_sorted().iter().filter(|range| !range.loc.is_default());
+            let saved_bytes = code.buffer.unwind_info.iter().find_map(|(_, step)| match *step {
+                UnwindInst::DefineNewFrame { offset_downward_to_clobbers, .. } => Some(offset_downward_to_clobbers),
+                _ => None,
+            });
             Ok(MachineCode {
+                saved_bytes: saved_bytes.unwrap_or_default(),
                 bytes: code.code_buffer().to_vec(),
                 frame_bytes: code.buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset),
                 clif,

@@ -34,12 +34,14 @@ fn host() -> (Target, CodeSpace) {
 
 #[test]
 fn code_from_another_thread_runs_under_every_setting() {
-    let (space, thread) = (host().1, CompilerThread::new());
+    let space = host().1;
+    let thread = CompilerThread::new();
     for (opt_level, register_allocator) in
         [(OptLevel::None, RegisterAllocator::SinglePass), (OptLevel::Speed, RegisterAllocator::Backtracking)]
     {
         let target = Target::host(Options { opt_level, register_allocator, ..Options::default() }).unwrap();
-        let (square, sent) = (function(&target, |b, x| b.ins().imul(x, x)), target.clone());
+        let square = function(&target, |b, x| b.ins().imul(x, x));
+        let sent = target.clone();
         thread.submit(0, Box::new(move || sent.compile(square, true).unwrap()));
         thread.wait_idle();
         let code = thread.take_finished().remove(0);
@@ -53,7 +55,8 @@ fn code_from_another_thread_runs_under_every_setting() {
 
 #[test]
 fn rounding_works_on_a_baseline_processor() {
-    let (target, space) = (Target::host(Options { host_features: false, ..Options::default() }).unwrap(), host().1);
+    let target = Target::host(Options { host_features: false, ..Options::default() }).unwrap();
+    let space = host().1;
     for (index, expected) in [-3.0, -2.0, -2.0, -2.0].into_iter().enumerate() {
         let round = function(&target, |b, bits| {
             let x = b.ins().bitcast(F64, MemFlagsData::new(), bits);
@@ -94,63 +97,18 @@ fn invalid_ir_is_an_error_and_a_full_space_is_none() {
     let wrong_result = function(&target, |b, _| b.ins().f64const(1.0));
     assert!(target.compile(wrong_result, false).err().unwrap().to_string().contains("must match function signature"));
 
-    let (space, code) = (CodeSpace::new(64).unwrap(), target.compile(function(&target, |_, x| x), false).unwrap());
+    let space = CodeSpace::new(64).unwrap();
+    let code = target.compile(function(&target, |_, x| x), false).unwrap();
     let first = install(&target, &space, &code).unwrap();
     assert!(install(&target, &space, &code).is_none());
     drop(first);
     assert_eq!(run(&install(&target, &space, &code).unwrap(), 9), 9);
 }
 
-/// Overwrites every register that C lets it.
-extern "C" fn clobbering_double(x: u64) -> u64 {
-    // SAFETY: only registers that are declared clobbered are written.
-    unsafe {
-        #[cfg(target_arch = "x86_64")]
-        std::arch::asm!(
-            ".irp r, rax,rcx,rdx,rsi,rdi,r8,r9,r10,r11; mov \\r, -1; .endr",
-            ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15; pcmpeqd xmm\\n, xmm\\n; .endr",
-            clobber_abi("C"),
-        );
-        #[cfg(target_arch = "aarch64")]
-        std::arch::asm!(
-            ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15; mov x\\n, -1; .endr",
-            ".irp n, 0,1,2,3,4,5,6,7,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31; movi d\\n, 0; .endr",
-            clobber_abi("C"),
-        );
-    }
-    2 * x
-}
-
-#[test]
-fn values_stay_in_registers_across_a_trampoline() {
-    let (target, space) = host();
-    let callee = clobbering_double as *const () as usize;
-    let trampoline = install(&target, &space, &preserve_all_trampoline(&target, callee, 1)).unwrap();
-    let caller = function(&target, |b, x| {
-        let ints: Vec<_> = (1..=8).map(|n| b.ins().imul_imm_s(x, n)).collect();
-        let floats: Vec<_> = ints.iter().map(|&int| b.ins().bitcast(F64, MemFlagsData::new(), int)).collect();
-        let slot = b.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8, 3));
-        let out = b.ins().stack_addr(I64, slot, 0);
-        let signature = b.import_signature(preserve_all_signature(2));
-        let address = b.ins().iconst(I64, trampoline.address() as i64);
-        b.ins().call_indirect(signature, address, &[x, out]);
-        let mut sum = b.ins().stack_load(I64, I64, slot, 0);
-        for (int, float) in ints.into_iter().zip(floats) {
-            let bits = b.ins().bitcast(I64, MemFlagsData::new(), float);
-            let same = b.ins().icmp(IntCC::Equal, bits, int);
-            let added = b.ins().iadd(sum, int);
-            sum = b.ins().select(same, added, sum);
-        }
-        sum
-    });
-    let code = target.compile(caller, false).unwrap();
-    assert_eq!(run(&install(&target, &space, &code).unwrap(), 10), 20 + 360);
-    assert!(code.frame_bytes <= 64, "values were spilled:\n{}", disassemble(&code.bytes, 0));
-}
-
 #[test]
 fn the_most_urgent_job_runs_first() {
-    let (thread, (release, gate)) = (CompilerThread::new(), channel());
+    let thread = CompilerThread::new();
+    let (release, gate) = channel();
     thread.submit(u64::MAX, Box::new(move || gate.recv().unwrap()));
     for (priority, name) in [(1, 'd'), (9, 'b'), (1, 'e'), (5, 'c')] {
         thread.submit(priority, Box::new(move || name));
@@ -165,7 +123,9 @@ fn the_most_urgent_job_runs_first() {
 
 #[test]
 fn dropping_the_thread_abandons_its_jobs() {
-    let (thread, (release, gate), (ran, log)) = (CompilerThread::new(), channel::<()>(), channel());
+    let thread = CompilerThread::new();
+    let (release, gate) = channel::<()>();
+    let (ran, log) = channel();
     thread.submit(1, Box::new(move || _ = gate.recv()));
     thread.submit(0, Box::new(move || ran.send(()).unwrap()));
     drop(thread);

@@ -1,6 +1,6 @@
 //! What the heap and its owner tell each other.
 
-use crate::{CellPtr, Survivors, Tracer};
+use crate::{CellPtr, KnownFrames, Survivors, Tracer};
 use std::time::Duration;
 
 /// The owner of a heap, who knows what its cells hold. None of these methods may allocate a cell.
@@ -18,6 +18,8 @@ pub trait Embedder {
     fn is_held_by_its_end(_kind: u8) -> bool {
         true
     }
+    /// Names the parts of the native stack whose live words it knows. The rest is scanned conservatively.
+    fn describe_frames(&self, _known: &mut KnownFrames) {}
     /// Called after weak slots and ephemerons are settled, and before dead cells are dropped.
     fn sweep_weak(&self, s: &Survivors);
     /// The result lives for as long as the collector has the thread.

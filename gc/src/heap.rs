@@ -210,7 +210,7 @@ impl Heap {
             }
             return self.mark_step(e, starts_round);
         }
-        self.stack_words.borrow_mut().capture(&self.stack, self.stack_top.get());
+        self.stack_words.borrow_mut().capture(e, &self.stack, self.stack_top.get());
         self.collect_with_stack(e, kind, start);
         if !self.has_room_for(0) {
             match kind {

@@ -42,6 +42,6 @@ pub use cell::{CellPtr, Header, MAX_YOUNG_SIZE, MIN_CELL_SIZE, NOT_POINTER_MASK,
 pub use code_space::{CodeBlock, CodeSpace};
 pub use embedder::{Collection, Config, Embedder, Report, Shortage, Space, Usage};
 pub use heap::Heap;
-pub use stack::{clear_dead_stack, keep_alive, stack_bounds};
+pub use stack::{KnownFrames, clear_dead_stack, keep_alive, stack_bounds};
 pub use tracer::Tracer;
 pub use weak::Survivors;

@@ -4,6 +4,8 @@ use std::arch::asm;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
+use crate::Embedder;
+
 /// Small integers and boxed numbers fall outside this.
 const MAPPABLE: Range<usize> = 1 << 16..1 << 48;
 
@@ -83,6 +85,21 @@ pub(crate) fn with_stack_top<T>(body: impl FnOnce(usize) -> T) -> T {
     result
 }
 
+/// The parts of the stack that need not be scanned, from the top down.
+#[derive(Default)]
+pub struct KnownFrames {
+    ranges: Vec<Range<usize>>,
+    live: Vec<usize>,
+}
+
+impl KnownFrames {
+    /// Of the words in `range`, only those at the addresses `live` can be roots.
+    pub fn add(&mut self, range: Range<usize>, live: impl Iterator<Item = usize>) {
+        self.ranges.push(range);
+        self.live.extend(live);
+    }
+}
+
 /// The words of the stack and the registers that may be addresses in the heap, sorted.
 #[derive(Default)]
 pub(crate) struct StackWords {
@@ -93,11 +110,16 @@ pub(crate) struct StackWords {
 
 impl StackWords {
     /// `top` comes from a [`with_stack_top`] that is still running.
-    pub fn capture(&mut self, stack: &Range<usize>, top: usize) {
+    pub fn capture<E: Embedder>(&mut self, e: &E, stack: &Range<usize>, top: usize) {
         assert!(stack.contains(&top), "a heap must be used on the thread that made it");
         self.words.clear();
         self.scanned_bytes = stack.end - top;
-        for address in (top..stack.end).step_by(size_of::<usize>()) {
+        let mut known = KnownFrames::default();
+        e.describe_frames(&mut known);
+        let starts = [top].into_iter().chain(known.ranges.iter().map(|range| range.end));
+        let ends = known.ranges.iter().map(|range| range.start).chain([stack.end]);
+        let unknown = starts.zip(ends).flat_map(|(start, end)| (start..end).step_by(size_of::<usize>()));
+        for address in unknown.chain(known.live.iter().copied()) {
             // SAFETY: this part of the stack is mapped.
             let word = unsafe { (address as *const usize).read_volatile() };
             if MAPPABLE.contains(&word) && !stack.contains(&word) {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use upshift_vm::ic::{self, Access, CallSite, GlobalSite, PropertySite};
 use upshift_vm::{
     Attributes, FunctionData, Gc, Intrinsic, JsResult, Layout, List, Name, PropertyCell, PropertyKey, Record, Script,
-    Shape, Space, Trace, Tracer, Value, ValueArray, Vm,
+    Shape, Space, Tier, Trace, Tracer, Value, ValueArray, Vm,
 };
 
 use crate::bytecode::{
@@ -25,8 +25,8 @@ pub struct Body {
     pub property_sites: Box<[PropertySite]>,
     pub global_sites: Box<[GlobalSite]>,
     pub call_sites: Box<[CallSite]>,
-    /// How often optimized code has left at each bytecode offset. The optimizer keeps it.
-    pub exits: RefCell<FxHashMap<u32, u8>>,
+    /// How many compilations of each tier have exited at each bytecode. The deoptimizer keeps it.
+    pub exits: RefCell<FxHashMap<(BytecodeOffset, Tier), u8>>,
     /// Its entry sequence makes an `arguments` object or a rest array.
     pub(crate) gathers_arguments: bool,
     pub(crate) retention: Retention,

@@ -10,36 +10,52 @@
 //! | a loop jumps back | `profile.spend(distance)` | [`Tiering::on_back_edge`] |
 //! | a major collection has ended | | [`Tiering::after_major_collection`] |
 //!
-//! The three hooks in the middle may compile, and so collect garbage. They neither throw nor run JavaScript.
+//! Quick code counts in the same way, and calls [`Tiering::on_return`] and [`Tiering::on_quick_back_edge`].
+//!
+//! The hooks in the middle may compile, and so collect garbage. They neither throw nor run JavaScript.
 
 #![forbid(unsafe_code)]
 
 mod aging;
 mod budget;
+mod limits;
 pub mod manual;
 pub mod policy;
 pub mod schedule;
 
+pub use limits::{is_open_to, refuse};
 pub use policy::Policy;
 
+use limits::{is_too_large, may_compile};
 use policy::{Decision, Facts};
 use upshift_vm::events::{Activity, Event, EventKind};
 
-use upshift_vm::{Code, Function, FunctionData, Gc, StackFrame, TierState, Tracer, Vm};
+use upshift_vm::{Code, Function, FunctionData, Gc, StackFrame, Tier, TierState, Tracer, Vm};
 
-/// A function to optimize. It has bytecode, and no valid code for `osr_offset`.
+/// A function to compile. It has bytecode, and no valid code of that tier for `osr_offset`.
 #[derive(Clone, Copy)]
 pub struct Request {
     pub function: Gc<Function>,
+    pub tier: Tier,
     /// The header of the loop at which the code is entered, if not at the start.
     pub osr_offset: Option<u32>,
-    pub concurrent: bool,
+    pub cause: Cause,
 }
 
-/// An optimizing compiler.
+/// Who has asked for a compilation.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cause {
+    Policy,
+    /// A `%` native.
+    Manual,
+    /// `--always-maglev` or `--always-turbofan`, so there is no feedback yet.
+    Always,
+}
+
+/// The compilers of the native tiers.
 pub trait Compiler {
-    /// Creates the [`Code`] at once, and installs it at once too unless the request is concurrent. If the function
-    /// can never be compiled, sets its state to [`TierState::Never`].
+    /// Creates the [`Code`] at once, and installs it at once too unless a policy has asked and the flags let it wait
+    /// for a thread. If the tier can never compile the function, it says so in the function's profile.
     fn compile(&self, vm: &Vm, request: Request);
     /// Installs what has been compiled concurrently and is still valid, and discards the code of what failed.
     fn install_finished(&self, vm: &Vm);
@@ -69,25 +85,30 @@ impl Tiering {
     /// The function now has `length` bytes of bytecode.
     pub fn on_bytecode(&self, vm: &Vm, data: Gc<FunctionData>, length: u32) {
         data.profile.bytecode_length.set(length);
-        let first = if self.compiler.is_some() { self.policy.initial_budget(&Facts::of(vm, data)) } else { u32::MAX };
-        budget::set(vm, &data, first);
+        let first =
+            if self.compiler.is_some() { self.policy.initial_budget(&Facts::of(vm, data, None)) } else { u32::MAX };
+        budget::set(vm, &data, None, first);
     }
 
     /// A call is about to be interpreted. Returns installed code, if the call should go to its entry instead.
     #[cold]
     pub fn on_entry(&self, vm: &Vm, function: Gc<Function>) -> Option<Gc<Code>> {
         let data = function.data();
-        if data.profile.optimize_at_call.take() || vm.flags.always_turbofan {
-            self.optimize_now(vm, function, None);
+        if let Some(tier) = vm.flags.always() {
+            self.compile_now(vm, Request { function, tier, osr_offset: None, cause: Cause::Always });
         }
-        budget::renew(vm, &data);
-        installed(&data, None)
+        if let Some(tier) = data.profile.optimize_at_call.take() {
+            self.compile_now(vm, Request { function, tier, osr_offset: None, cause: Cause::Manual });
+        }
+        data.choose_entry(vm);
+        budget::renew(vm, &data, data.tier());
+        data.best_code(None)
     }
 
-    /// The budget ran out at a return.
+    /// The budget ran out at a return, in the interpreter or in the code of a tier.
     #[cold]
-    pub fn on_return(&self, vm: &Vm, function: Gc<Function>) {
-        self.interrupt(vm, function, None);
+    pub fn on_return(&self, vm: &Vm, function: Gc<Function>, running: Option<Tier>) {
+        self.interrupt(vm, function, None, running);
     }
 
     /// The budget ran out at the back edge of the loop whose header is at `header`. Returns installed code, if the
@@ -95,17 +116,37 @@ impl Tiering {
     #[cold]
     pub fn on_back_edge(&self, vm: &Vm, function: Gc<Function>, header: u32) -> Option<Gc<Code>> {
         let data = function.data();
-        if data.profile.optimize_at_loop.take() {
-            self.optimize_now(vm, function, Some(header));
+        if let Some(tier) = vm.flags.top_tier().filter(|_| data.profile.optimize_at_loop.take()) {
+            self.compile_now(vm, Request { function, tier, osr_offset: Some(header), cause: Cause::Manual });
         }
-        self.interrupt(vm, function, Some(header));
-        let code = installed(&data, Some(header))?;
+        self.interrupt(vm, function, Some(header), None);
+        let code = data.best_code(Some(header))?;
         code.idle.age.set(0);
+        budget::renew(vm, &data, Some(code.tier));
         if vm.events.wants(EventKind::OsrEntry) {
             let site = StackFrame { function: data, bytecode_offset: header, optimized: false }.site(vm);
-            vm.events.emit(Event::OsrEntry { function: data.reference(), site });
+            vm.events.emit(Event::OsrEntry { function: data.reference(), tier: code.tier, site });
         }
         Some(code)
+    }
+
+    /// Likewise in quick code. Says whether the frame should go back to the interpreter, which will then find better
+    /// code at the same back edge.
+    #[cold]
+    pub fn on_quick_back_edge(&self, vm: &Vm, function: Gc<Function>, header: u32) -> bool {
+        let data = function.data();
+        self.interrupt(vm, function, Some(header), Some(Tier::Maglev));
+        let has_better = data.best_code(Some(header)).is_some_and(|code| code.tier > Tier::Maglev);
+        has_better || data.profile.optimize_at_loop.get()
+    }
+
+    /// A call goes on in the interpreter, and its code is kept. It looks for code at its next back edge.
+    pub fn after_exit(&self, vm: &Vm, data: &FunctionData) {
+        if data.any_code(|code| code.osr_offset.is_some()) {
+            budget::look_at_once(data);
+        } else {
+            budget::renew(vm, data, None);
+        }
     }
 
     /// Frees the code that has not been entered for long. Allocates no cell.
@@ -114,8 +155,16 @@ impl Tiering {
     }
 
     /// Allocates no cell.
-    pub fn after_deopt(&self, vm: &Vm, data: Gc<FunctionData>, reason: &dyn Fn() -> String) {
-        self.policy.on_deopt(&Facts::of(vm, data), reason);
+    pub fn after_deopt(&self, vm: &Vm, code: &Code, reason: &dyn Fn() -> String) {
+        let data = code.function;
+        let facts = Facts::of(vm, data, None);
+        self.policy.on_deopt(&facts, reason);
+        if code.tier == Tier::Maglev && facts.tier.is_none() {
+            // The tick that is under way was meant for the next tier.
+            budget::set(vm, &data, None, self.policy.initial_budget(&facts));
+        } else {
+            budget::renew(vm, &data, None);
+        }
     }
 
     pub fn finish(&self) -> std::io::Result<()> {
@@ -136,126 +185,133 @@ impl Tiering {
         }
     }
 
-    fn interrupt(&self, vm: &Vm, function: Gc<Function>, header: Option<u32>) {
+    fn interrupt(&self, vm: &Vm, function: Gc<Function>, header: Option<u32>, running: Option<Tier>) {
         let data = function.data();
         if self.compiler.is_none() {
-            return budget::set(vm, &data, u32::MAX);
+            return budget::set(vm, &data, running, u32::MAX);
         }
         self.poll(vm);
         if budget::tick_is_due(&data) {
-            self.tick(vm, function, header);
+            self.tick(vm, function, header, running);
         }
         // A function that is still in its first call may never have a second, so only its loops are compiled.
         let may_be_called_again = header.is_none() || data.profile.invocations.get() > 1;
-        if data.profile.state.get() == TierState::Marked && may_be_called_again && data.code(None).is_none() {
-            self.compile(vm, Request { function, osr_offset: None, concurrent: is_concurrent(vm) });
+        if let Some(tier) = marked(&data).filter(|&tier| may_be_called_again && data.code(tier, None).is_none()) {
+            self.compile(vm, Request { function, tier, osr_offset: None, cause: Cause::Policy });
         }
-        budget::renew(vm, &data);
+        budget::renew(vm, &data, running);
     }
 
-    fn tick(&self, vm: &Vm, function: Gc<Function>, header: Option<u32>) {
+    fn tick(&self, vm: &Vm, function: Gc<Function>, header: Option<u32>, running: Option<Tier>) {
         let data = function.data();
         let profile = &data.profile;
-        // So that the events say why it waits for ever.
-        if is_too_large(vm, &data) {
-            may_optimize(vm, &data);
-        }
-        let facts = Facts::of(vm, data);
-        let mut decision = self.policy.on_tick(&facts);
-        if profile.state.get() == TierState::Never {
-            decision = Decision::wait(decision.budget);
-        }
-        if vm.events.wants(EventKind::Tick) {
-            let Facts { ticks, bytecode_length, invocations, back_edges, .. } = facts;
-            let (function, Decision { word: decision, needed, .. }) = (data.reference(), decision);
-            vm.events.emit(Event::Tick { function, ticks, bytecode_length, decision, needed, invocations, back_edges });
-        }
-        budget::set(vm, &data, decision.budget);
+        let facts = Facts::of(vm, data, running);
+        let decision = self.decide(vm, &facts);
+        budget::set(vm, &data, running, decision.budget);
         profile.ticks.set(facts.ticks.saturating_add(1));
         vm.feedback_changed.set(false);
         let same_call = profile.invocations_at_last_tick.replace(facts.invocations) == facts.invocations;
 
-        let (marked, optimized) = (profile.state.get() == TierState::Marked, data.is_optimized());
-        if !marked && !optimized {
-            if decision.optimize && may_optimize(vm, &data) {
-                mark(vm, &data, decision.word, None);
+        if let Some(tier) = decision.tier.filter(|&tier| Some(tier) > marked(&data).max(data.tier())) {
+            if !may_compile(vm, &data, tier) {
+                return;
             }
-        } else if header.is_some() && vm.flags.use_osr && data.code(header).is_none() {
-            // A marked function that is called again and again will soon enter its code at the start.
-            let stuck = optimized || same_call;
-            let busy = data.any_code(|code| code.osr_offset.is_some() && !code.is_installed());
-            if stuck && !busy && self.policy.wants_osr(&facts) && may_optimize(vm, &data) {
-                mark(vm, &data, "long-loop", header);
-                self.compile(vm, Request { function, osr_offset: header, concurrent: is_concurrent(vm) });
+            mark(vm, &data, tier, decision.word, None);
+            // Quick code is not worth waiting another tick for.
+            if tier == Tier::TurboFan {
+                return;
             }
+        }
+        let Some(tier) = marked(&data).max(data.tier()).filter(|&tier| Some(tier) > running) else { return };
+        if header.is_none() || !vm.flags.use_osr || data.code(tier, header).is_some() {
+            return;
+        }
+        // A marked function that is called again and again will soon enter its code at the start.
+        let is_stuck = data.tier() == Some(tier) || same_call || facts.invocations == 1;
+        let is_busy = data.any_code(|code| code.tier == tier && code.osr_offset.is_some() && !code.is_installed());
+        if is_stuck && !is_busy && self.policy.wants_osr(&facts) && may_compile(vm, &data, tier) {
+            mark(vm, &data, tier, "long-loop", header);
+            self.compile(vm, Request { function, tier, osr_offset: header, cause: Cause::Policy });
         }
     }
 
+    /// Asks the policy, and holds its answer to what is possible.
+    fn decide(&self, vm: &Vm, facts: &Facts) -> Decision {
+        let data = facts.data;
+        // So that the events say why it waits for ever.
+        if let Some(tier) = vm.flags.top_tier().filter(|_| is_too_large(vm, &data)) {
+            may_compile(vm, &data, tier);
+        }
+        let mut decision = self.policy.on_tick(facts);
+        // Without TurboFan, what a policy would optimize gets the best that there is.
+        decision.tier = decision.tier.min(vm.flags.top_tier());
+        let is_possible = |tier| is_open_to(vm, &data, tier);
+        if !decision.tier.map_or_else(|| Tier::ALL.into_iter().any(is_possible), is_possible) {
+            decision = Decision::wait(decision.budget);
+        }
+        if vm.events.wants(EventKind::Tick) {
+            let Facts { tier, ticks, bytecode_length, invocations, back_edges, .. } = *facts;
+            let Decision { word: decision, needed, .. } = decision;
+            let function = data.reference();
+            vm.events.emit(Event::Tick {
+                function,
+                tier,
+                ticks,
+                bytecode_length,
+                decision,
+                needed,
+                invocations,
+                back_edges,
+            });
+        }
+        decision
+    }
+
     /// Has the code installed on return, if it can be compiled at all.
-    fn optimize_now(&self, vm: &Vm, function: Gc<Function>, osr_offset: Option<u32>) {
-        let (Some(compiler), data) = (self.compiler(), function.data()) else { return };
-        if data.code(osr_offset).is_some_and(|code| !code.is_installed()) {
+    fn compile_now(&self, vm: &Vm, request: Request) {
+        let Some(compiler) = self.compiler() else { return };
+        let Request { tier, osr_offset, .. } = request;
+        let data = request.function.data();
+        if data.code(tier, osr_offset).is_some_and(|code| !code.is_installed()) {
             compiler.wait_idle(vm);
             self.poll(vm);
         }
-        if data.code(osr_offset).is_none() && may_optimize(vm, &data) {
-            mark(vm, &data, if vm.flags.always_turbofan { "always-turbofan" } else { "manual" }, osr_offset);
-            self.compile(vm, Request { function, osr_offset, concurrent: false });
+        if data.code(tier, osr_offset).is_none() && may_compile(vm, &data, tier) {
+            let reason = match (request.cause, tier) {
+                (Cause::Always, Tier::Maglev) => "always-maglev",
+                (Cause::Always, Tier::TurboFan) => "always-turbofan",
+                (Cause::Manual | Cause::Policy, _) => "manual",
+            };
+            mark(vm, &data, tier, reason, osr_offset);
+            self.compile(vm, request);
         }
     }
 
     fn compile(&self, vm: &Vm, request: Request) {
-        let (Some(compiler), data) = (self.compiler(), request.function.data()) else { return };
+        let Some(compiler) = self.compiler() else { return };
+        let Request { tier, osr_offset, .. } = request;
+        let data = request.function.data();
         let _activity = vm.events.enter(Activity::Compilers);
         compiler.compile(vm, request);
         // After a passing failure the function has to become hot again.
-        if data.code(request.osr_offset).is_none() {
+        if data.code(tier, osr_offset).is_none() {
             data.profile.ticks.set(0);
-            if data.profile.state.get() == TierState::Marked && data.code(None).is_none() {
+            if marked(&data) == Some(tier) && data.code(tier, None).is_none() {
                 data.profile.state.set(TierState::Unmarked);
             }
         }
     }
 }
 
-fn installed(data: &FunctionData, osr_offset: Option<u32>) -> Option<Gc<Code>> {
-    data.code(osr_offset).filter(|code| code.is_installed())
+fn marked(data: &FunctionData) -> Option<Tier> {
+    if let TierState::Marked(tier) = data.profile.state.get() { Some(tier) } else { None }
 }
 
-fn is_concurrent(vm: &Vm) -> bool {
-    vm.flags.concurrent_recompilation && !vm.flags.always_turbofan
-}
-
-fn is_too_large(vm: &Vm, data: &FunctionData) -> bool {
-    data.profile.bytecode_length.get() > vm.flags.max_optimized_bytecode_size
-}
-
-fn mark(vm: &Vm, data: &FunctionData, reason: &'static str, osr_offset: Option<u32>) {
+fn mark(vm: &Vm, data: &FunctionData, tier: Tier, reason: &'static str, osr_offset: Option<u32>) {
     if osr_offset.is_none() {
-        data.profile.state.set(TierState::Marked);
+        data.profile.state.set(TierState::Marked(tier));
     }
     if vm.events.wants(EventKind::Marked) {
-        vm.events.emit(Event::Marked { function: data.reference(), reason, osr: osr_offset.is_some() });
+        vm.events.emit(Event::Marked { function: data.reference(), tier, reason, osr: osr_offset.is_some() });
     }
-}
-
-/// Applies the limits that hold whatever the policy says. A function that is past one is given up for good.
-fn may_optimize(vm: &Vm, data: &FunctionData) -> bool {
-    let profile = &data.profile;
-    // A large function meets its paths one after another, and each new one costs a deoptimization.
-    let allowance = profile.bytecode_length.get() / vm.flags.bytecode_size_allowance_per_recompilation;
-    let reason = if profile.state.get() == TierState::Never {
-        return false;
-    } else if is_too_large(vm, data) {
-        format!("it has {} bytes of bytecode", profile.bytecode_length.get())
-    } else if profile.deopts.get() > vm.flags.max_recompilations.saturating_add(allowance) {
-        format!("it was deoptimized {} times", profile.deopts.get())
-    } else {
-        return true;
-    };
-    profile.state.set(TierState::Never);
-    if vm.events.wants(EventKind::CompileFailed) {
-        vm.events.emit(Event::CompileFailed { function: data.reference(), osr: false, reason });
-    }
-    false
 }

@@ -1,35 +1,39 @@
 //! Changes of tier on request, whatever the policy says: what the `%` natives do.
 
-use crate::budget;
+use crate::{budget, is_open_to};
 use upshift_vm::events::DeoptKind;
-use upshift_vm::{Code, Deopt, FunctionData, TierState, Vm};
+use upshift_vm::{Code, Deopt, FunctionData, Tier, TierState, Vm};
 
-/// Unless it is optimized already, the function's next call compiles it and runs the code.
-pub fn optimize_at_next_call(vm: &Vm, data: &FunctionData) {
-    if !vm.flags.jitless && !data.is_optimized() && data.profile.state.get() != TierState::Never {
-        data.profile.optimize_at_call.set(true);
-        budget::renew(vm, data);
+/// Unless it has that tier's code already, the function's next call compiles it and runs the code. In place of a tier
+/// that is switched off, it gets the one below.
+pub fn compile_at_next_call(vm: &Vm, data: &FunctionData, tier: Tier) {
+    let tier = vm.flags.top_tier().min(Some(tier));
+    if tier > data.tier() && tier.is_some_and(|tier| is_open_to(vm, data, tier)) {
+        data.profile.optimize_at_call.set(tier);
+        // Only the interpreter's entry looks for this wish.
+        data.entry.set(vm.interpreter().entry());
+        budget::renew(vm, data, None);
     }
 }
 
-/// The next back edge that the function takes in the interpreter compiles that loop and enters it.
+/// The next back edge that the function takes, unless in the top tier, compiles that loop and enters it.
 pub fn optimize_at_next_loop(vm: &Vm, data: &FunctionData) {
-    if !vm.flags.jitless && vm.flags.use_osr {
+    if vm.flags.top_tier().is_some() && vm.flags.use_osr {
         data.profile.optimize_at_loop.set(true);
-        budget::renew(vm, data);
+        budget::renew(vm, data, None);
     }
 }
 
 pub fn never_optimize(vm: &Vm, data: &FunctionData) {
     data.profile.state.set(TierState::Never);
-    data.profile.optimize_at_call.set(false);
+    data.profile.optimize_at_call.set(None);
     data.codes().iter().for_each(|code| deoptimize(vm, code, "%NeverOptimizeFunction"));
-    budget::renew(vm, data);
+    budget::renew(vm, data, None);
 }
 
 /// A lazy deoptimization. It says nothing about the program, so it does not count toward back-off.
 pub fn deoptimize(vm: &Vm, code: &Code, reason: &str) {
-    let deopts = code.function.profile.deopts.get();
+    let deopts = code.function.profile.deopts[code.tier].get();
     code.deoptimize(vm, DeoptKind::Lazy, || Deopt::new(DeoptKind::Lazy, reason));
-    code.function.profile.deopts.set(deopts);
+    code.function.profile.deopts[code.tier].set(deopts);
 }

@@ -1,9 +1,9 @@
-//! Optimized code, as far as the engine has to know it: installing, invalidating, and finding its frames' functions.
+//! Native code, as far as the engine has to know it: installing, invalidating, and finding its frames' functions.
 
 use crate::events::{DeoptKind, Event, EventKind, FunctionRef, Site};
 use crate::heap::{Field, Gc, Header, HeapCell, Kind, Space, Trace, Tracer, ValueArray, blank_header, heap_cell};
 use crate::watch::Owner;
-use crate::{Entry, Frame, FunctionData, Realm, TierState, Vm, Watch};
+use crate::{Entry, Frame, FrameMap, FunctionData, Realm, Tier, TierState, Vm, Watch};
 use std::any::Any;
 use std::cell::{Cell, LazyCell, OnceCell, RefCell};
 use std::mem::offset_of;
@@ -26,9 +26,8 @@ pub struct Code {
     header: Header,
     /// First, as in every owner of a frame.
     pub realm: Gc<Realm>,
-    /// Zero while the code is valid, and all ones after. A call's result is compared with it, which finds both an
-    /// exception and an invalidation.
-    poison: Cell<u64>,
+    is_discarded: Cell<bool>,
+    pub tier: Tier,
     pub idle: Idle,
     pub function: Gc<FunctionData>,
     /// The loop header at which the code is entered, if not at the start.
@@ -38,6 +37,7 @@ pub struct Code {
     /// The values that the code uses. The array is old, so that the code can load those that still move.
     pub constants: Field<Option<Gc<ValueArray>>>,
     pub positions: OnceCell<Vec<InlinedPosition>>,
+    pub frame_map: OnceCell<FrameMap>,
     /// The compiler's own tables.
     pub metadata: OnceCell<Box<dyn Any>>,
     block: OnceCell<CodeBlock>,
@@ -78,26 +78,27 @@ impl Deopt {
     fn emit(&self, vm: &Vm, code: &Code) {
         let Deopt { kind, reason, site, expected, actual } = self.clone();
         let (function, osr) = (code.function.reference(), code.osr_offset.is_some());
-        vm.events.emit(Event::Deopt { function, kind, osr, reason, site, expected, actual });
+        vm.events.emit(Event::Deopt { function, tier: code.tier, kind, osr, reason, site, expected, actual });
     }
 }
 
 impl Code {
-    pub const POISON_OFFSET: usize = offset_of!(Code, poison);
     pub const IDLE_OFFSET: usize = offset_of!(Code, idle);
 
-    /// Starts a compilation. The function has no valid code for `osr_offset`.
-    pub fn new(vm: &Vm, function: Gc<FunctionData>, osr_offset: Option<u32>) -> Gc<Code> {
+    /// Starts a compilation. The function has no valid code of that tier for `osr_offset`.
+    pub fn new(vm: &Vm, function: Gc<FunctionData>, tier: Tier, osr_offset: Option<u32>) -> Gc<Code> {
         let code = Code {
             header: blank_header(),
             realm: function.realm,
-            poison: Cell::new(0),
+            is_discarded: Cell::new(false),
+            tier,
             idle: Idle::default(),
             function,
             osr_offset,
             watch: Watch::new(),
             constants: Field::default(),
             positions: OnceCell::new(),
+            frame_map: OnceCell::new(),
             metadata: OnceCell::new(),
             block: OnceCell::new(),
         };
@@ -109,7 +110,7 @@ impl Code {
     }
 
     pub fn is_valid(&self) -> bool {
-        self.poison.get() == 0
+        !self.is_discarded.get()
     }
 
     pub fn is_installed(&self) -> bool {
@@ -130,31 +131,38 @@ impl Code {
         let reference = vm.events.wants(EventKind::CodeFreed).then(|| self.function.reference());
         vm.codes.installed.borrow_mut().push(Installed { code: self.gc(), bytes: block.size(), reference });
         assert!(self.is_valid() && self.block.set(block).is_ok());
-        if let (None, Some(entry)) = (self.osr_offset, self.entry()) {
-            self.function.entry.set(entry);
-            self.unmark();
+        if self.osr_offset.is_none() {
+            self.choose_entry(vm);
+        }
+        if self.tier == Tier::Maglev {
+            // The way to the next tier starts here.
+            self.function.profile.ticks.set(0);
         }
         if vm.events.wants(EventKind::Install) {
-            vm.events.emit(Event::Install { function: self.function.reference(), osr: self.osr_offset.is_some() });
+            let function = self.function.reference();
+            vm.events.emit(Event::Install { function, tier: self.tier, osr: self.osr_offset.is_some() });
         }
     }
 
-    fn unmark(&self) {
-        if self.function.profile.state.get() == TierState::Marked {
-            self.function.profile.state.set(TierState::Unmarked);
+    /// This code has come or gone, so its function is no longer waiting for it.
+    fn choose_entry(&self, vm: &Vm) {
+        self.function.choose_entry(vm);
+        let state = &self.function.profile.state;
+        if matches!(state.get(), TierState::Marked(tier) if tier <= self.tier) {
+            state.set(TierState::Unmarked);
         }
     }
 
     /// Nothing enters the code again, and its frames leave it when their callees return. Allocates no cell.
     pub fn discard(&self, vm: &Vm) {
-        if self.poison.replace(u64::MAX) != 0 {
+        if self.is_discarded.replace(true) {
             return;
         }
+        vm.poison_frames(self.gc());
         self.function.codes.borrow_mut().retain(|&code| code != self.gc());
         self.function.profile.ticks.set(0);
         if self.osr_offset.is_none() {
-            self.function.entry.set(vm.interpreter().entry());
-            self.unmark();
+            self.choose_entry(vm);
         }
     }
 
@@ -165,14 +173,14 @@ impl Code {
         }
         self.discard(vm);
         if kind != DeoptKind::Aged {
-            self.function.profile.deopts.set(self.function.profile.deopts.get() + 1);
+            self.function.profile.deopts[self.tier].update(|count| count + 1);
         }
         if self.is_installed() {
             let details = LazyCell::new(details);
             if vm.events.wants(EventKind::Deopt) {
                 details.emit(vm, self);
             }
-            vm.interpreter().after_deopt(vm, self.function, &|| details.reason.clone());
+            vm.interpreter().after_deopt(vm, self, &|| details.reason.clone());
         }
     }
 

@@ -3,6 +3,7 @@
 use crate::code::Codes;
 use crate::events::{Event, EventKind, Events, GcKind, Meter, SpaceUsage, Work};
 use crate::flags::Flags;
+use crate::function::{RareCall, SavedRegisters};
 use crate::heap::{Collection, Field, Gc, Roots, Space, Trace, Tracer, ValueArray};
 use crate::ic::MegamorphicCache;
 use crate::names::Names;
@@ -30,8 +31,8 @@ pub trait Interpreter: Any {
     fn trace(&self, vm: &Vm, tracer: &mut Tracer);
     /// A major collection has ended. It must not allocate a cell.
     fn after_major_collection(&self, vm: &Vm);
-    /// Installed code of `function` was thrown away. It must not allocate a cell.
-    fn after_deopt(&self, vm: &Vm, function: Gc<FunctionData>, reason: &dyn Fn() -> String);
+    /// Installed code was thrown away. It must not allocate a cell.
+    fn after_deopt(&self, vm: &Vm, code: &crate::Code, reason: &dyn Fn() -> String);
     /// The program has ended.
     fn finish(&self) -> std::io::Result<()>;
 }
@@ -81,6 +82,9 @@ pub struct Vm {
     pub top_frame: Cell<*const Frame>,
     /// JavaScript may use the native stack down to this address.
     pub stack_limit: Cell<usize>,
+    /// [`Vm::WIDE_CONSTANTS`].
+    wide_constants: [u64; 3],
+    pub rare_call: RareCall,
     pub(crate) exception: Field<Option<Value>>,
     empty_array: Field<Option<Gc<ValueArray>>>,
     /// Some function's feedback has changed since the last tick of any function.
@@ -93,6 +97,7 @@ pub struct Vm {
     /// What the host carries from where a callback is queued to where it runs.
     pub async_context: Field,
     interpreter: Box<dyn Interpreter>,
+    saved_registers: SavedRegisters,
     pub heap: Heap,
     pub(crate) names: Names,
     pub(crate) shapes: Shapes,
@@ -118,6 +123,12 @@ pub struct Vm {
 impl Vm {
     pub const TOP_FRAME_OFFSET: usize = offset_of!(Vm, top_frame);
     pub const STACK_LIMIT_OFFSET: usize = offset_of!(Vm, stack_limit);
+    pub const RARE_CALL_OFFSET: usize = offset_of!(Vm, rare_call);
+    pub const TRAMPOLINE_OFFSET: usize = offset_of!(Vm, rare_call.trampoline);
+    pub(crate) const SAVED_REGISTERS_OFFSET: usize = offset_of!(Vm, saved_registers);
+    /// Boxing needs these all the time, and they fit in no instruction of x86-64. So the engine holds a copy.
+    pub const WIDE_CONSTANTS: [u64; 3] = [Value::INT_TAG, Value::DOUBLE_OFFSET, upshift_gc::NOT_POINTER_MASK];
+    pub const WIDE_CONSTANTS_OFFSET: usize = offset_of!(Vm, wide_constants);
     pub const HEAP_OFFSET: usize = offset_of!(Vm, heap);
     /// The stack that is left to builtins and error handling when JavaScript has run out.
     pub const STACK_RESERVE: usize = 512 << 10;
@@ -146,6 +157,9 @@ impl Vm {
         let vm = Box::new(Vm {
             top_frame: Cell::new(std::ptr::null()),
             stack_limit: Cell::new(stack_limit),
+            wide_constants: Vm::WIDE_CONSTANTS,
+            rare_call: RareCall::default(),
+            saved_registers: SavedRegisters::default(),
             exception: Field::default(),
             empty_array: Field::default(),
             feedback_changed: Cell::new(false),

@@ -10,6 +10,7 @@ use std::fmt::{self, Write};
 
 use serde_json::{Map, Value as Json};
 
+use crate::Tier;
 use setting::{Bounds, PolicyName, Setting};
 
 /// One row of the table, with its type erased.
@@ -81,7 +82,15 @@ flags! {
     "Tiers" {
         /// only interpret, and map no executable memory
         jitless: bool = false;
-        /// compile each function at its first call
+        /// compile functions to native code at all; unlike --jitless, --no-opt leaves regular expressions alone
+        opt: bool = true;
+        /// use the quick native tier
+        maglev: bool = true;
+        /// use the top tier
+        turbofan: bool = true;
+        /// compile each function with Maglev at its first call
+        always_maglev: bool = false;
+        /// compile each function with TurboFan at its first call
         always_turbofan: bool = false;
         /// enter native code in the middle of a hot loop
         use_osr: bool = true;
@@ -103,10 +112,24 @@ flags! {
         bytecode_size_allowance_per_tick: u32 = 1200, in 1..=u32::MAX;
         /// a function with fewer bytes of bytecode may be optimized early
         max_bytecode_size_for_early_opt: u32 = 90;
+        /// bytes of bytecode that a function without native code runs between two ticks, at most
+        interrupt_budget_for_maglev: u32 = 8 * 1024, in 1..=i32::MAX as u32;
+        /// ticks with stable feedback before a function gets quick code
+        ticks_before_maglev: u32 = 0, in 0..=1_000_000;
+        /// bytes of bytecode for which a function needs one more tick to get quick code
+        bytecode_size_allowance_per_maglev_tick: u32 = 200, in 1..=u32::MAX;
+        /// ticks more that a function with quick code needs to be optimized
+        ticks_in_maglev: u32 = 20, in 0..=1_000_000;
         /// a function with more bytes of bytecode is never optimized
         max_optimized_bytecode_size: u32 = 256 * 1024;
         /// deoptimizations of one function, not counting new paths, before the optimizer stops speculating on it
         max_deopts: u32 = 8;
+        /// compilations that exit at one bytecode before its failed checks lead to the generic operation instead
+        max_exits_per_site: u32 = 2, in 1..=255;
+        /// with Maglev, exits that code survives: any of quick code, and those of TurboFan's at code that had never run
+        exits_before_deopt: u32 = 10;
+        /// bytes of bytecode for which code survives one more exit
+        bytecode_size_allowance_per_exit: u32 = 20, in 1..=u32::MAX;
         /// after N deoptimizations, a function waits this many ticks more, times N squared
         deopt_backoff_ticks: u32 = 1;
         /// recompilations after which a function that is deoptimized again stays in the interpreter
@@ -157,6 +180,8 @@ flags! {
         cost_pass_node: u32 = 74_000;
         /// of lowering and compiling one of Cranelift's instructions
         cost_cranelift_instruction: u32 = 1_900_000;
+        /// of lowering and emitting one of Maglev's machine operations
+        cost_maglev_instruction: u32 = 100_000;
     }
     "Optimizer" {
         /// print the name of each pass, and exit
@@ -173,6 +198,12 @@ flags! {
         max_inlined_bytecode_size_small: u32 = 40;
         /// levels of inlining
         max_inlining_depth: u32 = 6, in 0..=64;
+        /// in percent, how often a call must run for each call of the function being compiled, to be worth inlining
+        min_inlining_frequency: u32 = 15;
+        /// bytes of bytecode in the largest function that Maglev inlines
+        max_maglev_inlined_bytecode_size: u32 = 30;
+        /// levels of inlining in Maglev
+        max_maglev_inlining_depth: u32 = 2, in 0..=64;
         /// Cranelift's opt_level: none, speed or speed_and_size
         cranelift_opt_level: String = "none".into(), in ["none", "speed", "speed_and_size"];
         /// Cranelift's register allocator: backtracking or single_pass
@@ -201,6 +232,8 @@ flags! {
         verify_heap: bool = false;
         /// check the IR after each pass
         turbo_verify: bool = false;
+        /// make native code check the type and range that the IR claims for each value, and abort if one is wrong
+        assert_types: bool = false;
     }
     "Tracing, to standard error" {
         /// functions marked, compiled and installed
@@ -309,16 +342,39 @@ impl Flags {
 
     /// Refuses flags that contradict each other.
     pub fn check(&self) -> Result<(), FlagError> {
-        if self.jitless && self.always_turbofan {
-            return Err(FlagError("--jitless contradicts --always-turbofan".into()));
+        if let Some(tier) = self.always().filter(|&tier| !self.allows(tier)) {
+            let name = tier.name();
+            let switches =
+                [(self.jitless, "jitless".into()), (!self.opt, "no-opt".into()), (true, format!("no-{name}"))];
+            let culprit: String =
+                switches.into_iter().find(|switch| switch.0).map(|switch| switch.1).unwrap_or_default();
+            return Err(FlagError(format!("--{culprit} contradicts --always-{name}")));
         }
-        if self.replay_schedule.is_some() && (self.jitless || self.always_turbofan) {
-            return Err(FlagError("--replay-schedule contradicts --jitless and --always-turbofan".into()));
+        if self.replay_schedule.is_some() && (self.top_tier().is_none() || self.always().is_some()) {
+            let others = "--jitless, --no-opt, --always-maglev and --always-turbofan";
+            return Err(FlagError(format!("--replay-schedule contradicts {others}")));
         }
         if self.record_listings && self.events.is_none() {
             return Err(FlagError("--record-listings needs --events=FILE".into()));
         }
         Ok(())
+    }
+
+    pub fn allows(&self, tier: Tier) -> bool {
+        let is_on = match tier {
+            Tier::Maglev => self.maglev,
+            Tier::TurboFan => self.turbofan,
+        };
+        is_on && self.opt && !self.jitless
+    }
+
+    pub fn top_tier(&self) -> Option<Tier> {
+        Tier::ALL.into_iter().rfind(|&tier| self.allows(tier))
+    }
+
+    /// The tier that compiles each function at its first call.
+    pub fn always(&self) -> Option<Tier> {
+        self.always_turbofan.then_some(Tier::TurboFan).or(self.always_maglev.then_some(Tier::Maglev))
     }
 
     /// Refuses a name in `--passes` or `--disable-pass` that is not among `known`.

@@ -13,7 +13,7 @@ pub struct Frame {
     /// A `FunctionData` (interpreted or a builtin), a `Code`, or a `Realm` that Rust code has entered. Each is old,
     /// and has its realm in the word after its header.
     pub owner: CellPtr,
-    /// For an interpreted function, whatever the interpreter likes; for code, its low half indexes the positions.
+    /// For an interpreted function, whatever the interpreter likes; for code, its low half indexes the safepoints.
     pub position: Cell<usize>,
 }
 
@@ -80,11 +80,11 @@ impl Vm {
             let bytecode_offset = if interpreted { self.interpreter().bytecode_offset(frame) } else { 0 };
             StackFrame { function, bytecode_offset, optimized: false }
         });
-        let positions = frame.code().and_then(|code| code.borrow().positions.get()).map_or(&[][..], Vec::as_slice);
-        let innermost = positions.get(frame.position.get() as u32 as usize);
-        let inlined = std::iter::successors(innermost, |position| positions.get(position.caller? as usize));
-        let inlined =
-            inlined.map(|at| StackFrame { function: at.function, bytecode_offset: at.offset, optimized: true });
+        let inlined = frame.inlined_positions().map(|at| StackFrame {
+            function: at.function,
+            bytecode_offset: at.offset,
+            optimized: true,
+        });
         plain.into_iter().chain(inlined)
     }
 

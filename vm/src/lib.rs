@@ -5,7 +5,7 @@
 //! | `value`, `heap` | NaN-boxed words; typed cells, and **the rooting rule**: read that page first |
 //! | `string`, `key`, `names`, `bigint`, `number` | primitives and property keys |
 //! | `object` | shapes, dictionaries, elements, the internal methods |
-//! | `function`, `frame`, `code` | the calling convention, the chain of frames, optimized code |
+//! | `function`, `frame`, `native_frame`, `code`, `tier` | the calling convention, the chain of frames, native code |
 //! | `ops`, `errors`, `stack_trace` | conversions, operators, iteration; throwing |
 //! | `promise` | promises, `await` and the queue of microtasks |
 //! | `realm` | builtin objects, made on first use from static tables; protectors |
@@ -29,6 +29,7 @@ mod heap;
 pub mod ic;
 mod key;
 mod names;
+mod native_frame;
 pub mod number;
 mod object;
 mod ops;
@@ -36,6 +37,7 @@ mod promise;
 mod realm;
 mod stack_trace;
 mod string;
+mod tier;
 pub mod typed_array;
 mod value;
 mod watch;
@@ -51,10 +53,12 @@ pub use heap::{
 };
 pub use key::{PropertyKey, Symbol};
 pub use names::Name;
+pub use native_frame::{FrameMap, LiveWord, NativeFrame, Safepoint};
 pub use object::*;
 pub use ops::*;
 pub use promise::{Capability, Continuation, Promise, PromiseData, Settled};
 pub use realm::{Base, CommonShape, Intrinsic, IntrinsicSpec, Library, Member, MemberValue, Protector, Realm};
 pub use string::{JsString, StringBuilder, Text, same_text};
+pub use tier::{PerTier, Tier};
 pub use value::{JsResult, Throw, Value};
 pub use watch::{FieldType, LazyWatch, PropertyCell, Watch};

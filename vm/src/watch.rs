@@ -67,6 +67,14 @@ impl Watch {
         self.0.adopted.borrow_mut().push(link.clone());
     }
 
+    pub fn adopt_all(&self, mut links: Vec<Watch>) {
+        links.iter().for_each(|link| self.depend_on(link));
+        // The order is of no account, since these are only kept.
+        links.sort_unstable_by_key(|link| Rc::as_ptr(&link.0));
+        links.dedup_by_key(|link| Rc::as_ptr(&link.0));
+        self.0.adopted.borrow_mut().extend(links);
+    }
+
     pub(crate) fn adopted_count(&self) -> usize {
         self.0.adopted.borrow().len()
     }

@@ -2,12 +2,17 @@
 
 use std::io::Write;
 use upshift_tiering::manual;
-use upshift_vm::{Args, FunctionData, Gc, JsArray, JsResult, Member, StackFrame, TierState, Value, Vm};
+use upshift_vm::{Args, FunctionData, Gc, JsArray, JsResult, Member, StackFrame, Tier, TierState, Value, Vm};
 
 pub static NAMED: &[Member] = &[
     // Every function records feedback from its first call, so there is nothing to prepare.
     Member::method("PrepareFunctionForOptimization", 1, |vm, args| with_function(vm, args, |_, _| {})),
-    Member::method("OptimizeFunctionOnNextCall", 1, |vm, args| with_function(vm, args, manual::optimize_at_next_call)),
+    Member::method("OptimizeFunctionOnNextCall", 1, |vm, args| {
+        with_function(vm, args, |vm, data| manual::compile_at_next_call(vm, data, Tier::TurboFan))
+    }),
+    Member::method("OptimizeMaglevOnNextCall", 1, |vm, args| {
+        with_function(vm, args, |vm, data| manual::compile_at_next_call(vm, data, Tier::Maglev))
+    }),
     Member::method("OptimizeOsr", 0, optimize_osr),
     Member::method("NeverOptimizeFunction", 1, |vm, args| with_function(vm, args, manual::never_optimize)),
     Member::method("DeoptimizeFunction", 1, |vm, args| with_function(vm, args, deoptimize_function)),
@@ -23,6 +28,7 @@ enum Status {
     Function = 0,
     NeverOptimized = 1,
     Optimized = 3,
+    Maglevved = 4,
     TurboFanned = 5,
     Interpreted = 6,
     Marked = 7,
@@ -71,15 +77,19 @@ fn get_optimization_status(vm: &Vm, args: &Args) -> JsResult {
 }
 
 fn optimization_status(vm: &Vm, data: Gc<FunctionData>) -> i32 {
-    let (profile, optimized) = (&data.profile, data.is_optimized());
+    let profile = &data.profile;
+    let tier = data.tier();
+    let optimized = tier.is_some();
+    let is_marked = matches!(profile.state.get(), TierState::Marked(_));
     let topmost = vm.stack_frames().find(|frame| frame.function == data);
     let bits = [
         (Status::Function, true),
-        (Status::NeverOptimized, vm.flags.jitless || profile.state.get() == TierState::Never),
+        (Status::NeverOptimized, !Tier::ALL.into_iter().any(|tier| upshift_tiering::is_open_to(vm, &data, tier))),
         (Status::Optimized, optimized),
-        (Status::TurboFanned, optimized),
+        (Status::Maglevved, tier == Some(Tier::Maglev)),
+        (Status::TurboFanned, tier == Some(Tier::TurboFan)),
         (Status::Interpreted, !optimized && profile.bytecode_length.get() > 0),
-        (Status::Marked, profile.state.get() == TierState::Marked || profile.optimize_at_call.get()),
+        (Status::Marked, is_marked || profile.optimize_at_call.get().is_some()),
         (Status::Executing, topmost.is_some()),
         (Status::TopmostFrameIsOptimized, topmost.is_some_and(|frame| frame.optimized)),
     ];
@@ -109,9 +119,10 @@ fn debug_print(vm: &Vm, args: &Args) -> JsResult {
     }
     if let Some(data) = value.as_function().map(|function| function.data()).filter(|data| data.as_native().is_none()) {
         let profile = &data.profile;
-        let tier = if data.is_optimized() { "optimized" } else { "interpreted" };
+        let tier = data.tier().map_or("interpreted", Tier::name);
+        let deopts: u32 = profile.deopts.0.iter().map(|count| count.get()).sum();
         text += &format!("  tier: {tier}\n  bytecode length: {}\n", profile.bytecode_length.get());
-        text += &format!("  ticks: {}\n  deoptimizations: {}\n", profile.ticks.get(), profile.deopts.get());
+        text += &format!("  ticks: {}\n  deoptimizations: {deopts}\n", profile.ticks.get());
     }
     // A closed standard output must not stop the program.
     _ = std::io::stdout().write_all(text.as_bytes());

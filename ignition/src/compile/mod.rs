@@ -189,7 +189,7 @@ fn report(vm: &Vm, function: Gc<FunctionData>, unit: &Unit) {
             |offset: BytecodeOffset| StackFrame { function, bytecode_offset: offset.0, optimized: false }.site(vm);
         let lines = unit.lines(&unit.code.bytes).map(|(offset, text)| (text, Some(site(offset)))).collect();
         let (sources, stages) = (function.excerpt().into_iter().collect(), vec![Stage { name: "bytecode", lines }]);
-        vm.events.emit(Event::Listing { function: function.reference(), osr: false, sources, stages });
+        vm.events.emit(Event::Listing { function: function.reference(), tier: None, osr: false, sources, stages });
     }
 }
 

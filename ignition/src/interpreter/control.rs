@@ -91,7 +91,7 @@ impl<const FAST: bool> Machine<'_, FAST> {
     #[inline(always)]
     pub fn return_value(&mut self, value: Value) -> Step {
         if self.spend_since(self.body.start())? {
-            Ignition::running(self.vm).tiering.on_return(self.vm, self.frame.callee());
+            Ignition::running(self.vm).tiering.on_return(self.vm, self.frame.callee(), None);
         }
         self.leave(Ok(value))
     }

@@ -36,7 +36,9 @@ use std::cell::Cell;
 
 use upshift_tiering::{Tiering, manual};
 use upshift_vm::events::Activity;
-use upshift_vm::{Entry, Frame, Function, FunctionData, Gc, Interpreter, JsResult, PropertyKey, Tracer, Value, Vm};
+use upshift_vm::{
+    Code, Entry, Frame, Function, FunctionData, Gc, Interpreter, JsResult, PropertyKey, Tracer, Value, Vm, call_entry,
+};
 
 use crate::bytecode::BytecodeOffset;
 use crate::{body_of, ensure_compiled};
@@ -91,14 +93,15 @@ unsafe extern "C" fn entry(
     vm.check_stack()?;
     let (ignition, data) = (Ignition::running(vm), callee.data());
     let body = ensure_compiled(vm, data)?.borrow();
+    // SAFETY: the calling convention.
+    let arguments = unsafe { std::slice::from_raw_parts(arguments, count) };
     if data.profile.enter()
         && let Some(optimized) = ignition.tiering.on_entry(vm, callee).and_then(|code| code.entry())
     {
         // SAFETY: the calling convention.
-        return unsafe { optimized(vm, callee, this, arguments, count, new_target) };
+        return unsafe { call_entry(optimized, vm, callee, this, arguments, new_target) };
     }
-    // SAFETY: the calling convention.
-    let arguments = unsafe { std::slice::from_raw_parts(arguments, count) };
+
     let _activity = vm.events.enter(Activity::Interpreter);
     ignition.stack.ensure_room(vm, body)?;
     let frame = ignition.stack.push_from_outside(vm, body, callee, Some(&arguments));
@@ -134,8 +137,8 @@ impl Interpreter for Ignition {
         self.tiering.after_major_collection(vm);
     }
 
-    fn after_deopt(&self, vm: &Vm, function: Gc<FunctionData>, reason: &dyn Fn() -> String) {
-        self.tiering.after_deopt(vm, function, reason);
+    fn after_deopt(&self, vm: &Vm, code: &Code, reason: &dyn Fn() -> String) {
+        self.tiering.after_deopt(vm, code, reason);
     }
 
     fn finish(&self) -> std::io::Result<()> {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use upshift_vm::events::Activity;
-use upshift_vm::{Entry, Function, Gc, JsResult, Throw, Value, Vm};
+use upshift_vm::{Entry, Function, Gc, JsResult, Throw, Value, Vm, call_entry};
 
 use super::Ignition;
 use super::dispatch::{self, Continuation, Machine, Step};
@@ -105,8 +105,10 @@ impl Osr {
         vm.top_frame.set(frame.link().previous);
         frame.set_pc(std::ptr::null());
         // SAFETY: code for a loop takes the registers in place of the arguments.
-        let result =
-            unsafe { code(vm, callee, Value::UNDEFINED, registers.as_ptr().cast(), registers.len(), Value::UNDEFINED) };
+        let result = unsafe {
+            let registers = std::slice::from_raw_parts(registers.as_ptr().cast(), registers.len());
+            call_entry(code, vm, callee, Value::UNDEFINED, registers, Value::UNDEFINED)
+        };
         vm.top_frame.set(frame.link());
         self.frame.set(outer);
         result

@@ -7,14 +7,14 @@ mod ticks;
 
 use upshift_vm::events::FunctionRef;
 use upshift_vm::flags::Flags;
-use upshift_vm::{FunctionData, Gc, TierState, Vm};
+use upshift_vm::{FunctionData, Gc, Tier, Vm};
 
 /// Budgets are in bytes of bytecode run.
 pub trait Policy {
     /// The way to a function's first tick.
     fn initial_budget(&self, function: &Facts) -> u32;
 
-    /// Asked at every tick. `optimize` changes nothing for a function that is marked or optimized already.
+    /// Asked at every tick. A tier changes nothing for a function that has it already, or is marked for it.
     fn on_tick(&self, function: &Facts) -> Decision;
 
     /// A marked or optimized function has ticked at a back edge. Is that loop to be compiled?
@@ -43,16 +43,22 @@ pub trait Policy {
 pub struct Facts<'a> {
     vm: &'a Vm,
     pub(crate) data: Gc<FunctionData>,
-    /// The ticks before this one, since its feedback last changed or its code was thrown away.
+    /// The best tier that it runs in, at its entry or in the frame that has ticked.
+    pub tier: Option<Tier>,
+    /// The ticks before this one, since its feedback last changed, it got quick code, or code was thrown away.
     pub ticks: u32,
     pub bytecode_length: u32,
-    /// Calls and back edges count only while the function is interpreted.
+    /// Calls and back edges count only in the interpreter and in quick code.
     pub invocations: u32,
     pub back_edges: u32,
+    /// Of TurboFan's code.
     pub deopts: u32,
+    pub maglev_deopts: u32,
     /// The feedback of any function has changed since the last tick of any function.
     pub feedback_changed: bool,
-    /// It is not marked, optimized or given up, so the decision matters.
+    /// The lowest tier above what it has or is marked for that could compile it. With none, no decision matters.
+    pub next_tier: Option<Tier>,
+    /// Whether there is a `next_tier`.
     pub is_candidate: bool,
 }
 
@@ -72,17 +78,23 @@ impl Facts<'_> {
         self.vm.host().exit(self.vm, status)
     }
 
-    pub(crate) fn of(vm: &Vm, data: Gc<FunctionData>) -> Facts<'_> {
+    pub(crate) fn of(vm: &Vm, data: Gc<FunctionData>, running: Option<Tier>) -> Facts<'_> {
         let profile = &data.profile;
+        let tier = data.tier().max(running);
+        let reached = tier.max(crate::marked(&data));
+        let next_tier = Tier::ALL.into_iter().find(|&tier| Some(tier) > reached && crate::is_open_to(vm, &data, tier));
         Facts {
             vm,
-            is_candidate: profile.state.get() == TierState::Unmarked && !data.is_optimized(),
+            tier,
+            next_tier,
+            is_candidate: next_tier.is_some(),
             back_edges: profile.back_edges.get(),
             data,
             ticks: profile.ticks.get(),
             bytecode_length: profile.bytecode_length.get(),
             invocations: profile.invocations.get(),
-            deopts: profile.deopts.get(),
+            deopts: profile.deopts[Tier::TurboFan].get(),
+            maglev_deopts: profile.deopts[Tier::Maglev].get(),
             feedback_changed: vm.feedback_changed.get(),
         }
     }
@@ -90,7 +102,8 @@ impl Facts<'_> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Decision {
-    pub optimize: bool,
+    /// What is to compile the function, if anything.
+    pub tier: Option<Tier>,
     /// How events name the decision.
     pub word: &'static str,
     /// The way to the next tick.
@@ -100,12 +113,17 @@ pub struct Decision {
 }
 
 impl Decision {
+    pub fn compile(tier: Tier, reason: &'static str, budget: u32) -> Decision {
+        Decision { tier: Some(tier), word: reason, budget, needed: None }
+    }
+
+    /// Chooses the top tier.
     pub fn optimize(reason: &'static str, budget: u32) -> Decision {
-        Decision { optimize: true, word: reason, budget, needed: None }
+        Decision::compile(Tier::TurboFan, reason, budget)
     }
 
     pub fn wait(budget: u32) -> Decision {
-        Decision { optimize: false, word: "do-not-optimize", budget, needed: None }
+        Decision { tier: None, word: "do-not-optimize", budget, needed: None }
     }
 
     pub fn needing(self, ticks: u32) -> Decision {

@@ -94,7 +94,7 @@ impl Policy for Scheduled {
         let mut ticks = self.ticks.borrow_mut();
         let tick = ticks.entry(function.data.id).or_default();
         match &mut *self.role.borrow_mut() {
-            Role::Record { file, status } if decision.optimize && status.is_ok() => {
+            Role::Record { file, status } if decision.tier.is_some() && status.is_ok() => {
                 let (function, place) = self.key(function);
                 *status = file.write_all(format!("{}\n", Entry { tick: *tick, function, place, line: 0 }).as_bytes());
             }
@@ -104,13 +104,13 @@ impl Policy for Scheduled {
                 let take = |key| waiting.get_mut(&key)?.pop_front_if(|entry| entry.tick <= *tick);
                 match [key.clone(), (key.0, None)].into_iter().find_map(take) {
                     // Where the two agree, the events are those of the run that was recorded.
-                    found if found.is_some() == decision.optimize => {}
+                    found if found.is_some() == decision.tier.is_some() => {}
                     Some(_) => decision = Decision::optimize("scheduled", decision.budget),
                     None => decision = Decision { word: "not-scheduled", ..Decision::wait(decision.budget) },
                 }
             }
         }
-        *tick = if decision.optimize { 0 } else { tick.saturating_add(1) };
+        *tick = if decision.tier.is_some() { 0 } else { tick.saturating_add(1) };
         decision
     }
 

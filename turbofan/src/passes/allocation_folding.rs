@@ -1,7 +1,8 @@
 //! Lets neighbouring allocations share one look at the limit of the new space.
 
-use super::Counters;
-use crate::ir::{Cfg, Graph, Node, NodeId, Op, allocation_size};
+use smallvec::SmallVec;
+use upshift_jit::ir::{Cfg, Graph, Node, NodeId, Op, allocation_size};
+use upshift_jit::passes::Counters;
 
 /// Far less than a run of the new space, so that little of one is wasted.
 const MAX_BYTES: usize = 512;
@@ -10,12 +11,14 @@ const MAX_CELLS: usize = 4;
 
 pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
     for &block in &cfg.order {
-        let (old, mut new, mut last_folded) = (std::mem::take(&mut graph[block].nodes), Vec::new(), None);
+        let old = std::mem::take(&mut graph[block].nodes);
+        let mut new = SmallVec::new();
+        let mut last_folded = None;
         for (index, &node) in old.iter().enumerate() {
             if last_folded.is_none() && matches!(graph[node].op, Op::Allocate(_)) {
                 let group = group(graph, &old[index..]);
                 if group.len() > 1 {
-                    new.push(graph.add(Node::new(Op::Reserve, &[], graph[node].position)));
+                    new.push(graph.add(Node::new(Op::Reserve(group.len() as u8), &[], graph[node].position)));
                     group.iter().for_each(|_| counters.count("allocations"));
                     last_folded = group.last().copied();
                 }
@@ -29,8 +32,9 @@ pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
 
 /// The first allocations among `nodes` that can be made at once. Until the last is filled, the collector must not see
 /// them, so nothing between them may collect or exit.
-pub fn group(graph: &Graph, nodes: &[NodeId]) -> Vec<NodeId> {
-    let (mut group, mut bytes) = (Vec::new(), 0);
+fn group(graph: &Graph, nodes: &[NodeId]) -> Vec<NodeId> {
+    let mut group = Vec::new();
+    let mut bytes = 0;
     for &id in nodes {
         match graph[id].op {
             Op::Allocate(kind) => {

@@ -2,12 +2,13 @@
 //!
 //! That is what `if (f(x))` looks like once a predicate with several returns has been inlined.
 
-use super::Counters;
 use super::dead_code::live_nodes;
-use crate::ir::{Cfg, Graph, Node, Op};
+use upshift_jit::ir::{Cfg, Graph, Node, Op};
+use upshift_jit::passes::Counters;
 
 pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
-    let (live, mut uses) = (live_nodes(graph, cfg), vec![0u32; graph.nodes.len()]);
+    let live = live_nodes(graph, cfg);
+    let mut uses = vec![0u32; graph.nodes.len()];
     // A dead node counts until it has been removed.
     let states = graph.nodes.iter().zip(live).filter(|(node, is_live)| *is_live && node.op.is_description());
     let placed = cfg.order.iter().flat_map(|&block| &graph[block].nodes).map(|&node| &graph[node]);
@@ -30,8 +31,8 @@ pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
             graph[end].op = Op::Branch;
             graph[from].successors.clear();
             for &target in &targets {
-                let (edge, jump) =
-                    (graph.new_block(graph[from].cold), graph.add(Node::new(Op::Jump, &[], graph[end].position)));
+                let edge = graph.new_block(graph[from].cold);
+                let jump = graph.add(Node::new(Op::Jump, &[], graph[end].position));
                 graph[edge].nodes.push(jump);
                 graph[edge].successors.push(target);
                 graph[from].successors.push(edge);

@@ -1,12 +1,17 @@
 //! Removes the nodes and phis that nothing needs.
 
-use super::Counters;
-use crate::ir::{BlockId, Cfg, Graph, NodeId, Op};
+use upshift_jit::ir::{BlockId, Cfg, Graph, NodeId, Op};
+use upshift_jit::passes::Counters;
 
 pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
     let live = live_nodes(graph, cfg);
     for &block in &cfg.order {
-        graph[block].nodes.extract_if(.., |node| !live[node.index()]).for_each(|_| counters.count("nodes"));
+        graph[block].nodes.retain(|node| {
+            if !live[node.index()] {
+                counters.count("nodes");
+            }
+            live[node.index()]
+        });
         let keep: Vec<_> = graph[block].params.iter().map(|phi| live[phi.index()]).collect();
         if keep.contains(&false) {
             graph.retain_params(cfg, block, &keep);

@@ -2,15 +2,27 @@
 //!
 //! Until then it is *virtual*: its fields are just values, and frame states say how to build it. An object that does
 //! escape gains too, since the stores of its constructor become part of the allocation.
+//!
+//! ```text
+//! p = Allocate {x: 0}             p is virtual, with x = 0
+//! Store x, p, 1                   x = 1
+//! if (c) use(p)                   on this path only, p' = Allocate {x: 1}
+//! else return Load x, p           1
+//! ```
+//!
+//! Blocks are visited once, each after its predecessors. At a join an object stays virtual if it is so on every path, with
+//! a phi for each field that differs; otherwise it is allocated at the end of the paths that lack it. An object stays
+//! virtual in a loop only if the loop just reads it. Virtual objects form no cycle, so an exit can build them inside out.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
 use super::dead_code::live_nodes;
-use super::{Counters, fold};
-use crate::helpers::Helper;
-use crate::ir::{BlockId, Cfg, Graph, Inputs, Node, NodeId, Op, Type, allocation_input};
+use upshift_jit::helpers::Helper;
+use upshift_jit::ir::fold;
+use upshift_jit::ir::{BlockId, Cfg, Graph, Inputs, Node, NodeId, Op, Replaced, Type, allocation_input};
+use upshift_jit::passes::Counters;
 
 /// Each exit lists the fields of the virtual objects that it needs, so large ones cost more than they save.
 const MAX_FIELDS: usize = 40;
@@ -40,7 +52,8 @@ struct Analysis<'a> {
 }
 
 pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
-    let (objects, last_use) = (vec![Objects::new(); graph.blocks.len()], last_uses(graph, cfg));
+    let objects = vec![Objects::new(); graph.blocks.len()];
+    let last_use = last_uses(graph, cfg);
     let mut pass = Analysis { graph, cfg, counters, objects, last_use, described: FxHashMap::default() };
     for &block in &cfg.order {
         pass.enter(block);
@@ -173,7 +186,8 @@ impl Analysis<'_> {
         }
         let phi = self.graph.add_param(block, values.iter().map(|&value| self.graph[value].ty).collect::<Type>());
         for (&from, value) in entries.iter().zip(values) {
-            let (jump, value) = (self.graph.terminator(from), self.escape(from, value));
+            let jump = self.graph.terminator(from);
+            let value = self.escape(from, value);
             self.graph[jump].inputs.push(value);
         }
         phi
@@ -209,11 +223,13 @@ impl Analysis<'_> {
         self.graph.resolve_inputs(id);
         let mut node = self.graph[id].clone();
         if let Some(value) = self.evaluate(block, &mut node) {
-            self.graph.replace(id, value);
             if let Some(&used) = self.last_use.get(id.index()).filter(|_| value.index() < self.last_use.len()) {
                 self.last_use[value.index()] = self.last_use[value.index()].max(used);
             }
-            return false;
+            match self.graph.replace(id, value) {
+                Replaced::Gone => return false,
+                Replaced::Converted => node = self.graph[id].clone(),
+            }
         }
         match node.op {
             Op::Allocate(_) if node.inputs.len() <= MAX_FIELDS && self.objects[block.index()].len() < MAX_VIRTUAL => {
@@ -242,9 +258,11 @@ impl Analysis<'_> {
     }
 
     fn evaluate(&mut self, block: BlockId, node: &mut Node) -> Option<NodeId> {
-        if let Some(simpler) = fold::simplify(self.graph, node, &|graph, value| graph[value].ty) {
-            // What the fold has read out of an allocation may be an object that is no longer tracked.
-            return Some(simpler).filter(|_| !matches!(node.op, Op::Load(_))).or_else(|| self.read_field(block, node));
+        // A fold would read a field out of the original `Allocate`, and find an object that is no longer tracked.
+        if matches!(node.op, Op::Load(_)) {
+            fold::fold_index(self.graph, node);
+        } else if let Some(simpler) = fold::simplify(self.graph, node, |graph, value| graph[value].ty) {
+            return Some(simpler);
         }
         let is_virtual = |value: &NodeId| self.fields(block, *value).is_some();
         match node.op {
@@ -259,7 +277,8 @@ impl Analysis<'_> {
 
     /// Whether storing `value` in `object` would close a cycle of virtual objects, which an exit could not build.
     fn reaches(&self, block: BlockId, value: NodeId, object: NodeId) -> bool {
-        let (mut work, mut seen) = (vec![value], Vec::new());
+        let mut work = vec![value];
+        let mut seen = Vec::new();
         while let Some(next) = work.pop() {
             if let Some(fields) = self.fields(block, next).filter(|_| !seen.contains(&next)) {
                 seen.push(next);
@@ -304,7 +323,7 @@ fn remove_arguments_objects(graph: &mut Graph, cfg: &Cfg, counters: &mut Counter
         let nodes = cfg.order.iter().flat_map(|&block| &graph[block].nodes);
         if !nodes.filter(|node| live[node.index()]).any(|&node| graph[node].inputs.contains(&id)) {
             graph[id].op = Op::VirtualArguments { helper, identity: id.0 };
-            graph[Graph::ENTRY].nodes.retain(|&node| node != id);
+            graph[Graph::ENTRY].nodes.retain(|node| *node != id);
             counters.count("arguments");
         }
     }

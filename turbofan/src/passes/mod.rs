@@ -1,24 +1,19 @@
 //! The passes. Each is a function from a tidy graph to one that is tidied after it, and each can be left out.
 
-pub mod allocation_folding;
+mod allocation_folding;
 mod branch_threading;
 mod dead_code;
 mod escape_analysis;
-pub mod fold;
+
 mod ranges;
-mod representation;
+
 mod scoped;
 mod truncation;
 mod value_numbering;
 
 use upshift_vm::flags::Flags;
 
-use crate::ir::{Cfg, Graph};
-
-pub struct Pass {
-    pub name: &'static str,
-    pub run: fn(&mut Graph, &Cfg, &mut Counters),
-}
+use upshift_jit::passes::{Pass, representation};
 
 /// In the order in which they run. Value numbering cleans up after the others, so it runs more than once.
 pub const PIPELINE: &[Pass] = &[
@@ -31,7 +26,7 @@ pub const PIPELINE: &[Pass] = &[
     Pass { name: "range-analysis", run: ranges::run },
     Pass { name: "gvn", run: value_numbering::run },
     Pass { name: "dead-code", run: dead_code::run },
-    Pass { name: "representation", run: representation::run },
+    representation::PASS,
     Pass { name: "allocation-folding", run: allocation_folding::run },
 ];
 
@@ -43,17 +38,4 @@ pub fn chosen(flags: &Flags) -> Vec<&'static Pass> {
     };
     passes.retain(|pass| flags.pass_enabled(pass.name));
     passes
-}
-
-/// How often a pass did each thing that it does.
-#[derive(Default)]
-pub struct Counters(pub Vec<(&'static str, u32)>);
-
-impl Counters {
-    pub fn count(&mut self, what: &'static str) {
-        match self.0.iter_mut().find(|(name, _)| *name == what) {
-            Some((_, count)) => *count += 1,
-            None => self.0.push((what, 1)),
-        }
-    }
 }

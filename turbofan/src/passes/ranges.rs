@@ -1,8 +1,15 @@
 //! Bounds on int32 values, which remove overflow, -0 and bounds checks.
+//!
+//! One walk, each block after its predecessors, with no fixed point: a loop's phi is bounded only if it is a counter. In
+//! `for (i = 0; i < n; i++) a[i]`, the counter never falls below 0, and the branch shows that it is less than `n`. So
+//! `i + 1` cannot overflow, and where `n` is the array's length the bounds check is decided.
+//!
+//! A bound drawn from a `Checked` node holds only while that node exits rather than wrap. So this pass marks the graph, and
+//! `truncation` keeps those checks from then on.
 
-use super::Counters;
 use super::scoped::Scoped;
-use crate::ir::{Access, BlockId, Cfg, Checked, Compare, Graph, IntOp, NodeId, Op, Width};
+use upshift_jit::ir::{Access, BlockId, Cfg, Checked, Compare, Graph, IntOp, Node, NodeId, Op, Replaced, Width};
+use upshift_jit::passes::Counters;
 
 #[derive(Clone, Copy)]
 struct Range {
@@ -47,13 +54,21 @@ pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
         pass.enter(cfg, block);
         for id in std::mem::take(&mut pass.graph[block].nodes) {
             pass.graph.resolve_inputs(id);
+            if matches!(pass.graph[id].op, Op::IntCompare(_) | Op::Checked(_)) {
+                pass.graph[id].inputs.clone().into_iter().for_each(|input| pass.assert_range(input, id));
+            }
             match pass.visit(id, counters) {
                 Some(holds) => {
                     let constant = pass.graph.boolean(holds);
-                    pass.graph.replace(id, constant);
+                    if pass.graph.replace(id, constant) == Replaced::Converted {
+                        pass.graph[block].nodes.push(id);
+                    }
                     counters.count("comparisons");
                 }
-                None => pass.graph[block].nodes.push(id),
+                None => {
+                    pass.graph[block].nodes.push(id);
+                    pass.assert_range(id, id);
+                }
             }
         }
     }
@@ -73,6 +88,18 @@ impl Analysis<'_> {
 
     fn narrow(&mut self, node: NodeId, range: Range) {
         self.ranges.insert(self.block, node, self.range(node).intersect(range));
+    }
+
+    /// For `--assert-types`, at the place of the node `user`.
+    fn assert_range(&mut self, node: NodeId, user: NodeId) {
+        let Range { min, max } = self.range(node);
+        let is_bounded = min > Range::INT32.min || max < Range::INT32.max;
+        if self.graph.asserts && is_bounded && !self.graph[node].op.is_constant() {
+            // An empty range belongs to dead code, and may lie anywhere.
+            let [min, max] = [min, max].map(|bound| bound.clamp(Range::INT32.min, Range::INT32.max) as i32);
+            let assertion = self.graph.add(Node::new(Op::AssertRange { min, max }, &[node], self.graph[user].position));
+            self.graph[self.block].nodes.push(assertion);
+        }
     }
 
     fn enter(&mut self, cfg: &Cfg, block: BlockId) {
@@ -138,7 +165,8 @@ impl Analysis<'_> {
     /// Returns the answer of a comparison that is decided.
     fn visit(&mut self, id: NodeId, counters: &mut Counters) -> Option<bool> {
         let inputs = self.graph[id].inputs.clone();
-        let (left, right) = (self.range(*inputs.first()?), self.range(*inputs.last()?));
+        let left = self.range(*inputs.first()?);
+        let right = self.range(*inputs.last()?);
         let range = match self.graph[id].op {
             Op::Guard { expected, .. } => {
                 self.learn(inputs[0], expected);
@@ -181,13 +209,15 @@ impl Analysis<'_> {
             Checked::Mod if left.min >= 0 && right.min > 0 => return Range { min: 0, max: right.max - 1 },
             Checked::Mod | Checked::Div => return Range::INT32,
         };
-        let (range, node) = (wrapping(op, left, right), &mut self.graph[id]);
+        let range = wrapping(op, left, right);
+        let node = &mut self.graph[id];
         if checked == Checked::Mul && (left.min >= 0 && right.min >= 0 || left.min > 0 || right.min > 0) {
             node.op = Op::Checked(Checked::MulIgnoringSign);
             counters.count("minus-zero-checks");
         }
         if range.fits() && node.op != Op::Checked(Checked::Mul) {
-            (node.op, node.state) = (Op::Int(op), None);
+            node.op = Op::Int(op);
+            node.state = None;
             counters.count("overflow-checks");
         }
         range

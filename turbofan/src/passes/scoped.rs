@@ -5,7 +5,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::ir::{BlockId, Cfg};
+use upshift_jit::ir::{BlockId, Cfg};
 
 pub struct Scoped<'a, K, V> {
     cfg: &'a Cfg,

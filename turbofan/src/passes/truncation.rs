@@ -1,8 +1,12 @@
 //! Where only the low 32 bits of a sum are used, as in `(a + b) | 0`, it needs neither a check nor a double.
+//!
+//! A backward walk finds the sums all of whose uses are truncations, or other such sums. A frame state or a phi counts as
+//! a use of the whole value, since the interpreter would see a wrapped one.
 
 use super::dead_code::live_nodes;
-use super::{Counters, fold};
-use crate::ir::{Cfg, Checked, Class, FloatOp, Graph, IntOp, Node, NodeId, Op, Width};
+use upshift_jit::ir::fold;
+use upshift_jit::ir::{Cfg, Checked, Class, FloatOp, Graph, IntOp, Node, NodeId, Op, Replaced, Width};
+use upshift_jit::passes::Counters;
 
 /// A sum this deep of 32-bit numbers is still exact as a double, so wrapping each step gives the same low bits.
 const MAX_DEPTH: u8 = 20;
@@ -24,10 +28,12 @@ fn drop_overflow_checks(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
     }
     for &block in cfg.order.iter().rev() {
         for id in graph[block].nodes.clone().into_iter().rev() {
-            let (node, depth) = (&mut graph[id], depths[id.index()]);
+            let node = &mut graph[id];
+            let depth = depths[id.index()];
             let depth_of_inputs = match node.op {
                 Op::Checked(op @ (Checked::Add | Checked::Sub)) if depth < MAX_DEPTH => {
-                    (node.op, node.state) = (Op::Int(if op == Checked::Add { IntOp::Add } else { IntOp::Sub }), None);
+                    node.op = Op::Int(if op == Checked::Add { IntOp::Add } else { IntOp::Sub });
+                    node.state = None;
                     counters.count("overflow-checks");
                     depth + 1
                 }
@@ -76,9 +82,10 @@ fn drop_doubles(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
                     twins[id.index()] = Some((twin, left.1.max(right.1) + 1));
                 }
                 Op::Truncate if let Some((twin, _)) = low_bits(inputs[0]) => {
-                    graph.replace(id, twin);
                     counters.count("doubles");
-                    continue;
+                    if graph.replace(id, twin) == Replaced::Gone {
+                        continue;
+                    }
                 }
                 _ => {}
             }

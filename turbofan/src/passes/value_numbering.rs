@@ -2,12 +2,24 @@
 //!
 //! A node is redundant if an equal one dominates it. For a node that reads memory, "equal" includes the *version* of
 //! its alias class, which every write to that class renews. A passed check or a taken branch is a fact from there on.
+//!
+//! ```text
+//! v1 = Load x, o      x has version 1
+//!      Store y, o     y gets version 2
+//! v2 = Load x, o      the key (Load x, o, 1) is known: v2 is v1
+//!      Store x, p     x gets version 3, and the key (Load x, p, 3) stands for the stored value
+//! v3 = Load x, o      (Load x, o, 3) is new, since p may be o
+//! ```
+//!
+//! Blocks are visited once, each after its predecessors. Where versions differ between those, the block gets a new one; a
+//! loop's header renews all that the loop writes. Nothing is ever moved, so a node stays under the checks that it needs.
 
 use upshift_vm::ShapeId;
 
 use super::scoped::Scoped;
-use super::{Counters, fold};
-use crate::ir::{Access, BlockId, Cfg, Class, Classes, Graph, Inputs, NodeId, Op, Type, Width};
+use upshift_jit::ir::fold;
+use upshift_jit::ir::{Access, BlockId, Cfg, Class, Classes, Graph, Inputs, NodeId, Op, Reason, Replaced, Type, Width};
+use upshift_jit::passes::Counters;
 
 type Version = u32;
 type Versions = [Version; Class::COUNT];
@@ -69,7 +81,7 @@ impl Numbering<'_> {
             self.learn(end.inputs[0], self.graph[first].successors[0] == block);
         } else if entries.len() == 1 && end.op == Op::Jump {
             for (phi, value) in self.graph[block].params.clone().into_iter().zip(end.inputs.clone()) {
-                self.graph.replace(phi, value);
+                self.graph.replace_phi(phi, value);
             }
             self.graph.retain_params(self.cfg, block, &[]);
         }
@@ -84,9 +96,8 @@ impl Numbering<'_> {
     fn visit_block(&mut self) {
         let nodes = std::mem::take(&mut self.graph[self.block].nodes);
         for id in nodes {
-            match self.visit(id) {
-                Some(same) => self.graph.replace(id, same),
-                None => self.graph[self.block].nodes.push(id),
+            if self.visit(id) {
+                self.graph[self.block].nodes.push(id);
             }
             if self.graph[id].op.is_terminator() {
                 return self.fold_terminator(id);
@@ -94,50 +105,76 @@ impl Numbering<'_> {
         }
     }
 
-    /// Returns what makes the node needless.
-    fn visit(&mut self, id: NodeId) -> Option<NodeId> {
+    /// Says whether the node stays.
+    fn visit(&mut self, id: NodeId) -> bool {
         self.graph.resolve_inputs(id);
-        let (mut node, types, block) = (self.graph[id].clone(), &self.types, self.block);
-        let type_of = |graph: &Graph, value: NodeId| graph[value].ty & types.get(block, &value).unwrap_or(Type::all());
-        if let Some(simpler) = fold::simplify(self.graph, &mut node, &type_of) {
+        if let Some(simpler) = self.simplify(id) {
             self.counters.count("folded");
-            return Some(simpler);
+            return self.replace(id, simpler);
         }
-        let (op, inputs) = (node.op, node.inputs.clone());
-        self.graph[id] = node;
+        let op = self.graph[id].op;
+        let inputs: Inputs = self.graph[id].inputs.iter().map(|&input| self.graph.unrefined(input)).collect();
         match op {
-            Op::Guard { expected, reason } => match self.known(inputs[0]) {
-                Some(known) if known == expected => {
-                    self.counters.count("checks");
-                    return Some(inputs[0]);
-                }
-                Some(_) => {
-                    (self.graph[id].op, self.graph[id].inputs) = (Op::Exit(reason), Inputs::new());
-                    self.graph[block].successors.clear();
-                }
-                None => self.learn(inputs[0], expected),
-            },
+            Op::Guard { expected, reason } => return self.visit_guard(id, expected, reason),
             Op::HasShape { shape, stable } if let Some(actual) = self.shape_of(inputs[0]) => {
                 if stable && actual == shape {
-                    self.shapes.insert(block, inputs[0], (shape, None));
+                    self.shapes.insert(self.block, inputs[0], (shape, None));
                 }
-                return Some(self.graph.boolean(actual == shape));
+                let answer = self.graph.boolean(actual == shape);
+                return self.replace(id, answer);
             }
             _ => {}
         }
-        if let Some(class) = op.reads() {
+        if let Some(class) = op.effect().reads() {
             let key = (op, inputs.clone(), self.versions[class.index()]);
-            if let Some(same) = self.values.get(block, &key) {
-                self.counters.count(if class == Class::IMMUTABLE { "values" } else { "loads" });
-                return Some(same);
+            match self.values.get(self.block, &key) {
+                // Two of these may claim different things.
+                Some(same) if op == Op::Refine && !self.graph[id].ty.contains(self.graph[same].ty) => {}
+                Some(same) => {
+                    self.counters.count(if class == Class::IMMUTABLE { "values" } else { "loads" });
+                    return self.replace(id, same);
+                }
+                None => self.values.insert(self.block, key, id),
             }
-            self.values.insert(block, key, id);
         }
         self.write(op.writes());
         self.learn_contents(id, op, &inputs);
-        None
+        true
     }
 
+    /// Says whether the node stays, as a conversion.
+    fn replace(&mut self, id: NodeId, equal: NodeId) -> bool {
+        self.graph.replace(id, equal) == Replaced::Converted
+    }
+
+    fn simplify(&mut self, id: NodeId) -> Option<NodeId> {
+        let mut node = self.graph[id].clone();
+        let type_of = |graph: &Graph, value: NodeId| {
+            graph[value].ty & self.types.get(self.block, &graph.unrefined(value)).unwrap_or(Type::all())
+        };
+        let simpler = fold::simplify(self.graph, &mut node, type_of);
+        self.graph[id] = node;
+        simpler
+    }
+
+    fn visit_guard(&mut self, id: NodeId, expected: bool, reason: Reason) -> bool {
+        let condition = self.graph[id].inputs[0];
+        match self.known(condition) {
+            Some(known) if known == expected => {
+                self.counters.count("checks");
+                return false;
+            }
+            Some(_) => {
+                self.graph[id].op = Op::Exit(reason);
+                self.graph[id].inputs.clear();
+                self.graph[self.block].successors.clear();
+            }
+            None => self.learn(condition, expected),
+        }
+        true
+    }
+
+    /// `inputs` are unrefined.
     fn learn_contents(&mut self, id: NodeId, op: Op, inputs: &[NodeId]) {
         let (object, shape) = match op {
             Op::Store(Access::SHAPE) => (inputs[1], inputs[0]),
@@ -145,7 +182,7 @@ impl Numbering<'_> {
             // A narrower store drops bits of its value.
             Op::Store(access) if matches!(access.width, Width::Tagged | Width::I32 | Width::F64) => {
                 let load = (Op::Load(access), inputs[1..].into(), self.versions[access.class.index()]);
-                return self.values.insert(self.block, load, inputs[0]);
+                return self.values.insert(self.block, load, self.graph[id].inputs[0]);
             }
             _ => return,
         };
@@ -169,19 +206,19 @@ impl Numbering<'_> {
     fn learn(&mut self, condition: NodeId, holds: bool) {
         self.conditions.insert(self.block, condition, holds);
         let Some(&operand) = self.graph[condition].inputs.first() else { return };
-        let narrowed = match self.graph[condition].op {
-            Op::Not => return self.learn(operand, !holds),
+        match self.graph[condition].op {
+            Op::Not => self.learn(operand, !holds),
             Op::HasShape { shape, stable } if holds => {
                 let version = (!stable).then_some(self.versions[Class::SHAPE.index()]);
-                return self.shapes.insert(self.block, operand, (shape, version));
+                self.shapes.insert(self.block, self.graph.unrefined(operand), (shape, version));
             }
-            Op::Is { test, .. } if holds => test,
-            Op::Is { test, .. } => !test,
-            Op::Truthy { .. } if holds => !Type::NULLISH,
-            _ => return,
-        };
-        let before = self.types.get(self.block, &operand).unwrap_or(Type::all());
-        self.types.insert(self.block, operand, before & narrowed);
+            _ if let Some((value, ty)) = self.graph.implied_type(condition, holds) => {
+                let value = self.graph.unrefined(value);
+                let before = self.types.get(self.block, &value).unwrap_or(Type::all());
+                self.types.insert(self.block, value, before & ty);
+            }
+            _ => {}
+        }
     }
 
     fn fold_terminator(&mut self, id: NodeId) {

@@ -52,6 +52,8 @@ works! {
     PassNode: cost_pass_node, Compilers;
     /// An instruction that was lowered, and compiled by Cranelift.
     CraneliftInstruction: cost_cranelift_instruction, Compilers;
+    /// A machine operation that was lowered, and emitted by Maglev.
+    MaglevInstruction: cost_maglev_instruction, Compilers;
 }
 
 /// The virtual clock.

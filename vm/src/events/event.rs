@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::Tier;
+
 /// A function literal. Lines and columns count from 1.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FunctionRef {
@@ -21,17 +23,20 @@ pub struct Site {
     pub bytecode_offset: u32,
 }
 
-/// One run of the optimizer.
-#[derive(Clone, Debug, Default)]
+/// One run of a compiler.
+#[derive(Clone, Debug)]
 pub struct Compilation {
+    pub tier: Tier,
     pub osr: bool,
     /// The wait for the compiler thread.
     pub queued: Duration,
     pub phases: Vec<(&'static str, Duration)>,
     pub code_bytes: usize,
-    /// The size of the graph as it was built, and of what it was lowered to.
+    /// The function's own, without what was inlined.
+    pub bytecode_length: u32,
+    /// The size of the graph as it was built, and of what the back end was given.
     pub nodes: usize,
-    pub cranelift_instructions: usize,
+    pub instructions: usize,
     pub inlined: Vec<FunctionRef>,
     pub passes: Vec<PassReport>,
 }
@@ -128,6 +133,7 @@ events! {
     /// A function used up its interrupt budget, and the policy was asked.
     Tick = "tick" {
         function: FunctionRef,
+        tier: Option<Tier>,
         ticks: u32,
         bytecode_length: u32,
         decision: &'static str,
@@ -137,19 +143,22 @@ events! {
     }
     /// An inline cache or another feedback slot changed its state.
     Feedback = "feedback" { function: FunctionRef, site: Site, from: String, to: String }
-    /// A function was chosen for optimization.
-    Marked = "marked" { function: FunctionRef, reason: &'static str, osr: bool }
-    /// The optimizer produced code.
+    /// A function was chosen for a tier.
+    Marked = "marked" { function: FunctionRef, tier: Tier, reason: &'static str, osr: bool }
+    /// A compiler produced code.
     Compile = "compile" { function: FunctionRef, compilation: Compilation }
-    /// The optimizer gave up, or its code was out of date before it could be installed.
-    CompileFailed = "compile-failed" { function: FunctionRef, osr: bool, reason: String }
+    /// A compiler gave up, or its code was out of date before it could be installed.
+    CompileFailed = "compile-failed" { function: FunctionRef, tier: Tier, osr: bool, reason: String }
     /// Native code became reachable.
-    Install = "install" { function: FunctionRef, osr: bool }
+    Install = "install" { function: FunctionRef, tier: Tier, osr: bool }
     /// An interpreted frame went on in native code, at the loop `site`.
-    OsrEntry = "osr-entry" { function: FunctionRef, site: Site }
-    /// Native code was left or invalidated.
+    OsrEntry = "osr-entry" { function: FunctionRef, tier: Tier, site: Site }
+    /// One call went on in the interpreter, and its code was kept.
+    Exit = "exit" { function: FunctionRef, tier: Tier, osr: bool, reason: &'static str, site: Site }
+    /// Native code was thrown away.
     Deopt = "deopt" {
         function: FunctionRef,
+        tier: Tier,
         kind: DeoptKind,
         osr: bool,
         reason: String,
@@ -168,7 +177,7 @@ events! {
     /// The program, or the library on its behalf, timed something that has just ended.
     Measure = "measure" { name: String, duration: Duration }
     /// What a compiler made of a function.
-    Listing = "listing" { function: FunctionRef, osr: bool, sources: Vec<Excerpt>, stages: Vec<Stage> }
+    Listing = "listing" { function: FunctionRef, tier: Option<Tier>, osr: bool, sources: Vec<Excerpt>, stages: Vec<Stage> }
 }
 
 impl EventKind {

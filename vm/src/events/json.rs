@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::{Map, Value as Json, json};
 
 use super::{Compilation, Event, FunctionRef, Site, Stage};
+use crate::Tier;
 
 pub(super) fn micros(time: Duration) -> Json {
     (time.as_micros() as u64).into()
@@ -38,12 +39,15 @@ fn compile(compilation: &Compilation) -> Json {
         json!({ "name": pass.name, "nodes": pass.nodes, "duration_us": micros(pass.time), "counters": counters })
     });
     json!({
+        "tier": compilation.tier.name(),
         "osr": compilation.osr,
         "queued_us": micros(compilation.queued),
         "phases_us": object(compilation.phases.iter().map(|&(name, time)| (name, micros(time)))),
         "code_bytes": compilation.code_bytes,
         "nodes": compilation.nodes,
-        "cranelift_instructions": compilation.cranelift_instructions,
+        "bytecode_length": compilation.bytecode_length,
+        "instructions": compilation.instructions,
+        "cranelift_instructions": if compilation.tier == Tier::TurboFan { compilation.instructions } else { 0 },
         "inlined": compilation.inlined.iter().map(function).collect::<Json>(),
         "passes": passes.collect::<Json>(),
     })
@@ -57,29 +61,37 @@ fn stage(stage: &Stage) -> Json {
 /// Every field of the event's line but `event` and `time_us`.
 pub(super) fn fields(event: &Event) -> Json {
     let (subject, details) = match event {
-        Event::Tick { function, ticks, bytecode_length, decision, needed, invocations, back_edges } => {
-            let rule = json!({ "ticks": ticks, "bytecode_length": bytecode_length, "decision": decision });
+        Event::Tick { function, tier, ticks, bytecode_length, decision, needed, invocations, back_edges } => {
+            let rule = json!({ "tier": tier.map(Tier::name), "ticks": ticks, "bytecode_length": bytecode_length, "decision": decision });
             (function, merge(rule, json!({ "needed": needed, "invocations": invocations, "back_edges": back_edges })))
         }
         Event::Feedback { function, site: at, from, to } => {
             (function, json!({ "site": site(at), "from": from, "to": to }))
         }
-        Event::Marked { function, reason, osr } => (function, json!({ "reason": reason, "osr": osr })),
+        Event::Marked { function, tier, reason, osr } => {
+            (function, json!({ "tier": tier.name(), "reason": reason, "osr": osr }))
+        }
         Event::Compile { function, compilation } => (function, compile(compilation)),
-        Event::CompileFailed { function, osr, reason } => (function, json!({ "reason": reason, "osr": osr })),
-        Event::Install { function, osr } => (function, json!({ "osr": osr })),
-        Event::OsrEntry { function, site: at } => (function, json!({ "site": site(at) })),
-        Event::Deopt { function, kind, osr, reason, site: at, expected, actual } => {
+        Event::CompileFailed { function, tier, osr, reason } => {
+            (function, json!({ "tier": tier.name(), "reason": reason, "osr": osr }))
+        }
+        Event::Install { function, tier, osr } => (function, json!({ "tier": tier.name(), "osr": osr })),
+        Event::OsrEntry { function, tier, site: at } => (function, json!({ "tier": tier.name(), "site": site(at) })),
+        Event::Exit { function, tier, osr, reason, site: at } => {
+            (function, json!({ "tier": tier.name(), "osr": osr, "reason": reason, "site": site(at) }))
+        }
+        Event::Deopt { function, tier, kind, osr, reason, site: at, expected, actual } => {
             let (kind, at) = (kind.name(), at.as_ref().map(site));
             let cause = json!({ "kind": kind, "reason": reason, "site": at, "expected": expected, "actual": actual });
-            (function, merge(cause, json!({ "osr": osr })))
+            (function, merge(cause, json!({ "tier": tier.name(), "osr": osr })))
         }
         Event::CodeFreed { function, code_bytes } => (function, json!({ "code_bytes": code_bytes })),
-        Event::Listing { function: subject, osr, sources, stages } => {
+        Event::Listing { function: subject, tier, osr, sources, stages } => {
             let sources =
                 sources.iter().map(|source| merge(function(&source.function), json!({ "text": source.text })));
+            let sources: Json = sources.collect();
             let stages: Json = stages.iter().map(stage).collect();
-            (subject, json!({ "osr": osr, "sources": sources.collect::<Json>(), "stages": stages }))
+            (subject, json!({ "tier": tier.map(Tier::name), "osr": osr, "sources": sources, "stages": stages }))
         }
         Event::Measure { name, duration } => return json!({ "name": name, "duration_us": micros(*duration) }),
         Event::Gc { kind, pause, spaces } => {

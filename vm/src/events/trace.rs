@@ -4,6 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::{Compilation, Event, EventKind, FunctionRef, Site};
+use crate::Tier;
 use crate::flags::Flags;
 
 /// Which events the flags show, as sets of [`EventKind::bit`].
@@ -20,7 +21,7 @@ impl Views {
         let compiling = [Marked, Compile, CompileFailed, Install];
         Views {
             always: view(flags.trace_opt, &compiling)
-                | view(flags.trace_deopt, &[Deopt, CodeFreed])
+                | view(flags.trace_deopt, &[Exit, Deopt, CodeFreed])
                 | view(flags.trace_osr, &[OsrEntry])
                 | view(flags.trace_ic, &[Feedback])
                 | view(flags.trace_gc, &[Gc])
@@ -65,14 +66,15 @@ fn millis(time: Duration) -> f64 {
     time.as_secs_f64() * 1000.0
 }
 
-fn for_osr(osr: bool) -> &'static str {
-    if osr { " for OSR" } else { "" }
+/// Which of a function's codes is meant.
+fn which(tier: Tier, osr: bool) -> String {
+    format!("{} [{}]", if osr { " for OSR" } else { "" }, tier.name())
 }
 
 fn compiled(function: &FunctionRef, compilation: &Compilation) -> String {
-    let Compilation { osr, code_bytes, phases, inlined, .. } = compilation;
+    let Compilation { tier, osr, code_bytes, phases, inlined, .. } = compilation;
     let time = millis(phases.iter().map(|&(_, time)| time).sum());
-    let mut text = format!("compiled {function}{}: {code_bytes} bytes in {time:.2} ms", for_osr(*osr));
+    let mut text = format!("compiled {function}{}: {code_bytes} bytes in {time:.2} ms", which(*tier, *osr));
     if !inlined.is_empty() {
         text += ", inlining ";
         text += &inlined.iter().map(FunctionRef::display_name).collect::<Vec<_>>().join(", ");
@@ -86,15 +88,20 @@ pub(super) fn line(event: &Event, time: Duration) -> String {
         Event::Feedback { function, site, from, to } => {
             format!("feedback of {} at {site}: {from} -> {to}", function.display_name())
         }
-        Event::Marked { function, reason, osr } => format!("marked {function}{}: {reason}", for_osr(*osr)),
+        Event::Marked { function, tier, reason, osr } => format!("marked {function}{}: {reason}", which(*tier, *osr)),
         Event::Compile { function, compilation } => compiled(function, compilation),
-        Event::CompileFailed { function, osr, reason } => {
-            format!("could not compile {function}{}: {reason}", for_osr(*osr))
+        Event::CompileFailed { function, tier, osr, reason } => {
+            format!("could not compile {function}{}: {reason}", which(*tier, *osr))
         }
-        Event::Install { function, osr } => format!("installed {function}{}", for_osr(*osr)),
-        Event::OsrEntry { function, site } => format!("entered {function} at the loop at {site}"),
-        Event::Deopt { function, kind, osr, reason, site, expected, actual } => {
-            let mut text = format!("deoptimized {function}{}, {}: {reason}", for_osr(*osr), kind.name());
+        Event::Install { function, tier, osr } => format!("installed {function}{}", which(*tier, *osr)),
+        Event::OsrEntry { function, tier, site } => {
+            format!("entered {function}{} at the loop at {site}", which(*tier, false))
+        }
+        Event::Exit { function, tier, osr, reason, site } => {
+            format!("left {function}{}: {reason} at {site}", which(*tier, *osr))
+        }
+        Event::Deopt { function, tier, kind, osr, reason, site, expected, actual } => {
+            let mut text = format!("deoptimized {function}{}, {}: {reason}", which(*tier, *osr), kind.name());
             text.extend(site.iter().map(|site| format!(" at {site}")));
             text.extend(expected.iter().map(|expected| format!("; expected {expected}")));
             text.extend(actual.iter().map(|actual| format!("; found {actual}")));

@@ -3,7 +3,7 @@
 use super::{Entry, Native, ScriptBuiltin};
 use crate::events::{Account, Event, EventKind, Excerpt, FunctionRef, Work};
 use crate::heap::{Field, Gc, Header, Kind, Space, Trace, Tracer, blank_header, heap_cell};
-use crate::{Code, CommonShape, JsString, Known, LazyWatch, Realm, Shape, Value, Vm, Watch};
+use crate::{Code, CommonShape, JsString, Known, LazyWatch, PerTier, Realm, Shape, Tier, Value, Vm, Watch};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::mem::offset_of;
 use std::rc::Rc;
@@ -73,8 +73,9 @@ pub struct SourceFunction {
 pub enum TierState {
     #[default]
     Unmarked,
-    /// Chosen for optimization, and perhaps being compiled.
-    Marked,
+    /// Chosen for a tier, and perhaps being compiled.
+    Marked(Tier),
+    /// It stays in the interpreter.
     Never,
 }
 
@@ -86,19 +87,21 @@ pub struct Profile {
     /// The rest of the way to the next tick, held back from `budget` so that a hook is called sooner.
     pub withheld: Cell<i32>,
     pub ticks: Cell<u32>,
-    /// Calls that the interpreter ran.
+    /// Calls that the interpreter or quick code ran.
     pub invocations: Cell<u32>,
     pub invocations_at_last_tick: Cell<u32>,
-    /// Back edges that the interpreter took.
+    /// Back edges that those took.
     pub back_edges: Cell<u32>,
     /// Zero until the function is compiled.
     pub bytecode_length: Cell<u32>,
-    pub deopts: Cell<u32>,
+    pub deopts: PerTier<Cell<u32>>,
     /// Those of `deopts` that came from reaching code that had never run.
-    pub new_paths: Cell<u32>,
+    pub new_paths: PerTier<Cell<u32>>,
+    /// The tier has given the function up.
+    pub is_refused: PerTier<Cell<bool>>,
     pub state: Cell<TierState>,
     /// The function is to be optimized at once: at its next call, or at its next back edge.
-    pub optimize_at_call: Cell<bool>,
+    pub optimize_at_call: Cell<Option<Tier>>,
     pub optimize_at_loop: Cell<bool>,
 }
 
@@ -253,9 +256,19 @@ impl FunctionData {
         self.closures.get() > 1
     }
 
-    /// The valid code, installed or not, for the loop at `osr_offset` or else for the entry.
-    pub fn code(&self, osr_offset: Option<u32>) -> Option<Gc<Code>> {
-        self.codes.borrow().iter().copied().find(|code| code.osr_offset == osr_offset)
+    /// The valid code of a tier, installed or not, for the loop at `osr_offset` or else for the entry.
+    pub fn code(&self, tier: Tier, osr_offset: Option<u32>) -> Option<Gc<Code>> {
+        self.codes.borrow().iter().copied().find(|code| code.tier == tier && code.osr_offset == osr_offset)
+    }
+
+    /// The installed code of the highest tier.
+    pub fn best_code(&self, osr_offset: Option<u32>) -> Option<Gc<Code>> {
+        let codes = self.codes.borrow();
+        codes
+            .iter()
+            .copied()
+            .filter(|code| code.osr_offset == osr_offset && code.is_installed())
+            .max_by_key(|code| code.tier)
     }
 
     /// All its valid code.
@@ -267,8 +280,15 @@ impl FunctionData {
         self.codes.borrow().iter().any(|code| test(code))
     }
 
-    pub fn is_optimized(&self) -> bool {
-        self.code(None).is_some_and(|code| code.is_installed())
+    /// Leads calls to the best code that there is.
+    pub fn choose_entry(&self, vm: &Vm) {
+        let best = self.best_code(None).and_then(|code| code.entry());
+        self.entry.set(best.unwrap_or_else(|| vm.interpreter().entry()));
+    }
+
+    /// The tier in which a call of it runs.
+    pub fn tier(&self) -> Option<Tier> {
+        self.best_code(None).map(|code| code.tier)
     }
 
     /// The function is no longer stable. `change` gives the old and the new state of the site that is running.

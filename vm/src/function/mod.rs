@@ -1,9 +1,12 @@
 //! Functions. Everything callable is a [`Function`], and is called through its data's [`Entry`].
 
 mod call;
+mod convention;
 mod data;
 mod native;
 
+pub(crate) use convention::SavedRegisters;
+pub use convention::{Entry, RareCall, call_entry};
 pub use data::{FunctionData, FunctionId, FunctionKind, Origin, Profile, Script, SourceFunction, TierState};
 pub use native::{Args, Known, Leaf, MathFn, Native, NativeFn, ScriptBuiltin};
 
@@ -14,12 +17,6 @@ use crate::{
 };
 use std::cell::Cell;
 use std::mem::offset_of;
-
-/// The one calling convention: `(vm, callee, this, arguments, count, new_target)`.
-///
-/// The arguments lie where the collector sees them, and do not change during the call. `new_target` is `undefined`
-/// in a call. The callee leaves the chain of frames as it found it.
-pub type Entry = unsafe extern "C" fn(&Vm, Gc<Function>, Value, *const Value, usize, Value) -> JsResult;
 
 #[repr(C)]
 pub struct Function {

@@ -6,7 +6,7 @@ use crate::events::Activity;
 use crate::object::Table;
 use crate::{Code, FunctionData, Instance, JsArray, JsString, Object, PropertyCell, Realm, Shape, ShapeId, Symbol, Vm};
 use std::cell::Cell;
-use upshift_gc::{CellPtr, Embedder, Report, Shortage, Survivors};
+use upshift_gc::{CellPtr, Embedder, KnownFrames, Report, Shortage, Survivors};
 
 /// The words of `cell` from `start` to `end`, in bytes.
 ///
@@ -51,6 +51,10 @@ impl Embedder for Vm {
 
     fn is_held_by_its_end(kind: u8) -> bool {
         kind < Kind::FIRST_OBJECT as u8 && kind != Kind::Record as u8
+    }
+
+    fn describe_frames(&self, known: &mut KnownFrames) {
+        self.describe_native_frames(known);
     }
 
     fn sweep_weak(&self, survivors: &Survivors) {

@@ -19,7 +19,8 @@ pub struct CallSite {
     closure: Field<Option<Value>>,
     /// The data of all callees so far.
     literal: Cell<Option<Gc<FunctionData>>>,
-    count: Cell<u32>,
+    /// How often the interpreter or quick code has run the site.
+    pub count: Cell<u32>,
     many: Cell<bool>,
 }
 
@@ -79,7 +80,6 @@ impl CallSite {
         }
     }
 
-    /// How often the interpreter has run the site.
     pub fn count(&self) -> u32 {
         self.count.get()
     }

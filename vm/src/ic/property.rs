@@ -2,6 +2,7 @@
 
 use super::{Access, Action, Case};
 use crate::{FieldType, FunctionData, Gc, JsResult, PropertyKey, ShapeId, Slot, Trace, Tracer, Value, Vm};
+use smallvec::SmallVec;
 use std::cell::{Cell, UnsafeCell};
 
 /// A site that sees more shapes than this is megamorphic.
@@ -108,8 +109,8 @@ impl PropertySite {
     }
 
     /// The cases, for the optimizer. Some may be stale.
-    pub fn cases(&self) -> Vec<Case> {
-        self.case_list().to_vec()
+    pub fn cases(&self) -> SmallVec<[Case; 1]> {
+        self.case_list().iter().cloned().collect()
     }
 
     pub fn has_run(&self) -> bool {

@@ -12,6 +12,11 @@ impl<W: AsRef<[u64]>> RegisterSet<W> {
         self.0.as_ref()[register.index() / 64] >> (register.0 % 64) & 1 != 0
     }
 
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.0.as_ref().iter().map(|word| word.count_ones() as usize).sum()
+    }
+
     /// The members, in ascending order.
     pub fn iter(&self) -> impl Iterator<Item = Reg> {
         self.0.as_ref().iter().enumerate().flat_map(|(index, &word)| {

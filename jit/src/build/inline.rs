@@ -1,0 +1,124 @@
+//! Inlining: which calls, and building the callee's body in their place.
+//!
+//! The callee gets a frame of its own in the builder, whose states name the caller's state after the call. So an exit
+//! inside it rebuilds both frames, and the interpreter returns from the one into the other.
+
+use upshift_ignition::bytecode::{BytecodeOffset, Instr, decode_at};
+use upshift_ignition::{Body, Mode, body_of};
+use upshift_vm::{FunctionData, Gc, Origin, Tier, TierState};
+
+use super::Builder;
+use super::frame::Caller;
+use super::guards::Callee;
+use super::lift::MAX_INLINE_WORDS;
+use super::speculation::OnFailure;
+use crate::ir::{NodeId, Type};
+
+/// In a graph this large, not even a small function is inlined.
+const MAX_NODES: usize = 30_000;
+
+/// A call or a construction, but for its callee.
+#[derive(Clone, Copy)]
+pub struct Invocation<'a> {
+    pub this: NodeId,
+    pub arguments: &'a [NodeId],
+    pub new_target: NodeId,
+    /// About how often it happens for each call of the function being compiled.
+    pub frequency: f32,
+}
+
+/// What has been inlined so far.
+#[derive(Default)]
+pub struct Inlining {
+    pub functions: Vec<Gc<FunctionData>>,
+    pub calls: u32,
+    /// Of bytecode. Small functions are free.
+    pub bytes: u32,
+}
+
+impl Builder<'_> {
+    pub(super) fn should_inline(&self, callee: Callee, call: &Invocation<'_>) -> bool {
+        let data = callee.data();
+        let Some(body) = body_of(data).filter(|_| self.stance.inlines) else { return false };
+        let is_affordable = match self.stance.tier {
+            Tier::Maglev => self.is_tiny(&body),
+            Tier::TurboFan => self.fits_the_budget(&body, call),
+        };
+        is_affordable
+            && !matches!(decode_at(&body.unit.code.bytes, BytecodeOffset(0)).0, Instr::EnterGenerator {})
+            && data.realm == self.body().owner.realm
+            && data.profile.state.get() != TierState::Never
+            && call.arguments.len() <= MAX_INLINE_WORDS
+            && self.recursions(data) <= 1
+            && self.frames.len() as u32 <= self.vm.flags.max_inlining_depth
+            && self.graph.nodes.len() < MAX_NODES
+    }
+
+    fn recursions(&self, data: Gc<FunctionData>) -> usize {
+        self.frames.iter().filter(|frame| frame.body.owner == data).count()
+    }
+
+    /// About as small as a call of it. An inlined loop would not tick.
+    fn is_tiny(&self, callee: &Body) -> bool {
+        let code = &callee.unit.code;
+        code.bytes.len() as u32 <= self.vm.flags.max_maglev_inlined_bytecode_size
+            && self.frames.len() as u32 <= self.vm.flags.max_maglev_inlining_depth
+            && !code.iter().any(|(_, instr, _)| matches!(instr, Instr::JumpLoop { .. }))
+    }
+
+    fn fits_the_budget(&self, callee: &Body, call: &Invocation<'_>) -> bool {
+        let flags = &self.vm.flags;
+        let size = callee.unit.code.bytes.len() as u32;
+        // Inlined, a builtin such as `forEach` knows its callback, which it never does otherwise.
+        let is_builtin = matches!(callee.owner.origin, Origin::Builtin(_)) && self.recursions(callee.owner) == 0;
+        let uncovers_callback =
+            is_builtin && call.arguments.first().is_some_and(|&first| self.ty(first) == Type::FUNCTION);
+        size <= flags.max_inlined_bytecode_size_small
+            || uncovers_callback && self.inlining.bytes <= flags.max_inlined_bytecode_size_cumulative.saturating_mul(2)
+            || size <= flags.max_inlined_bytecode_size
+                && self.inlining.bytes + size <= flags.max_inlined_bytecode_size_cumulative
+                && call.frequency * 100.0 >= flags.min_inlining_frequency as f32
+    }
+
+    pub(super) fn inline(&mut self, callee: Callee, call: Invocation<'_>) -> NodeId {
+        if self.flow.is_none() {
+            return self.undefined();
+        }
+        let data = callee.data();
+        let caller = self.waiting_caller();
+        let size = data.profile.bytecode_length.get();
+        self.inlining.bytes += if size > self.vm.flags.max_inlined_bytecode_size_small { size } else { 0 };
+        self.inlining.calls += 1;
+        if !self.inlining.functions.contains(&data) {
+            self.inlining.functions.push(data);
+        }
+
+        self.push_frame(data, Some(caller), call.frequency);
+        // The callee has side effects, so its failures cannot lead to the call's generic path.
+        self.with_failures(OnFailure::Exit, |b| {
+            b.receive(callee.node(), call.this, call.arguments, call.new_target);
+            b.gather_known_arguments(call.arguments);
+            b.walk_function();
+        });
+        let returns = self.frames.pop().map(|frame| frame.returns).unwrap_or_default();
+
+        let result = self.join(returns);
+        if let Some(flow) = &mut self.flow {
+            // A checkpoint inside the callee would keep its values alive.
+            flow.checkpoint.take_if(|state| *state > caller.state);
+        }
+        result
+    }
+
+    /// The current frame, as it waits for a call to return.
+    fn waiting_caller(&mut self) -> Caller {
+        let frame = self.frame();
+        let depth = self.frames.len() - 1;
+        let state = if frame.opcode.writes_accumulator() {
+            self.frame_state(depth, frame.offset, Mode::After, self.undefined())
+        } else {
+            self.frame_state(depth, frame.offset, Mode::AfterKeepingAccumulator, frame.accumulator)
+        };
+        Caller { state, position: self.position() }
+    }
+}

@@ -1,0 +1,144 @@
+//! Calls.
+
+use upshift_ignition::bytecode::{CallSiteId, Reg, RuntimeFunction};
+use upshift_vm::{ElementsKind, Protector, Tier};
+
+use crate::build::Builder;
+use crate::build::guards::Callee;
+use crate::build::inline::Invocation;
+use crate::helpers::Helper;
+use crate::ir::{Inputs, NodeId, Op, Type};
+
+impl Builder<'_> {
+    pub fn call_at(&mut self, site: CallSiteId, callee: Reg, this: NodeId, arguments: &[NodeId]) -> NodeId {
+        let callee = self.get(callee);
+        let Some(frequency) = self.call_frequency(site) else { return callee };
+        let call = Invocation { this, arguments, new_target: self.undefined(), frequency };
+        if let Some(result) = self.call_each_choice(callee, call) {
+            return result;
+        }
+        let any_function = |b: &mut Self| {
+            b.require_callable(site, callee);
+            b.plain_call(callee, call)
+        };
+        let Some(guess) = self.guess_callee(site, callee) else { return any_function(self) };
+        if let Some(callee) = guess.certain() {
+            return self.call_known(callee, call);
+        }
+        let expected = |b: &mut Self| {
+            let callee = b.require_callee(guess);
+            b.call_known(callee, call)
+        };
+        self.speculate(false, expected, any_function)
+    }
+
+    /// Counts a call, and says how often it happens. `None` if the site has never run, and the path ends here.
+    pub fn call_frequency(&mut self, id: CallSiteId) -> Option<f32> {
+        let site = &self.body().call_sites[id.index()];
+        let per_call = site.count.get() as f32 / self.body().owner.profile.invocations.get().max(1) as f32;
+        self.reach_call_site(id).then(|| {
+            self.count(&site.count);
+            self.frame().frequency * per_call
+        })
+    }
+
+    /// For the method of a polymorphic receiver: each of the functions gets a call of its own.
+    fn call_each_choice(&mut self, callee: NodeId, call: Invocation<'_>) -> Option<NodeId> {
+        let mut choices = self.choices.get(&callee)?.clone();
+        choices.sort_unstable();
+        choices.dedup();
+        let callees: Vec<_> = choices.iter().map(|&choice| self.identify(choice)).collect::<Option<_>>()?;
+        let call = Invocation { frequency: call.frequency / choices.len() as f32, ..call };
+        let gains = |callee: &Callee| callee.data().known().is_some() || self.should_inline(*callee, &call);
+        if self.stance.tier == Tier::Maglev && !callees.iter().any(gains) {
+            return Some(self.plain_call(callee, call));
+        }
+        let mut arms = Vec::new();
+        for (nth, &choice) in choices.iter().enumerate() {
+            let mut other = None;
+            if nth + 1 < choices.len() {
+                let is_it = self.emit(Op::Same, &[callee, choice]);
+                other = self.branch(is_it, true);
+            }
+            arms.extend(self.build_arm(|b| b.call(choice, call)));
+            self.flow = other;
+        }
+        Some(self.join(arms))
+    }
+
+    fn require_callable(&mut self, site: CallSiteId, callee: NodeId) {
+        let check = |b: &mut Self| {
+            b.require_type(callee, Type::FUNCTION);
+            callee
+        };
+        self.speculate(false, check, |b| {
+            let [body, site] = b.site_operands(site);
+            b.throw(Helper::NotCallable, &[body, site, callee])
+        });
+    }
+
+    /// What a helper needs to name the callee in an error.
+    pub fn site_operands(&mut self, site: CallSiteId) -> [NodeId; 2] {
+        [self.address(self.body()), self.word(site.index())]
+    }
+
+    /// Calls what is known to be a function.
+    pub fn call(&mut self, callee: NodeId, call: Invocation<'_>) -> NodeId {
+        match self.identify(callee) {
+            Some(callee) => self.call_known(callee, call),
+            None => self.plain_call(callee, call),
+        }
+    }
+
+    fn call_known(&mut self, callee: Callee, call: Invocation<'_>) -> NodeId {
+        match callee.data().known().filter(|_| callee.data().realm == self.body().owner.realm) {
+            Some(known) => self.call_builtin(known, callee.node(), call),
+            None => self.invoke(callee, call),
+        }
+    }
+
+    pub fn invoke(&mut self, callee: Callee, call: Invocation<'_>) -> NodeId {
+        if self.should_inline(callee, &call) { self.inline(callee, call) } else { self.plain_call(callee.node(), call) }
+    }
+
+    pub fn plain_call(&mut self, callee: NodeId, call: Invocation<'_>) -> NodeId {
+        let ty = if self.ty(call.new_target) == Type::UNDEFINED { Type::VALUE } else { Type::OBJECT };
+        let mut inputs = Inputs::from_slice(&[callee, call.this, call.new_target]);
+        inputs.extend_from_slice(call.arguments);
+        let result = self.emit_typed(Op::Call, &inputs, ty);
+        self.finish_call(result)
+    }
+
+    pub fn call_with_array(&mut self, site: CallSiteId, callee: Reg, this: NodeId, array: NodeId) -> NodeId {
+        if let Some(arguments) = self.unpack(array) {
+            return self.call_at(site, callee, this, &arguments);
+        }
+        let callee = self.get(callee);
+        self.call_frequency(site);
+        self.require_callable(site, callee);
+        self.helper(Helper::CallWithArray, &[callee, this, array])
+    }
+
+    pub fn call_runtime(&mut self, function: RuntimeFunction, arguments: &[NodeId]) -> NodeId {
+        use RuntimeFunction::{
+            CloseIterator, SpreadArray, ThrowIteratorResultNotObject, ThrowReferenceError, ThrowTypeError, ToObject,
+        };
+        let inputs = [&[self.word(function as usize)], arguments].concat();
+        match function {
+            ThrowTypeError | ThrowReferenceError | ThrowIteratorResultNotObject => self.throw(Helper::Runtime, &inputs),
+            CloseIterator
+                if self.ty(arguments[1]) == Type::HOLE && self.assume_protector(Protector::ArrayIteratorClose) =>
+            {
+                self.undefined()
+            }
+            SpreadArray if let Some(values) = self.unpack(arguments[0]) => {
+                self.allocate_array(ElementsKind::VALUES, &values)
+            }
+            ToObject => {
+                let is_object = self.is(arguments[0], Type::OBJECT);
+                self.choose(is_object, |_| arguments[0], |b| b.helper(Helper::Runtime, &inputs))
+            }
+            _ => self.helper(Helper::Runtime, &inputs),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Literals, and inline allocation.
+
+use upshift_ignition::bytecode::{Feedback, FunctionIndex, LiteralId};
+use upshift_vm::{ElementsKind, Function, Gc, JsArray, Kind, Object, Shape, Value};
+
+use crate::build::Builder;
+use crate::build::known::KnownShape;
+use crate::helpers::Helper;
+use crate::ir::{NodeId, Op, Type};
+
+/// A larger cell is left to a helper.
+pub const MAX_INLINE_WORDS: usize = 64;
+
+// The order in which this file lists a cell's fields.
+const _: () = assert!(Object::PROPERTIES_OFFSET == 8 && Object::ELEMENTS_OFFSET == 16);
+const _: () = assert!(JsArray::LENGTH_OFFSET == 24 && JsArray::KIND_OFFSET == 28);
+const _: () = assert!(Function::DATA_OFFSET == 24 && Function::CONTEXT_OFFSET == 32 && size_of::<Function>() == 48);
+
+impl Builder<'_> {
+    /// A cell with `word` in its header.
+    pub fn allocate(&mut self, kind: Kind, word: u32, fields: &[NodeId]) -> NodeId {
+        let word = self.int(word as i32);
+        self.emit(Op::Allocate(kind), &[&[word], fields].concat())
+    }
+
+    /// An object with these elements, and `fields` after them. Its other slots are `undefined`.
+    pub fn allocate_object(&mut self, shape: Gc<Shape>, elements: &[NodeId], fields: &[NodeId]) -> NodeId {
+        self.keep(shape);
+        let empty = self.constant(self.vm.empty_array());
+        let elements =
+            if elements.is_empty() { empty } else { self.allocate(Kind::ValueArray, elements.len() as u32, elements) };
+        let mut fields = [&[empty, elements], fields].concat();
+        fields.resize(fields.len().max(2 + shape.in_object()), self.undefined());
+        let object = self.allocate(shape.kind, shape.id.0, &fields);
+        self.learn(|known| known.learn_shape(KnownShape { object, shape: shape.id, stable: false }));
+        object
+    }
+
+    /// The `elements` are in the form that `kind` stores.
+    pub fn allocate_array(&mut self, kind: ElementsKind, elements: &[NodeId]) -> NodeId {
+        let fields = [self.int(elements.len() as i32), self.int(kind.bits().into())];
+        self.allocate_object(self.vm.shape(self.initial_array_shape()), elements, &fields)
+    }
+
+    pub fn create_closure(&mut self, index: FunctionIndex, context: NodeId) -> NodeId {
+        let data = self.body().inner_function(self.vm, index);
+        if !data.has_many_closures() {
+            let operands = [self.address(self.body()), self.word(index.index()), context];
+            return self.helper(Helper::CreateClosure, &operands);
+        }
+        let data_node = self.constant(data);
+        let no_construction = self.word(0);
+        self.allocate_object(data.closure_shape(self.vm), &[], &[data_node, context, no_construction])
+    }
+
+    pub fn create_object(&mut self, literal: LiteralId, values: &[NodeId]) -> NodeId {
+        let shape = self.body().literal_shape(literal);
+        self.exit_unless(shape.is_some());
+        let generic = |b: &mut Self| {
+            let operands = [b.address(b.body()), b.word(literal.index())];
+            b.helper(Helper::CreateObject, &[&operands, values].concat())
+        };
+        let Some(shape) = shape.filter(|shape| shape.in_object() <= MAX_INLINE_WORDS) else { return generic(self) };
+        let fast = |b: &mut Self| {
+            let fields = shape.fields().zip(values).map(|(field, &value)| b.require_admitted(field.cell, value));
+            let fields: Vec<_> = fields.collect();
+            b.allocate_object(shape, &[], &fields)
+        };
+        self.speculate(false, fast, generic)
+    }
+
+    pub fn create_array(&mut self, values: &[NodeId], feedback: Feedback) -> NodeId {
+        self.exit_unless(feedback.0 != 0);
+        let kind = ElementsKind::from_bits_truncate(feedback.0) & (ElementsKind::VALUES | ElementsKind::HOLEY);
+        let generic = |b: &mut Self| {
+            let kind = b.word(kind.bits().into());
+            b.helper(Helper::CreateArray, &[&[kind], values].concat())
+        };
+        if feedback.0 == 0 || values.len() > MAX_INLINE_WORDS {
+            return generic(self);
+        }
+        let fast = |b: &mut Self| {
+            let element =
+                |&value: &NodeId| if b.ty(value) == Type::HOLE { value } else { b.require_element(kind, value) };
+            let elements: Vec<_> = values.iter().map(element).collect();
+            b.allocate_array(kind, &elements)
+        };
+        self.speculate(false, fast, generic)
+    }
+
+    pub fn clone_array(&mut self, constant: Value) -> NodeId {
+        const MAX_LENGTH: u32 = 16;
+        let model = constant.as_array().expect("the constant is an array");
+        if model.length() > MAX_LENGTH {
+            let model = self.constant(model);
+            return self.helper(Helper::CloneArray, &[model]);
+        }
+        let element = |index| self.constant(model.object().dense_element(index).unwrap_or(Value::HOLE));
+        let elements: Vec<_> = (0..model.length() as usize).map(element).collect();
+        self.allocate_array(model.elements_kind(), &elements)
+    }
+}

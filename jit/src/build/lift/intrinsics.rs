@@ -1,0 +1,217 @@
+//! The builtins that become nodes.
+//!
+//! A call site has no feedback about arguments, so each of these starts with the likeliest types, and learns only
+//! from its exits.
+
+use upshift_vm::ic::Operands;
+use upshift_vm::{CommonShape, ElementsKind, JsArray, Known, Leaf, Protector, Value};
+
+use crate::build::Builder;
+use crate::build::inline::Invocation;
+use crate::helpers::{self, Helper};
+use crate::ir::{Access, Class, Compare, FloatOp, FloatUnary, IntOp, NodeId, Op, Reason, Type};
+
+impl Builder<'_> {
+    pub fn call_builtin(&mut self, known: Known, callee: NodeId, call: Invocation<'_>) -> NodeId {
+        // These have a second guess.
+        let rounds = matches!(known, Known::MathFloor | Known::MathCeil | Known::MathRound | Known::MathTrunc);
+        let has_failed = self.exits() > u8::from(rounds);
+        let fast = |b: &mut Self| b.intrinsic(known, callee, call).unwrap_or_else(|| b.plain_call(callee, call));
+        self.speculate(has_failed, fast, |b| {
+            b.mark_cold();
+            b.plain_call(callee, call)
+        })
+    }
+
+    /// `None`, with nothing emitted, if the call is not of a form that has a fast path.
+    fn intrinsic(&mut self, known: Known, callee: NodeId, call: Invocation<'_>) -> Option<NodeId> {
+        let this = call.this;
+        let undefined = self.undefined();
+        Some(match (known, call.arguments) {
+            (Known::MathAbs, &[x]) => self.on_floats(Op::FloatUnary(FloatUnary::Abs), &[x]),
+            (Known::MathSqrt, &[x]) => self.on_floats(Op::FloatUnary(FloatUnary::Sqrt), &[x]),
+            (Known::MathFround, &[x]) => self.on_floats(Op::FloatUnary(FloatUnary::Fround), &[x]),
+            (Known::MathFloor, &[x]) => self.round(FloatUnary::Floor, x),
+            (Known::MathCeil, &[x]) => self.round(FloatUnary::Ceil, x),
+            (Known::MathRound, &[x]) => self.round(FloatUnary::Round, x),
+            (Known::MathTrunc, &[x]) => self.round(FloatUnary::Trunc, x),
+            (Known::MathMin | Known::MathMax, &[first, ref rest @ ..]) if !rest.is_empty() => {
+                let op = Op::Float(if known == Known::MathMin { FloatOp::Min } else { FloatOp::Max });
+                rest.iter().fold(first, |result, &next| self.on_floats(op, &[result, next]))
+            }
+            (Known::MathPow, &[x, y]) => self.on_floats(Op::FloatCall(helpers::pow as *const () as usize), &[x, y]),
+            (Known::MathUnary(function), &[x]) => self.on_floats(Op::FloatCall(function.0 as usize), &[x]),
+            (Known::MathImul, &[x, y]) => self.on_truncated(Op::Int(IntOp::Mul), &[x, y]),
+            (Known::MathClz32, &[x]) => self.on_truncated(Op::CountLeadingZeros, &[x]),
+
+            (Known::StringCharCodeAt | Known::StringCharAt, &[index]) => {
+                self.require_type(this, Type::STRING);
+                let index = self.require_int32(index);
+                let unit = self.char_code_at(this, index);
+                if known == Known::StringCharAt { self.char_string(unit) } else { unit }
+            }
+            (Known::StringCodePointAt, &[index]) => {
+                self.require_type(this, Type::STRING);
+                let index = self.require_int32(index);
+                let unit = self.char_code_at(this, index);
+                let first_surrogate = self.int(0xd800);
+                self.require_ints(unit, Compare::Below, first_surrogate, Reason::Declined);
+                unit
+            }
+            (Known::IsNaN, &[x]) => {
+                let x = self.require_float64(x);
+                let is_number = self.emit(Op::FloatCompare(Compare::Equal), &[x, x]);
+                self.emit(Op::Not, &[is_number])
+            }
+            (Known::IsFinite | Known::NumberIsInteger, &[x]) => {
+                // The difference is NaN for the infinities.
+                let x = self.require_float64(x);
+                let other =
+                    if known == Known::IsFinite { x } else { self.emit(Op::FloatUnary(FloatUnary::Trunc), &[x]) };
+                let difference = self.on_floats(Op::Float(FloatOp::Sub), &[x, other]);
+                let zero = self.int(0);
+                self.on_floats(Op::FloatCompare(Compare::Equal), &[difference, zero])
+            }
+            (Known::Leaf(leaf), arguments) if arguments.len() <= 2 => {
+                let [first, second] = [0, 1].map(|nth| *arguments.get(nth).unwrap_or(&undefined));
+                self.call_leaf(leaf, [this, first, second], Type::empty())
+            }
+            (Known::IteratorNext(leaf), _) => self.iterator_next(leaf, this),
+            (Known::DataViewGet(element), &[index, ref order @ ..]) => {
+                return self.access_data_view(element, [this, index], None, order.first().copied());
+            }
+            (Known::DataViewSet(element), &[index, value, ref order @ ..]) => {
+                return self.access_data_view(element, [this, index], Some(value), order.first().copied());
+            }
+            (Known::ArraySpeciesCreate, &[original, length]) if self.assume_protector(Protector::ArraySpecies) => {
+                self.require_shape(original, self.initial_array_shape());
+                self.array_with_length(length)
+            }
+            (Known::StringFromCharCode, &[code]) => {
+                let mask = self.int(0xffff);
+                let unit = self.on_truncated(Op::Int(IntOp::And), &[code, mask]);
+                self.char_string(unit)
+            }
+
+            (Known::Array, []) => self.allocate_array(ElementsKind::INT32, &[]),
+            (Known::Array, &[length]) => self.array_with_length(length),
+            (Known::ArrayIsArray, &[value]) => {
+                let is_array = self.is(value, Type::ARRAY);
+                let is_object = self.is(value, Type::OBJECT);
+                // A proxy may stand for an array.
+                let other =
+                    |b: &mut Self| b.choose(is_object, |b| b.plain_call(callee, call), |b| b.graph.boolean(false));
+                self.choose(is_array, |b| b.graph.boolean(true), other)
+            }
+            (Known::ArrayPush, &[value]) => {
+                self.require_no_inherited_elements(this);
+                self.push(this, value)
+            }
+            (Known::ArrayPop, []) => self.pop(this),
+
+            (Known::FunctionCall, arguments) => {
+                self.require_type(this, Type::FUNCTION);
+                let (&receiver, arguments) = arguments.split_first().unwrap_or((&undefined, &[]));
+                self.call(this, Invocation { this: receiver, arguments, ..call })
+            }
+            (Known::FunctionApply, &[receiver, list]) => return self.apply_arguments(call, receiver, list),
+            (Known::BoundFunction, arguments) => {
+                let function = self.known(callee)?.as_function()?;
+                let count = function.bound_captures()?.len();
+                // A chain of bound functions may be as long as the program likes.
+                function.bound_captures()?[0].as_function().filter(|target| target.data().known().is_none())?;
+                let capture = |index| function.bound_captures().map(|captures| self.constant(captures[index]));
+                let captures: Vec<_> = (0..count).filter_map(capture).collect();
+                let arguments = &[&captures[2..], arguments].concat();
+                self.call(captures[0], Invocation { this: captures[1], arguments, ..call })
+            }
+
+            (Known::ToLength, &[value]) => {
+                let length = self.require_int32(value);
+                self.require_not_negative(length, Reason::OutOfBounds);
+                length
+            }
+            (Known::IsCallable, &[value]) => self.is(value, Type::FUNCTION),
+            _ => return None,
+        })
+    }
+
+    /// Its result may be of the type `also` too.
+    fn call_leaf(&mut self, leaf: &'static Leaf, operands: [NodeId; 3], also: Type) -> NodeId {
+        let mut result = operands[0];
+        self.require_done(|b| {
+            result = b.emit_typed(Op::Leaf(leaf), &operands, Type::of_operands(leaf.result) | also);
+            let has_declined = b.emit(Op::IsNothing, &[result]);
+            b.emit(Op::Not, &[has_declined])
+        });
+        result
+    }
+
+    fn iterator_next(&mut self, leaf: &'static Leaf, iterator: NodeId) -> NodeId {
+        let undefined = self.undefined();
+        let step = self.call_leaf(leaf, [iterator, undefined, undefined], Type::HOLE);
+        let is_done = self.is(step, Type::HOLE);
+        let present = |b: &mut Self| b.emit_typed(Op::Refine, &[step], Type::of_operands(leaf.result));
+        let value = self.choose(is_done, |_| undefined, present);
+        let shape = self.body().owner.realm.common_shape(self.vm, CommonShape::IteratorResult);
+        self.allocate_object(shape, &[], &[value, is_done])
+    }
+
+    fn on_floats(&mut self, op: Op, operands: &[NodeId]) -> NodeId {
+        let operands: Vec<_> = operands.iter().map(|&operand| self.require_float64(operand)).collect();
+        self.emit(op, &operands)
+    }
+
+    fn on_truncated(&mut self, op: Op, operands: &[NodeId]) -> NodeId {
+        let operands: Vec<_> =
+            operands.iter().map(|&operand| self.truncated_operand(operand, Operands::NUMBER)).collect();
+        self.emit(op, &operands)
+    }
+
+    fn round(&mut self, how: FloatUnary, value: NodeId) -> NodeId {
+        let rounded = self.on_floats(Op::FloatUnary(how), &[value]);
+        if self.exits() == 0 { self.emit(Op::CheckInt32, &[rounded]) } else { rounded }
+    }
+
+    pub fn char_code_at(&mut self, string: NodeId, index: NodeId) -> NodeId {
+        let length = self.string_length(string);
+        self.require_ints(index, Compare::Below, length, Reason::OutOfBounds);
+        self.emit(Op::CharCodeAt, &[string, index])
+    }
+
+    /// The string of one code unit.
+    pub fn char_string(&mut self, unit: NodeId) -> NodeId {
+        let table = self.constant(self.vm.character_strings());
+        let size = self.int(256);
+        let is_in_table = self.emit(Op::IntCompare(Compare::Below), &[unit, size]);
+        let cached =
+            |b: &mut Self| b.emit_typed(Op::Load(Access::value(0, Class::IMMUTABLE)), &[table, unit], Type::STRING);
+        self.choose(is_in_table, cached, |b| {
+            b.mark_cold();
+            b.helper(Helper::CharString, &[unit])
+        })
+    }
+
+    fn array_with_length(&mut self, length: NodeId) -> NodeId {
+        if self.graph.as_int(length) == Some(0) {
+            return self.allocate_array(ElementsKind::INT32, &[]);
+        }
+        let length = self.require_int32(length);
+        let limit = self.int(JsArray::MAX_PREALLOCATED as i32);
+        self.require_ints(length, Compare::Below, limit, Reason::OutOfBounds);
+        self.helper(Helper::ArrayWithLength, &[length])
+    }
+
+    fn pop(&mut self, array: NodeId) -> NodeId {
+        self.require_type(array, Type::ARRAY);
+        let length = self.load_int(Access::ARRAY_LENGTH, array);
+        let one = self.int(1);
+        let hole = self.constant(Value::HOLE);
+        let last = self.emit(Op::Int(IntOp::Sub), &[length, one]);
+        let element = self.load_present_element(array, last);
+        let elements = self.load(Access::ELEMENTS, array, Type::INTERNAL);
+        self.emit(Op::Store(Access::ELEMENT), &[hole, elements, last]);
+        self.store(Access::ARRAY_LENGTH, array, last);
+        element
+    }
+}

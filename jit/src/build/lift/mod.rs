@@ -1,0 +1,22 @@
+//! What each family of bytecodes becomes. Nearly every function here has one form: read the feedback, and
+//! [`speculate`](super::Builder::speculate) with a fast path that *requires* what was seen, and a generic one that
+//! calls a helper.
+
+mod arguments;
+mod arithmetic;
+mod call;
+mod compare;
+mod construct;
+mod create;
+mod data_view;
+mod element;
+mod exception;
+mod generator;
+mod intrinsics;
+mod iteration;
+mod property;
+mod store_element;
+mod variable;
+
+pub use arguments::Actuals;
+pub use create::MAX_INLINE_WORDS;

@@ -1,0 +1,191 @@
+//! Keyed stores, and adding to arrays.
+
+use upshift_ignition::bytecode::PropertySiteId;
+use upshift_vm::ic::{self, PropertySite, SiteFlags};
+use upshift_vm::{ElementsKind, JsArray, Kind, Value};
+
+use crate::build::Builder;
+use crate::build::guards::{Indexed, Receiver};
+use crate::helpers::Helper;
+use crate::ir::{Access, Compare, IntOp, NodeId, Op, Reason, Type};
+
+/// The kinds of elements, holes aside.
+const ALL_KINDS: [ElementsKind; 3] = [ElementsKind::VALUES, ElementsKind::INT32, ElementsKind::DOUBLE];
+
+impl Builder<'_> {
+    pub fn set_keyed(&mut self, target: NodeId, key: NodeId, value: NodeId, site: PropertySiteId) {
+        let Some(site) = self.property_site(site) else { return };
+        let element = |b: &mut Self, indexed: Indexed, index| {
+            let target = indexed.node();
+            match indexed.receiver() {
+                Receiver::Array => b.store_array_element(site, target, index, value),
+                Receiver::Object => {
+                    b.load_present_element(target, index);
+                    b.write_element(target, index, value);
+                }
+                Receiver::TypedArray(kind) => b.store_typed_element(site, kind, target, index, value),
+                Receiver::String => _ = b.give_up(Reason::WrongType),
+            }
+            value
+        };
+        self.access_keyed(site, [target, key, value], element, |b| {
+            let address = b.address(site);
+            b.helper(Helper::SetKeyed, &[address, target, key, value]);
+            value
+        });
+    }
+
+    fn write_element(&mut self, object: NodeId, index: NodeId, value: NodeId) {
+        let elements = self.load(Access::ELEMENTS, object, Type::INTERNAL);
+        self.emit(Op::Store(Access::ELEMENT), &[value, elements, index]);
+    }
+
+    fn store_typed_element(&mut self, site: &PropertySite, kind: Kind, array: NodeId, index: NodeId, value: NodeId) {
+        let is_wide = site.flags().contains(SiteFlags::WIDE_VALUE) || self.ty(value).is(Type::NUMBER);
+        let number = if is_wide { value } else { self.require_int32(value) };
+        self.require_type(number, Type::NUMBER);
+        let convert = match kind {
+            Kind::Float32Array | Kind::Float64Array => Op::AsFloat64,
+            Kind::Uint8ClampedArray => Op::Clamp,
+            _ => Op::Truncate,
+        };
+        let element = self.emit(convert, &[number]);
+        let store = |b: &mut Self| {
+            let (access, data, index) = b.require_typed_element(kind, array, index);
+            b.emit(Op::Store(access), &[element, data, index]);
+            value
+        };
+        if site.flags().contains(SiteFlags::MISSING_ELEMENT) {
+            self.attempt(store, |_| value)
+        } else {
+            store(self)
+        };
+    }
+
+    fn store_array_element(&mut self, site: &PropertySite, array: NodeId, index: NodeId, value: NodeId) {
+        let was_seen = |kind: &ElementsKind| site.array_kinds().any(|seen| seen & ElementsKind::VALUES == *kind);
+        let kinds: Vec<_> = ALL_KINDS.into_iter().filter(was_seen).collect();
+        let adds = site.flags().contains(SiteFlags::MISSING_ELEMENT);
+        let overwrite = |b: &mut Self| {
+            let holes = site.array_kinds().collect::<ElementsKind>() & ElementsKind::HOLEY;
+            let element = b.require_fits(array, value, &kinds, holes);
+            if holes.is_empty() {
+                let length = b.load_int(Access::ARRAY_LENGTH, array);
+                b.require_ints(index, Compare::Below, length, Reason::OutOfBounds);
+            } else {
+                b.load_present_element(array, index);
+            }
+            b.write_element(array, index, element);
+            value
+        };
+        if adds {
+            if site.access != ic::Access::Define {
+                self.require_no_inherited_elements(array);
+            }
+            self.put_element(array, index, value, &kinds);
+        } else if kinds.len() > 1 {
+            // The store may be what changes the kind.
+            self.attempt(overwrite, |b| {
+                b.load_present_element(array, index);
+                b.put_element_slowly(array, index, value)
+            });
+        } else {
+            overwrite(self);
+        }
+    }
+
+    /// `value` as the array stores it, if the array is of one of the `kinds` and need not widen for it.
+    fn require_fits(&mut self, array: NodeId, value: NodeId, kinds: &[ElementsKind], holes: ElementsKind) -> NodeId {
+        let mut arms = Vec::new();
+        let may_be_number = self.ty(value).intersects(Type::NUMBER);
+        for &kind in kinds.iter().filter(|kind| may_be_number || kind.contains(ElementsKind::ANY)) {
+            let has_kind = self.has_elements_kind(array, !holes, kind);
+            let other = match kinds {
+                [_] => {
+                    self.require(has_kind, Reason::WrongElementsKind);
+                    None
+                }
+                _ => self.branch(has_kind, true),
+            };
+            arms.extend(self.build_arm(|b| b.require_element(kind, value)));
+            self.flow = other;
+        }
+        self.give_up(Reason::WrongElementsKind);
+        self.join(arms)
+    }
+
+    /// `value` as an array of that kind stores it.
+    pub fn require_element(&mut self, kind: ElementsKind, value: NodeId) -> NodeId {
+        if kind.contains(ElementsKind::ANY) {
+            value
+        } else if kind.is_double() {
+            self.require_type(value, Type::NUMBER);
+            self.emit(Op::BoxDouble, &[value])
+        } else {
+            self.require_int32(value)
+        }
+    }
+
+    /// Stores an element that may be new, in an array that inherits none.
+    fn put_element(&mut self, array: NodeId, index: NodeId, value: NodeId, kinds: &[ElementsKind]) {
+        let fast = |b: &mut Self| {
+            let element = b.require_fits(array, value, kinds, ElementsKind::HOLEY);
+            let length = b.load_int(Access::ARRAY_LENGTH, array);
+            let elements = b.load(Access::ELEMENTS, array, Type::INTERNAL);
+            let is_inside = b.emit(Op::IntCompare(Compare::Below), &[index, length]);
+            let lengthen = |b: &mut Self| {
+                b.require_ints(index, Compare::Equal, length, Reason::OutOfBounds);
+                let capacity = b.load_int(Access::CAPACITY, elements);
+                let one = b.int(1);
+                let has_room = b.emit(Op::IntCompare(Compare::Below), &[index, capacity]);
+                let elements = b.choose(has_room, |_| elements, |b| b.give_first_store(array, capacity));
+                let longer = b.emit(Op::Int(IntOp::Add), &[length, one]);
+                b.store(Access::ARRAY_LENGTH, array, longer);
+                elements
+            };
+            let elements = b.choose(is_inside, |_| elements, lengthen);
+            b.emit(Op::Store(Access::ELEMENT), &[element, elements, index]);
+            value
+        };
+        self.attempt(fast, |b| b.put_element_slowly(array, index, value));
+    }
+
+    /// Most arrays stay short, so they never need the helper that makes one grow.
+    fn give_first_store(&mut self, array: NodeId, capacity: NodeId) -> NodeId {
+        let zero = self.int(0);
+        let hole = self.constant(Value::HOLE);
+        self.require_ints(capacity, Compare::Equal, zero, Reason::OutOfBounds);
+        let elements =
+            self.allocate(Kind::ValueArray, JsArray::FIRST_CAPACITY as u32, &[hole; JsArray::FIRST_CAPACITY]);
+        self.store(Access::ELEMENTS, array, elements);
+        elements
+    }
+
+    fn put_element_slowly(&mut self, array: NodeId, index: NodeId, value: NodeId) -> NodeId {
+        self.mark_cold();
+        self.require_done(|b| b.helper(Helper::TryStoreElement, &[array, index, value]));
+        value
+    }
+
+    /// Adds to the end of an array that inherits no elements, and returns the new length.
+    pub fn push(&mut self, array: NodeId, value: NodeId) -> NodeId {
+        let length = self.load_int(Access::ARRAY_LENGTH, array);
+        let one = self.int(1);
+        self.lengthened_arrays.insert(array);
+        self.put_element(array, length, value, &ALL_KINDS);
+        self.emit(Op::Int(IntOp::Add), &[length, one])
+    }
+
+    pub fn append_element(&mut self, array: NodeId, value: NodeId) {
+        let fast = |b: &mut Self| {
+            let is_hole = b.is(value, Type::HOLE);
+            b.require_that(is_hole, false, Reason::Hole);
+            b.push(array, value);
+            value
+        };
+        self.speculate(self.ty(value) == Type::HOLE, fast, |b| {
+            b.helper(Helper::AppendElement, &[array, value]);
+            value
+        });
+    }
+}

@@ -1,0 +1,45 @@
+//! How boldly one compilation goes about its work. All of it is settled before the first bytecode is looked at.
+
+use upshift_tiering::{Cause, Request};
+use upshift_vm::{Tier, Vm};
+
+#[derive(Clone, Copy)]
+pub struct Stance {
+    pub tier: Tier,
+    /// Bytecode that has never run becomes an exit, so that the interpreter can gather its feedback.
+    pub skips_unrun_code: bool,
+    /// A failed requirement exits. Otherwise it branches to the generic operation, and no shape counts as stable.
+    pub bets: bool,
+    pub inlines: bool,
+    pub peels_loops: bool,
+    /// See [`known`](super::known).
+    pub keeps_facts: bool,
+    /// The code counts its calls and spends its function's budget, so that a higher tier can take over.
+    pub ticks: bool,
+    /// Somebody wants to be told why the code exits.
+    pub explains_exits: bool,
+}
+
+impl Stance {
+    pub fn new(vm: &Vm, request: Request) -> Stance {
+        let flags = &vm.flags;
+        let data = request.function.data();
+        let tier = request.tier;
+        let deopts = data.profile.deopts[tier].get();
+        // A new path is not a lost bet: code without exits never learns again, which is too high a price for a slow
+        // warm-up.
+        let lost_bets = deopts.saturating_sub(data.profile.new_paths[tier].get());
+        // Quick code puts up with ever more exits instead, and so the interpreter goes on gathering for the top tier.
+        let is_tired_of_new_paths = tier == Tier::TurboFan && deopts >= flags.max_deopts;
+        Stance {
+            tier,
+            skips_unrun_code: request.cause != Cause::Always && !is_tired_of_new_paths,
+            bets: lost_bets < flags.max_deopts,
+            inlines: flags.pass_enabled("inlining"),
+            peels_loops: tier == Tier::TurboFan && flags.pass_enabled("loop-peeling"),
+            keeps_facts: flags.pass_enabled("known-facts"),
+            ticks: tier == Tier::Maglev && flags.allows(Tier::TurboFan),
+            explains_exits: crate::deopt::are_explained(vm),
+        }
+    }
+}

@@ -1,0 +1,272 @@
+//! A compilation from request to installed code.
+
+use std::cell::{OnceCell, RefCell};
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+use upshift_codegen::{CompilerThread, disassemble, install};
+use upshift_tiering::{Cause, Compiler, Request, refuse};
+use upshift_vm::events::{Compilation, Event, EventKind, FunctionRef, PassReport, Work};
+use upshift_vm::{Code, FunctionData, Gc, PerTier, Space, Tier, Tracer, Value, ValueArray, Vm, Watch};
+
+use crate::back_end::{BackEnd, Settings};
+use crate::build::{Built, ExpectedShapes, build};
+use crate::job::{Compiled, Job, Output, Stages};
+use crate::shared::Shared;
+use crate::virtual_thread::{Timed, VirtualThread};
+use crate::{deopt, listing};
+
+/// Liveness takes a bit for each register at each bytecode.
+const MAX_REGISTERS: u32 = 1 << 14;
+
+/// One engine's compilers.
+pub struct Jit {
+    back_ends: PerTier<BackEnd>,
+    thread: OnceCell<CompilerThread<(usize, Output)>>,
+    virtual_thread: RefCell<VirtualThread<(usize, Output)>>,
+    shared: OnceCell<Result<Shared, String>>,
+    /// By the address of the code.
+    pending: RefCell<FxHashMap<usize, Pending>>,
+}
+
+/// What waits on the engine's thread for a [`Job`].
+struct Pending {
+    code: Gc<Code>,
+    building: Duration,
+    nodes: usize,
+    /// What the builder's own optimizations did.
+    switches: Vec<PassReport>,
+    inlined: Vec<FunctionRef>,
+    expected_shapes: ExpectedShapes,
+    tolerance: u32,
+}
+
+enum Failure {
+    /// The tier will not try this function again.
+    Lasting(String),
+    Passing(&'static str),
+}
+
+impl Jit {
+    pub fn new(back_ends: PerTier<BackEnd>) -> Jit {
+        Jit {
+            back_ends,
+            thread: OnceCell::new(),
+            virtual_thread: RefCell::default(),
+            shared: OnceCell::new(),
+            pending: RefCell::default(),
+        }
+    }
+
+    /// Builds the graph, and makes the `Code`, so that no change slips by from here on.
+    fn prepare(&self, vm: &Vm, shared: &Shared, request: Request) -> Result<(Pending, Job), Failure> {
+        let start = Instant::now();
+        let data = request.function.data();
+        if upshift_ignition::body_of(data).is_some_and(|body| body.unit.code.register_count > MAX_REGISTERS) {
+            return Err(Failure::Lasting("it has too many registers".into()));
+        }
+        // Looking at an object can prepare it for being watched, and so break an earlier assumption. That happens
+        // once for each object.
+        let built = (0..3).map(|_| build(vm, request)).find(|built| built.assumptions.iter().all(Watch::is_valid));
+        let Built { graph, order, constants, positions, assumptions, inlined, expected_shapes, switches } =
+            built.ok_or(Failure::Passing("its assumptions did not hold"))?;
+        let constants = ValueArray::new_in(vm, Space::Old, &constants, constants.len(), Value::UNDEFINED);
+        let code = Code::new(vm, data, request.tier, request.osr_offset);
+        code.constants.set(&*code, Some(constants));
+        _ = code.positions.set(positions);
+        code.watch.adopt_all(assumptions);
+
+        let flags = &vm.flags;
+        let is_shown = |is_wanted: bool| (is_wanted || flags.record_listings) && flags.filter_matches(&data.label());
+        let back_end = self.back_ends[request.tier];
+        let nodes = graph.nodes.len();
+        data.charge(vm, Work::BuiltNode, nodes as u64);
+        let job = Job {
+            back_end,
+            graph,
+            order,
+            environment: shared.environment(vm, code),
+            settings: Settings {
+                target: shared.target.clone(),
+                code: code.address(),
+                keeps_text: is_shown(flags.print_clif),
+            },
+            stages: Stages::new((back_end.passes)(flags), flags.turbo_verify, is_shown(flags.print_ir)),
+            submitted: Instant::now(),
+        };
+        let pending = Pending {
+            code,
+            building: vm
+                .events
+                .meter()
+                .map_or(job.submitted - start, |meter| meter.price(Work::BuiltNode, nodes as u64)),
+            nodes,
+            switches,
+            inlined: inlined
+                .iter()
+                .filter(|_| vm.events.wants(EventKind::Compile))
+                .map(|data| data.reference())
+                .collect(),
+            expected_shapes,
+            tolerance: deopt::tolerance(vm, request),
+        };
+        Ok((pending, job))
+    }
+
+    fn submit(&self, vm: &Vm, pending: Pending, job: Job) {
+        let key = pending.code.address();
+        // Small functions first: they are the quickest to pay off.
+        let priority = u64::MAX - pending.nodes as u64;
+        self.pending.borrow_mut().insert(key, pending);
+        let Some(meter) = vm.events.meter() else {
+            return self.thread.get_or_init(CompilerThread::new).submit(priority, Box::new(move || (key, job.run())));
+        };
+        let work = job.back_end.work;
+        let mut output = job.run();
+        let takes = output.apply_prices(meter, work);
+        let timed = Timed { priority, submitted: vm.events.elapsed(), takes, result: (key, output) };
+        self.virtual_thread.borrow_mut().submit(timed);
+    }
+}
+
+impl Compiler for Jit {
+    fn compile(&self, vm: &Vm, request: Request) {
+        let data = request.function.data();
+        let report = |failure| fail(vm, &data, request.tier, request.osr_offset, failure);
+        let shared = match self.shared.get_or_init(|| Shared::new(vm)) {
+            Ok(shared) => shared,
+            Err(reason) => return report(Failure::Lasting(reason.clone())),
+        };
+        let (pending, job) = match self.prepare(vm, shared, request) {
+            Ok(prepared) => prepared,
+            Err(failure) => return report(failure),
+        };
+        let can_wait = request.cause == Cause::Policy && vm.flags.concurrent_recompilation && !vm.flags.always_turbofan;
+        if can_wait && job.back_end.is_slow {
+            return self.submit(vm, pending, job);
+        }
+        let work = job.back_end.work;
+        let mut output = job.run();
+        if let Some(meter) = vm.events.meter() {
+            output.apply_prices(meter, work);
+            data.charge(vm, Work::PassNode, output.passes.iter().map(|pass| pass.nodes as u64).sum());
+            data.charge(vm, work, output.instructions as u64);
+        }
+        finish(vm, shared, pending, output);
+    }
+
+    fn install_finished(&self, vm: &Vm) {
+        let Some(Ok(shared)) = self.shared.get() else { return };
+        let virtually_finished = std::iter::from_fn(|| {
+            let ((key, output), queued) = self.virtual_thread.borrow_mut().take_finished(vm.events.elapsed())?;
+            Some((key, Output { queued, ..output }))
+        });
+        let really_finished = self.thread.get().into_iter().flat_map(CompilerThread::take_finished);
+        for (key, output) in really_finished.chain(virtually_finished) {
+            let pending = self.pending.borrow_mut().remove(&key).expect("the job was submitted");
+            finish(vm, shared, pending, output);
+        }
+    }
+
+    fn has_finished(&self, vm: &Vm) -> bool {
+        self.thread.get().is_some_and(CompilerThread::has_finished)
+            || self.virtual_thread.borrow().has_finished(|| vm.events.elapsed())
+    }
+
+    fn wait_idle(&self, vm: &Vm) {
+        self.thread.get().into_iter().for_each(CompilerThread::wait_idle);
+        let left = self.virtual_thread.borrow().idle_at().saturating_sub(vm.events.elapsed());
+        vm.events.meter().inspect(|meter| meter.wait(left));
+    }
+
+    fn trace(&self, tracer: &mut Tracer) {
+        self.pending.borrow().values().for_each(|pending| tracer.visit_old(pending.code.cell()));
+    }
+}
+
+fn finish(vm: &Vm, shared: &Shared, pending: Pending, output: Output) {
+    let code = pending.code;
+    if let Err(failure) = report_and_install(vm, shared, pending, output) {
+        code.discard(vm);
+        fail(vm, &code.function, code.tier, code.osr_offset, failure);
+    }
+}
+
+fn title(code: &Code) -> String {
+    let entry = code.osr_offset.map(|at| format!(" (OSR at {at})")).unwrap_or_default();
+    format!("{}{entry} [{}]", code.function.label(), code.tier.name())
+}
+
+fn print(what: &str, code: &Code, text: &str) {
+    // A closed pipe is no reason to stop the program.
+    _ = write!(std::io::stdout(), "== {what} of {}\n{text}", title(code));
+}
+
+fn report_and_install(vm: &Vm, shared: &Shared, pending: Pending, output: Output) -> Result<(), Failure> {
+    let Pending { code, building, nodes, switches, inlined, expected_shapes, tolerance } = pending;
+    let flags = &vm.flags;
+    let data = code.function;
+    let is_listed = !output.snapshots.is_empty();
+    if is_listed && flags.print_ir {
+        print("IR", &code, &listing::text(&output.snapshots));
+    }
+    let Compiled { code: machine_code, mut exits, frame_map } = output.compiled.map_err(Failure::Lasting)?;
+    // The stack is checked only once the frame is on it.
+    if machine_code.frame_bytes as usize > Vm::STACK_RESERVE / 2 {
+        return Err(Failure::Lasting("its frame is too large".into()));
+    }
+    if let Some(clif) = machine_code.clif.as_ref().filter(|_| flags.print_clif) {
+        print("Cranelift IR", &code, clif);
+    }
+    if vm.events.wants(EventKind::Compile) {
+        let compilation = Compilation {
+            tier: code.tier,
+            osr: code.osr_offset.is_some(),
+            queued: output.queued,
+            phases: [("build", building)].into_iter().chain(output.phases).collect(),
+            code_bytes: machine_code.bytes.len(),
+            bytecode_length: data.profile.bytecode_length.get(),
+            nodes,
+            instructions: output.instructions,
+            inlined,
+            passes: switches.into_iter().chain(output.passes).collect(),
+        };
+        vm.events.emit(Event::Compile { function: data.reference(), compilation });
+    }
+    if is_listed && vm.events.wants(EventKind::Listing) {
+        listing::emit(vm, &code, output.snapshots, &machine_code);
+    }
+    if !code.is_valid() {
+        return Err(Failure::Passing("an assumption changed while it was being compiled"));
+    }
+    let block =
+        install(&shared.target, &shared.space, &machine_code).ok_or(Failure::Passing("the code space is full"))?;
+    if flags.print_opt_code && flags.filter_matches(&data.label()) {
+        print("Code", &code, &disassemble(&machine_code.bytes, block.address()));
+    }
+    if let Some(map) = &shared.perf_map {
+        _ = map.record(block.address(), block.size(), &title(&code));
+    }
+    exits.expected_shapes = expected_shapes;
+    exits.exits_left.set(tolerance);
+    vm.heap.add_external_bytes(block.size() + exits.size_in_bytes() + frame_map.size_in_bytes());
+    _ = code.metadata.set(Box::new(exits));
+    _ = code.frame_map.set(frame_map);
+    // SAFETY: the block holds this code, which `lower` has given the signature of an entry.
+    unsafe { code.install(vm, block) };
+    Ok(())
+}
+
+fn fail(vm: &Vm, data: &FunctionData, tier: Tier, osr_offset: Option<u32>, failure: Failure) {
+    let reason = match failure {
+        Failure::Passing(reason) => reason.into(),
+        Failure::Lasting(reason) => {
+            refuse(vm, data, tier);
+            reason
+        }
+    };
+    if vm.events.wants(EventKind::CompileFailed) {
+        vm.events.emit(Event::CompileFailed { function: data.reference(), tier, osr: osr_offset.is_some(), reason });
+    }
+}

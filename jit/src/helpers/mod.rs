@@ -1,0 +1,264 @@
+//! The Rust functions that native code calls, for what it does not do in line.
+//!
+//! A row has the parameters that follow the engine, the type of the result for Rust and for the graph, and the effect. A
+//! name after a `;` stands for all remaining inputs.
+
+mod declare;
+
+use std::cell::Cell;
+
+use upshift_gc::CellPtr;
+use upshift_ignition::bytecode::{ArgumentsKind, CallSiteId, FunctionIndex, LiteralId, RuntimeFunction};
+use upshift_ignition::runtime::Generator;
+use upshift_ignition::{self as ignition, Body, Ignition};
+use upshift_vm::ic::{GlobalSite, PropertySite};
+use upshift_vm::{
+    BinaryOp, Code, Comparison, ElementsKind, Function, Gc, Header, JsArray, JsResult, JsString, Object, Space, Throw,
+    UnaryOp, Value, ValueArray, Vm, number,
+};
+
+use self::declare::{Outcome, Parameter, Values, helpers};
+use crate::ir::{Class, Classes, Effect, Operands, Output, Rest, Type, Use};
+use crate::pretenuring::Pretenuring;
+
+const NUMERIC: Type = Type::NUMBER.union(Type::BIGINT);
+const ARRAY_CONTENTS: Classes =
+    Classes::ALLOCATION.with(Class::ELEMENTS).with(Class::ELEMENT).with(Class::ARRAY_LENGTH).with(Class::ELEMENTS_KIND);
+
+helpers! {
+    vm;
+
+    // For the lowering.
+    /// A cell that has only its header, which is given.
+    [rare] Allocate(header: u64, position: usize) -> Value, Type::ANY, Allocates => {
+        // SAFETY: a header is plain integers.
+        let header: Header = unsafe { std::mem::transmute(header) };
+        let space = if header.is_old() { Space::Old } else { Space::Young };
+        let cell = vm.heap.allocate(vm, space, header.word.get(), header.kind.get(), header.size());
+        // SAFETY: the cell is alive, and only its header is looked at before the code fills it.
+        let cell = unsafe { Value::from_bits(cell.as_ptr() as u64) };
+        Pretenuring::observe(vm, cell, position);
+        cell
+    };
+    /// A cell was cut from what `Allocate` gave. It too has only its header.
+    [rare] SampleAllocation(cell: Value, position: usize) -> u64, Type::WORD, Pinned => {
+        Pretenuring::observe(vm, cell, position);
+        0
+    };
+    [rare] Remember(holder: CellPtr, slot: *const u64) -> u64, Type::WORD, Pinned => {
+        // SAFETY: the code has just stored to that slot of that cell.
+        unsafe { upshift_gc::remember(holder, slot) };
+        0
+    };
+    [rare] TruncateDouble(bits: u64) -> u64, Type::WORD, Pure => number::to_int32(f64::from_bits(bits)) as u64;
+    [rare] RopeCharCodeAt(string: Gc<JsString>, index: u32) -> u64, Type::WORD, PureButAllocates =>
+        string.char_at(vm, index as usize).unwrap_or_default().into();
+    [rare] SameContent(left: Value, right: Value) -> u64, Type::WORD, PureButAllocates => left.strictly_equals(vm, right).into();
+    [rare] IsTruthy(value: Value) -> u64, Type::WORD, Pure => value.to_boolean().into();
+    [rare] WrongType(code: Gc<Code>, node: u32, claim: u32, value: Value) -> u64, Type::WORD, Pinned =>
+        wrong_claim(&code, node, &Type::from_bits_retain(claim as u16).to_string(), value);
+    [rare] WrongRange(code: Gc<Code>, node: u32, claim: u64, value: Value) -> u64, Type::WORD, Pinned =>
+        wrong_claim(&code, node, &format!("from {} to {}", (claim >> 32) as i32, claim as i32), value);
+
+    // Operators.
+    Add(left: Value, right: Value) -> JsResult, NUMERIC | Type::STRING, Anything =>
+        BinaryOp::Add.evaluate(vm, left, right);
+    Binary(op: BinaryOp, left: Value, right: Value) -> JsResult, NUMERIC, Anything => op.evaluate(vm, left, right);
+    Unary(op: UnaryOp, operand: Value) -> JsResult, NUMERIC, Anything => op.evaluate(vm, operand);
+    Compare(comparison: Comparison, left: Value, right: Value) -> JsResult, Type::BOOLEAN, Anything =>
+        comparison.evaluate(vm, left, right).map(Value::boolean);
+    CompareStrings(left: Gc<JsString>, right: Gc<JsString>) -> Value, Type::INT32, PureButAllocates =>
+        Value::int(left.compare(vm, right) as i32);
+    /// The result is known not to be too long.
+    Concat(left: Gc<JsString>, right: Gc<JsString>) -> JsResult, Type::STRING, PureButAllocates =>
+        left.concat(vm, right).map(Value::from);
+    NumberToString(number: Value) -> Value, Type::STRING, PureButAllocates =>
+        vm.number_to_string(number.as_number().unwrap_or_default()).into();
+    [rare] OddballToNumber(value: Value) -> JsResult, Type::NUMBER, PureButAllocates => value.to_number(vm).map(Value::number);
+    [rare] CharString(unit: Value) -> Value, Type::STRING, PureButAllocates => vm.char_string(unit.bits() as u16).into();
+    ToNumber(value: Value) -> JsResult, Type::NUMBER, Anything => value.to_number(vm).map(Value::number);
+    ToNumeric(value: Value) -> JsResult, NUMERIC, Anything => value.to_numeric(vm);
+    ToString(value: Value) -> JsResult, Type::STRING, Anything => value.to_js_string(vm).map(Value::from);
+    ToPropertyKey(value: Value) -> JsResult, Type::NUMBER | Type::STRING | Type::SYMBOL, Anything =>
+        Ok(value.to_property_key(vm)?.to_value(vm));
+    ConvertThis(this: Value) -> Value, Type::OBJECT, Allocates => ignition::convert_this(vm, this);
+    TypeOf(value: Value) -> Value, Type::STRING, PureButAllocates => value.type_of(vm).into();
+    InstanceOf(value: Value, target: Value) -> JsResult, Type::BOOLEAN, Anything =>
+        value.instance_of(vm, target).map(Value::boolean);
+
+    // Variables, properties and elements.
+    LoadGlobal(site: &GlobalSite) -> JsResult, Type::VALUE, Anything => site.load(vm);
+    StoreGlobal(site: &GlobalSite, value: Value) -> JsResult, Type::VALUE, Anything =>
+        site.store(vm, value).map(|()| value);
+    GetNamed(site: &PropertySite, target: Value, receiver: Value) -> JsResult, Type::VALUE, Anything =>
+        site.try_load(vm, target).map_or_else(|| site.access_named(vm, target, receiver), Ok);
+    SetNamed(site: &PropertySite, target: Value, value: Value) -> JsResult, Type::VALUE, Anything =>
+        if site.try_store(vm, target, value) { Ok(value) } else { site.access_named(vm, target, value) };
+    GetKeyed(site: &PropertySite, target: Value, key: Value) -> JsResult, Type::VALUE, Anything =>
+        site.try_load_element(target, key).map_or_else(|| site.access_keyed(vm, target, key, target), Ok);
+    HasKeyed(site: &PropertySite, target: Value, key: Value) -> JsResult, Type::BOOLEAN, Anything =>
+        site.access_keyed(vm, target, key, target);
+    SetKeyed(site: &PropertySite, target: Value, key: Value, value: Value) -> JsResult, Type::VALUE, Anything =>
+        if site.try_store_element(target, key, value) { Ok(value) } else { site.access_keyed(vm, target, key, value) };
+    GetPrototype(object: Gc<Object>) -> Value, Type::OBJECT | Type::NULL, Allocates =>
+        object.shape(vm).prototype().map_or(Value::NULL, Value::from);
+    [rare] GrowProperties(object: Gc<Object>) -> Value, Type::UNDEFINED, Writes(Classes::ALLOCATION.with(Class::PROPERTIES)) => {
+        object.grow_properties(vm);
+        Value::UNDEFINED
+    };
+    /// Stores to an array that inherits no elements, unless it is or would turn sparse. Says whether it did.
+    [rare] TryStoreElement(array: Gc<JsArray>, index: Value, value: Value) -> Value, Type::BOOLEAN, Writes(ARRAY_CONTENTS) =>
+        try_store_element(vm, array, index.bits() as i32, value).into();
+    AppendElement(array: Gc<JsArray>, value: Value) -> JsResult, Type::UNDEFINED, Anything =>
+        ignition::append_element(vm, array, value).map(|()| Value::UNDEFINED);
+    ForInPrepare(object: Value) -> JsResult, Type::INTERNAL, Anything => ignition::for_in_prepare(vm, object);
+    /// It leaves the new index in `next`.
+    ForInNext(next: &Cell<u32>, object: Value, keys: Value, index: Value) -> JsResult, Type::STRING | Type::HOLE, Anything => {
+        let (key, index) = ignition::for_in_next(vm, object, keys, index.bits() as u32)?;
+        next.set(index);
+        Ok(key)
+    };
+
+    // Calls.
+    NotCallable(body: &Body, site: u32, callee: Value) -> JsResult, Type::VALUE, Anything =>
+        Err(ignition::not_callable(vm, body, CallSiteId(site), callee));
+    /// The `this` for a constructor, or `undefined` if finding its prototype could run the program.
+    TryCreateThis(new_target: Gc<Function>) -> Value, Type::OTHER_OBJECT | Type::UNDEFINED, Allocates =>
+        new_target.try_create_this(vm).map_or(Value::UNDEFINED, Value::from);
+    /// The list is the callee, `new.target` and the arguments.
+    Construct(body: &Body, site: u32; list) -> JsResult, Type::OBJECT, Anything =>
+        construct(vm, body, CallSiteId(site), list[0], list[1], &list[2..]);
+    ConstructWithArray(body: &Body, site: u32, callee: Value, new_target: Value, array: Gc<JsArray>) -> JsResult,
+        Type::OBJECT, Anything => with_elements(vm, array, |list| construct(vm, body, CallSiteId(site), callee, new_target, list));
+    CallWithArray(callee: Gc<Function>, this: Value, array: Gc<JsArray>) -> JsResult, Type::VALUE, Anything =>
+        with_elements(vm, array, |list| callee.call(vm, this, list));
+    Runtime(function: RuntimeFunction; list) -> JsResult, Type::ANY, Anything =>
+        ignition::runtime::function(function)(vm, list);
+
+    // Literals.
+    CreateClosure(body: &Body, index: u32, context: Value) -> JsResult, Type::FUNCTION, Anything =>
+        Ok(Function::closure(vm, body.inner_function(vm, FunctionIndex(index)), context).into());
+    CreateContext(parent: Value, slots: usize) -> Value, Type::INTERNAL, Allocates => {
+        let context = ValueArray::new(vm, 1 + slots, Value::UNDEFINED);
+        context.set(0, parent);
+        context.into()
+    };
+    CloneContext(context: Gc<ValueArray>) -> Value, Type::INTERNAL, Allocates =>
+        ValueArray::from_slice(vm, context.values()).into();
+    CreateObject(body: &Body, literal: u32; values) -> JsResult, Type::OTHER_OBJECT, Anything =>
+        Ok(ignition::create_object(vm, body, LiteralId(literal), values).into());
+    CreateArray(kind: u8; values) -> Value, Type::ARRAY, Allocates => {
+        let array = JsArray::from_values(vm, values);
+        array.widen(ElementsKind::from_bits_retain(kind));
+        array.into()
+    };
+    CloneArray(constant: Value) -> Value, Type::ARRAY, Allocates => ignition::clone_array(vm, constant).into();
+    /// `new Array(length)`, for a length that is not negative.
+    ArrayWithLength(length: Value) -> Value, Type::ARRAY, Allocates => JsArray::with_length(vm, length.bits() as u32).into();
+    /// The `arguments` object of a function that is not inlined.
+    CreateArguments(callee: Gc<Function>, start: *const Value, count: Value) -> Value, Type::OTHER_OBJECT, Allocates =>
+        from_arguments(vm, Helper::CreateArguments, callee, start, count);
+    CreateRest(callee: Gc<Function>, start: *const Value, count: Value) -> Value, Type::ARRAY, Allocates =>
+        from_arguments(vm, Helper::CreateRest, callee, start, count);
+
+    // Control.
+    Throw(exception: Value) -> JsResult, Type::VALUE, Anything => Err(vm.throw(exception));
+    ThrowUninitialized(name: Value) -> JsResult, Type::VALUE, Anything => Err(ignition::uninitialized(vm, name));
+    /// Nothing catches a termination.
+    Catch() -> JsResult, Type::VALUE, Writes(Classes::ALLOCATION) =>
+        if vm.is_terminating() { Err(Throw) } else { Ok(vm.catch(Throw)) };
+    StackOverflow(code: Gc<Code>) -> JsResult, Type::VALUE, Anything => without_frame(code, || Err(vm.stack_overflow()));
+    TickAtReturn(code: Gc<Code>, callee: Gc<Function>, result: Value) -> Value, Type::VALUE, Anything =>
+        without_frame(code, || {
+            Ignition::of(vm).tiering.on_return(vm, callee, Some(code.tier));
+            result
+        });
+    /// Says whether there is better code for the loop.
+    TickAtLoop(callee: Gc<Function>, header: u32) -> Value, Type::BOOLEAN, Anything =>
+        Ignition::of(vm).tiering.on_quick_back_edge(vm, callee, header).into();
+    [rare] ReserveRegisters(generator: Value, count: usize) -> Value, Type::INTERNAL, Writes(Classes::ALLOCATION.with(Class::ENGINE)) =>
+        Generator::reserve(vm, Generator::of(generator), count).into();
+}
+
+/// The engine's `RareCall` leads here.
+pub extern "C" fn dispatch(vm: &Vm) {
+    let call = &vm.rare_call;
+    let [a, b, c, d] = call.words.get();
+    let address = Helper::ALL[call.helper.get() as usize].address();
+    // SAFETY: a rare helper is a C function of the engine and at most four words, and C lets a caller pass more.
+    let helper = unsafe { std::mem::transmute::<usize, extern "C" fn(&Vm, u64, u64, u64, u64) -> u64>(address) };
+    let result = helper(vm, a, b, c, d);
+    call.words.set([result, 0, 0, 0]);
+}
+
+/// For code that has left the chain of frames, and will be returned into.
+fn without_frame<T>(code: Gc<Code>, body: impl FnOnce() -> T) -> T {
+    let result = body();
+    code.keep_alive();
+    result
+}
+
+fn wrong_claim(code: &Code, node: u32, claim: &str, value: Value) -> ! {
+    let function = code.function.reference();
+    let found = Type::of(value);
+    let shown = if found.is(Type::VALUE) { value.describe() } else { "a value".into() };
+    panic!("--assert-types: in {function} [{}], v{node} must be {claim}, but is {shown} ({found})", code.tier.name())
+}
+
+/// What `CreateArguments` or `CreateRest` makes.
+pub fn from_arguments(vm: &Vm, helper: Helper, callee: Gc<Function>, start: *const Value, count: Value) -> Value {
+    let data = callee.data();
+    let arguments = Values(start, count.bits() as u32 as usize).get();
+    let unit = &ignition::body_of(data).expect("it has been compiled").borrow().unit;
+    match helper {
+        Helper::CreateRest => ignition::create_rest(vm, data.realm, unit.parameter_count, arguments).into(),
+        _ => {
+            let kind = unit.arguments.map_or(ArgumentsKind::Strict, |(_, kind)| kind);
+            ignition::create_arguments(vm, callee, kind, arguments).into()
+        }
+    }
+}
+
+fn try_store_element(vm: &Vm, array: Gc<JsArray>, index: i32, value: Value) -> bool {
+    /// A store further beyond the end could make the array sparse.
+    const MAX_GAP: usize = 512;
+    let (Some(elements), Ok(index)) = (array.dense(), usize::try_from(index)) else { return false };
+    let length = elements.len();
+    if index >= (length + MAX_GAP).min(JsArray::MAX_DENSE) {
+        return false;
+    }
+    if index > length {
+        array.widen(ElementsKind::HOLEY);
+    }
+    array.reserve(vm, index + 1).set(index, array.admit(value));
+    array.set_dense_length(length.max(index + 1));
+    true
+}
+
+fn construct(
+    vm: &Vm,
+    body: &Body,
+    site: CallSiteId,
+    callee: Value,
+    new_target: Value,
+    arguments: &[Value],
+) -> JsResult {
+    let function = callee.as_function().filter(|function| function.data().kind.is_constructor());
+    let function = function.ok_or_else(|| ignition::not_constructor(vm, body, site, callee))?;
+    function.enter(vm, function.this_for_construct(vm, new_target)?, arguments, new_target)
+}
+
+/// `array` is packed, and out of the program's reach.
+fn with_elements(vm: &Vm, array: Gc<JsArray>, call: impl FnOnce(&[Value]) -> JsResult) -> JsResult {
+    let arguments = array.dense().expect("it is a packed array");
+    vm.check_argument_count(arguments.len())?;
+    call(arguments)
+}
+
+pub extern "C" fn modulo(dividend: f64, divisor: f64) -> f64 {
+    number::modulo(dividend, divisor)
+}
+
+pub extern "C" fn pow(base: f64, exponent: f64) -> f64 {
+    number::pow(base, exponent)
+}

@@ -1,0 +1,237 @@
+//! The operations. Each is one row: `name => inputs, output, effect, exits;`.
+//!
+//! No column has a default, and all that the passes, the lowering and the verifier ask about an operation comes from its
+//! row. So a new operation cannot be pure by accident. [`signature`](super::signature) explains the columns.
+
+use upshift_vm::{Kind, ShapeId};
+
+use super::signature::{Effect, Exits, Operands, Output, Rest, Use, takes};
+use super::{
+    Access, Checked, Class, Classes, Compare, FloatOp, FloatUnary, FrameInfoId, IntOp, Parameter, Reason, Type, Width,
+};
+use crate::helpers::Helper;
+
+macro_rules! operations {
+    ($(
+        $(#[doc = $doc:literal])*
+        $name:ident $(($($part:ident: $part_type:ty),*))? $({ $($field:ident: $field_type:ty),* })?
+            => $operands:expr, $output:expr, $effect:expr, $exits:expr;
+    )*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Op {
+            $($(#[doc = $doc])* $name $(($($part_type),*))? $({ $($field: $field_type),* })?,)*
+        }
+
+        #[allow(unused_variables, reason = "a column may ignore what another needs")]
+        impl Op {
+            pub fn operands(self) -> Operands {
+                use {Rest::*, Use::*};
+                match self {
+                    $(Op::$name $(($($part),*))? $({ $($field),* })? => $operands,)*
+                }
+            }
+
+            #[inline]
+            pub fn output(self) -> Output {
+                match self {
+                    $(Op::$name $(($($part),*))? $({ $($field),* })? => $output,)*
+                }
+            }
+
+            #[inline]
+            pub fn effect(self) -> Effect {
+                use Effect::*;
+                match self {
+                    $(Op::$name $(($($part),*))? $({ $($field),* })? => $effect,)*
+                }
+            }
+
+            /// Whether it needs a frame state.
+            #[inline]
+            pub fn can_exit(self) -> bool {
+                use Exits::*;
+                Can == match self {
+                    $(Op::$name $(($($part),*))? $({ $($field),* })? => $exits,)*
+                }
+            }
+        }
+    };
+}
+
+const NONE: Output = Output::NONE;
+const INT32: Output = Output::INT32;
+const FLOAT64: Output = Output::FLOAT64;
+const BOOL: Output = Output::BOOL;
+const WORD: Output = Output::WORD;
+const ANY: Output = Output::tagged(Type::ANY);
+const OUTCOME: Output = Output::tagged(Type::VALUE).or_nothing();
+
+operations! {
+    /// The bits of a value that never moves.
+    Constant(bits: u64) => takes(&[]), ANY, Constant, Never;
+    /// A young cell, by its index in the code's constants.
+    MovingConstant(index: u32) => takes(&[]), Output::tagged(Type::CELL), Constant, Never;
+    WordConstant(word: usize) => takes(&[]), WORD, Constant, Never;
+    /// `(accumulator, registers…, caller's state?)`: how the interpreter goes on.
+    FrameState(info: FrameInfoId) => takes(&[Described]).then(Many(Described)), NONE, Description, Never;
+    /// An `Allocate` that happens only if the code exits. Those with one `identity` are one object.
+    Virtual { kind: Kind, identity: u32 } =>
+        takes(&[Int32]).then(Many(Described)), Output::tagged(Type::of_kind(kind)), Description, Never;
+    /// Likewise for a call of a helper that builds something from the function's arguments.
+    VirtualArguments { helper: Helper, identity: u32 } => helper.operands(), helper.output(), Description, Never;
+
+    /// The `representation` pass may hold it in another way.
+    Phi => takes(&[]), ANY, Phi, Never;
+    Parameter(parameter: Parameter) => takes(&[]), parameter.output(), Pure, Never;
+
+    /// Exits unless its input is an int32.
+    CheckInt32 => takes(&[Value]), INT32, Pure, Can;
+    /// Its input, with the narrower type that a check has shown it to have.
+    Refine => takes(&[Value]), ANY, Pure, Never;
+    AsInt32 => takes(&[Int32]), INT32, Pure, Never;
+    AsFloat64 => takes(&[Number]), FLOAT64, Pure, Never;
+    BoolToInt32 => takes(&[Boolean]), INT32, Pure, Never;
+    Uint32ToFloat64 => takes(&[Int32]), FLOAT64, Pure, Never;
+    /// Extends the sign.
+    Int32ToWord => takes(&[Int32]), WORD, Pure, Never;
+    /// ToInt32.
+    Truncate => takes(&[Number]), INT32, Pure, Never;
+    /// ToUint8Clamp.
+    Clamp => takes(&[Number]), INT32, Pure, Never;
+    BoxDouble => takes(&[Number]), Output::tagged(Type::DOUBLE), Pure, Never;
+    /// Boxes a number in whichever way is quickest.
+    BoxNumber => takes(&[Number]), Output::tagged(Type::NUMBER), Pure, Never;
+
+    Int(op: IntOp) => takes(&[Int32, Int32]), INT32, Pure, Never;
+    Checked(op: Checked) => takes(&[Int32, Int32]), INT32, Pure, Can;
+    CountLeadingZeros => takes(&[Int32]), INT32, Pure, Never;
+    Float(op: FloatOp) => takes(&[Number, Number]), FLOAT64, Pure, Never;
+    FloatUnary(op: FloatUnary) => takes(&[Number]), FLOAT64, Pure, Never;
+    /// The address of a pure C function of doubles.
+    FloatCall(address: usize) => takes(&[Number]).then(Optional(Number)), FLOAT64, Pure, Never;
+
+    IntCompare(compare: Compare) => takes(&[Int32, Int32]), BOOL, Pure, Never;
+    FloatCompare(compare: Compare) => takes(&[Number, Number]), BOOL, Pure, Never;
+    WordCompare(compare: Compare) => takes(&[Word, Word]), BOOL, Pure, Never;
+    /// Whether two values have the same bits.
+    Same => takes(&[Value, Value]), BOOL, Pure, Never;
+    /// The types are what is known of the operands.
+    StrictEquals(left: Type, right: Type) => takes(&[Value, Value]), BOOL, PureButAllocates, Never;
+    /// Whether a value of the type `given` has the type `test`.
+    Is { test: Type, given: Type } => takes(&[Value]), BOOL, Pure, Never;
+    IsNothing => takes(&[Outcome]), BOOL, Pure, Never;
+    /// ToBoolean of a value of the type `given`. What is not `likely` takes a call.
+    Truthy { given: Type, likely: Type } => takes(&[Value]), BOOL, Pure, Never;
+    Not => takes(&[Boolean]), BOOL, Pure, Never;
+    /// No object ever leaves a `stable` shape.
+    HasShape { shape: ShapeId, stable: bool } => takes(&[Cell]), BOOL, Reads(Class::SHAPE), Never;
+
+    /// `(base, index?)`
+    Load(access: Access) => takes(&[Base]).then(Optional(Index)), access.width.output(), Reads(access.class), Never;
+    /// `(value, base, index?)`. A tagged store has a write barrier.
+    Store(access: Access) =>
+        takes(access.width.store_operands()).then(Optional(Index)), NONE, Writes(Classes::NONE.with(access.class)), Never;
+    /// `(data, byte index)`: a number at any alignment, in big-endian order if it `swaps`.
+    LoadBytes { width: Width, swaps: bool } => takes(&[Word, Index]), width.output(), Reads(Class::VIEW_ELEMENT), Never;
+    /// `(number, data, byte index)`
+    StoreBytes { width: Width, swaps: bool } =>
+        takes(&[Number, Word, Index]), NONE, Writes(Classes::NONE.with(Class::VIEW_ELEMENT)), Never;
+    /// A young cell. [`allocation_field`](super::allocation_field) says what the inputs are.
+    Allocate(kind: Kind) => takes(&[Int32]).then(Many(Raw)), Output::tagged(Type::of_kind(kind)), Allocates, Never;
+    /// Takes the memory of the next `count` allocations at once.
+    Reserve(count: u8) => takes(&[]), NONE, PinnedAllocation, Never;
+    /// `(string, index)`, in bounds.
+    CharCodeAt => takes(&[Cell, Int32]), INT32, PureButAllocates, Never;
+    /// `(object, prototype)`. It exits at a proxy.
+    InheritsFrom => takes(&[Cell, Cell]), BOOL, Reads(Class::SHAPE), Can;
+    /// `(cell, key)`: the property's value, if the megamorphic cache has it.
+    CachedLoad => takes(&[Cell, Value]), OUTCOME, Peeks, Never;
+    /// Adds one to the counter at an address.
+    Count => takes(&[Word]), NONE, Pinned, Never;
+    /// Takes bytes from the function's budget, and gives what is left.
+    Spend => takes(&[Int32]), INT32, Pinned, Never;
+
+    /// `(callee, this, new.target, arguments…)`
+    Call => takes(&[Cell, Value, Value]).then(Many(Value)), OUTCOME, Anything, Never;
+    /// `(callee, this, address of arguments, count)`
+    CallForwarding => takes(&[Cell, Value, Word, Int32]), OUTCOME, Anything, Never;
+    Helper(helper: Helper) => helper.operands(), helper.output(), helper.effect(), Never;
+    /// `(this, first argument, second argument)`. An iterator's gives the hole at its end. A key's identity hash lies
+    /// with its properties, so a leaf that mutates may write those.
+    Leaf(leaf: &'static upshift_vm::Leaf) =>
+        takes(&[Value, Value, Value]),
+        Output::tagged(Type::of_operands(leaf.result) | Type::HOLE).or_nothing(),
+        if leaf.mutates { Writes(Classes::ALLOCATION.with(Class::PROPERTIES)) } else { Allocates },
+        Never;
+    /// Exits if a call has thrown, or has invalidated this code.
+    CheckCall => takes(&[Value]), NONE, Pinned, Can;
+    /// Exits unless its condition is as `expected`.
+    Guard { expected: bool, reason: Reason } => takes(&[Boolean]), NONE, Pinned, Can;
+    /// For `--assert-types`: what `range-analysis` has concluded.
+    AssertRange { min: i32, max: i32 } => takes(&[Int32]), NONE, Pinned, Never;
+
+    /// Its inputs are the successor's parameters. No other end may lead to a block with several predecessors.
+    Jump => takes(&[]).then(Many(Value)), NONE, Ends, Never;
+    Branch => takes(&[Boolean]), NONE, Ends, Never;
+    /// Goes to the successor that its input numbers, or else to the last.
+    Switch => takes(&[Int32]), NONE, Ends, Never;
+    Return => takes(&[Value]), NONE, Ends, Never;
+    /// `(result, callee, bytes)`: a return that takes bytes from the function's budget, and ticks if that is used up.
+    SpendAndReturn => takes(&[Value, Cell, Int32]), NONE, Ends, Never;
+    Exit(reason: Reason) => takes(&[]), NONE, Ends, Can;
+    Unreachable => takes(&[]), NONE, Ends, Never;
+}
+
+impl Op {
+    #[inline]
+    pub fn is_floating(self) -> bool {
+        self.is_constant() || self.is_description()
+    }
+
+    #[inline]
+    pub fn is_constant(self) -> bool {
+        matches!(self.effect(), Effect::Constant)
+    }
+
+    #[inline]
+    pub fn is_description(self) -> bool {
+        matches!(self.effect(), Effect::Description)
+    }
+
+    #[inline]
+    pub fn is_terminator(self) -> bool {
+        matches!(self.effect(), Effect::Ends)
+    }
+
+    /// Whether it is a boolean that a branch can compute for itself.
+    #[inline]
+    pub fn is_condition(self) -> bool {
+        self.output() == BOOL && !self.can_exit() && !self.is_essential()
+    }
+
+    #[inline]
+    pub fn is_call(self) -> bool {
+        matches!(self.effect(), Effect::Anything)
+    }
+
+    #[inline]
+    pub fn writes(self) -> Classes {
+        self.effect().writes()
+    }
+
+    #[inline]
+    pub fn can_collect(self) -> bool {
+        self.writes().contains(Classes::ALLOCATION)
+    }
+
+    /// Whether the interpreter must not run it a second time.
+    #[inline]
+    pub fn has_side_effect(self) -> bool {
+        matches!(self.effect(), Effect::Writes(_) | Effect::Anything)
+    }
+
+    #[inline]
+    pub fn is_essential(self) -> bool {
+        self.effect().is_essential()
+    }
+}

@@ -1,0 +1,67 @@
+//! What all compilations share. It is set up for the first one, so a short program never pays for it.
+
+use std::sync::Arc;
+
+use upshift_codegen::{OptLevel, Options, PerfMap, RegisterAllocator, Target};
+use upshift_gc::CodeSpace;
+use upshift_vm::events::Work;
+use upshift_vm::{Code, Gc, Vm};
+
+use crate::deopt::{self, ExitCountdown};
+use crate::helpers;
+use crate::lower::{Environment, Metering};
+use crate::pretenuring::Pretenuring;
+
+const MAX_TENURED_WORDS: usize = 128;
+
+pub struct Shared {
+    pub target: Target,
+    pub space: CodeSpace,
+    pub perf_map: Option<PerfMap>,
+
+    old_bump_pointers: Arc<[(usize, usize)]>,
+}
+
+impl Shared {
+    pub fn new(vm: &Vm) -> Result<Shared, String> {
+        let flags = &vm.flags;
+        let options = Options {
+            opt_level: flags.cranelift_opt_level.parse().unwrap_or(OptLevel::None),
+            register_allocator: flags.cranelift_regalloc.parse().unwrap_or(RegisterAllocator::Backtracking),
+            verify: flags.turbo_verify,
+            ..Options::default()
+        };
+        let target = Target::host(options).map_err(|error| error.to_string())?;
+        let space = CodeSpace::new(flags.max_code_space_size << 20).map_err(|error| error.to_string())?;
+        let perf_map = flags.perf_basic_prof.then(PerfMap::open).transpose().map_err(|error| error.to_string())?;
+        vm.rare_call.dispatch.set(Some(helpers::dispatch));
+        vm.state::<ExitCountdown>().0.set(flags.deopt_every_n_times);
+        let old_bump_pointers = (0..MAX_TENURED_WORDS).map(|words| vm.heap.old_bump_pointer(words * 8)).collect();
+        Ok(Shared { target, space, perf_map, old_bump_pointers })
+    }
+
+    pub fn environment(&self, vm: &Vm, code: Gc<Code>) -> Environment {
+        Environment {
+            vm: std::ptr::from_ref(vm) as usize,
+            code: code.address(),
+            budget: code.function.profile.budget.as_ptr() as usize,
+            constants: code.constants.get().map_or(0, Gc::address),
+            megamorphic_loads: vm.megamorphic.loads().as_ptr() as usize,
+            shape_table: vm.shape_table_address(),
+            marking_flag: vm.heap.marking_flag_address(),
+            tenured: Pretenuring::plan(vm, code.function.id, code.positions.get().expect("the graph is built")),
+            old_bump_pointers: self.old_bump_pointers.clone(),
+
+            exit_countdown: (vm.flags.deopt_every_n_times > 0).then(|| vm.state::<ExitCountdown>().0.as_ptr() as usize),
+            explains_exits: deopt::are_explained(vm),
+            is_sampled: vm.events.is_recording() && !vm.flags.predictable,
+            is_terminable: vm.is_terminable.get(),
+            has_locations: vm.flags.record_listings,
+            metering: vm.events.meter().map(|meter| Metering {
+                count: meter.count_address(Work::NativeNode),
+                picoseconds: meter.picoseconds(Work::NativeNode),
+                account: code.function.account().map(|account| account.native_address()),
+            }),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! The one calling convention, and the way in which native code calls its rare helpers.
+
+use std::arch::{asm, naked_asm};
+use std::cell::Cell;
+use std::mem::offset_of;
+
+use crate::{Function, Gc, JsResult, Value, Vm};
+
+/// `(vm, callee, this, arguments, count, new_target)`, with the engine in the *pinned register* as well: `r15`, or `x21`.
+/// Native code reaches the engine through that register, and Rust preserves it, so only [`call_entry`] has to set it.
+///
+/// The arguments lie where the collector sees them, and do not change during the call. `new_target` is `undefined`
+/// in a call. The callee leaves the chain of frames as it found it.
+pub type Entry = unsafe extern "C" fn(&Vm, Gc<Function>, Value, *const Value, usize, Value) -> JsResult;
+
+/// # Safety
+/// `entry` is the code of `callee`, and the collector can see `arguments`.
+#[inline(always)]
+pub unsafe fn call_entry(
+    entry: Entry,
+    vm: &Vm,
+    callee: Gc<Function>,
+    this: Value,
+    arguments: &[Value],
+    new_target: Value,
+) -> JsResult {
+    let result: u64;
+    // SAFETY: this is a call by the C convention, which gives a `JsResult` as one word.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        asm!(
+            "call rax",
+            inlateout("rax") entry => result,
+            in("r15") vm,
+            in("rdi") vm,
+            in("rsi") callee.address(),
+            in("rdx") this.bits(),
+            in("rcx") arguments.as_ptr(),
+            in("r8") arguments.len(),
+            in("r9") new_target.bits(),
+            clobber_abi("C"),
+        );
+        #[cfg(target_arch = "aarch64")]
+        asm!(
+            "blr x6",
+            in("x6") entry,
+            in("x21") vm,
+            inlateout("x0") vm => result,
+            in("x1") callee.address(),
+            in("x2") this.bits(),
+            in("x3") arguments.as_ptr(),
+            in("x4") arguments.len(),
+            in("x5") new_target.bits(),
+            clobber_abi("C"),
+        );
+        std::mem::transmute::<u64, JsResult>(result)
+    }
+}
+
+/// A call from cold code that changes no register, so that the hot code around it can keep its values in them.
+///
+/// The caller fills `helper` and `words`, calls `trampoline`, and finds the result in the first word. The registers wait
+/// in the engine, where the collector does not look: those that are dead keep nothing alive, and the live ones are in the
+/// frame too. No rare helper runs JavaScript, so there is one such call at a time.
+#[repr(C)]
+pub struct RareCall {
+    pub trampoline: unsafe extern "C" fn(),
+    pub words: Cell<[u64; 4]>,
+    pub helper: Cell<u32>,
+    /// The compiler's own function, which calls the helper of that number.
+    pub dispatch: Cell<Option<extern "C" fn(&Vm)>>,
+}
+
+impl Default for RareCall {
+    fn default() -> RareCall {
+        RareCall { trampoline, words: Cell::default(), helper: Cell::default(), dispatch: Cell::default() }
+    }
+}
+
+/// Room for what the C convention lets a callee change, on either architecture.
+#[repr(C, align(16))]
+pub(crate) struct SavedRegisters(Cell<[u64; 20 + 2 * 32]>);
+
+impl Default for SavedRegisters {
+    fn default() -> SavedRegisters {
+        SavedRegisters(Cell::new([0; _]))
+    }
+}
+
+const DISPATCH: usize = Vm::RARE_CALL_OFFSET + offset_of!(RareCall, dispatch);
+
+#[cfg(target_arch = "x86_64")]
+#[unsafe(naked)]
+unsafe extern "C" fn trampoline() {
+    naked_asm!(
+        ".set .Lat, {saved}",
+        ".irp name, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11",
+        r"mov [r15 + .Lat], \name",
+        ".set .Lat, .Lat + 8",
+        ".endr",
+        ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15",
+        r"movaps [r15 + {saved} + 80 + 16 * \n], xmm\n",
+        ".endr",
+        "push rbp",
+        "mov rbp, rsp",
+        "mov rdi, r15",
+        "call [r15 + {dispatch}]",
+        "pop rbp",
+        ".set .Lat, {saved}",
+        ".irp name, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11",
+        r"mov \name, [r15 + .Lat]",
+        ".set .Lat, .Lat + 8",
+        ".endr",
+        ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15",
+        r"movaps xmm\n, [r15 + {saved} + 80 + 16 * \n]",
+        ".endr",
+        "ret",
+        saved = const Vm::SAVED_REGISTERS_OFFSET,
+        dispatch = const DISPATCH,
+    )
+}
+
+#[cfg(target_arch = "aarch64")]
+#[unsafe(naked)]
+unsafe extern "C" fn trampoline() {
+    naked_asm!(
+        "stp x29, x30, [sp, -16]!",
+        "mov x29, sp",
+        ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18",
+        r"str x\n, [x21, {saved} + 8 * \n]",
+        ".endr",
+        ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31",
+        r"str q\n, [x21, {saved} + 160 + 16 * \n]",
+        ".endr",
+        "mov x0, x21",
+        "ldr x1, [x21, {dispatch}]",
+        "blr x1",
+        ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18",
+        r"ldr x\n, [x21, {saved} + 8 * \n]",
+        ".endr",
+        ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31",
+        r"ldr q\n, [x21, {saved} + 160 + 16 * \n]",
+        ".endr",
+        "ldp x29, x30, [sp], 16",
+        "ret",
+        saved = const Vm::SAVED_REGISTERS_OFFSET,
+        dispatch = const DISPATCH,
+    )
+}

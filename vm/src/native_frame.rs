@@ -1,0 +1,98 @@
+//! A frame of native code, as the engine reads it.
+//!
+//! The rest of the native stack is scanned conservatively, but here the compiler has said which words are live. That
+//! matters for a frame that lasts: a word that it wrote once, and will never read again, would otherwise keep its cell
+//! alive for ever, and with it all that was ever linked to that cell.
+
+use std::cell::Cell;
+use std::mem::offset_of;
+use std::ops::Range;
+
+use upshift_gc::KnownFrames;
+
+use crate::{Code, Frame, Gc, InlinedPosition, Vm};
+
+/// The first words of the frame. Its outgoing arguments follow.
+#[repr(C)]
+pub struct NativeFrame {
+    link: Frame,
+    /// Zero while the code is valid, and all ones after. A call's result is compared with it, which finds both an
+    /// exception and an invalidation.
+    poison: Cell<u64>,
+}
+
+/// A call during which the engine may look at the frame.
+#[derive(Clone, Copy)]
+pub struct Safepoint {
+    /// An index into the code's positions.
+    pub position: u32,
+    /// How many outgoing arguments it has.
+    pub arguments: u32,
+}
+
+/// A word of the frame, and the safepoints at which it holds one value.
+pub struct LiveWord {
+    pub word: u32,
+    pub safepoints: Range<u32>,
+}
+
+pub struct FrameMap {
+    /// The size of the part of the frame that holds nothing of its callers'.
+    pub bytes: u32,
+    pub safepoints: Box<[Safepoint]>,
+    pub live_words: Box<[LiveWord]>,
+}
+
+impl FrameMap {
+    pub fn size_in_bytes(&self) -> usize {
+        size_of_val(&*self.safepoints) + size_of_val(&*self.live_words)
+    }
+}
+
+impl NativeFrame {
+    pub const POISON_OFFSET: usize = offset_of!(NativeFrame, poison);
+
+    fn of(frame: &Frame) -> Option<(&NativeFrame, Gc<Code>)> {
+        // SAFETY: a frame that code owns starts with a `NativeFrame`.
+        frame.code().map(|code| (unsafe { &*std::ptr::from_ref(frame).cast() }, code))
+    }
+
+    fn safepoint(&self) -> u32 {
+        self.link.position.get() as u32
+    }
+}
+
+impl Frame {
+    /// Where a frame of native code is, innermost function first.
+    pub(crate) fn inlined_positions(&self) -> impl Iterator<Item = InlinedPosition> + use<> {
+        let code = NativeFrame::of(self).and_then(|(frame, code)| {
+            let code = code.borrow();
+            Some((code.positions.get()?, code.frame_map.get()?.safepoints.get(frame.safepoint() as usize)?.position))
+        });
+        code.into_iter().flat_map(|(positions, innermost)| {
+            std::iter::successors(positions.get(innermost as usize), |at| positions.get(at.caller? as usize)).copied()
+        })
+    }
+}
+
+impl Vm {
+    /// Makes each frame of `code` leave it when its callee returns.
+    pub(crate) fn poison_frames(&self, code: Gc<Code>) {
+        for (frame, _) in self.frames().filter_map(NativeFrame::of).filter(|&(_, owner)| owner == code) {
+            frame.poison.set(u64::MAX);
+        }
+    }
+
+    /// Every frame of native code is at a safepoint.
+    pub(crate) fn describe_native_frames(&self, known: &mut KnownFrames) {
+        for (frame, code) in self.frames().filter_map(NativeFrame::of) {
+            let map = code.frame_map.get().expect("the code is installed");
+            let start = std::ptr::from_ref(frame).addr();
+            let at = frame.safepoint();
+            // The link holds the code, so it is scanned too.
+            let arguments_end = start + size_of::<NativeFrame>() + map.safepoints[at as usize].arguments as usize * 8;
+            let live = map.live_words.iter().filter(|live| live.safepoints.contains(&at));
+            known.add(arguments_end..start + map.bytes as usize, live.map(|live| start + live.word as usize * 8));
+        }
+    }
+}
