@@ -12,14 +12,16 @@ use crate::{DEFAULT_BACKTRACK_LIMIT, Error, MAX_STACK_ENTRIES};
 /// A stack that grew past this many entries is given back before the next attempt.
 const RETAINED_STACK_ENTRIES: usize = 1 << 16;
 
+const BACKTRACKS_PER_LOOK: u64 = 1 << 12;
+
 /// The memory that matching works in. Reuse one, for any number of patterns, and matching allocates nothing.
-#[derive(Debug)]
 pub struct Scratch {
     registers: Vec<u32>,
     capture_count: usize,
     stack: Vec<Entry>,
     backtrack_limit: u64,
     steps: u64,
+    must_stop: Box<dyn Fn() -> bool>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -58,7 +60,19 @@ impl Scratch {
     }
 
     pub fn with_backtrack_limit(backtrack_limit: u64) -> Scratch {
-        Scratch { registers: Vec::new(), capture_count: 0, stack: Vec::new(), backtrack_limit, steps: 0 }
+        Scratch {
+            registers: Vec::new(),
+            capture_count: 0,
+            stack: Vec::new(),
+            backtrack_limit,
+            steps: 0,
+            must_stop: Box::new(|| false),
+        }
+    }
+
+    /// An attempt that backtracks for long asks `must_stop` now and then, and if so ends as at the backtrack limit.
+    pub fn stop_when(&mut self, must_stop: impl Fn() -> bool + 'static) {
+        self.must_stop = Box::new(must_stop);
     }
 
     /// The units that capture `index` of the last match spans; `None` if its group took no part. Capture 0 is the
@@ -161,6 +175,9 @@ pub fn attempt<U: Unit, const PAIRS: bool>(
         let Some(choice) = machine.backtrack()? else { return Ok(None) };
         (pc, position) = choice;
         budget = budget.checked_sub(1).ok_or(Error::BacktrackLimit)?;
+        if budget.is_multiple_of(BACKTRACKS_PER_LOOK) && (machine.scratch.must_stop)() {
+            return Err(Error::BacktrackLimit);
+        }
     }
 }
 

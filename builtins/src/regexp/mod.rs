@@ -56,6 +56,9 @@ impl State {
     #[cold]
     fn create(vm: &Vm) -> Gc<Record<State>> {
         let state = Record::new_in(vm, Space::Old, State::default());
+        let engine = std::ptr::from_ref(vm);
+        // SAFETY: the scratch lies in the engine's heap, and an engine never moves.
+        state.scratch.borrow_mut().stop_when(move || unsafe { &*engine }.is_terminating());
         vm.realm().regexp_state.set(&*vm.realm(), state.into());
         state
     }

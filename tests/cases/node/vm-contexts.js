@@ -43,6 +43,7 @@ for (let i = 0; i < 300; i++) globalThis.spin(1000);
 const timeout = 20;
 show('a loop that was optimized before', () => vm.runInThisContext('spin(Infinity)', { timeout }));
 show('catch', () => run('for (;;) try { for (;;); } catch {} finally { continue; }', { timeout }));
+show('backtracking', () => run('/^(a+)+$/.test("a".repeat(60) + "b")', { timeout }));
 show('in time', () => run('1 + 1', { timeout: 1e6 }));
 sandbox.nested = (inner) => run('for (;;);', { timeout: inner });
 show('inner limit', () => run(`try { nested(${timeout}) } catch (error) { error.code }`, { timeout: 1e6 }));
