@@ -35,14 +35,22 @@ const CASES: &[(&str, &[FlagSet])] = &[
     ("cases/jit", &[DEFAULT, JITLESS, ALWAYS_MAGLEV, ALWAYS_TURBOFAN, MAGLEV_ALONE, TURBOFAN_ALONE]),
     ("cases/jit", &[DEOPT_STRESS, GC_STRESS, SMALL_BUDGET]),
     ("cases/gc", &[DEFAULT, JITLESS, ALWAYS_TURBOFAN, MAGLEV_ALONE, TURBOFAN_ALONE, PREDICTABLE]),
-("cases/limits", &[DEFAULT, JITLESS]),
+    ("cases/limits", &[DEFAULT, JITLESS]),
     ("cases/loop", &[DEFAULT, JITLESS, GC_STRESS]),
     ("cases/node", &[DEFAULT, JITLESS, GC_STRESS]),
     ("cases/options", &[DEFAULT]),
     ("cases/safety", &[DEFAULT]),
     ("cases/source", &[DEFAULT, JITLESS, GC_STRESS]),
 ];
-const SELF_CHECKING: [FlagSet; 7] = [DEFAULT, JITLESS, ALWAYS_MAGLEV, ALWAYS_TURBOFAN, MAGLEV_ALONE, TURBOFAN_ALONE, ("gc-stress", "--gc-interval=100")];
+const SELF_CHECKING: [FlagSet; 7] = [
+    DEFAULT,
+    JITLESS,
+    ALWAYS_MAGLEV,
+    ALWAYS_TURBOFAN,
+    MAGLEV_ALONE,
+    TURBOFAN_ALONE,
+    ("gc-stress", "--gc-interval=100"),
+];
 
 fn scripts_in(folder: &str) -> Vec<PathBuf> {
     let walk = WalkDir::new(common::root().join("tests").join(folder)).sort_by_file_name().into_iter();
