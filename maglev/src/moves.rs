@@ -66,8 +66,11 @@ impl<E: Emitter> Walk<'_, E> {
             }
             if moves.len() == before {
                 let blocked = moves[0].to;
-                self.transfer(Location::Reg(E::SPARE), blocked);
-                moves.iter_mut().filter(|one| one.from == blocked).for_each(|one| one.from = Location::Reg(E::SPARE));
+                // The scratch register is nearer, but a move between two homes would overwrite it.
+                let is_general = |one: &Move| matches!(one.to, Location::Reg(register) if !register.is_float());
+                let spare = Location::Reg(if moves.iter().all(is_general) { E::SCRATCH } else { E::SPARE });
+                self.transfer(spare, blocked);
+                moves.iter_mut().filter(|one| one.from == blocked).for_each(|one| one.from = spare);
             }
         }
     }

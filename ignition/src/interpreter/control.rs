@@ -126,10 +126,13 @@ impl<const FAST: bool> Machine<'_, FAST> {
     }
 
     #[inline(always)]
-    pub fn suspend(&mut self, generator: Value) -> Step {
+    pub fn suspend(&mut self, generator: Value, mode: Reg) -> Step {
         self.slow_path()?;
         let offset = self.body.offset_of(self.pc).0;
-        Generator::suspend(self.vm, Generator::of(generator), self.frame.all(), self.frame.live_after(), offset);
+        let is_live = self.frame.live_after();
+        // The resumption writes `mode`. Until then it holds whatever it was last used for.
+        let is_saved = |register| register != mode && is_live(register);
+        Generator::suspend(self.vm, Generator::of(generator), self.frame.all(), is_saved, offset);
         self.return_value(self.accumulator)
     }
 }

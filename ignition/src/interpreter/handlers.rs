@@ -173,7 +173,7 @@ handlers! {
     ForInNext { object, keys, index } => m.for_in_next(m.get(object), m.get(keys), index)?;
 
     EnterGenerator {} => m.enter_generator()?;
-    Suspend { generator } => m.suspend(m.get(generator))?;
+    Suspend { generator, mode } => m.suspend(m.get(generator), mode)?;
 
     Throw {} => m.throw()?;
     Return {} => m.return_value(m.accumulator)?;

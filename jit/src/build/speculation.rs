@@ -53,14 +53,24 @@ impl Builder<'_> {
         fast: impl FnOnce(&mut Self) -> NodeId,
         generic: impl FnOnce(&mut Self) -> NodeId,
     ) -> NodeId {
-        if !expected && self.stance.bets && self.may_exit_here() {
-            return fast(self);
+        if expected {
+            self.attempt(fast, generic)
+        } else if self.stance.bets && self.may_exit_here() {
+            fast(self)
+        } else {
+            self.attempt_with_cold(fast, generic)
         }
-        self.attempt(fast, |b| {
-            if !expected {
-                b.mark_cold();
-            }
-            generic(b)
+    }
+
+    /// Like [`attempt`](Self::attempt), where `second` is seldom needed.
+    pub(super) fn attempt_with_cold(
+        &mut self,
+        first: impl FnOnce(&mut Self) -> NodeId,
+        second: impl FnOnce(&mut Self) -> NodeId,
+    ) -> NodeId {
+        self.attempt(first, |b| {
+            b.mark_cold();
+            second(b)
         })
     }
 

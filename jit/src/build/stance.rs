@@ -10,6 +10,11 @@ pub struct Stance {
     pub skips_unrun_code: bool,
     /// A failed requirement exits. Otherwise it branches to the generic operation, and no shape counts as stable.
     pub bets: bool,
+    /// A shape that no object has left yet needs no new check after a call. Otherwise that goes for constants only: a
+    /// check is cheaper than compiling again.
+    pub trusts_shapes: bool,
+    /// A site that has seen several shapes gets a generic path for the next one, in place of an exit.
+    pub expects_more_shapes: bool,
     pub inlines: bool,
     pub peels_loops: bool,
     /// See [`known`](super::known).
@@ -35,7 +40,9 @@ impl Stance {
             tier,
             skips_unrun_code: request.cause != Cause::Always && !is_tired_of_new_paths,
             bets: lost_bets < flags.max_deopts,
-            inlines: flags.pass_enabled("inlining"),
+            trusts_shapes: tier == Tier::TurboFan,
+expects_more_shapes: tier == Tier::Maglev,
+inlines: flags.pass_enabled("inlining"),
             peels_loops: tier == Tier::TurboFan && flags.pass_enabled("loop-peeling"),
             keeps_facts: flags.pass_enabled("known-facts"),
             ticks: tier == Tier::Maglev && flags.allows(Tier::TurboFan),

@@ -28,7 +28,7 @@ pub use self::metering::Metering;
 use self::needs::{Need, Needs};
 use crate::deopt::StateId;
 use crate::ir::{BlockId, Graph, NodeId, Op, PositionId, Rep};
-use crate::machine::{Address, Assembler, Condition, Function, Instr, Label, MachineType, Temp};
+use crate::machine::{Address, Assembler, Condition, Function, Instr, Label, MachineType, Target, Temp};
 
 /// The addresses that the code embeds. None of these moves.
 pub struct Environment {
@@ -202,6 +202,16 @@ impl Lowering<'_> {
         *self.labels[block.index()].insert(label)
     }
 
+        /// A branch to a block that only exits goes to the exit itself.
+    fn target(&mut self, block: BlockId) -> Target {
+        let this = &self.graph[block];
+        let first = this.nodes.iter().find(|&&id| self.needs.of(id) != Need::Nothing);
+        match first.map(|&id| (id, self.graph[id].op)) {
+            Some((id, Op::Exit(reason))) if this.params.is_empty() => Target::Exit(self.exit(id, reason, None)),
+            _ => self.label(block).into(),
+        }
+    }
+
     fn block(&mut self, block: BlockId, later: &[BlockId]) {
         let label = self.label(block);
         self.m.bind(label);
@@ -302,8 +312,8 @@ impl Lowering<'_> {
                 let [yes, no] = [0, 1].map(|nth| self.destination(successors[nth]));
                 let [is_yes_cold, is_no_cold] = [yes, no].map(|block| self.graph[block].cold);
                 let leaves_if = if is_yes_cold == is_no_cold { next != Some(yes) } else { is_yes_cold };
-                let target = self.label(if leaves_if { yes } else { no });
-                self.jump_on(node.inputs[0], leaves_if, target.into());
+                let target = self.target(if leaves_if { yes } else { no });
+                self.jump_on(node.inputs[0], leaves_if, target);
                 self.jump(if leaves_if { no } else { yes }, &[], next);
             }
             Op::Switch => {

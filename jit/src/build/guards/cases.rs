@@ -72,7 +72,21 @@ impl Builder<'_> {
             is_partial |= is_slow;
             !is_slow && case.is_valid()
         });
-        Plan { target, key, is_partial: is_partial || cases.is_empty(), cases }
+        is_partial |= cases.is_empty();
+        Plan { target, key, cases, is_partial }
+    }
+
+        /// Like [`speculate`](Self::speculate), where `fast` follows the plan.
+    pub fn speculate_on(
+        &mut self,
+        plan: &Plan,
+        fast: impl FnOnce(&mut Self) -> NodeId,
+        generic: impl FnOnce(&mut Self) -> NodeId,
+    ) -> NodeId {
+        if self.stance.expects_more_shapes && plan.cases.len() > 1 && !plan.is_partial {
+            return self.attempt_with_cold(fast, generic);
+        }
+        self.speculate(plan.is_partial, fast, generic)
     }
 
     /// Tests the target's shape, builds `action` for each group of cases, and joins the results.
@@ -136,7 +150,7 @@ impl Builder<'_> {
         let has_type = self.is(value, type_to_test(shape));
         test(self, has_type);
         if shape.is_object() {
-            let stable = self.assume_stable(shape);
+            let stable = self.assume_stable(shape, self.stance.trusts_shapes || self.known(value).is_some());
             let has_shape = match self.known(value) {
                 Some(known) if stable && ShapeId::of(known) == shape => self.graph.boolean(true),
                 _ => self.emit(Op::HasShape { shape, stable }, &[value]),
@@ -149,13 +163,14 @@ impl Builder<'_> {
     }
 
     /// Keeps the shape, and says whether the code may take it that no object leaves it.
-    fn assume_stable(&mut self, id: ShapeId) -> bool {
-        if let Some(&stable) = self.constants.shapes.get(&id) {
-            return stable;
+    fn assume_stable(&mut self, id: ShapeId, is_wanted: bool) -> bool {
+        let assumed = self.constants.shapes.get(&id).copied();
+        if assumed == Some(true) || assumed.is_some() && !is_wanted {
+            return assumed == Some(true);
         }
         let shape = self.vm.shape(id);
         self.keep(shape);
-        let stability = shape.stability().filter(|_| self.stance.bets);
+        let stability = shape.stability().filter(|_| is_wanted && self.stance.bets);
         self.constants.shapes.insert(id, stability.is_some());
         stability.map(|watch| self.assume(watch)).is_some()
     }

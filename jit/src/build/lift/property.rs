@@ -26,8 +26,8 @@ impl<'a> Builder<'a> {
         let key = site.key().expect("the site is named");
         let plan = self.plan(site, key, target, receiver);
 
-        self.speculate(
-            plan.is_partial,
+        self.speculate_on(
+            &plan,
             |b| b.access_named(&plan, receiver),
             |b| {
                 let key = b.constant(key.word());
@@ -41,8 +41,8 @@ impl<'a> Builder<'a> {
         let Some(site) = self.property_site(site) else { return };
         let plan = self.plan(site, site.key().expect("the site is named"), target, target);
 
-        self.speculate(
-            plan.is_partial,
+        self.speculate_on(
+            &plan,
             |b| b.access_named(&plan, value),
             |b| {
                 let address = b.address(site);
@@ -70,10 +70,7 @@ impl<'a> Builder<'a> {
             b.require_that(missed, false, Reason::WrongShape);
             value
         };
-        self.attempt(probe, |b| {
-            b.mark_cold();
-            generic(b)
-        })
+        self.attempt_with_cold(probe, generic)
     }
 
     /// The fast paths. `value` is what is stored, or else the receiver.
