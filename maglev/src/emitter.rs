@@ -38,6 +38,11 @@ impl RegSet {
         }
     }
 
+    /// The first `count` general registers.
+    pub const fn generals(count: u8) -> RegSet {
+        RegSet((1 << count) - 1)
+    }
+
     /// The first `count` float registers.
     pub const fn floats(count: u8) -> RegSet {
         RegSet(((1 << count) - 1) << 32)
@@ -54,7 +59,7 @@ impl RegSet {
     }
 
     #[inline]
-    pub fn without(self, other: RegSet) -> RegSet {
+    pub const fn without(self, other: RegSet) -> RegSet {
         RegSet(self.0 & !other.0)
     }
 

@@ -4,13 +4,17 @@
 //! All stubs lead to one piece of code, which stores every register that any row names, and calls the deoptimizer; that
 //! moves them to their homes.
 
-use upshift_jit::deopt::{Move, Site, deoptimize};
+#[cfg(not(test))]
+use upshift_jit::deopt::deoptimize;
+use upshift_jit::deopt::{Move, Site};
 use upshift_jit::ir::Width;
 use upshift_jit::machine::{ExitId, Span};
 
 use crate::buffer::Mark;
 use crate::emitter::{Emitter, Memory, Operand, Reg, RegSet};
 use crate::registers::Holding;
+#[cfg(test)]
+use crate::tests::deoptimize;
 use crate::walk::Walk;
 
 #[derive(Default)]

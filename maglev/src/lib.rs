@@ -11,15 +11,19 @@
 //! | `exits` | an exit as a row that says where each value already lies |
 //! | `emitter`, `buffer` | what an architecture must encode, and where the bytes go |
 //! | `x64`, `aarch64` | the encodings |
+//! | `tests` | running all that on this processor, beside plain Rust |
 
-#![forbid(unsafe_code)]
+#![cfg_attr(not(test), forbid(unsafe_code))]
 
+mod aarch64;
 mod buffer;
 mod edges;
 mod emitter;
 mod exits;
 mod moves;
 mod registers;
+#[cfg(test)]
+mod tests;
 mod walk;
 mod x64;
 
@@ -29,12 +33,10 @@ use upshift_jit::{BackEnd, Stages};
 use upshift_vm::events::Work;
 use upshift_vm::flags::Flags;
 
-type Host = x64::X64;
-
 pub const BACK_END: BackEnd = BackEnd {
     passes,
     optimize,
-    generate: walk::generate::<Host>,
+    generate: if cfg!(target_arch = "aarch64") { aarch64::generate } else { walk::generate::<x64::X64> },
     phase: "emit",
     work: Work::MaglevInstruction,
     is_slow: false,
