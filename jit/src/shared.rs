@@ -8,7 +8,6 @@ use upshift_vm::events::Work;
 use upshift_vm::{Code, Gc, Vm};
 
 use crate::deopt::{self, ExitCountdown};
-use crate::helpers;
 use crate::lower::{Environment, Metering};
 use crate::pretenuring::Pretenuring;
 
@@ -34,7 +33,7 @@ impl Shared {
         let target = Target::host(options).map_err(|error| error.to_string())?;
         let space = CodeSpace::new(flags.max_code_space_size << 20).map_err(|error| error.to_string())?;
         let perf_map = flags.perf_basic_prof.then(PerfMap::open).transpose().map_err(|error| error.to_string())?;
-        vm.rare_call.dispatch.set(Some(helpers::dispatch));
+
         vm.state::<ExitCountdown>().0.set(flags.deopt_every_n_times);
         let old_bump_pointers = (0..MAX_TENURED_WORDS).map(|words| vm.heap.old_bump_pointer(words * 8)).collect();
         Ok(Shared { target, space, perf_map, old_bump_pointers })

@@ -113,13 +113,13 @@ flags! {
         /// a function with fewer bytes of bytecode may be optimized early
         max_bytecode_size_for_early_opt: u32 = 90;
         /// bytes of bytecode that a function without native code runs between two ticks, at most
-        interrupt_budget_for_maglev: u32 = 8 * 1024, in 1..=i32::MAX as u32;
+        interrupt_budget_for_maglev: u32 = 24 * 1024, in 1..=i32::MAX as u32;
         /// ticks with stable feedback before a function gets quick code
         ticks_before_maglev: u32 = 0, in 0..=1_000_000;
         /// bytes of bytecode for which a function needs one more tick to get quick code
         bytecode_size_allowance_per_maglev_tick: u32 = 200, in 1..=u32::MAX;
         /// ticks more that a function with quick code needs to be optimized
-        ticks_in_maglev: u32 = 20, in 0..=1_000_000;
+        ticks_in_maglev: u32 = 60, in 0..=1_000_000;
         /// a function with more bytes of bytecode is never optimized
         max_optimized_bytecode_size: u32 = 256 * 1024;
         /// deoptimizations of one function, not counting new paths, before the optimizer stops speculating on it

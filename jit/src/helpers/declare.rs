@@ -62,7 +62,7 @@ macro_rules! helpers {
         }
 
         impl Helper {
-            pub const ALL: &[Helper] = &[$(Helper::$name),*];
+
 
             pub fn address(self) -> usize {
                 match self {

@@ -74,7 +74,6 @@ helpers! {
         left.concat(vm, right).map(Value::from);
     NumberToString(number: Value) -> Value, Type::STRING, PureButAllocates =>
         vm.number_to_string(number.as_number().unwrap_or_default()).into();
-    [rare] OddballToNumber(value: Value) -> JsResult, Type::NUMBER, PureButAllocates => value.to_number(vm).map(Value::number);
     [rare] CharString(unit: Value) -> Value, Type::STRING, PureButAllocates => vm.char_string(unit.bits() as u16).into();
     ToNumber(value: Value) -> JsResult, Type::NUMBER, Anything => value.to_number(vm).map(Value::number);
     ToNumeric(value: Value) -> JsResult, NUMERIC, Anything => value.to_numeric(vm);
@@ -178,17 +177,6 @@ helpers! {
         Ignition::of(vm).tiering.on_quick_back_edge(vm, callee, header).into();
     [rare] ReserveRegisters(generator: Value, count: usize) -> Value, Type::INTERNAL, Writes(Classes::ALLOCATION.with(Class::ENGINE)) =>
         Generator::reserve(vm, Generator::of(generator), count).into();
-}
-
-/// The engine's `RareCall` leads here.
-pub extern "C" fn dispatch(vm: &Vm) {
-    let call = &vm.rare_call;
-    let [a, b, c, d] = call.words.get();
-    let address = Helper::ALL[call.helper.get() as usize].address();
-    // SAFETY: a rare helper is a C function of the engine and at most four words, and C lets a caller pass more.
-    let helper = unsafe { std::mem::transmute::<usize, extern "C" fn(&Vm, u64, u64, u64, u64) -> u64>(address) };
-    let result = helper(vm, a, b, c, d);
-    call.words.set([result, 0, 0, 0]);
 }
 
 /// For code that has left the chain of frames, and will be returned into.

@@ -36,8 +36,8 @@ impl Lowering<'_> {
         for (nth, &argument) in arguments.iter().enumerate() {
             self.m.store_word(argument, Assembler::ENGINE, field(offset_of!(RareCall, words) + nth * 8));
         }
-        let number = self.m.int32(helper as i32);
-        self.m.store(Width::I32, number, Address::new(Assembler::ENGINE, field(offset_of!(RareCall, helper))));
+        let address = self.m.word(helper.address() as u64);
+        self.m.store_word(address, Assembler::ENGINE, field(offset_of!(RareCall, helper)));
         let collects = Op::Helper(helper).can_collect();
         if collects {
             self.safepoint(0);

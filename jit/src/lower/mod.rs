@@ -202,7 +202,7 @@ impl Lowering<'_> {
         *self.labels[block.index()].insert(label)
     }
 
-        /// A branch to a block that only exits goes to the exit itself.
+    /// A branch to a block that only exits goes to the exit itself.
     fn target(&mut self, block: BlockId) -> Target {
         let this = &self.graph[block];
         let first = this.nodes.iter().find(|&&id| self.needs.of(id) != Need::Nothing);

@@ -66,14 +66,13 @@ pub unsafe fn call_entry(
 pub struct RareCall {
     pub trampoline: unsafe extern "C" fn(),
     pub words: Cell<[u64; 4]>,
-    pub helper: Cell<u32>,
-    /// The compiler's own function, which calls the helper of that number.
-    pub dispatch: Cell<Option<extern "C" fn(&Vm)>>,
+    /// The address of a C function of the engine and the words.
+    pub helper: Cell<usize>,
 }
 
 impl Default for RareCall {
     fn default() -> RareCall {
-        RareCall { trampoline, words: Cell::default(), helper: Cell::default(), dispatch: Cell::default() }
+        RareCall { trampoline, words: Cell::default(), helper: Cell::default() }
     }
 }
 
@@ -87,7 +86,8 @@ impl Default for SavedRegisters {
     }
 }
 
-const DISPATCH: usize = Vm::RARE_CALL_OFFSET + offset_of!(RareCall, dispatch);
+const WORDS: usize = Vm::RARE_CALL_OFFSET + offset_of!(RareCall, words);
+const HELPER: usize = Vm::RARE_CALL_OFFSET + offset_of!(RareCall, helper);
 
 #[cfg(target_arch = "x86_64")]
 #[unsafe(naked)]
@@ -104,7 +104,12 @@ unsafe extern "C" fn trampoline() {
         "push rbp",
         "mov rbp, rsp",
         "mov rdi, r15",
-        "call [r15 + {dispatch}]",
+        "mov rsi, [r15 + {words}]",
+        "mov rdx, [r15 + {words} + 8]",
+        "mov rcx, [r15 + {words} + 16]",
+        "mov r8, [r15 + {words} + 24]",
+        "call [r15 + {helper}]",
+        "mov [r15 + {words}], rax",
         "pop rbp",
         ".set .Lat, {saved}",
         ".irp name, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11",
@@ -116,7 +121,8 @@ unsafe extern "C" fn trampoline() {
         ".endr",
         "ret",
         saved = const Vm::SAVED_REGISTERS_OFFSET,
-        dispatch = const DISPATCH,
+        words = const WORDS,
+        helper = const HELPER,
     )
 }
 
@@ -133,8 +139,12 @@ unsafe extern "C" fn trampoline() {
         r"str q\n, [x21, {saved} + 160 + 16 * \n]",
         ".endr",
         "mov x0, x21",
-        "ldr x1, [x21, {dispatch}]",
-        "blr x1",
+        ".irp n, 1, 2, 3, 4",
+        r"ldr x\n, [x21, {words} + 8 * (\n - 1)]",
+        ".endr",
+        "ldr x5, [x21, {helper}]",
+        "blr x5",
+        "str x0, [x21, {words}]",
         ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18",
         r"ldr x\n, [x21, {saved} + 8 * \n]",
         ".endr",
@@ -144,6 +154,7 @@ unsafe extern "C" fn trampoline() {
         "ldp x29, x30, [sp], 16",
         "ret",
         saved = const Vm::SAVED_REGISTERS_OFFSET,
-        dispatch = const DISPATCH,
+        words = const WORDS,
+        helper = const HELPER,
     )
 }

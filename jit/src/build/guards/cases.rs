@@ -76,7 +76,7 @@ impl Builder<'_> {
         Plan { target, key, cases, is_partial }
     }
 
-        /// Like [`speculate`](Self::speculate), where `fast` follows the plan.
+    /// Like [`speculate`](Self::speculate), where `fast` follows the plan.
     pub fn speculate_on(
         &mut self,
         plan: &Plan,

@@ -2,7 +2,7 @@
 
 use upshift_ignition::bytecode::Feedback;
 use upshift_vm::ic::Operands;
-use upshift_vm::{BinaryOp, JsString, Kind, ShapeId, UnaryOp};
+use upshift_vm::{BinaryOp, JsString, Kind, ShapeId, UnaryOp, Value};
 
 use crate::build::Builder;
 use crate::helpers::{self, Helper};
@@ -126,12 +126,17 @@ impl Builder<'_> {
             return value;
         }
         let is_oddball = self.is(value, oddballs);
-        let convert = |b: &mut Self| match oddballs {
-            Type::BOOLEAN => b.emit(Op::BoolToInt32, &[value]),
-            _ => {
-                b.mark_cold();
-                b.helper(Helper::OddballToNumber, &[value])
+        let to_bit = |b: &mut Self| {
+            let truth = b.graph.boolean(true);
+            let is_true = if oddballs == Type::BOOLEAN { value } else { b.emit(Op::Same, &[value, truth]) };
+            b.emit(Op::BoolToInt32, &[is_true])
+        };
+        let convert = |b: &mut Self| {
+            if !oddballs.intersects(Type::UNDEFINED) {
+                return to_bit(b);
             }
+            let is_undefined = b.is(value, Type::UNDEFINED);
+            b.choose(is_undefined, |b| b.constant(Value::NAN), to_bit)
         };
         self.choose(is_oddball, convert, |_| value)
     }
