@@ -36,21 +36,25 @@ pub fn keep_alive<T>(pointer: *const T) {
 /// earlier call left there, and the collector takes that for a root. Frames that are laid after this have none.
 #[inline(always)]
 pub fn clear_dead_stack(bytes: usize) {
-    let bytes = bytes.next_multiple_of(16);
+    let bytes = bytes.next_multiple_of(64);
     // SAFETY: nothing lives below the stack pointer, and every stack has far more than this in reserve.
     unsafe {
         #[cfg(target_arch = "x86_64")]
         asm!(
             "mov rdi, rsp",
-            "sub rdi, rcx",
-            "xor eax, eax",
-            "rep stosb",
-            ".irp name, edx, esi, r8d, r9d, r10d, r11d",
+            ".irp name, eax, edx, esi, r8d, r9d, r10d, r11d",
             r"xor \name, \name",
             ".endr",
             ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15",
             r"xorps xmm\n, xmm\n",
             ".endr",
+            "2:",
+            "sub rdi, 64",
+            ".irp offset, 0, 16, 32, 48",
+            r"movups [rdi + \offset], xmm0",
+            ".endr",
+            "sub rcx, 64",
+            "jg 2b",
             in("rcx") bytes,
             clobber_abi("C"),
         );

@@ -146,7 +146,7 @@ impl Scheduler {
         loop {
             while !self.ticks.is_empty() {
                 if ticks == 0 || vm.stack_needs_clearing.get() {
-                    vm.clear_dead_stack();
+                    vm.clear_stack_for_callback();
                 }
                 ticks += 1;
                 self.run_first_tick(vm)?;
@@ -195,7 +195,7 @@ impl Scheduler {
             let Some(token) = next.map_err(|error| vm.error(format_args!("Cannot poll: {error}")))? else {
                 return Ok(());
             };
-            vm.clear_dead_stack();
+            vm.clear_stack_for_callback();
             self.dispatch(vm, token)?;
         }
     }

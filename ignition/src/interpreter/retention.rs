@@ -21,14 +21,16 @@ const MAX_ANALYSED_SIZE: usize = 1 << 28;
 #[derive(Default)]
 pub(crate) struct Retention(OnceCell<Option<Box<Liveness>>>);
 
+#[inline(always)]
 fn liveness(body: &Body) -> Option<&Liveness> {
     let code = &body.unit.code;
-    let is_small = code.bytes.len() * code.register_count as usize <= MAX_ANALYSED_SIZE;
-    body.retention.0.get_or_init(|| is_small.then(|| Box::new(Liveness::of(code)))).as_deref()
+    let is_small = || code.bytes.len() * code.register_count as usize <= MAX_ANALYSED_SIZE;
+    body.retention.0.get_or_init(|| is_small().then(|| Box::new(Liveness::of(code)))).as_deref()
 }
 
 impl Registers {
     /// Tells which registers may be read after the running bytecode.
+    #[inline(always)]
     pub fn live_after(self) -> impl Fn(Reg) -> bool {
         let body = self.body();
         let live = liveness(body).map(|liveness| liveness.live_out(body.offset_of(self.pc())).registers);

@@ -82,7 +82,9 @@ impl Generator {
     ) {
         let saved = Generator::reserve(vm, generator, registers.len());
         for (index, register) in registers.iter().enumerate().skip(Reg::NEW_TARGET.index()) {
-            saved.set(index, if is_live(Reg(index as u32)) { register.get() } else { Value::UNDEFINED });
+            if is_live(Reg(index as u32)) {
+                saved.set(index, register.get());
+            }
         }
         generator.resume_offset.set(offset);
     }

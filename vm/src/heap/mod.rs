@@ -213,6 +213,14 @@ impl Vm {
         clear_dead_stack(BYTES);
     }
 
+    /// Like `clear_dead_stack`, but so quick that a host can call it before each callback. It reaches as far as the
+    /// callback's own frame, and the interpreter sees to what that calls.
+    #[inline(never)]
+    pub fn clear_stack_for_callback(&self) {
+        const BYTES: usize = 768;
+        if self.stack_needs_clearing.get() { self.clear_dead_stack() } else { clear_dead_stack(BYTES) }
+    }
+
     #[inline(always)]
     pub fn collect_garbage(&self, kind: Collection) {
         self.heap.collect(self, kind);

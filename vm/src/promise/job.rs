@@ -75,6 +75,7 @@ pub(crate) struct Microtasks {
 crate::trace_fields!(Microtasks { first, last } untraced { count, has_rivals });
 
 impl Microtasks {
+    #[inline(always)]
     fn append(&self, job: Gc<Job>) {
         match self.last.get() {
             Some(before) => before.next.set(&*before, Some(job)),
@@ -83,6 +84,11 @@ impl Microtasks {
         self.last.init(Some(job));
     }
 
+    fn is_empty(&self) -> bool {
+        self.first.get().is_none()
+    }
+
+    #[inline(always)]
     fn take(&self) -> Option<Gc<Job>> {
         let job = self.first.get()?;
         self.first.init(job.next.get());
@@ -124,28 +130,22 @@ impl Job {
         self.join_queue(vm);
     }
 
-    #[inline]
+    #[inline(always)]
     fn join_queue(&self, vm: &Vm) {
-        if vm.microtasks.has_rivals.get()
-            && let realm = self.realm_of_code()
-            && let Some(own) = realm.microtasks.get()
-        {
-            own.append(self.gc());
-            realm.remember();
-        } else {
-            vm.microtasks.append(self.gc());
-        }
+        if vm.microtasks.has_rivals.get() { self.join_queue_of_realm(vm) } else { vm.microtasks.append(self.gc()) }
     }
 
-    /// The realm of the function that the job calls, or else of the one that made the job.
+    /// That is the realm of the function that the job calls, or else of the one that made the job.
     #[cold]
-    fn realm_of_code(&self) -> Gc<Realm> {
+    fn join_queue_of_realm(&self, vm: &Vm) {
         let function = match &self.action {
             Action::Then { handlers, .. } => handlers[usize::from(self.rejected.get())].get(),
             Action::Adopt { then, .. } => then.get(),
             Action::Continue { data, .. } => data.get(),
         };
-        function.as_function().map_or(self.realm, |function| function.data().realm)
+        let realm = function.as_function().map_or(self.realm, |function| function.data().realm);
+        realm.microtasks.get().unwrap_or(&vm.microtasks).append(self.gc());
+        realm.remember();
     }
 
     /// Queues a promise's reactions, oldest first.
@@ -212,7 +212,17 @@ impl Vm {
 
     /// Runs jobs until there is none. It stops at one that throws; another call runs the rest.
     pub fn run_microtasks(&self) -> JsResult<()> {
-        self.run_jobs(None)
+        /// A job that lasts is likely to be one of the first after a task, and should find no stale words beneath it.
+        const EARLY_JOBS: usize = 4;
+        let mut count = 0;
+        while !self.microtasks.is_empty() {
+            if count < EARLY_JOBS || self.stack_needs_clearing.get() {
+                self.clear_stack_for_callback();
+            }
+            count += 1;
+            self.run_first_job(&self.microtasks)?;
+        }
+        Ok(())
     }
 
     /// From now on, the jobs of `realm` wait for [`Vm::run_microtasks_of`].
@@ -225,37 +235,21 @@ impl Vm {
     pub fn run_microtasks_of(&self, realm: Gc<Realm>) -> JsResult<()> {
         let Some(queue) = realm.microtasks.get() else { return Ok(()) };
         let context = self.async_context.get();
-        let result = self.run_jobs(Some(realm));
+        let mut result = Ok(());
+        while !queue.is_empty() && result.is_ok() {
+            // Taking a job stores the next one in the realm.
+            realm.remember();
+            result = self.check_stack().and_then(|()| self.run_first_job(queue));
+        }
         self.async_context.init(context);
         while self.is_terminating() && queue.take().is_some() {}
         result
     }
 
-    /// `holder` is a realm with a queue of its own.
-    #[inline(always)]
-    fn run_jobs(&self, holder: Option<Gc<Realm>>) -> JsResult<()> {
-        /// A job that lasts is likely to be one of the first after a task, and should find no stale words beneath it.
-        const EARLY_JOBS: usize = 4;
-        let queue = holder.and_then(|realm| realm.borrow().microtasks.get()).unwrap_or(&self.microtasks);
-        let mut count = 0;
-        while queue.first.get().is_some() {
-            if count < EARLY_JOBS || self.stack_needs_clearing.get() {
-                self.clear_dead_stack();
-            }
-            count += 1;
-            self.run_first_job(queue, holder)?;
-        }
-        Ok(())
-    }
-
     /// It has its own frame, so that the loop's keeps nothing of any job.
     #[inline(never)]
-    fn run_first_job(&self, queue: &Microtasks, holder: Option<Gc<Realm>>) -> JsResult<()> {
-        if self.is_terminating() {
-            return Err(self.stack_overflow());
-        }
-        let job = queue.take().expect("the queue is not empty");
-        holder.inspect(|realm| realm.remember());
+    fn run_first_job(&self, queue: &Microtasks) -> JsResult<()> {
+        let Some(job) = queue.take() else { return Ok(()) };
         self.microtasks.count.update(|count| count + 1);
         self.async_context.init(job.async_context.get());
         self.in_realm(job.realm, || job.run(self))

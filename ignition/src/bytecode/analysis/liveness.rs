@@ -103,6 +103,7 @@ impl Liveness {
         Entry(((self.pool.len() - self.words) as u32) << 1 | u32::from(state.accumulator))
     }
 
+    #[inline]
     fn get(&self, offset: BytecodeOffset, side: usize) -> Live<'_> {
         let Entry(bits) = self.entries[self.indices[offset.index()] as usize][side];
         Live { registers: RegisterSet(&self.pool[(bits >> 1) as usize..][..self.words]), accumulator: bits & 1 != 0 }
@@ -114,6 +115,7 @@ impl Liveness {
     }
 
     /// What is live after the bytecode at `offset`, on any of its ways out.
+    #[inline]
     pub fn live_out(&self, offset: BytecodeOffset) -> Live<'_> {
         self.get(offset, 1)
     }
