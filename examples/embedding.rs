@@ -1,23 +1,25 @@
 //! Runs a script that calls Rust, under a tiering policy of our own: `cargo run --release --example embedding`.
 
-use upshift::{Decision, Engine, Facts, Flags, Policy, Value};
+use upshift::{Decision, Engine, Facts, Flags, Policy, Tier, Value};
 
 const BUDGET: u32 = 10_000;
 
-/// Optimizes a function once it has been called a thousand times.
-struct ThousandCalls;
+/// Gives a function quick code once it has been called a hundred times, and optimizes it after five thousand.
+struct ByCalls;
 
-impl Policy for ThousandCalls {
+impl Policy for ByCalls {
     fn initial_budget(&self, _: &Facts) -> u32 {
         BUDGET
     }
 
     fn on_tick(&self, facts: &Facts) -> Decision {
-        if !facts.is_candidate || facts.invocations < 1000 {
-            return Decision::wait(BUDGET);
-        }
-        println!("optimizing {} after {} calls", facts.function().name, facts.invocations);
-        Decision::optimize("thousand-calls", BUDGET)
+        let tier = match facts.next_tier {
+            Some(Tier::Maglev) if facts.invocations >= 100 => Tier::Maglev,
+            Some(Tier::TurboFan) if facts.invocations >= 5000 => Tier::TurboFan,
+            _ => return Decision::wait(BUDGET),
+        };
+        println!("{} goes to {} after {} calls", facts.function().name, tier.name(), facts.invocations);
+        Decision::compile(tier, "by-calls", BUDGET)
     }
 }
 
@@ -30,7 +32,7 @@ const SCRIPT: &str = "
     }";
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let engine = Engine::with_policy(Flags::parse(["--trace-deopt"])?, ThousandCalls)?;
+    let engine = Engine::with_policy(Flags::parse(["--trace-deopt"])?, ByCalls)?;
     engine.register("shout", |arguments| match arguments {
         [Value::String(text)] => Ok(text.to_uppercase().into()),
         _ => Err("shout takes one string".into()),

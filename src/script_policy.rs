@@ -8,8 +8,8 @@ use upshift_tiering::policy::{Decision, Facts, Policy};
 
 use upshift_runtime::engine_thread;
 
-use crate::Flags;
 use crate::wiring::create_engine;
+use crate::{Flags, Tier};
 
 pub struct ScriptPolicy {
     requests: Sender<String>,
@@ -28,11 +28,16 @@ fn describe(function: &Facts) -> Json {
         "id": at.id,
         "file": at.file,
         "line": at.line,
+        "tier": function.tier.map(Tier::name),
+        "marked": function.marked.map(Tier::name),
+        "nextTier": function.next_tier.map(Tier::name),
+        "topTier": function.top_tier.map(Tier::name),
         "ticks": function.ticks,
         "bytecodeLength": function.bytecode_length,
         "invocations": function.invocations,
         "backEdges": function.back_edges,
         "deopts": function.deopts,
+        "maglevDeopts": function.maglev_deopts,
         "feedbackChanged": function.feedback_changed,
     })
 }
@@ -85,7 +90,8 @@ impl Policy for ScriptPolicy {
     fn on_tick(&self, function: &Facts) -> Decision {
         let answer = self.ask("onTick", function, &String::new);
         let budget = self.budget(&answer["budget"]);
-        if answer["optimize"] == true { Decision::optimize("script", budget) } else { Decision::wait(budget) }
+        let tier = answer["tier"].as_str().and_then(Tier::named);
+        tier.map_or(Decision::wait(budget), |tier| Decision::compile(tier, "script", budget))
     }
 
     fn wants_osr(&self, function: &Facts) -> bool {

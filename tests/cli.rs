@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{scratch_path, upshift};
+use common::{QUICK_CLIMB, scratch_path, upshift};
 
 /// The exit status and standard error. A signal fails the test.
 fn failure(arguments: &[&str]) -> (i32, String) {
@@ -40,7 +40,7 @@ fn a_syntax_error_shows_its_place() {
 
 #[test]
 fn runaway_recursion_is_a_range_error() {
-    for tier in ["--jitless", "--use-osr", "--always-turbofan"] {
+    for tier in ["--jitless", "--use-osr", "--always-maglev", "--always-turbofan"] {
         let message = "RangeError: Maximum call stack size exceeded";
         assert_fails(&[tier, "-e", "function f() { return f() + 1; } f();"], 1, &[message]);
     }
@@ -58,6 +58,12 @@ fn a_mistyped_flag_names_the_nearest() {
     assert_fails(&["--trace-deotp", "-e", "0"], 9, &["--trace-deopt"]);
     assert_fails(&["--disable-pass=gnv", "-e", "0"], 9, &["'gvn'"]);
     assert_fails(&["--interrupt-budget=many", "-e", "0"], 9, &["--interrupt-budget"]);
+}
+
+#[test]
+fn a_tier_that_is_off_cannot_be_asked_for() {
+    assert_fails(&["--always-maglev", "--no-maglev", "-e", "0"], 9, &["--no-maglev contradicts --always-maglev"]);
+    assert_fails(&["--always-turbofan", "--no-opt", "-e", "0"], 9, &["--no-opt contradicts --always-turbofan"]);
 }
 
 #[test]
@@ -83,17 +89,22 @@ fn each_stage_of_the_optimizer_can_be_printed() {
         let text = stdout(&["--shell", "--always-turbofan", &format!("--print-{flag}"), "--filter=hot", "-e", program]);
         assert!(text.starts_with(title) && !text.contains("of other"), "{text}");
     }
+    for (flag, title) in [("--print-ir", "== IR of hot [maglev]"), ("--print-opt-code", "== Code of hot [maglev]")] {
+        let text = stdout(&["--shell", "--always-maglev", flag, "--filter=hot", "-e", program]);
+        assert!(text.starts_with(title), "{text}");
+    }
 }
 
 #[test]
 fn the_example_goes_up_and_down_and_up_again() {
     let output = upshift()
-        .args(["--trace-opt", "--trace-deopt", "--no-concurrent-recompilation", "examples/tiering.js"])
+        .args(QUICK_CLIMB.split(' '))
+        .args(["--trace-opt", "--trace-deopt", "examples/tiering.js"])
         .assert()
         .success();
     let text = String::from_utf8_lossy(&output.get_output().stderr);
     let mut lines = text.lines().filter(|line| line.contains("area"));
-    for step in ["marked", "compiled", "wrong shape", "marked", "compiled"] {
+    for step in ["[maglev]: warm", "[turbofan]: hot", "wrong shape", "[maglev]: warm", "[turbofan]: hot"] {
         assert!(lines.any(|line| line.contains(step)), "no `{step}` in\n{text}");
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use upshift::{Decision, Engine, Facts, Flags, Policy, Value};
+use upshift::{Decision, Engine, Facts, Flags, Policy, Tier, Value};
 
 fn engine(flags: &[&str]) -> Engine {
     Engine::new(Flags::parse(flags).unwrap()).unwrap()
@@ -78,6 +78,28 @@ fn a_policy_in_rust_chooses_what_is_optimized() {
         chosen('a') + other('b')";
     assert_eq!(engine.evaluate("a.js", script).unwrap(), "a1b1".into());
     assert_eq!(*deoptimized.borrow(), ["chosen"]);
+}
+
+#[test]
+fn a_policy_in_rust_chooses_the_tier() {
+    struct StepByStep(Rc<RefCell<Vec<Option<Tier>>>>);
+    impl Policy for StepByStep {
+        fn initial_budget(&self, _: &Facts) -> u32 {
+            100
+        }
+        fn on_tick(&self, facts: &Facts) -> Decision {
+            let Some(tier) = facts.next_tier.filter(|_| facts.function().name == "chosen") else {
+                return Decision::wait(100);
+            };
+            self.0.borrow_mut().push(facts.tier);
+            Decision::compile(tier, "next", 100)
+        }
+    }
+    let tiers = Rc::new(RefCell::new(Vec::new()));
+    let flags = Flags::parse(["--no-concurrent-recompilation"]).unwrap();
+    let engine = Engine::with_policy(flags, StepByStep(tiers.clone())).unwrap();
+    engine.evaluate("a.js", "const chosen = (a) => a + 1; for (let i = 0; i < 1000; i++) chosen(i);").unwrap();
+    assert_eq!(*tiers.borrow(), [None, Some(Tier::Maglev)]);
 }
 
 #[test]

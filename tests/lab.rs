@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
-use common::{scratch_path, upshift};
+use common::{QUICK_CLIMB, scratch_path, upshift};
 use serde_json::Value as Json;
 
 const ODD_NAMES: &str = "tests/fixtures/odd-names.js";
@@ -104,11 +104,52 @@ fn no_policy_beats_the_oracle_whose_schedule_is_saved() {
 
 #[test]
 fn explain_names_the_line_and_the_properties_of_a_deoptimization() {
-    let text = lab(&["explain", "examples/tiering.js"]);
+    let text = lab(&["explain", "examples/tiering.js", "--flags=--no-maglev"]);
     for part in
         ["tiering.js:6; expected {width, height}", "found {label, width, height}", "not optimized: it never ran"]
     {
         assert!(text.contains(part), "{text}");
+    }
+}
+
+#[test]
+fn explain_tells_the_tiers_apart() {
+    let text = lab(&["explain", "examples/tiering.js", &format!("--flags={QUICK_CLIMB} --no-turbofan")]);
+    let parts =
+        ["it got quick code", "calls left Maglev's code, which was kept: wrong shape", "it lost its quick code"];
+    for part in parts.into_iter().chain(["% of the run; maglev", "in quick code, and not optimized: --no-turbofan"]) {
+        assert!(text.contains(part), "{part}: {text}");
+    }
+}
+
+#[test]
+fn inspect_shows_the_stages_that_each_tier_has() {
+    let page = scratch("page.html");
+    lab(&["inspect", "examples/tiering.js", "--function=area", "--flags", QUICK_CLIMB, "--out", &page]);
+    let page = fs::read_to_string(page).unwrap();
+    for (tier, has_cranelift) in [("Maglev", false), ("TurboFan", true)] {
+        let part = page.split("<h2>").find(|part| part.starts_with(&format!("area, compiled by {tier}"))).expect(tier);
+        for stage in ["Bytecode", "<option>after building", "<option>machine operations", "<option>machine code"] {
+            assert!(part.contains(stage), "{tier}: {stage}");
+        }
+        assert_eq!(part.contains("<option>Cranelift"), has_cranelift, "{tier}");
+        assert!(!part.contains("after lowering"), "{tier}");
+    }
+}
+
+#[test]
+fn reports_show_each_tier_and_its_exits() {
+    let [results, page, trace] = ["results.json", "page.html", "out.trace"].map(scratch);
+    let configs = ["--config", &format!("both={QUICK_CLIMB}"), "--config", "top=--no-maglev"];
+    let table = lab(&[&["bench", "examples/tiering.js", "--clock=virtual", "--out", &results], &configs[..]].concat());
+    assert!(row(&table, "maglev").contains("both") && table.matches(" maglev ").count() == 1, "{table}");
+    lab(&["report", &results, "--out", &page, "--out", &trace]);
+    let [page, trace] = [page, trace].map(|path| fs::read_to_string(path).unwrap());
+    for part in ["<title>quick: ", "<title>optimized: ", "<title>wrong shape [maglev]"] {
+        assert!(page.contains(part), "{part}");
+    }
+    for name in ["quick", "quick compile", "optimized", "exit: wrong shape [maglev]"] {
+        assert!(trace.contains(&format!("\"name\":\"{name}\"")), "{name}");
     }
 }
 

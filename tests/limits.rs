@@ -28,6 +28,7 @@ fn anonymous_permissions(flags: &[&str]) -> BTreeSet<String> {
 #[test]
 fn no_page_is_both_writable_and_executable() {
     assert!(anonymous_permissions(&["--no-concurrent-recompilation"]).contains("r-xp"));
+    assert!(anonymous_permissions(&["--always-maglev"]).contains("r-xp"));
     assert!(anonymous_permissions(&["--interrupt-budget=5000"]).contains("rw-p"));
 }
 
@@ -42,9 +43,11 @@ fn with_a_full_code_space_functions_stay_in_the_interpreter() {
     let program =
         "const all = Array.from({ length: 600 }, (_, n) => Function('a', `return a${' + a'.repeat(20)} + ${n}`));
         all.forEach((f, n) => assertSame(n + 21, f(1)));";
-    let events = events_of(&scratch_file("many.js", program), &["--always-turbofan", "--max-code-space-size=1"]);
-    let count = |kind: &str| events.iter().filter(|event| event["event"] == kind).count();
-    assert!(count("install") > 0 && count("compile-failed") > 0);
+    for tier in ["--always-maglev", "--always-turbofan"] {
+        let events = events_of(&scratch_file("many.js", program), &[tier, "--max-code-space-size=1"]);
+        let count = |kind: &str| events.iter().filter(|event| event["event"] == kind).count();
+        assert!(count("install") > 0 && count("compile-failed") > 0, "{tier}");
+    }
 }
 
 #[test]

@@ -1,17 +1,15 @@
-//! The rules of `docs/tiering.md`, seen through the natives and the event stream.
+//! The rules of `docs/tiering.md` with TurboFan alone, seen through the natives and the event stream. `tiers.rs` has those
+//! that take both native tiers.
 
 mod common;
 
+use common::select;
 use serde_json::Value as Json;
 
 /// The events of a fixture, which checks its own results. Compilation is synchronous, so that they repeat.
 fn run(fixture: &str, flags: &[&str]) -> Vec<Json> {
-    let flags = [&["--no-concurrent-recompilation"], flags].concat();
+    let flags = [&["--no-maglev", "--no-concurrent-recompilation"], flags].concat();
     common::events_of(&format!("tests/js/tiering/fixtures/{fixture}.js"), &flags)
-}
-
-fn select<'a>(events: &'a [Json], kind: &str, function: &str) -> Vec<&'a Json> {
-    events.iter().filter(|event| event["event"] == kind && event["function"] == function).collect()
 }
 
 /// Each tick's count and decision.

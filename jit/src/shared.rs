@@ -59,7 +59,7 @@ impl Shared {
             metering: vm.events.meter().map(|meter| Metering {
                 count: meter.count_address(Work::NativeNode),
                 picoseconds: meter.picoseconds(Work::NativeNode),
-                account: code.function.account().map(|account| account.native_address()),
+                account: code.function.account().map(|account| account.native_address(code.tier)),
             }),
         }
     }

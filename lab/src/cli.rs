@@ -61,7 +61,7 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
-    /// What did the compiler do? Writes a page
+    /// What did the compilers do? Writes a page
     Inspect {
         /// The function's name
         #[arg(long)]

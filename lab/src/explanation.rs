@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::Path;
 
-use crate::profile::times;
-use crate::stream::{FunctionId, Line, Site, display_name, display_place};
+use upshift_tiering::Tier;
+
+use crate::profile::in_millis;
+use crate::stream::{FunctionId, Line, Site, display_name, display_place, display_tier};
 
 /// Below this share of the time, a function is explained only if it has ticked.
 const HOT_SHARE: f64 = 0.01;
@@ -27,9 +29,31 @@ impl Story<'_> {
     fn last(&self, kind: &str) -> Option<&Line> {
         self.events.iter().rev().copied().find(|event| event.event == kind)
     }
+
+    /// The kind of the last event about the code of that tier for the function's entry.
+    fn state(&self, tier: Tier) -> Option<&str> {
+        let kinds = self.events.iter().filter(|event| !event.osr && event.tier() == tier).map(|event| &*event.event);
+        kinds.rev().find(|kind| ["marked", "install", "deopt", "compile-failed"].contains(kind))
+    }
+
+    /// It is marked for the tier, but has needed that tier's code only for a loop.
+    fn waits_in_loop(&self, tier: Tier) -> bool {
+        let is_entry = |event: &&Line| event.event == "osr-entry" && event.tier() == tier;
+        self.state(tier) == Some("marked") && self.events.iter().any(is_entry)
+    }
 }
 
-/// Such as `native 80%, interpreter 20%`.
+/// The time of each activity, with as much of `native` under the names of the tiers as is known to be theirs.
+fn times(line: &Line) -> BTreeMap<String, f64> {
+    let mut micros = line.activity_us.clone();
+    for (tier, &time) in &line.native_us {
+        micros.entry("native".into()).and_modify(|native| *native = native.saturating_sub(time));
+        micros.insert(tier.clone(), time);
+    }
+    in_millis(&micros)
+}
+
+/// Such as `turbofan 80%, interpreter 20%`.
 fn shares(times: &BTreeMap<String, f64>) -> String {
     let total: f64 = times.values().sum();
     let mut parts: Vec<_> = times.iter().filter(|(_, ms)| **ms > total / 200.0).collect();
@@ -107,9 +131,10 @@ impl Teller<'_> {
             self.say(None, &format!("inlined into {}, where that time is counted", story.inlined_into.join(", ")));
         }
         let (mut tick, mut steps) = (None, 0);
-        for &event in &story.events {
+        for (index, &event) in story.events.iter().enumerate() {
             tick = Some(event).filter(|event| event.event == "tick").or(tick);
-            let Some(words) = step(event, tick) else { continue };
+            let words = if event.event == "exit" { exits(&story.events, index) } else { step(event, tick) };
+            let Some(words) = words else { continue };
             steps += 1;
             if steps <= MOST_STEPS {
                 self.say(Some(event.ms()), &words);
@@ -132,22 +157,27 @@ impl Teller<'_> {
 
 fn step(event: &Line, tick: Option<&Line>) -> Option<String> {
     let what = if event.osr { "a loop" } else { "it" };
+    let tier = display_tier(event.tier());
     Some(match event.event.as_str() {
         "marked" => {
             let counts = tick.map(|Line { ticks, invocations, back_edges, .. }| {
                 format!(", at stable tick {}, after {invocations} calls and {back_edges} back edges", ticks + 1)
             });
-            format!("{what} was marked: {}{}", event.reason, counts.unwrap_or_default())
+            format!("{what} was marked: {}{}, for {tier}", event.reason, counts.unwrap_or_default())
         }
         "compile" => {
             let inlined: Vec<_> = event.inlined.iter().map(|inner| display_name(&inner.function)).collect();
             let inlining =
                 if inlined.is_empty() { String::new() } else { format!(", inlining {}", inlined.join(", ")) };
-            format!("{what} was optimized, in {:.1} ms{inlining}", event.compile_ms())
+            match event.tier() {
+                Tier::Maglev => format!("{what} got quick code, in {:.2} ms{inlining}", event.compile_ms()),
+                Tier::TurboFan => format!("{what} was optimized, in {:.1} ms{inlining}", event.compile_ms()),
+            }
         }
-        "compile-failed" => format!("{what} could not be optimized: {}", event.reason),
+        "compile-failed" => format!("{tier} could not compile {what}: {}", event.reason),
         "deopt" => {
-            let mut words = format!("{what} was deoptimized ({}): {}", event.kind, event.reason);
+            let loss = if event.tier() == Tier::Maglev { "lost its quick code" } else { "was deoptimized" };
+            let mut words = format!("{what} {loss} ({}): {}", event.kind, event.reason);
             words.extend(event.site.iter().map(|site| format!(" at {}", place(site))));
             words.extend(event.expected.iter().map(|expected| format!("; expected {expected}")));
             words.extend(event.actual.iter().map(|actual| format!("; found {actual}")));
@@ -157,31 +187,55 @@ fn step(event: &Line, tick: Option<&Line>) -> Option<String> {
     })
 }
 
-/// Why the function is interpreted at the end, if it is.
+/// The exit at `index` and all like it until code of its tier comes or goes, unless an earlier one has stood for them.
+fn exits(events: &[&Line], index: usize) -> Option<String> {
+    let exit = events[index];
+    let is_same_code = |event: &&&Line| !matches!(&*event.event, "install" | "deopt") || event.tier() != exit.tier();
+    if events[..index].iter().rev().take_while(is_same_code).any(|event| event.is_same_exit(exit)) {
+        return None;
+    }
+    let count = events[index..].iter().take_while(is_same_code).filter(|event| event.is_same_exit(exit)).count();
+    let calls = if count == 1 { "a call".into() } else { format!("{count} calls") };
+    let at = exit.site.as_ref().map(|site| format!(" at {}", place(site))).unwrap_or_default();
+    Some(format!("{calls} left {}'s code, which was kept: {}{at}", display_tier(exit.tier()), exit.reason))
+}
+
+/// Why the function is not in TurboFan's code at the end, if it is not.
 fn why_not(story: &Story<'_>, config: &Line) -> Option<String> {
-    let is_entry_change =
-        |event: &&&Line| !event.osr && ["marked", "install", "deopt", "compile-failed"].contains(&event.event.as_str());
-    let state = story.events.iter().rev().find(is_entry_change);
-    let why = match (state.map(|event| event.event.as_str()), story.last("tick")) {
-        _ if !story.times.contains_key("interpreter") && story.events.is_empty() => return None,
+    if !story.times.contains_key("interpreter") && story.events.is_empty() {
+        return None;
+    }
+    let has_quick_code = story.state(Tier::Maglev) == Some("install") || story.waits_in_loop(Tier::Maglev);
+    let why = match (story.state(Tier::TurboFan), story.last("tick")) {
         (Some("install" | "compile-failed"), _) => return None,
         _ if config.flags["jitless"] == true => "--jitless is set".into(),
-        (Some("marked"), _) if story.last("osr-entry").is_some() => return None,
+        _ if config.flags["opt"] == false => "--no-opt is set".into(),
+        _ if config.flags["turbofan"] == false && has_quick_code => "--no-turbofan is set".into(),
+        _ if story.waits_in_loop(Tier::TurboFan) => return None,
         (Some("marked"), _) => "the program ended before its code was ready".into(),
         (_, None) => "it never ran enough bytecode for a tick".into(),
-        (_, Some(tick)) => {
-            let is_reset = |event: &&&Line| event.event == "feedback" || event.event == "deopt";
-            let since = story.events.iter().rev().take_while(|event| !is_reset(event));
-            let ticks = since.filter(|event| event.event == "tick").count();
-            let mut words = match tick.needed.filter(|_| tick.decision == "do-not-optimize" || state.is_some()) {
-                Some(needed) => format!("{ticks} of {} ticks", u64::from(needed) + 1),
-                None => format!("after {ticks} ticks, the policy's last word was {}", tick.decision),
-            };
-            if let Some(Line { site: Some(site), from, to, .. }) = story.last("feedback") {
-                _ = write!(words, "; its feedback last changed at {}, from {from} to {to}", place(site));
-            }
-            words
-        }
+        (_, Some(tick)) => ticks_so_far(story, tick),
     };
-    Some(format!("not optimized{}: {why}", if story.last("deopt").is_some() { " again" } else { "" }))
+    let again = if story.state(Tier::TurboFan) == Some("deopt") { " again" } else { "" };
+    Some(format!("{}not optimized{again}: {why}", if has_quick_code { "in quick code, and " } else { "" }))
+}
+
+/// How far the function has come toward its next tier. `tick` is its last.
+fn ticks_so_far(story: &Story<'_>, tick: &Line) -> String {
+    let is_reset = |event: &&&Line| {
+        matches!(&*event.event, "feedback" | "deopt") || event.event == "install" && event.tier() == Tier::Maglev
+    };
+    let since = story.events.iter().rev().take_while(|event| !is_reset(event));
+    let ticks = since.filter(|event| event.event == "tick").count();
+    let has_waited = tick.decision == "do-not-optimize";
+    let mut words = match tick.needed {
+        // What that tick needed was for the code that it has brought.
+        _ if ticks == 0 && !has_waited => "it has had no tick since".into(),
+        Some(needed) if has_waited => format!("{ticks} of {} ticks", u64::from(needed) + 1),
+        _ => format!("after {ticks} ticks, the policy's last word was {}", tick.decision),
+    };
+    if let Some(Line { site: Some(site), from, to, .. }) = story.last("feedback") {
+        _ = write!(words, "; its feedback last changed at {}, from {from} to {to}", place(site));
+    }
+    words
 }

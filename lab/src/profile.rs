@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use upshift_tiering::Tier;
 
 use crate::results::Span;
 use crate::stream::{FunctionId, Line, display_name, display_place, millis};
@@ -10,6 +11,8 @@ use crate::stream::{FunctionId, Line, display_name, display_place, millis};
 const MOST_FUNCTIONS: usize = 60;
 /// Of scavenges and of measures, an even sample of at most this many is kept.
 const MOST_SPANS: usize = 3000;
+/// Likewise of each function's exits.
+const MOST_EXITS: usize = 100;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -17,10 +20,12 @@ pub struct Profile {
     /// On the engine's clock, as all times here are.
     pub ms: f64,
     pub activity_ms: BTreeMap<String, f64>,
-    /// The optimizer's time, on any thread.
+    /// The time of both native tiers' compilers, on any thread.
     pub compile_ms: f64,
     pub compilations: usize,
     pub deopts: usize,
+    /// By name. Results from before there were two have none, and all their figures are TurboFan's.
+    pub tiers: BTreeMap<String, TierTotals>,
     /// By pass, how often it did each thing that it does.
     pub passes: BTreeMap<String, BTreeMap<String, u64>>,
     /// On the virtual clock, the count behind each price.
@@ -33,6 +38,18 @@ pub struct Profile {
     pub explanation: String,
 }
 
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TierTotals {
+    /// The time in its code.
+    pub native_ms: f64,
+    pub compile_ms: f64,
+    pub compilations: usize,
+    pub deopts: usize,
+    /// Those that the code survived.
+    pub exits: usize,
+}
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Function {
@@ -41,10 +58,32 @@ pub struct Function {
     pub line: u32,
     pub column: u32,
     pub activity_ms: BTreeMap<String, f64>,
-    /// Each is named `compile`, `optimized` or `optimized loop`.
+    /// The activity `native`, by tier.
+    pub native_ms: BTreeMap<String, f64>,
+    /// Each has the name of a [`Stage`].
     pub episodes: Vec<Episode>,
-    /// Each is named by its reason, and takes no time.
+    /// Each is named by its reason and its tier, and takes no time.
     pub deopts: Vec<Episode>,
+    /// Likewise.
+    pub exits: Vec<Episode>,
+}
+
+/// What a function is at, in one tier.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stage {
+    Compiling,
+    HasCode,
+    HasCodeForLoop,
+}
+
+impl Stage {
+    pub fn name(self, tier: Tier) -> &'static str {
+        let names = match tier {
+            Tier::Maglev => ["quick compile", "quick", "quick loop"],
+            Tier::TurboFan => ["compile", "optimized", "optimized loop"],
+        };
+        names[self as usize]
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -70,12 +109,25 @@ impl Function {
     }
 }
 
-pub fn times(line: &Line) -> BTreeMap<String, f64> {
-    line.activity_us.iter().map(|(activity, &micros)| (activity.clone(), millis(micros))).collect()
+pub fn in_millis(times: &BTreeMap<String, u64>) -> BTreeMap<String, f64> {
+    times.iter().map(|(name, &micros)| (name.clone(), millis(micros))).collect()
 }
 
-fn thinned(episodes: impl Iterator<Item = Episode> + Clone) -> impl Iterator<Item = Episode> {
-    episodes.clone().step_by(episodes.count().div_ceil(MOST_SPANS).max(1))
+fn thinned<T>(items: impl Iterator<Item = T> + Clone, most: usize) -> impl Iterator<Item = T> {
+    items.clone().step_by(items.count().div_ceil(most).max(1))
+}
+
+impl TierTotals {
+    fn of(lines: &[Line], last: &Line, tier: Tier) -> TierTotals {
+        let of_kind = |kind: &'static str| lines.iter().filter(move |line| line.event == kind && line.tier() == tier);
+        TierTotals {
+            native_ms: last.native_us.get(tier.name()).copied().map_or(0.0, millis),
+            compile_ms: of_kind("compile").map(Line::compile_ms).sum::<f64>() + 0.0,
+            compilations: of_kind("compile").count(),
+            deopts: of_kind("deopt").count(),
+            exits: of_kind("exit").count(),
+        }
+    }
 }
 
 impl Profile {
@@ -85,27 +137,37 @@ impl Profile {
         let pauses = of_kind("gc").map(|line| Episode::ending(&line.kind, line.ms(), millis(line.pause_us)));
         let is_major = |pause: &Episode| pause.name == "mark-sweep";
         let measures = of_kind("measure").map(|line| Episode::ending(&line.name, line.ms(), millis(line.duration_us)));
+        let tiers = Tier::ALL.map(|tier| (tier.name().to_owned(), TierTotals::of(lines, last, tier)));
         Profile {
             ms: last.ms(),
-            activity_ms: times(last),
-            compile_ms: of_kind("compile").map(Line::compile_ms).sum::<f64>() + 0.0,
-            compilations: of_kind("compile").count(),
-            deopts: of_kind("deopt").count(),
+            activity_ms: in_millis(&last.activity_us),
+            compile_ms: tiers.iter().map(|(_, totals)| totals.compile_ms).sum(),
+            compilations: tiers.iter().map(|(_, totals)| totals.compilations).sum(),
+            deopts: tiers.iter().map(|(_, totals)| totals.deopts).sum(),
+            tiers: tiers.into(),
             passes: serde_json::from_value(last.passes.clone()).unwrap_or_default(),
             work: last.work.clone(),
             functions: functions(lines, last),
-            collections: thinned(pauses.clone().filter(|pause| !is_major(pause)))
+            collections: thinned(pauses.clone().filter(|pause| !is_major(pause)), MOST_SPANS)
                 .chain(pauses.filter(is_major))
                 .collect(),
-            measures: thinned(measures).collect(),
+            measures: thinned(measures, MOST_SPANS).collect(),
             explanation: String::new(),
         }
+    }
+
+    pub fn quick(&self) -> TierTotals {
+        self.tiers.get(Tier::Maglev.name()).copied().unwrap_or_default()
+    }
+
+    pub fn exits(&self) -> usize {
+        self.tiers.values().fold(0, |sum, totals| sum.saturating_add(totals.exits))
     }
 }
 
 fn functions(lines: &[Line], last: &Line) -> Vec<Function> {
     let mut functions = BTreeMap::<FunctionId, Function>::new();
-    let changes = lines.iter().filter(|line| ["compile", "install", "deopt"].contains(&line.event.as_str()));
+    let changes = lines.iter().filter(|line| ["compile", "install", "deopt", "exit"].contains(&line.event.as_str()));
     for line in changes.chain(&last.functions) {
         let function = functions.entry(line.function_id.unwrap_or_default()).or_insert_with(|| Function {
             name: line.function.clone(),
@@ -114,23 +176,34 @@ fn functions(lines: &[Line], last: &Line) -> Vec<Function> {
             column: line.column,
             ..Function::default()
         });
-        let tier = if line.osr { "optimized loop" } else { "optimized" };
+        let code = if line.osr { Stage::HasCodeForLoop } else { Stage::HasCode }.name(line.tier());
+        let moment = || Episode::ending(&format!("{} [{}]", line.reason, line.tier().name()), line.ms(), 0.0);
         match line.event.as_str() {
-            "compile" => function.episodes.push(Episode::ending("compile", line.ms(), line.compile_ms())),
-            "install" => function.episodes.push(Episode::ending(tier, last.ms(), last.ms() - line.ms())),
+            "compile" => {
+                let name = Stage::Compiling.name(line.tier());
+                function.episodes.push(Episode::ending(name, line.ms(), line.compile_ms()));
+            }
+            "install" => function.episodes.push(Episode::ending(code, last.ms(), last.ms() - line.ms())),
             "deopt" => {
                 let is_open =
-                    |Episode { name, span }: &&mut Episode| name == tier && span.start_ms + span.ms > line.ms();
+                    |Episode { name, span }: &&mut Episode| name == code && span.start_ms + span.ms > line.ms();
                 if let Some(Episode { span, .. }) = function.episodes.iter_mut().find(is_open) {
                     span.ms = line.ms() - span.start_ms;
                 }
-                function.deopts.push(Episode::ending(&line.reason, line.ms(), 0.0));
+                function.deopts.push(moment());
             }
-            _ => function.activity_ms = times(line),
+            "exit" => function.exits.push(moment()),
+            _ => {
+                function.activity_ms = in_millis(&line.activity_us);
+                function.native_ms = in_millis(&line.native_us);
+            }
         }
     }
     let mut functions: Vec<_> = functions.into_values().collect();
     functions.sort_by(|a, b| b.ms().total_cmp(&a.ms()));
     functions.truncate(MOST_FUNCTIONS);
+    for function in &mut functions {
+        function.exits = thinned(function.exits.iter().cloned(), MOST_EXITS).collect();
+    }
     functions
 }

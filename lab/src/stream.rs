@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::Value as Json;
+use upshift_tiering::Tier;
 
 use crate::{Error, Result};
 
@@ -30,6 +31,8 @@ pub struct Line {
     pub version: String,
     pub flags: Json,
 
+    /// See [`Line::tier`].
+    tier: Option<String>,
     pub ticks: u32,
     pub needed: Option<u32>,
     pub bytecode_length: u32,
@@ -55,6 +58,7 @@ pub struct Line {
     pub text: String,
 
     pub activity_us: BTreeMap<String, u64>,
+    pub native_us: BTreeMap<String, u64>,
     pub functions: Vec<Line>,
     /// A list in a `compile` event, and totals in the summary.
     pub passes: Json,
@@ -84,7 +88,30 @@ pub fn display_place(file: &str, line: u32) -> String {
     if line == 0 { file.into() } else { format!("{}:{line}", path.display()) }
 }
 
+/// The compiler of a tier, in prose.
+pub fn display_tier(tier: Tier) -> &'static str {
+    match tier {
+        Tier::Maglev => "Maglev",
+        Tier::TurboFan => "TurboFan",
+    }
+}
+
 impl Line {
+    /// Of an event about native code. A stream that names none is from when TurboFan was the only one.
+    pub fn tier(&self) -> Tier {
+        self.tier.as_deref().and_then(Tier::named).unwrap_or(Tier::TurboFan)
+    }
+
+    /// Whether both are exits from one tier, for one reason and at one site.
+    pub fn is_same_exit(&self, other: &Line) -> bool {
+        let is_exit = |line: &Line| line.event == "exit";
+        is_exit(self)
+            && is_exit(other)
+            && self.tier == other.tier
+            && self.reason == other.reason
+            && self.site == other.site
+    }
+
     pub fn ms(&self) -> f64 {
         millis(self.time_us)
     }

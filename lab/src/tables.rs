@@ -135,7 +135,26 @@ fn comparison(analysis: &Analysis<'_>) -> Vec<Table> {
             ["geometric mean".into(), name(analysis, config), Cell::default(), with_interval(ratio), verdict(ratio)];
         totals.rows.push(row.into());
     }
-    vec![totals, phases]
+    vec![totals, phases, tiers(analysis)]
+}
+
+/// What each native tier did in the trials that were recorded.
+fn tiers(analysis: &Analysis<'_>) -> Table {
+    let plan = analysis.plan;
+    let head = ["program", "configuration", "tier", "in its code", "compile time", "compilations", "deopts", "exits"];
+    let mut table = Table::new("Native tiers", head);
+    for (program, subject) in plan.program_ids().zip(&plan.programs) {
+        for config in plan.config_ids() {
+            let tiers = analysis.recorded(program, config).into_iter().flat_map(|(_, profile)| &profile.tiers);
+            for (tier, totals) in tiers.filter(|(_, totals)| totals.compilations > 0) {
+                let mut row = vec![subject.name.as_str().into(), name(analysis, config), tier.into()];
+                row.extend([totals.native_ms, totals.compile_ms].map(|ms| millis(Some(ms))));
+                row.extend([totals.compilations, totals.deopts, totals.exits].map(|count| count.to_string().into()));
+                table.rows.push(row);
+            }
+        }
+    }
+    table
 }
 
 /// A row for each configuration but the baseline, and a column for each program.
@@ -190,7 +209,8 @@ fn sweep(analysis: &Analysis<'_>, axes: &[Axis]) -> Vec<Table> {
         }
     }
     tables.push(by_program(analysis, "Heat map by program", heat));
-    let head = ["configuration", "ratio", "compile time", "compilations", "deopts", "frontier", "verdict"];
+    let compiling = ["compile time", "Maglev's", "compilations", "Maglev's"];
+    let head = [&["configuration", "ratio"][..], &compiling, &["deopts", "exits", "frontier", "verdict"]].concat();
     let mut table = Table::new("Run time against compile time, fastest first", head);
     let mut trades = trades(analysis);
     trades.sort_by(|a, b| a.ratio.value.total_cmp(&b.ratio.value));
@@ -200,8 +220,11 @@ fn sweep(analysis: &Analysis<'_>, axes: &[Axis]) -> Vec<Table> {
             name(analysis, config),
             with_interval(Some(ratio)),
             millis(Some(compile_ms)),
+            millis(analysis.total(config, |profile| profile.quick().compile_ms)),
             count(analysis.total(config, |profile| profile.compilations as f64)),
+            count(analysis.total(config, |profile| profile.quick().compilations as f64)),
             count(analysis.total(config, |profile| profile.deopts as f64)),
+            count(analysis.total(config, |profile| profile.exits() as f64)),
             if is_frontier { "yes" } else { "" }.into(),
             if config == BASELINE { Cell::default() } else { verdict(Some(ratio)) },
         ]);

@@ -12,6 +12,10 @@ use serde_json::Value as Json;
 /// Long enough for a debug build under emulation: it only turns a hang into a failure.
 const TIMEOUT: Duration = Duration::from_secs(300);
 
+/// Under these, `examples/tiering.js` passes through every tier and survives exits, whatever the defaults are.
+pub const QUICK_CLIMB: &str = "--no-concurrent-recompilation --interrupt-budget-for-maglev=8000 --ticks-before-maglev=0 \
+    --ticks-in-maglev=2 --exits-before-deopt=5 --bytecode-size-allowance-per-exit=1000";
+
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
@@ -57,6 +61,11 @@ pub fn events_of(script: &str, flags: &[&str]) -> Vec<Json> {
     let path = scratch_path("events.jsonl");
     test_shell().args(flags).arg(format!("--events={}", path.display())).arg(script).assert().success();
     take_events(&path)
+}
+
+/// The events of one kind about one function.
+pub fn select<'a>(events: &'a [Json], kind: &str, function: &str) -> Vec<&'a Json> {
+    events.iter().filter(|event| event["event"] == kind && event["function"] == function).collect()
 }
 
 /// Writes a file that no other test uses, and returns its path.

@@ -1,6 +1,6 @@
 // Loaded before every script under tests/js. A script passes if it ends without an uncaught error or an unhandled
-// rejection. It runs with no flags, --jitless, --always-turbofan and --gc-interval=100, unless one of its first five
-// lines is "// flags: ...": then it runs once, with those. A script that uses assertOptimized needs such a line.
+// rejection. It runs with each set of flags in SELF_CHECKING of tests/scripts.rs, unless one of its first five lines is
+// "// flags: ...": then it runs once, with those. A script that uses assertOptimized or assertTier needs such a line.
 
 class AssertionError extends Error {
   get name() {
@@ -98,13 +98,16 @@ const OptimizationStatus = {
   isFunction: 1 << 0,
   neverOptimize: 1 << 1,
   optimized: 1 << 3,
+  maglevved: 1 << 4,
   turbofanned: 1 << 5,
   interpreted: 1 << 6,
   marked: 1 << 7,
   executing: 1 << 10,
   topmostFrameOptimized: 1 << 11,
+  topmostFrameMaglevved: 1 << 18,
 };
 
+// In either native tier.
 function isOptimized(f) {
   const status = %GetOptimizationStatus(f);
   assertTrue((status & OptimizationStatus.isFunction) !== 0, "the argument is a function");
@@ -117,6 +120,13 @@ function assertOptimized(f, message) {
 
 function assertUnoptimized(f, message) {
   if (isOptimized(f)) fail(`${f.name} is optimized`, message);
+}
+
+// `tier` is that of a call from now on: "interpreter", "maglev" or "turbofan".
+function assertTier(tier, f, message) {
+  const status = %GetOptimizationStatus(f);
+  const bits = { interpreter: "interpreted", maglev: "maglevved", turbofan: "turbofanned" };
+  assertEquals([tier], Object.keys(bits).filter((name) => (status & OptimizationStatus[bits[name]]) !== 0), message);
 }
 
 // Calls `f` with each list of arguments in the interpreter, then in native code, and checks that the results agree.

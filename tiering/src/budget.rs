@@ -31,6 +31,8 @@ pub fn look_at_once(data: &FunctionData) {
 
 fn longest_run(vm: &Vm, data: &FunctionData, running: Option<Tier>) -> i32 {
     let profile = &data.profile;
+    // The top tier's code spends nothing, so it is the interpreter that comes upon what is set for it.
+    let running = running.filter(|&tier| Some(tier) < vm.flags.top_tier());
     // Quick code would take a budget that is always spent for a tick at each return.
     let always =
         vm.flags.always().is_some_and(|tier| is_open_to(vm, data, tier) && Some(tier) > running.max(data.tier()));

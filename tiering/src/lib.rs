@@ -18,53 +18,22 @@
 
 mod aging;
 mod budget;
+mod compiler;
 mod limits;
 pub mod manual;
 pub mod policy;
+mod requests;
 pub mod schedule;
+mod tick;
 
+pub use compiler::{Cause, Compiler, Request};
 pub use limits::{is_open_to, refuse};
 pub use policy::Policy;
+pub use upshift_vm::Tier;
 
-use limits::{is_too_large, may_compile};
-use policy::{Decision, Facts};
+use policy::Facts;
 use upshift_vm::events::{Activity, Event, EventKind};
-
-use upshift_vm::{Code, Function, FunctionData, Gc, StackFrame, Tier, TierState, Tracer, Vm};
-
-/// A function to compile. It has bytecode, and no valid code of that tier for `osr_offset`.
-#[derive(Clone, Copy)]
-pub struct Request {
-    pub function: Gc<Function>,
-    pub tier: Tier,
-    /// The header of the loop at which the code is entered, if not at the start.
-    pub osr_offset: Option<u32>,
-    pub cause: Cause,
-}
-
-/// Who has asked for a compilation.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Cause {
-    Policy,
-    /// A `%` native.
-    Manual,
-    /// `--always-maglev` or `--always-turbofan`, so there is no feedback yet.
-    Always,
-}
-
-/// The compilers of the native tiers.
-pub trait Compiler {
-    /// Creates the [`Code`] at once, and installs it at once too unless a policy has asked and the flags let it wait
-    /// for a thread. If the tier can never compile the function, it says so in the function's profile.
-    fn compile(&self, vm: &Vm, request: Request);
-    /// Installs what has been compiled concurrently and is still valid, and discards the code of what failed.
-    fn install_finished(&self, vm: &Vm);
-    /// Whether `install_finished` has work. It is asked often.
-    fn has_finished(&self, vm: &Vm) -> bool;
-    /// Returns when every request has finished.
-    fn wait_idle(&self, vm: &Vm);
-    fn trace(&self, tracer: &mut Tracer);
-}
+use upshift_vm::{Code, Function, FunctionData, Gc, StackFrame, Tracer, Vm};
 
 /// One engine's tiering.
 pub struct Tiering {
@@ -183,135 +152,5 @@ impl Tiering {
             let _activity = vm.events.enter(Activity::Compilers);
             compiler.install_finished(vm);
         }
-    }
-
-    fn interrupt(&self, vm: &Vm, function: Gc<Function>, header: Option<u32>, running: Option<Tier>) {
-        let data = function.data();
-        if self.compiler.is_none() {
-            return budget::set(vm, &data, running, u32::MAX);
-        }
-        self.poll(vm);
-        if budget::tick_is_due(&data) {
-            self.tick(vm, function, header, running);
-        }
-        // A function that is still in its first call may never have a second, so only its loops are compiled.
-        let may_be_called_again = header.is_none() || data.profile.invocations.get() > 1;
-        if let Some(tier) = marked(&data).filter(|&tier| may_be_called_again && data.code(tier, None).is_none()) {
-            self.compile(vm, Request { function, tier, osr_offset: None, cause: Cause::Policy });
-        }
-        budget::renew(vm, &data, running);
-    }
-
-    fn tick(&self, vm: &Vm, function: Gc<Function>, header: Option<u32>, running: Option<Tier>) {
-        let data = function.data();
-        let profile = &data.profile;
-        let facts = Facts::of(vm, data, running);
-        let decision = self.decide(vm, &facts);
-        budget::set(vm, &data, running, decision.budget);
-        profile.ticks.set(facts.ticks.saturating_add(1));
-        vm.feedback_changed.set(false);
-        let same_call = profile.invocations_at_last_tick.replace(facts.invocations) == facts.invocations;
-
-        if let Some(tier) = decision.tier.filter(|&tier| Some(tier) > marked(&data).max(data.tier())) {
-            if !may_compile(vm, &data, tier) {
-                return;
-            }
-            mark(vm, &data, tier, decision.word, None);
-            // Quick code is not worth waiting another tick for.
-            if tier == Tier::TurboFan {
-                return;
-            }
-        }
-        let Some(tier) = marked(&data).max(data.tier()).filter(|&tier| Some(tier) > running) else { return };
-        if header.is_none() || !vm.flags.use_osr || data.code(tier, header).is_some() {
-            return;
-        }
-        // A marked function that is called again and again will soon enter its code at the start.
-        let is_stuck = data.tier() == Some(tier) || same_call || facts.invocations == 1;
-        let is_busy = data.any_code(|code| code.tier == tier && code.osr_offset.is_some() && !code.is_installed());
-        if is_stuck && !is_busy && self.policy.wants_osr(&facts) && may_compile(vm, &data, tier) {
-            mark(vm, &data, tier, "long-loop", header);
-            self.compile(vm, Request { function, tier, osr_offset: header, cause: Cause::Policy });
-        }
-    }
-
-    /// Asks the policy, and holds its answer to what is possible.
-    fn decide(&self, vm: &Vm, facts: &Facts) -> Decision {
-        let data = facts.data;
-        // So that the events say why it waits for ever.
-        if let Some(tier) = vm.flags.top_tier().filter(|_| is_too_large(vm, &data)) {
-            may_compile(vm, &data, tier);
-        }
-        let mut decision = self.policy.on_tick(facts);
-        // Without TurboFan, what a policy would optimize gets the best that there is.
-        decision.tier = decision.tier.min(vm.flags.top_tier());
-        let is_possible = |tier| is_open_to(vm, &data, tier);
-        if !decision.tier.map_or_else(|| Tier::ALL.into_iter().any(is_possible), is_possible) {
-            decision = Decision::wait(decision.budget);
-        }
-        if vm.events.wants(EventKind::Tick) {
-            let Facts { tier, ticks, bytecode_length, invocations, back_edges, .. } = *facts;
-            let Decision { word: decision, needed, .. } = decision;
-            let function = data.reference();
-            vm.events.emit(Event::Tick {
-                function,
-                tier,
-                ticks,
-                bytecode_length,
-                decision,
-                needed,
-                invocations,
-                back_edges,
-            });
-        }
-        decision
-    }
-
-    /// Has the code installed on return, if it can be compiled at all.
-    fn compile_now(&self, vm: &Vm, request: Request) {
-        let Some(compiler) = self.compiler() else { return };
-        let Request { tier, osr_offset, .. } = request;
-        let data = request.function.data();
-        if data.code(tier, osr_offset).is_some_and(|code| !code.is_installed()) {
-            compiler.wait_idle(vm);
-            self.poll(vm);
-        }
-        if data.code(tier, osr_offset).is_none() && may_compile(vm, &data, tier) {
-            let reason = match (request.cause, tier) {
-                (Cause::Always, Tier::Maglev) => "always-maglev",
-                (Cause::Always, Tier::TurboFan) => "always-turbofan",
-                (Cause::Manual | Cause::Policy, _) => "manual",
-            };
-            mark(vm, &data, tier, reason, osr_offset);
-            self.compile(vm, request);
-        }
-    }
-
-    fn compile(&self, vm: &Vm, request: Request) {
-        let Some(compiler) = self.compiler() else { return };
-        let Request { tier, osr_offset, .. } = request;
-        let data = request.function.data();
-        let _activity = vm.events.enter(Activity::Compilers);
-        compiler.compile(vm, request);
-        // After a passing failure the function has to become hot again.
-        if data.code(tier, osr_offset).is_none() {
-            data.profile.ticks.set(0);
-            if marked(&data) == Some(tier) && data.code(tier, None).is_none() {
-                data.profile.state.set(TierState::Unmarked);
-            }
-        }
-    }
-}
-
-fn marked(data: &FunctionData) -> Option<Tier> {
-    if let TierState::Marked(tier) = data.profile.state.get() { Some(tier) } else { None }
-}
-
-fn mark(vm: &Vm, data: &FunctionData, tier: Tier, reason: &'static str, osr_offset: Option<u32>) {
-    if osr_offset.is_none() {
-        data.profile.state.set(TierState::Marked(tier));
-    }
-    if vm.events.wants(EventKind::Marked) {
-        vm.events.emit(Event::Marked { function: data.reference(), tier, reason, osr: osr_offset.is_some() });
     }
 }

@@ -10,15 +10,14 @@ pub fn compile_at_next_call(vm: &Vm, data: &FunctionData, tier: Tier) {
     let tier = vm.flags.top_tier().min(Some(tier));
     if tier > data.tier() && tier.is_some_and(|tier| is_open_to(vm, data, tier)) {
         data.profile.optimize_at_call.set(tier);
-        // Only the interpreter's entry looks for this wish.
-        data.entry.set(vm.interpreter().entry());
+        data.choose_entry(vm);
         budget::renew(vm, data, None);
     }
 }
 
-/// The next back edge that the function takes, unless in the top tier, compiles that loop and enters it.
-pub fn optimize_at_next_loop(vm: &Vm, data: &FunctionData) {
-    if vm.flags.top_tier().is_some() && vm.flags.use_osr {
+/// Unless it is `running` in the top tier, the function's next back edge compiles that loop for that tier and enters it.
+pub fn optimize_at_next_loop(vm: &Vm, data: &FunctionData, running: Option<Tier>) {
+    if vm.flags.top_tier().is_some_and(|tier| Some(tier) > running && is_open_to(vm, data, tier)) && vm.flags.use_osr {
         data.profile.optimize_at_loop.set(true);
         budget::renew(vm, data, None);
     }

@@ -104,7 +104,7 @@ impl Code {
         };
         let code = vm.allocate(Space::Old, Kind::Code, 0, 0, code);
         code.watch.set_owner(Owner::Code(code));
-        function.account().inspect(|account| vm.events.assign(code.address(), account));
+        function.account().inspect(|account| vm.events.assign(code.address(), account, Some(tier)));
         function.codes.borrow_mut().push(code);
         code
     }

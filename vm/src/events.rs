@@ -16,8 +16,8 @@ use std::io::{self, Write};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use crate::Vm;
 use crate::flags::Flags;
+use crate::{Tier, Vm};
 use activity::ActivityCell;
 pub use activity::{Activity, ActivityGuard};
 use clock::Clock;
@@ -116,9 +116,9 @@ impl Events {
         Some(self.recording.borrow().as_ref()?.ledger.open(function()))
     }
 
-    /// Charges to `account` the frames of the cell at `owner`.
-    pub(crate) fn assign(&self, owner: usize, account: &Rc<Account>) {
-        self.recording.borrow().iter().for_each(|recording| recording.ledger.assign(owner, account));
+    /// Charges to `account` the frames of the cell at `owner`, which may be the code of a tier.
+    pub(crate) fn assign(&self, owner: usize, account: &Rc<Account>, tier: Option<Tier>) {
+        self.recording.borrow().iter().for_each(|recording| recording.ledger.assign(owner, account, tier));
     }
 
     /// Adds to the summary what a pass has done outside of any `compile` event.
@@ -160,6 +160,7 @@ mod tests {
         let function = FunctionRef { name: "a\"b".into(), id: 7, file: "x.js".into(), line: 1, column: 2 };
         events.emit(Event::Tick {
             function,
+            tier: None,
             ticks: 0,
             bytecode_length: 12,
             decision: "small-function",

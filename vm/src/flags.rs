@@ -140,25 +140,33 @@ flags! {
         install_poll_budget: u32 = 1024, in 0..=i32::MAX as u32;
         /// major collections without an entry before native code is freed
         code_aging_threshold: u32 = 6, in 1..=255;
-        /// policy invocations: calls' worth of bytecode before a function is optimized
+        /// policy invocations: calls' worth of bytecode before a function gets quick code
+        invocation_count_for_maglev: u32 = 400, in 1..=u32::MAX;
+        /// policy invocations: calls' worth of bytecode from then on before it is optimized
         invocation_count_for_turbofan: u32 = 3000;
         /// policy invocations: calls' worth of bytecode between two ticks
         invocation_count_per_tick: u32 = 500, in 1..=u32::MAX;
+        /// policy counter: the count at which a small function gets quick code
+        counter_threshold_for_maglev: u32 = 1000;
         /// policy counter: the count at which a small function is optimized
         counter_threshold: u32 = 64_000;
         /// policy counter: what a call adds; a back edge adds 1
         counter_entry_weight: u32 = 15;
-        /// policy cost-benefit: how many times faster than the interpreter native code is taken to be
+        /// policy cost-benefit: how many times faster than the interpreter TurboFan's code is taken to be
         expected_speedup: u32 = 8, in 2..=u32::MAX;
-        /// policy cost-benefit: bytes of bytecode that could be run in the time that compiling one takes
+        /// policy cost-benefit: bytes of bytecode that could be run in the time that TurboFan takes for one
         compile_cost_per_byte: u32 = 6000;
+        /// policy cost-benefit: how many times faster than the interpreter quick code is taken to be
+        expected_maglev_speedup: u32 = 4, in 2..=u32::MAX;
+        /// policy cost-benefit: bytes of bytecode that could be run in the time that Maglev takes for one
+        maglev_compile_cost_per_byte: u32 = 600;
     }
     "Repeatability" {
         /// follow a virtual clock, which the work done drives, so that every run is the same
         predictable: bool = false;
-        /// write to this file which function was optimized at which tick
+        /// write to this file which function was chosen for which tier at which tick
         record_schedule: Option<String> = None;
-        /// optimize what this file says, when it says
+        /// compile what this file says, when it says
         replay_schedule: Option<String> = None;
     }
     "The virtual clock's prices, in picoseconds" {
@@ -351,7 +359,7 @@ impl Flags {
             return Err(FlagError(format!("--{culprit} contradicts --always-{name}")));
         }
         if self.replay_schedule.is_some() && (self.top_tier().is_none() || self.always().is_some()) {
-            let others = "--jitless, --no-opt, --always-maglev and --always-turbofan";
+            let others = "--jitless, --no-opt, --always-maglev, --always-turbofan, and both tiers being off";
             return Err(FlagError(format!("--replay-schedule contradicts {others}")));
         }
         if self.record_listings && self.events.is_none() {
@@ -399,10 +407,11 @@ impl Flags {
         })
     }
 
-    /// The name and value of each of the policies' flags that is not at its default.
+    /// The name and value of each of the policies' flags, and of each tier's switch, that is not at its default.
     pub fn changed_policy_flags(&self) -> Vec<(String, String)> {
         let defaults = Flags::default();
-        let changed = ROWS.iter().filter(|row| row.group == "Policy" && (row.get)(self) != (row.get)(&defaults));
+        let policy_rows = ROWS.iter().filter(|row| row.group == "Policy" || Tier::named(row.field).is_some());
+        let changed = policy_rows.filter(|row| (row.get)(self) != (row.get)(&defaults));
         let text = |value: Json| value.as_str().map_or_else(|| value.to_string(), String::from);
         changed.map(|row| (row.name(), text((row.get)(self)))).collect()
     }

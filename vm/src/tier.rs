@@ -16,6 +16,10 @@ impl Tier {
     pub fn name(self) -> &'static str {
         ["maglev", "turbofan"][self as usize]
     }
+
+    pub fn named(name: &str) -> Option<Tier> {
+        Tier::ALL.into_iter().find(|tier| tier.name() == name)
+    }
 }
 
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use upshift_tiering::manual;
-use upshift_vm::{Args, FunctionData, Gc, JsArray, JsResult, Member, StackFrame, Tier, TierState, Value, Vm};
+use upshift_vm::{Args, FunctionData, Gc, JsArray, JsResult, Member, Tier, TierState, Value, Vm};
 
 pub static NAMED: &[Member] = &[
     // Every function records feedback from its first call, so there is nothing to prepare.
@@ -33,7 +33,8 @@ enum Status {
     Interpreted = 6,
     Marked = 7,
     Executing = 10,
-    TopmostFrameIsOptimized = 11,
+    TopmostFrameIsTurboFanned = 11,
+    TopmostFrameIsMaglevved = 18,
 }
 
 fn with_function(vm: &Vm, args: &Args, action: fn(&Vm, &FunctionData)) -> JsResult {
@@ -45,15 +46,20 @@ fn with_function(vm: &Vm, args: &Args, action: fn(&Vm, &FunctionData)) -> JsResu
     Ok(Value::UNDEFINED)
 }
 
-fn script_frames(vm: &Vm) -> impl Iterator<Item = StackFrame> {
-    vm.stack_frames().filter(|frame| frame.function.as_native().is_none())
+/// The functions of scripts that are running, innermost first, each with the tier of its frame.
+fn script_frames(vm: &Vm) -> impl Iterator<Item = (Gc<FunctionData>, Option<Tier>)> {
+    let frames = vm.frames().flat_map(|frame| {
+        let tier = frame.code().map(|code| code.tier);
+        vm.functions_in(frame).map(move |inner| (inner.function, tier))
+    });
+    frames.filter(|(function, _)| function.as_native().is_none())
 }
 
 /// Its argument says how many frames above the caller's the loop is.
 fn optimize_osr(vm: &Vm, args: &Args) -> JsResult {
     let depth = args.get(0).as_number().unwrap_or(0.0) as usize;
-    if let Some(frame) = script_frames(vm).nth(depth).filter(|frame| !frame.optimized) {
-        manual::optimize_at_next_loop(vm, &frame.function);
+    if let Some((function, running)) = script_frames(vm).nth(depth) {
+        manual::optimize_at_next_loop(vm, &function, running);
     }
     Ok(Value::UNDEFINED)
 }
@@ -81,7 +87,7 @@ fn optimization_status(vm: &Vm, data: Gc<FunctionData>) -> i32 {
     let tier = data.tier();
     let optimized = tier.is_some();
     let is_marked = matches!(profile.state.get(), TierState::Marked(_));
-    let topmost = vm.stack_frames().find(|frame| frame.function == data);
+    let topmost = script_frames(vm).find(|(function, _)| *function == data).map(|(_, tier)| tier);
     let bits = [
         (Status::Function, true),
         (Status::NeverOptimized, !Tier::ALL.into_iter().any(|tier| upshift_tiering::is_open_to(vm, &data, tier))),
@@ -91,7 +97,8 @@ fn optimization_status(vm: &Vm, data: Gc<FunctionData>) -> i32 {
         (Status::Interpreted, !optimized && profile.bytecode_length.get() > 0),
         (Status::Marked, is_marked || profile.optimize_at_call.get().is_some()),
         (Status::Executing, topmost.is_some()),
-        (Status::TopmostFrameIsOptimized, topmost.is_some_and(|frame| frame.optimized)),
+        (Status::TopmostFrameIsTurboFanned, topmost == Some(Some(Tier::TurboFan))),
+        (Status::TopmostFrameIsMaglevved, topmost == Some(Some(Tier::Maglev))),
     ];
     bits.into_iter().map(|(bit, set)| i32::from(set) << bit as u32).sum()
 }

@@ -18,7 +18,9 @@ use crate::ir::{Reason, Type};
 pub fn tolerance(vm: &Vm, request: Request) -> u32 {
     let flags = &vm.flags;
     let data = request.function.data();
-    if request.cause != Cause::Policy || !flags.allows(Tier::Maglev) || flags.exits_before_deopt == 0 {
+    // Under a policy or a schedule that knows one native tier, no function has quick code, and each exit is the last.
+    let uses_maglev = request.tier == Tier::Maglev || data.any_code(|code| code.tier == Tier::Maglev);
+    if request.cause != Cause::Policy || !uses_maglev || flags.exits_before_deopt == 0 {
         return 0;
     }
     let allowance = data.profile.bytecode_length.get() / flags.bytecode_size_allowance_per_exit;

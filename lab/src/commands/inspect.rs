@@ -2,8 +2,11 @@
 
 use std::path::Path;
 
+use upshift_tiering::Tier;
+
 use crate::cli::Workload;
 use crate::results::Clock;
+use crate::stream::display_tier;
 use crate::trial::Runner;
 use crate::{Error, Result, output, print, write};
 
@@ -30,7 +33,10 @@ pub fn run(function: &str, out: &Path, workload: &Workload) -> Result<()> {
         )));
     }
     write(out, output::inspection(function, &lines))?;
-    let compilations = listings.filter(|listing| listing.stages.len() > 1).count();
-    print(format_args!("Wrote {}: {function} was optimized {compilations} times.", out.display()));
+    let counts = Tier::ALL.map(|tier| {
+        let count = listings.clone().filter(|listing| listing.stages.len() > 1 && listing.tier() == tier).count();
+        format!("{count} by {}", display_tier(tier))
+    });
+    print(format_args!("Wrote {}, with the compilations of {function}: {}.", out.display(), counts.join(", ")));
     Ok(())
 }

@@ -1,14 +1,15 @@
 //! Searching for the best schedule in hindsight, on the virtual clock.
 //!
 //! The search starts from the best of the schedules that the policies record, and of two with finer ticks. Then it changes
-//! one function at a time, the one with the most time first, and keeps each change that helps.
+//! one function and tier at a time, the function with the most to gain first, and keeps each change that helps.
 
 use std::path::Path;
 
+use upshift_tiering::Tier;
 use upshift_tiering::schedule::{Entry, Schedule, place};
 
 use crate::cli::Options;
-use crate::profile::Profile;
+use crate::profile::{Function, Profile};
 use crate::program::Program;
 use crate::results::{Clock, Config, Study};
 use crate::session::{Progress, Session};
@@ -32,11 +33,15 @@ struct Candidate {
     profile: Profile,
 }
 
-fn apply(schedule: &Schedule, function: &Entry, change: Change) -> Schedule {
+/// Changes the lines of the function and the tier that `subject` names.
+fn apply(schedule: &Schedule, subject: &Entry, change: Change) -> Schedule {
     let mut changed = schedule.clone();
-    let is_own = |entry: &Entry| (&entry.function, &entry.place) == (&function.function, &function.place);
+    let is_of_function = |entry: &Entry| (&entry.function, &entry.place) == (&subject.function, &subject.place);
+    let is_own = |entry: &Entry| is_of_function(entry) && entry.tier == subject.tier;
     if change == Change::AtOnce && !changed.entries.iter().any(is_own) {
-        changed.entries.push(function.clone());
+        // A function's lines are followed in their order.
+        let above = changed.entries.iter().position(|entry| is_of_function(entry) && entry.tier > subject.tier);
+        changed.entries.insert(above.unwrap_or(changed.entries.len()), subject.clone());
     }
     changed.entries.retain(|entry| change != Change::Never || !is_own(entry));
     for entry in changed.entries.iter_mut().filter(|entry| is_own(entry)) {
@@ -47,6 +52,12 @@ fn apply(schedule: &Schedule, function: &Entry, change: Change) -> Schedule {
         };
     }
     changed
+}
+
+/// The time that a schedule could save a function: that in compilers, and below the top tier.
+fn waste(function: &Function) -> f64 {
+    let activities = ["interpreter", "compilers"].map(|activity| function.activity_ms.get(activity));
+    activities.into_iter().chain([function.native_ms.get(Tier::Maglev.name())]).flatten().sum()
 }
 
 struct Search<'a> {
@@ -78,23 +89,20 @@ impl Search<'_> {
             return Ok(None);
         };
         let folder = self.program.folder.clone().map_or_else(std::env::current_dir, Ok)?.canonicalize()?;
+        let is_on = |tier: &Tier| self.replaying.flags.as_ref().is_some_and(|flags| flags[tier.name()] == true);
+        let tiers: Vec<_> = Tier::ALL.into_iter().rev().filter(is_on).collect();
+        let has_been_interpreted = |function: &&Function| function.activity_ms.contains_key("interpreter");
         let mut tried = Vec::new();
         for _ in 0..steps {
-            // Only a function's time outside native code can be saved.
-            let mut functions: Vec<_> = best
-                .profile
-                .functions
-                .iter()
-                .filter(|function| function.activity_ms.contains_key("interpreter"))
-                .collect();
-            let waste = |times: &std::collections::BTreeMap<String, f64>| {
-                times["interpreter"] + times.get("compilers").unwrap_or(&0.0)
-            };
-            functions.sort_by(|a, b| waste(&b.activity_ms).total_cmp(&waste(&a.activity_ms)));
+            let mut functions: Vec<_> = best.profile.functions.iter().filter(has_been_interpreted).collect();
+            functions.sort_by(|a, b| waste(b).total_cmp(&waste(a)));
             let mut options = functions.into_iter().flat_map(|function| {
                 let at = Some(place(&function.file, function.line, function.column, &folder));
-                let entry = Entry { tick: 0, function: function.name.clone(), place: at, line: 0 };
-                [Change::AtOnce, Change::Never, Change::Sooner, Change::Later].map(|change| (entry.clone(), change))
+                let entry =
+                    move |tier| Entry { tick: 0, tier, function: function.name.clone(), place: at.clone(), line: 0 };
+                let changes = [Change::AtOnce, Change::Never, Change::Sooner, Change::Later].into_iter();
+                let changes = changes.flat_map(|change| tiers.iter().map(move |&tier| (tier, change)));
+                changes.map(move |(tier, change)| (entry(tier), change))
             });
             let is_new = |option: &(Entry, Change)| {
                 !tried.contains(option) && apply(&best.schedule, &option.0, option.1) != best.schedule

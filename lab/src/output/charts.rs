@@ -2,38 +2,32 @@
 
 use maud::{Markup, html};
 
-use crate::profile::{Episode, Profile};
-use crate::results::Span;
-
-const PALETTE: [&str; 8] = ["#1f6fc5", "#e07b00", "#1e9152", "#c93a3a", "#8256c4", "#8a5a44", "#d1559f", "#5b6675"];
+pub const PALETTE: [&str; 8] = ["#1f6fc5", "#e07b00", "#1e9152", "#c93a3a", "#8256c4", "#8a5a44", "#d1559f", "#5b6675"];
 const GRID: &str = "#e6e9ee";
-const COMPILING: &str = PALETTE[1];
-const DEOPT: &str = PALETTE[3];
-const ROW: f64 = 16.0;
-const MOST_ROWS: usize = 25;
+pub const ROW: f64 = 16.0;
 
 /// Maps values to pixels.
 #[derive(Clone, Copy)]
-struct Scale {
+pub struct Scale {
     low: f64,
     high: f64,
-    pixels: (f64, f64),
+    pub pixels: (f64, f64),
     is_logarithmic: bool,
 }
 
 impl Scale {
-    fn linear(low: f64, high: f64, pixels: (f64, f64)) -> Scale {
+    pub fn linear(low: f64, high: f64, pixels: (f64, f64)) -> Scale {
         Scale { low, high: high.max(low + 1e-3), pixels, is_logarithmic: false }
     }
 
     /// Around `values`, with a little room.
-    fn around(values: impl Iterator<Item = f64>, pixels: (f64, f64)) -> Scale {
+    pub fn around(values: impl Iterator<Item = f64>, pixels: (f64, f64)) -> Scale {
         let values = values.map(|value| value.clamp(1e-3, 1e12));
         let (low, high) = values.fold((1e12_f64, 1e-3_f64), |(low, high), value| (low.min(value), high.max(value)));
         Scale { low: low.min(high) / 1.05, high: high * 1.05, pixels, is_logarithmic: high > low * 5.0 }
     }
 
-    fn at(self, value: f64) -> f64 {
+    pub fn at(self, value: f64) -> f64 {
         let warp = |value: f64| if self.is_logarithmic { value.max(self.low).ln() } else { value };
         let share = (warp(value) - warp(self.low)) / (warp(self.high) - warp(self.low));
         ((self.pixels.0 + share * (self.pixels.1 - self.pixels.0)) * 10.0).round() / 10.0
@@ -53,7 +47,7 @@ impl Scale {
     }
 }
 
-fn svg(size: (f64, f64), label: &str, body: Markup) -> Markup {
+pub fn svg(size: (f64, f64), label: &str, body: Markup) -> Markup {
     html! {
         svg xmlns="http://www.w3.org/2000/svg" width=(size.0) height=(size.1) viewBox=(format!("0 0 {} {}", size.0, size.1))
             font-family="sans-serif" font-size="11" role="img" aria-label=(label) {
@@ -63,7 +57,7 @@ fn svg(size: (f64, f64), label: &str, body: Markup) -> Markup {
     }
 }
 
-fn x_axis(x: Scale, (top, bottom): (f64, f64), label: &str) -> Markup {
+pub fn x_axis(x: Scale, (top, bottom): (f64, f64), label: &str) -> Markup {
     html! {
         @for tick in x.ticks() {
             line x1=(x.at(tick)) x2=(x.at(tick)) y1=(top) y2=(bottom) stroke=(GRID) {}
@@ -73,7 +67,7 @@ fn x_axis(x: Scale, (top, bottom): (f64, f64), label: &str) -> Markup {
     }
 }
 
-fn y_axis(y: Scale, (left, right): (f64, f64), label: &str) -> Markup {
+pub fn y_axis(y: Scale, (left, right): (f64, f64), label: &str) -> Markup {
     html! {
         @for tick in y.ticks() {
             line x1=(left) x2=(right) y1=(y.at(tick)) y2=(y.at(tick)) stroke=(GRID) {}
@@ -83,7 +77,7 @@ fn y_axis(y: Scale, (left, right): (f64, f64), label: &str) -> Markup {
     }
 }
 
-fn shortened(text: &str, most: usize) -> String {
+pub fn shortened(text: &str, most: usize) -> String {
     let text = text.replace(char::is_control, " ");
     if text.chars().count() > most { text.chars().take(most - 1).chain(['…']).collect() } else { text }
 }
@@ -124,68 +118,4 @@ pub fn scatter(points: &[(&str, f64, f64, bool)]) -> Markup {
         }
     };
     svg((940.0, 326.0), "Run time against compile time", body)
-}
-
-fn colour(episode: &Episode) -> &'static str {
-    match episode.name.as_str() {
-        "compile" => COMPILING,
-        "optimized" => PALETTE[0],
-        "optimized loop" => PALETTE[2],
-        "mark-sweep" => PALETTE[4],
-        _ => PALETTE[7],
-    }
-}
-
-/// Each function's tier over time, the collections, and above them the length of each of `spans`.
-pub fn timeline(profile: &Profile, (spans_name, spans): (&str, &[Span])) -> Markup {
-    let is_shown = |function: &&crate::profile::Function| {
-        !function.episodes.is_empty()
-            || function.activity_ms.contains_key("interpreter") && function.ms() > profile.ms / 200.0
-    };
-    let functions: Vec<_> = profile.functions.iter().filter(is_shown).take(MOST_ROWS).collect();
-    let (x, top) = (Scale::linear(0.0, profile.ms, (290.0, 1040.0)), if spans.is_empty() { 24.0 } else { 150.0 });
-    let row = |index: usize| top + ROW * index as f64;
-    let bottom = row(functions.len() + 1);
-    let bar = |episode: &Episode, y: f64, height: f64| {
-        let Span { start_ms, ms } = episode.span;
-        html! {
-            rect x=(x.at(start_ms)) y=(y) width=(format!("{:.1}", (x.at(start_ms + ms) - x.at(start_ms)).max(0.6))) height=(height) fill=(colour(episode)) {
-                title { (format!("{}: {ms:.2} ms from {start_ms:.1} ms", episode.name)) }
-            }
-        }
-    };
-    let legend = [
-        ("interpreted", "#aab2bd"),
-        ("compiling", COMPILING),
-        ("optimized", PALETTE[0]),
-        ("optimized loop", PALETTE[2]),
-        ("deoptimized", DEOPT),
-        ("scavenge", PALETTE[7]),
-        ("mark-sweep", PALETTE[4]),
-    ];
-    let body = html! {
-        @for (index, (name, colour)) in legend.into_iter().enumerate() {
-            text x=(290 + 107 * index) y="12" { tspan fill=(colour) { "■ " } (name) }
-        }
-        (x_axis(x, (24.0, bottom), "ms"))
-        @if !spans.is_empty() {
-            @let y = Scale::around(spans.iter().map(|span| span.ms), (138.0, 28.0));
-            (y_axis(y, x.pixels, &format!("{}, ms", shortened(spans_name, 16))))
-            @for span in spans { circle cx=(x.at(span.start_ms + span.ms)) cy=(y.at(span.ms)) r=(if spans.len() > 200 { "1" } else { "2.2" }) fill="#1c2430" {} }
-        }
-        @for (index, function) in functions.iter().enumerate() {
-            text x="284" y=(row(index) + 11.0) text-anchor="end" { (shortened(&function.label(), 44)) title { (function.label()) } }
-            rect x="290" y=(row(index) + 3.0) width="750" height="10" fill="#d5dae1" {}
-            @for episode in function.episodes.iter().filter(|episode| episode.name != "compile") {
-                (bar(episode, row(index) + 3.0, if episode.name == "optimized" { 10.0 } else { 5.0 }))
-            }
-            @for episode in function.episodes.iter().filter(|episode| episode.name == "compile") { (bar(episode, row(index) + 3.0, 10.0)) }
-            @for deopt in &function.deopts {
-                rect x=(x.at(deopt.span.start_ms) - 1.0) y=(row(index) + 1.0) width="2.5" height="14" fill=(DEOPT) { title { (deopt.name) } }
-            }
-        }
-        text x="284" y=(bottom - 5.0) text-anchor="end" { "collections" }
-        @for pause in &profile.collections { (bar(pause, bottom - 13.0, 10.0)) }
-    };
-    svg((1060.0, bottom + 36.0), "Tiers over time", body)
 }

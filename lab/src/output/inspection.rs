@@ -6,10 +6,14 @@ use std::time::{Duration, Instant};
 use maud::{Markup, PreEscaped, html};
 use similar::{Algorithm, ChangeTag, capture_diff_slices_deadline};
 
-use crate::stream::{Line, Site, display_name, display_place};
+use crate::stream::{Line, Site, display_name, display_place, display_tier};
 
 /// After this long, a comparison of two graphs settles for a coarser answer.
 const DIFF_TIME: Duration = Duration::from_secs(1);
+
+/// The stages that follow the graph, last first, and what the page calls them. Only TurboFan has all three.
+const BACK_END: [(&str, &str); 3] =
+    [("machine-code", "machine code"), ("cranelift", "Cranelift's IR"), ("lowering", "machine operations")];
 
 /// What links the lines of all panes.
 fn anchor(site: &Option<Site>) -> Option<String> {
@@ -68,19 +72,37 @@ fn menu(title: &str, stages: &[(String, Vec<(&Line, ChangeTag)>)]) -> Markup {
 }
 
 fn compilation(listing: &Line, earlier: &[Line]) -> Markup {
-    let (graphs, back_end) = listing.stages.split_at(listing.stages.len().saturating_sub(2));
+    let graphs: Vec<_> =
+        listing.stages.iter().filter(|stage| BACK_END.iter().all(|late| late.0 != stage.name)).collect();
     let graphs = graphs.iter().enumerate().map(|(index, stage)| {
-        let lines = changes(&graphs[index.saturating_sub(1)], stage);
+        let lines = changes(graphs[index.saturating_sub(1)], stage);
         let count = |tag| lines.iter().filter(|line| line.1 == tag).count();
         (format!("after {} (+{} −{})", stage.name, count(ChangeTag::Insert), count(ChangeTag::Delete)), lines)
     });
-    let back_end = back_end.iter().rev().zip(["machine code", "Cranelift's IR"]);
-    let back_end =
-        back_end.map(|(stage, name)| (name.into(), stage.lines.iter().map(|line| (line, ChangeTag::Equal)).collect()));
+    let back_end = BACK_END.into_iter().filter_map(|(name, title)| {
+        let stage = listing.stages.iter().find(|stage| stage.name == name)?;
+        Some((title.into(), stage.lines.iter().map(|line| (line, ChangeTag::Equal)).collect()))
+    });
     html! { .panes {
         (source(listing)) (menu("IR", &graphs.collect::<Vec<_>>()))
         (bytecode(listing, earlier)) (menu("Back end", &back_end.collect::<Vec<_>>()))
     } }
+}
+
+/// A `deopt` or an `exit`.
+fn departure(event: &Line, what: &str) -> Markup {
+    html! { p {
+        (format!("{}'s code {what} at {:.1} ms: {}", display_tier(event.tier()), event.ms(), event.reason))
+        @if let Some(at) = anchor(&event.site) { " at " (at) }
+        @if let Some(expected) = &event.expected { "; expected " (expected) }
+        @if let Some(actual) = &event.actual { "; found " (actual) }
+    } }
+}
+
+/// Whether no exit like this one has come since the function was last compiled.
+fn is_news(exit: &Line, earlier: &[Line]) -> bool {
+    let own = earlier.iter().rev().filter(|event| event.function_id == exit.function_id);
+    !own.take_while(|event| event.event != "listing").any(|event| event.is_same_exit(exit))
 }
 
 pub fn inspection(function: &str, lines: &[Line]) -> String {
@@ -91,19 +113,16 @@ pub fn inspection(function: &str, lines: &[Line]) -> String {
         p .note { "Click a line to mark all that stems from the same line of source." }
         @for (index, event) in lines.iter().enumerate() {
             @if is_compilation(event) {
-                h2 { (display_name(&event.function)) @if event.osr { ", entered at a loop" } (format!(", optimized at {:.1} ms", event.ms())) }
+                h2 { (display_name(&event.function)) @if event.osr { ", entered at a loop" } (format!(", compiled by {} at {:.1} ms", display_tier(event.tier()), event.ms())) }
                 (compilation(event, &lines[..index]))
             } @else if event.event == "listing" && !is_listed(event) {
-                h2 { (display_name(&event.function)) " was never optimized" }
-                p { "upshift lab explain says why, and --flags=--always-turbofan optimizes it all the same." }
+                h2 { (display_name(&event.function)) " got no native code" }
+                p { "upshift lab explain says why, and --flags=--always-maglev or --flags=--always-turbofan compiles it all the same." }
                 .panes { (source(event)) (bytecode(event, lines)) }
             } @else if event.event == "deopt" && is_listed(event) {
-                p {
-                    (format!("Deoptimized at {:.1} ms: {}", event.ms(), event.reason))
-                    @if let Some(at) = anchor(&event.site) { " at " (at) }
-                    @if let Some(expected) = &event.expected { "; expected " (expected) }
-                    @if let Some(actual) = &event.actual { "; found " (actual) }
-                }
+                (departure(event, "was deoptimized"))
+            } @else if event.event == "exit" && is_listed(event) && is_news(event, &lines[..index]) {
+                (departure(event, "was left, and kept,"))
             }
         }
         script { (PreEscaped(include_str!("inspection.js"))) }

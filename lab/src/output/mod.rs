@@ -6,6 +6,7 @@ mod charts;
 mod csv;
 mod inspection;
 mod report;
+mod timeline;
 mod trace;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 
 use super::charts;
+use super::timeline::timeline;
 use crate::analysis::Analysis;
 use crate::results::{ProgramId, Span, Study};
 use crate::tables::{self, Table};
@@ -53,7 +54,7 @@ fn timelines(analysis: &Analysis<'_>) -> Markup {
             @let spans = profile.measures.first().map_or(("iteration", &*sample.iterations), |first| (&*first.name, &*measures));
             details open[index == 0 || recorded.len() <= 4] {
                 summary { (plan.programs[program.0].name) ", " (plan.configs[config.0].name) }
-                (charts::timeline(profile, spans))
+                (timeline(profile, spans))
             }
         }
         @if recorded.len() > MOST_TIMELINES { p .note { (recorded.len() - MOST_TIMELINES) " more are in the trace for Perfetto." } }

@@ -60,12 +60,10 @@ pub fn trace(analyses: &[Analysis<'_>]) -> String {
             trace.track("measures", &profile.measures);
             trace.track("collections", &profile.collections);
             for function in &profile.functions {
-                let deopts: Vec<_> = function
-                    .deopts
-                    .iter()
-                    .map(|deopt| Episode { name: format!("deoptimized: {}", deopt.name), ..*deopt })
-                    .collect();
-                trace.track(&function.label(), function.episodes.iter().chain(&deopts));
+                let titled = |title, moment: &Episode| Episode { name: format!("{title}: {}", moment.name), ..*moment };
+                let deopts = function.deopts.iter().map(|deopt| titled("deoptimized", deopt));
+                let moments: Vec<_> = deopts.chain(function.exits.iter().map(|exit| titled("exit", exit))).collect();
+                trace.track(&function.label(), function.episodes.iter().chain(&moments));
             }
         }
     }

@@ -3,6 +3,8 @@
 
 const MAX_BUDGET = 2 ** 31 - 1;
 const HOOKS = ['onTick', 'initialBudget', 'wantsOsr', 'onDeopt'];
+const ANSWER_KEYS = ['tier', 'optimize', 'budget'];
+const TIERS = ['maglev', 'turbofan'];
 
 let policy;
 let file;
@@ -20,6 +22,15 @@ function checkBoolean(hook, value) {
   return value === undefined || typeof value === 'boolean' ? value === true : refuse(hook, value, 'true or false');
 }
 
+/** `optimize` says whether, and `tier` where to. Either one will do. */
+function chooseTier({ tier, optimize }) {
+  if (tier !== undefined && tier !== null && !TIERS.includes(tier)) {
+    refuse('onTick', { tier }, "a tier of 'maglev', 'turbofan' or null");
+  }
+  if (optimize === undefined) return tier;
+  return checkBoolean('onTick', optimize) ? (tier ?? 'turbofan') : null;
+}
+
 const requests = {
   /** Returns the names of the hooks that the script has. */
   load(path) {
@@ -32,12 +43,12 @@ const requests = {
 
   onTick(f) {
     const result = policy.onTick(f);
-    if (typeof result !== 'object' || result === null) return { optimize: checkBoolean('onTick', result) };
-    if (result instanceof Promise || Object.keys(result).some((key) => key !== 'optimize' && key !== 'budget')) {
-      refuse('onTick', result, 'true, false or { optimize, budget }');
+    if (typeof result !== 'object' || result === null) return { tier: chooseTier({ optimize: result }) };
+    if (result instanceof Promise || Object.keys(result).some((key) => !ANSWER_KEYS.includes(key))) {
+      refuse('onTick', result, 'true, false or { tier, optimize, budget }');
     }
     const budget = result.budget === undefined ? undefined : checkBudget('onTick', result.budget);
-    return { optimize: checkBoolean('onTick', result.optimize), budget };
+    return { tier: chooseTier(result), budget };
   },
 
   initialBudget: (f) => checkBudget('initialBudget', policy.initialBudget(f)),

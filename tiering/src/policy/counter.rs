@@ -1,7 +1,8 @@
-//! The rule of JavaScriptCore: calls and back edges add to one counter. Its threshold grows with the function's size,
-//! and doubles with each recompilation.
+//! The rule of JavaScriptCore: calls and back edges add to one counter. Maglev has the threshold of its DFG, and TurboFan
+//! that of its FTL. A threshold grows with the function's size, and doubles with each recompilation by that tier.
 
 use upshift_vm::flags::Flags;
+use upshift_vm::{PerTier, Tier};
 
 use super::{Decision, Facts, Policy};
 
@@ -11,15 +12,18 @@ const SMALL: u32 = 200;
 const CALLS_PER_TICK: u32 = 64;
 
 pub struct Counter {
-    threshold: u32,
+    thresholds: PerTier<u32>,
     entry_weight: u32,
     most_budget: u32,
 }
 
 impl Counter {
     pub fn new(flags: &Flags) -> Counter {
-        let (threshold, entry_weight) = (flags.counter_threshold, flags.counter_entry_weight);
-        Counter { threshold, entry_weight, most_budget: flags.interrupt_budget }
+        Counter {
+            thresholds: PerTier([flags.counter_threshold_for_maglev, flags.counter_threshold]),
+            entry_weight: flags.counter_entry_weight,
+            most_budget: flags.interrupt_budget,
+        }
     }
 }
 
@@ -29,10 +33,11 @@ impl Policy for Counter {
     }
 
     fn on_tick(&self, function: &Facts) -> Decision {
+        let tier = function.next_tier.unwrap_or(Tier::TurboFan);
         let count = f64::from(function.invocations) * f64::from(self.entry_weight) + f64::from(function.back_edges);
         let scale = (f64::from(function.bytecode_length.max(SMALL)) / f64::from(SMALL)).sqrt();
-        let threshold = f64::from(self.threshold) * scale * f64::from(function.deopts).exp2();
+        let threshold = f64::from(self.thresholds[tier]) * scale * f64::from(function.deopts_in(tier)).exp2();
         let budget = self.initial_budget(function);
-        if count >= threshold { Decision::optimize("counter", budget) } else { Decision::wait(budget) }
+        if count >= threshold { Decision::compile(tier, "counter", budget) } else { Decision::wait(budget) }
     }
 }

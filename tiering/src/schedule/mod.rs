@@ -1,4 +1,4 @@
-//! Schedules: which function is optimized at which tick. Recording one and replaying one are each a policy around
+//! Schedules: which function goes to which tier at which tick. Recording one and replaying one are each a policy around
 //! another, which still sets the budgets and decides on loops.
 
 mod format;
@@ -31,7 +31,42 @@ fn naming(path: &str, verb: &str) -> impl Fn(io::Error) -> io::Error {
 
 enum Role {
     Record { file: File, status: io::Result<()> },
-    Replay { waiting: HashMap<Key, VecDeque<Entry>> },
+    Replay(Replay),
+}
+
+#[derive(Default)]
+struct Replay {
+    waiting: HashMap<Key, VecDeque<Entry>>,
+    /// The lines that were due when their function could not go up to their tier.
+    idle: Vec<Entry>,
+}
+
+impl Replay {
+    /// The function's next line, if it is due.
+    fn take(&mut self, key: Key, tick: u32) -> Option<Entry> {
+        let keys = [key.clone(), (key.0, None)];
+        keys.iter().find_map(|key| self.waiting.get_mut(key)?.pop_front_if(|entry| entry.tick <= tick))
+    }
+
+    /// What becomes of the policy's `own` decision at a tick at which that line is due.
+    fn overrule(&mut self, function: &Facts, own: Decision, due: Option<Entry>) -> Decision {
+        let scheduled = due.as_ref().map(|entry| Decision::compile(entry.tier, "scheduled", own.budget));
+        let step = scheduled.and_then(|scheduled| function.step(&scheduled));
+        self.idle.extend(due.filter(|_| step.is_none()));
+        match scheduled {
+            // Where the two agree, the events are those of the run that was recorded.
+            _ if step == function.step(&own) => own,
+            Some(scheduled) if step.is_some() => scheduled,
+            _ => Decision { word: "not-scheduled", ..Decision::wait(own.budget) },
+        }
+    }
+
+    fn take_unmatched(&mut self) -> Vec<Entry> {
+        let mut unmatched = std::mem::take(&mut self.idle);
+        unmatched.extend(self.waiting.drain().flat_map(|(_, entries)| entries));
+        unmatched.sort_by_key(|entry| entry.line);
+        unmatched
+    }
 }
 
 pub struct Scheduled {
@@ -39,7 +74,7 @@ pub struct Scheduled {
     role: RefCell<Role>,
     path: String,
     folder: PathBuf,
-    /// The ticks that each function has had as a candidate, since it was last chosen.
+    /// The ticks that each function has had with a tier left to climb to, since its last line.
     ticks: RefCell<FxHashMap<FunctionId, u32>>,
 }
 
@@ -51,6 +86,7 @@ impl Schedule {
         for (name, value) in schedule.flags.iter().chain(&flags.changed_policy_flags()) {
             flags.set(name, Some(value)).map_err(|problem| io::Error::other(format!("{path}: {problem}")))?;
         }
+        flags.check().map_err(|problem| io::Error::other(format!("{path}: with its flags, {problem}")))?;
         Ok(schedule)
     }
 }
@@ -68,11 +104,11 @@ impl Scheduled {
     }
 
     pub fn replay(inner: Box<dyn Policy>, path: &str, schedule: Schedule) -> Scheduled {
-        let mut waiting = HashMap::<Key, VecDeque<Entry>>::new();
+        let mut replay = Replay::default();
         for entry in schedule.entries {
-            waiting.entry((entry.function.clone(), entry.place.clone())).or_default().push_back(entry);
+            replay.waiting.entry((entry.function.clone(), entry.place.clone())).or_default().push_back(entry);
         }
-        Scheduled::new(inner, Role::Replay { waiting }, path)
+        Scheduled::new(inner, Role::Replay(replay), path)
     }
 
     fn key(&self, function: &Facts) -> Key {
@@ -88,29 +124,29 @@ impl Policy for Scheduled {
 
     fn on_tick(&self, function: &Facts) -> Decision {
         let mut decision = self.inner.on_tick(function);
-        if !function.is_candidate {
+        if function.next_tier.is_none() {
             return decision;
         }
         let mut ticks = self.ticks.borrow_mut();
         let tick = ticks.entry(function.data.id).or_default();
-        match &mut *self.role.borrow_mut() {
-            Role::Record { file, status } if decision.tier.is_some() && status.is_ok() => {
-                let (function, place) = self.key(function);
-                *status = file.write_all(format!("{}\n", Entry { tick: *tick, function, place, line: 0 }).as_bytes());
-            }
-            Role::Record { .. } => {}
-            Role::Replay { waiting } => {
-                let key = self.key(function);
-                let take = |key| waiting.get_mut(&key)?.pop_front_if(|entry| entry.tick <= *tick);
-                match [key.clone(), (key.0, None)].into_iter().find_map(take) {
-                    // Where the two agree, the events are those of the run that was recorded.
-                    found if found.is_some() == decision.tier.is_some() => {}
-                    Some(_) => decision = Decision::optimize("scheduled", decision.budget),
-                    None => decision = Decision { word: "not-scheduled", ..Decision::wait(decision.budget) },
+        let has_line = match &mut *self.role.borrow_mut() {
+            Role::Record { file, status } => {
+                let step = function.step(&decision);
+                if let Some(tier) = step.filter(|_| status.is_ok()) {
+                    let (function, place) = self.key(function);
+                    let entry = Entry { tick: *tick, tier, function, place, line: 0 };
+                    *status = file.write_all(format!("{entry}\n").as_bytes());
                 }
+                step.is_some()
             }
-        }
-        *tick = if decision.tier.is_some() { 0 } else { tick.saturating_add(1) };
+            Role::Replay(replay) => {
+                let due = replay.take(self.key(function), *tick);
+                let is_due = due.is_some();
+                decision = replay.overrule(function, decision, due);
+                is_due
+            }
+        };
+        *tick = if has_line { 0 } else { tick.saturating_add(1) };
         decision
     }
 
@@ -125,10 +161,8 @@ impl Policy for Scheduled {
     fn finish(&self) -> io::Result<()> {
         match &mut *self.role.borrow_mut() {
             Role::Record { status, .. } => std::mem::replace(status, Ok(())).map_err(naming(&self.path, "write"))?,
-            Role::Replay { waiting } => {
-                let mut unmatched: Vec<_> = waiting.drain().flat_map(|(_, entries)| entries).collect();
-                unmatched.sort_by_key(|entry| entry.line);
-                for entry in unmatched {
+            Role::Replay(replay) => {
+                for entry in replay.take_unmatched() {
                     _ = writeln!(io::stderr(), "upshift: {}:{} matched nothing: {entry}", self.path, entry.line);
                 }
             }

@@ -36,7 +36,7 @@ macro_rules! works {
 works! {
     /// A bytecode that was run, times its weight.
     Bytecode: cost_bytecode, Interpreter;
-    /// A node of optimized code that was run, times its weight.
+    /// A node of either tier's code that was run, times its weight.
     NativeNode: cost_native_node, Native;
     /// A call of a builtin in Rust.
     BuiltinCall: cost_builtin_call, Builtins;

@@ -12,11 +12,18 @@ use rustc_hash::FxHashMap;
 
 use super::activity::Times;
 use super::{Activity, FunctionRef};
+use crate::{PerTier, Tier};
 
 /// The time of one function, with what is inlined into it.
 pub struct Account {
     pub function: FunctionRef,
     picoseconds: [Cell<u64>; Activity::ALL.len()],
+    /// The native time whose tier is known, which is not in `picoseconds` as well.
+    native: PerTier<Cell<u64>>,
+}
+
+fn duration(picoseconds: &Cell<u64>) -> Duration {
+    Duration::from_nanos(picoseconds.get() / 1000)
 }
 
 impl Account {
@@ -25,14 +32,26 @@ impl Account {
         self.picoseconds[activity as usize].update(|total| total.saturating_add(picoseconds));
     }
 
-    /// Where native code adds its picoseconds.
-    pub fn native_address(&self) -> usize {
-        self.picoseconds[Activity::Native as usize].as_ptr() as usize
+    /// Where the code of a tier adds its picoseconds.
+    pub fn native_address(&self, tier: Tier) -> usize {
+        self.native[tier].as_ptr() as usize
+    }
+
+    pub(super) fn native_time(&self, tier: Tier) -> Duration {
+        duration(&self.native[tier])
     }
 
     pub(super) fn times(&self) -> Times {
-        self.picoseconds.each_ref().map(|time| Duration::from_nanos(time.get() / 1000))
+        let mut times = self.picoseconds.each_ref().map(duration);
+        times[Activity::Native as usize] += self.native.0.iter().map(duration).sum();
+        times
     }
+}
+
+/// Whose the frames of a cell are.
+struct Owner {
+    account: Rc<Account>,
+    tier: Option<Tier>,
 }
 
 /// By the address of a frame's owner.
@@ -41,29 +60,33 @@ pub(super) type Samples = Arc<Mutex<FxHashMap<usize, Times>>>;
 #[derive(Default)]
 pub(super) struct Ledger {
     accounts: RefCell<Vec<Rc<Account>>>,
-    owners: RefCell<FxHashMap<usize, Rc<Account>>>,
+    owners: RefCell<FxHashMap<usize, Owner>>,
     pub samples: Samples,
 }
 
 impl Ledger {
     pub fn open(&self, function: FunctionRef) -> Rc<Account> {
-        let account = Rc::new(Account { function, picoseconds: Default::default() });
+        let account = Rc::new(Account { function, picoseconds: Default::default(), native: PerTier::default() });
         self.accounts.borrow_mut().push(account.clone());
         account
     }
 
     /// From now on, the frames of the cell at `owner` are charged to `account`.
-    pub fn assign(&self, owner: usize, account: &Rc<Account>) {
+    pub fn assign(&self, owner: usize, account: &Rc<Account>, tier: Option<Tier>) {
         // A dead cell may have had the address.
         self.settle(owner);
-        self.owners.borrow_mut().insert(owner, account.clone());
+        self.owners.borrow_mut().insert(owner, Owner { account: account.clone(), tier });
     }
 
     fn settle(&self, owner: usize) {
         let times = self.samples.lock().expect("no holder panics").remove(&owner);
-        if let (Some(times), Some(account)) = (times, self.owners.borrow().get(&owner)) {
+        if let (Some(times), Some(Owner { account, tier })) = (times, self.owners.borrow().get(&owner)) {
             for (activity, time) in Activity::ALL.into_iter().zip(times) {
-                account.charge(activity, (time.as_nanos() as u64).saturating_mul(1000));
+                let picoseconds = (time.as_nanos() as u64).saturating_mul(1000);
+                match tier.filter(|_| activity == Activity::Native) {
+                    Some(tier) => account.native[tier].update(|total| total.saturating_add(picoseconds)),
+                    None => account.charge(activity, picoseconds),
+                }
             }
         }
     }

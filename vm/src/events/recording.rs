@@ -10,6 +10,7 @@ use serde_json::{Map, Value as Json, json};
 use super::activity::{ActivityCell, Sampler, Times};
 use super::ledger::Ledger;
 use super::{Activity, Event, EventKind, Meter, SCHEMA, Work, json};
+use crate::Tier;
 use crate::flags::Flags;
 
 pub(super) struct Recording {
@@ -25,6 +26,10 @@ pub(super) struct Recording {
 
 fn by_activity(times: Times) -> Map<String, Json> {
     Activity::ALL.iter().zip(times).map(|(what, time)| (what.name().into(), json::micros(time))).collect()
+}
+
+fn by_tier(time: impl Fn(Tier) -> Duration) -> Map<String, Json> {
+    Tier::ALL.into_iter().map(|tier| (tier.name().into(), json::micros(time(tier)))).collect()
 }
 
 impl Recording {
@@ -92,14 +97,18 @@ impl Recording {
             EventKind::ALL.iter().zip(self.counts).map(|(kind, count)| (kind.name().into(), count.into())).collect();
         let times = meter.map_or_else(|| self.stop_sampling(), |meter| Activity::ALL.map(|what| meter.time_of(what)));
         let work = meter.map(|meter| Map::from_iter(Work::ALL.map(|work| (work.name(), meter.count(work).into()))));
-        let functions = self.ledger.close().into_iter().map(|account| {
+        let accounts = self.ledger.close();
+        let functions = accounts.iter().map(|account| {
             let mut times = by_activity(account.times());
             times.retain(|_, time| *time != 0);
-            json::merge(json::function(&account.function), json!({ "activity_us": times }))
+            let mut native = by_tier(|tier| account.native_time(tier));
+            native.retain(|_, time| *time != 0);
+            json::merge(json::function(&account.function), json!({ "activity_us": times, "native_us": native }))
         });
         let summary = json!({
             "counts": counts,
             "activity_us": by_activity(times),
+            "native_us": by_tier(|tier| accounts.iter().map(|account| account.native_time(tier)).sum()),
             "peak_heap_bytes": peak_heap_bytes,
             "passes": self.passes,
             "work": work,

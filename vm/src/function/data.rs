@@ -280,10 +280,10 @@ impl FunctionData {
         self.codes.borrow().iter().any(|code| test(code))
     }
 
-    /// Leads calls to the best code that there is.
+    /// Leads calls to the best code that there is. Only the interpreter's entry looks for a wish to be compiled.
     pub fn choose_entry(&self, vm: &Vm) {
-        let best = self.best_code(None).and_then(|code| code.entry());
-        self.entry.set(best.unwrap_or_else(|| vm.interpreter().entry()));
+        let best = self.best_code(None).filter(|_| self.profile.optimize_at_call.get().is_none());
+        self.entry.set(best.and_then(|code| code.entry()).unwrap_or_else(|| vm.interpreter().entry()));
     }
 
     /// The tier in which a call of it runs.
@@ -314,7 +314,7 @@ impl FunctionData {
     /// Has the summary of the event stream show the function's time.
     pub fn open_account(&self, vm: &Vm) {
         if let Some(account) = vm.events.open_account(|| self.reference()) {
-            vm.events.assign(std::ptr::from_ref(self).addr(), self.account.get_or_init(|| account));
+            vm.events.assign(std::ptr::from_ref(self).addr(), self.account.get_or_init(|| account), None);
         }
     }
 

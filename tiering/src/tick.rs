@@ -1,0 +1,93 @@
+//! What happens when a function's budget runs out.
+//!
+//! That is a tick only if none of the budget was withheld; otherwise it is a mere look for finished code. `header` is the
+//! loop at whose back edge it happened, if not at a return, and `running` is the tier of that frame.
+
+use upshift_vm::events::{Event, EventKind};
+use upshift_vm::{Function, Gc, Tier, Vm};
+
+use crate::limits::{is_too_large, may_compile};
+use crate::policy::{Decision, Facts};
+use crate::requests::{mark, marked};
+use crate::{Cause, Request, Tiering, budget};
+
+impl Tiering {
+    pub(crate) fn interrupt(&self, vm: &Vm, function: Gc<Function>, header: Option<u32>, running: Option<Tier>) {
+        let data = function.data();
+        if self.compiler.is_none() {
+            return budget::set(vm, &data, running, u32::MAX);
+        }
+        self.poll(vm);
+        if budget::tick_is_due(&data) {
+            self.tick(vm, function, header, running);
+        }
+        // A function that is still in its first call may never have a second, so only its loops are compiled.
+        let may_be_called_again = header.is_none() || data.profile.invocations.get() > 1;
+        if let Some(tier) = marked(&data).filter(|&tier| may_be_called_again && data.code(tier, None).is_none()) {
+            self.compile(vm, Request { function, tier, osr_offset: None, cause: Cause::Policy });
+        }
+        budget::renew(vm, &data, running);
+    }
+
+    fn tick(&self, vm: &Vm, function: Gc<Function>, header: Option<u32>, running: Option<Tier>) {
+        let data = function.data();
+        let profile = &data.profile;
+        // So that the events say why it waits for ever.
+        if let Some(tier) = vm.flags.top_tier().filter(|_| is_too_large(vm, &data)) {
+            may_compile(vm, &data, tier);
+        }
+        let mut facts = Facts::of(vm, data, running);
+        let decision = self.decide(vm, &facts);
+        budget::set(vm, &data, running, decision.budget);
+        profile.ticks.set(facts.ticks.saturating_add(1));
+        vm.feedback_changed.set(false);
+        let same_call = profile.invocations_at_last_tick.replace(facts.invocations) == facts.invocations;
+
+        if let Some(tier) = facts.step(&decision) {
+            if !may_compile(vm, &data, tier) {
+                return;
+            }
+            mark(vm, &data, tier, decision.word, None);
+            // TurboFan gets a loop only at a later tick. Quick code is not worth waiting for.
+            if tier == Tier::TurboFan {
+                return;
+            }
+        }
+        let Some(tier) = marked(&data).max(data.tier()).filter(|&tier| Some(tier) > running) else { return };
+        if header.is_none() || !vm.flags.use_osr || data.code(tier, header).is_some() {
+            return;
+        }
+        // A marked function that is called again and again will soon enter its code at the start.
+        let is_stuck = data.tier() == Some(tier) || same_call || tier == Tier::Maglev && facts.invocations == 1;
+        let is_busy = data.any_code(|code| code.tier == tier && code.osr_offset.is_some() && !code.is_installed());
+        facts.marked = marked(&data);
+        if is_stuck && !is_busy && self.policy.wants_osr(&facts) && may_compile(vm, &data, tier) {
+            mark(vm, &data, tier, "long-loop", header);
+            self.compile(vm, Request { function, tier, osr_offset: header, cause: Cause::Policy });
+        }
+    }
+
+    /// Asks the policy, and holds its answer to what is possible.
+    fn decide(&self, vm: &Vm, facts: &Facts) -> Decision {
+        let mut decision = self.policy.on_tick(facts);
+        if facts.top_tier.is_none() || decision.tier.is_some() && facts.grant(&decision).is_none() {
+            decision = Decision::wait(decision.budget);
+        }
+        if vm.events.wants(EventKind::Tick) {
+            let Facts { tier, ticks, bytecode_length, invocations, back_edges, .. } = *facts;
+            let Decision { word: decision, needed, .. } = decision;
+            let function = facts.function();
+            vm.events.emit(Event::Tick {
+                function,
+                tier,
+                ticks,
+                bytecode_length,
+                decision,
+                needed,
+                invocations,
+                back_edges,
+            });
+        }
+        decision
+    }
+}
