@@ -41,6 +41,7 @@ impl Shared {
 
     pub fn environment(&self, vm: &Vm, code: Gc<Code>) -> Environment {
         Environment {
+            tier: code.tier,
             vm: std::ptr::from_ref(vm) as usize,
             code: code.address(),
             budget: code.function.profile.budget.as_ptr() as usize,

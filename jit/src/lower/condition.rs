@@ -1,6 +1,7 @@
 //! Conditions, as control flow. Each function here jumps if its condition is as `expected`, and otherwise goes on.
 
-use upshift_vm::{JsString, Kind, Value};
+use smallvec::SmallVec;
+use upshift_vm::{JsString, Kind, Tier, Value};
 
 use super::Lowering;
 use crate::helpers::Helper;
@@ -138,9 +139,15 @@ impl Lowering<'_> {
         }
         let mut rest = given.narrowed(Type::VALUE);
         // Feedback leaves booleans out, so they are likeliest if there is nothing else.
-        for ty in [Type::OBJECT, Type::INT32, Type::NULLISH, Type::BOOLEAN, Type::STRING, Type::DOUBLE] {
-            if !(rest & likely).intersects(ty) {
-                continue;
+        let order = [Type::OBJECT, Type::INT32, Type::NULLISH, Type::BOOLEAN, Type::STRING, Type::DOUBLE];
+        let (expected, others): (SmallVec<[Type; 6]>, SmallVec<[Type; 6]>) =
+            order.into_iter().filter(|&ty| rest.intersects(ty)).partition(|&ty| (rest & likely).intersects(ty));
+        // No exit reports another type, so feedback ends where quick code begins. The top tier is ready for any.
+        let others = others.into_iter().filter(|_| self.env.tier == Tier::TurboFan);
+        for (nth, ty) in expected.iter().copied().chain(others).enumerate() {
+            if nth == expected.len() {
+                let cold = self.m.cold_label();
+                self.m.bind(cold);
             }
             if ty == Type::OBJECT || ty == Type::NULLISH {
                 self.jump_on_type(value, ty, rest, true, ends.of(ty == Type::OBJECT));

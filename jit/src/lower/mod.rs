@@ -22,7 +22,7 @@ mod type_tests;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use upshift_vm::Vm;
+use upshift_vm::{Tier, Vm};
 
 pub use self::metering::Metering;
 use self::needs::{Need, Needs};
@@ -30,8 +30,9 @@ use crate::deopt::StateId;
 use crate::ir::{BlockId, Graph, NodeId, Op, PositionId, Rep};
 use crate::machine::{Address, Assembler, Condition, Function, Instr, Label, MachineType, Target, Temp};
 
-/// The addresses that the code embeds. None of these moves.
+/// What the code is for, and the addresses that it embeds. None of these moves.
 pub struct Environment {
+    pub tier: Tier,
     pub vm: usize,
     pub code: usize,
     /// The function's budget of bytecode.
