@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 use super::dead_code::live_nodes;
 use upshift_jit::helpers::Helper;
 use upshift_jit::ir::fold;
-use upshift_jit::ir::{BlockId, Cfg, Graph, Inputs, Node, NodeId, Op, Replaced, Type, allocation_input};
+use upshift_jit::ir::{Access, BlockId, Cfg, Graph, Inputs, Node, NodeId, Op, Replaced, Type, allocation_input};
 use upshift_jit::passes::Counters;
 
 /// Each exit lists the fields of the virtual objects that it needs, so large ones cost more than they save.
@@ -252,9 +252,19 @@ impl Analysis<'_> {
             _ => {}
         }
         node.inputs = node.inputs.iter().map(|&input| self.escape(block, input)).collect();
+        node.inputs.iter_mut().for_each(|input| self.reload_if_view_data(block, input));
         node.state = node.state.map(|state| self.describe(block, state));
         self.graph[id] = node;
         true
+    }
+
+    /// A pointer to a typed array's bytes does not keep the array alive, and an allocation may just have moved between
+    /// its load and this use. Where none has, `gvn` drops the second load again.
+    fn reload_if_view_data(&mut self, block: BlockId, input: &mut NodeId) {
+        if self.graph[*input].op == Op::Load(Access::VIEW_DATA) {
+            *input = self.graph.add(self.graph[*input].clone());
+            self.graph[block].nodes.push(*input);
+        }
     }
 
     fn evaluate(&mut self, block: BlockId, node: &mut Node) -> Option<NodeId> {
