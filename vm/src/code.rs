@@ -184,6 +184,14 @@ impl Code {
         }
     }
 
+    /// For discarded code that no frame will run again, but that something still keeps alive.
+    pub fn release_constants(&self, vm: &Vm) {
+        if vm.heap.is_marking() {
+            vm.codes.released.borrow_mut().extend(self.constants.get());
+        }
+        self.constants.set(self, None);
+    }
+
     pub(crate) fn assumption_failed(&self, vm: &Vm, why: &dyn Fn() -> String) {
         self.deoptimize(vm, DeoptKind::Lazy, || Deopt::new(DeoptKind::Lazy, why()));
     }
@@ -201,6 +209,8 @@ struct Installed {
 pub(crate) struct Codes {
     installed: RefCell<Vec<Installed>>,
     marking_has_begun: Cell<bool>,
+    /// The constants that code has let go of during this marking, and may have stored before that.
+    released: RefCell<Vec<Gc<ValueArray>>>,
 }
 
 impl Codes {
@@ -215,6 +225,7 @@ impl Codes {
             }
             let entered = installed.iter().map(|entry| entry.code).filter(|code| !code.idle.since_marking_began.get());
             entered.chain(vm.frames().filter_map(Frame::code)).for_each(|code| tracer.visit_old(code.cell()));
+            self.released.borrow().iter().for_each(|constants| tracer.visit_old(constants.cell()));
         }
     }
 
@@ -225,6 +236,7 @@ impl Codes {
             }
         }
         self.marking_has_begun.set(false);
+        self.released.borrow_mut().clear();
     }
 }
 

@@ -57,7 +57,7 @@ pub unsafe extern "C" fn deoptimize(vm: &Vm, code: Gc<Code>, area: *mut u64, sit
     // The call may go on for as long as the program does, so what it has left behind must keep nothing alive.
     area[size_of::<NativeFrame>() / 8..].fill(0);
     if !code.is_valid() && !vm.frames().any(|frame| frame.code() == Some(code)) {
-        code.constants.set(&*code, None);
+        code.release_constants(vm);
     }
     clear_dead_stack(STACK_BYTES);
     let result = run(vm, &rebuilt, code.osr_offset.is_some());
