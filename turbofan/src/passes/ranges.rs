@@ -87,7 +87,11 @@ impl Analysis<'_> {
     }
 
     fn narrow(&mut self, node: NodeId, range: Range) {
-        self.ranges.insert(self.block, node, self.range(node).intersect(range));
+        let narrowed = self.range(node).intersect(range);
+        // An empty range belongs to dead code. Its bounds could grow until they overflow.
+        if narrowed.min <= narrowed.max {
+            self.ranges.insert(self.block, node, narrowed);
+        }
     }
 
     /// For `--assert-types`, at the place of the node `user`.
@@ -95,8 +99,7 @@ impl Analysis<'_> {
         let Range { min, max } = self.range(node);
         let is_bounded = min > Range::INT32.min || max < Range::INT32.max;
         if self.graph.asserts && is_bounded && !self.graph[node].op.is_constant() {
-            // An empty range belongs to dead code, and may lie anywhere.
-            let [min, max] = [min, max].map(|bound| bound.clamp(Range::INT32.min, Range::INT32.max) as i32);
+            let [min, max] = [min, max].map(|bound| bound as i32);
             let assertion = self.graph.add(Node::new(Op::AssertRange { min, max }, &[node], self.graph[user].position));
             self.graph[self.block].nodes.push(assertion);
         }
