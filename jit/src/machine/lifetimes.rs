@@ -110,7 +110,9 @@ impl Lifetimes {
                         self.hot_calls.truncate(sorted_calls);
                     }
                     sorted_calls = self.hot_calls.len();
-                    if let Some(this) = self.loops.iter_mut().rfind(|open| open.header == label) {
+                    if function.labels[label.index()].is_loop
+                        && let Some(this) = self.loops.iter_mut().rfind(|open| open.header == label)
+                    {
                         this.start = at;
                         this.has_calls = self.hot_calls.last().is_some_and(|&call| call < this.end);
                     }
