@@ -33,7 +33,7 @@ impl Builder<'_> {
         if let Some(folded) = fold::simplify(&mut self.graph, &mut node, |graph, id| graph[id].ty & known.type_of(id)) {
             return folded;
         }
-        let derivation = derivation(&node).filter(|_| self.stance.keeps_facts);
+        let derivation = derivation(&node);
         let earlier = derivation.and_then(|(how, input)| known.derived(how, input));
         if let Some(earlier) = earlier.filter(|&earlier| node.ty.contains(self.ty(earlier))) {
             self.reused_nodes += 1;
@@ -63,7 +63,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn learn(&mut self, fact: impl FnOnce(&mut Known)) {
-        if let Some(flow) = &mut self.flow {
+        if let Some(flow) = self.flow.as_mut().filter(|_| self.stance.keeps_facts) {
             fact(&mut flow.known);
         }
     }
@@ -83,7 +83,7 @@ impl Builder<'_> {
     pub(super) fn store(&mut self, access: Access, base: NodeId, value: NodeId) {
         self.emit(Op::Store(access), &[value, base]);
         // A narrower store drops bits of its value.
-        if self.stance.keeps_facts && access.width == Width::Tagged {
+        if access.width == Width::Tagged {
             self.learn(|known| known.learn_derived(Derivation::Load(access), base, value));
         }
     }

@@ -70,7 +70,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn learn_type(&mut self, value: NodeId, ty: Type) {
-        if self.stance.keeps_facts && !self.ty(value).is(ty) {
+        if !self.ty(value).is(ty) {
             self.learn(|known| known.learn_type(value, ty));
         }
     }
