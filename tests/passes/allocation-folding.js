@@ -1,7 +1,7 @@
 // passes: gvn,escape-analysis,dead-code,allocation-folding
-function f(a, b) {
+const f = (a, b) => {
   return { first: { a }, second: { b } };
-}
+};
 
 for (let i = 0; i < 3; i++) assertSame(2, f(1, 2).second.b);
 %OptimizeFunctionOnNextCall(f);

@@ -1,8 +1,8 @@
 // passes: dead-code
-function f(a) {
+const f = (a) => {
   const unused = [a, a];
   return a;
-}
+};
 
 for (let i = 0; i < 3; i++) assertSame("a", f("a"));
 %OptimizeFunctionOnNextCall(f);

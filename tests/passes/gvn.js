@@ -1,7 +1,7 @@
 // passes: gvn
-function f(o) {
+const f = (o) => {
   return o.x * o.x + o.x * o.x;
-}
+};
 
 for (let i = 0; i < 3; i++) assertSame(18, f({ x: 3 }));
 %OptimizeFunctionOnNextCall(f);

@@ -1,8 +1,8 @@
 // passes: inlining
 const double = (x) => x + x;
-function f(a) {
+const f = (a) => {
   return double(a) + 1;
-}
+};
 
 for (let i = 0; i < 3; i++) assertSame(7, f(3));
 %OptimizeFunctionOnNextCall(f);

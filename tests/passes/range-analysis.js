@@ -1,7 +1,7 @@
 // passes: gvn,range-analysis
-function f(a) {
+const f = (a) => {
   return (a & 255) * 3 + 1;
-}
+};
 
 for (let i = 0; i < 3; i++) assertSame(4, f(257));
 %OptimizeFunctionOnNextCall(f);

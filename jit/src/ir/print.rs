@@ -15,14 +15,18 @@ impl Graph {
     pub fn lines(&self) -> Vec<(String, Option<PositionId>)> {
         let mut lines = Vec::new();
         for block in Cfg::new(self).order {
-            let params: Vec<_> =
-                self[block].params.iter().map(|&phi| format!("v{}: {}", phi.0, self[phi].ty)).collect();
+            let params: Vec<_> = self[block].params.iter().map(|&phi| self.param(phi)).collect();
             let cold = if self[block].cold { " cold" } else { "" };
             lines.push((format!("b{}({}){cold}:", block.0, params.join(", ")), None));
             let text = |node| std::fmt::from_fn(|f| self.print_node(f, block, node)).to_string();
             lines.extend(self[block].nodes.iter().map(|&node| (text(node), Some(self[node].position))));
         }
         lines
+    }
+
+    fn param(&self, phi: NodeId) -> String {
+        let unboxed = if self[phi].rep == Rep::Tagged { "" } else { " unboxed" };
+        format!("v{}: {}{unboxed}", phi.0, self[phi].ty)
     }
 
     fn print_node(&self, f: &mut Formatter<'_>, block: BlockId, id: NodeId) -> Result {
