@@ -195,10 +195,6 @@ impl FunctionSummary {
     pub fn source(&self) -> &Source {
         &self.script.source
     }
-
-    pub fn names(&self) -> &Rc<Names> {
-        &self.script.names
-    }
 }
 
 impl std::fmt::Debug for FunctionSummary {

@@ -156,11 +156,6 @@ impl Names {
         self.texts.get(name)
     }
 
-    #[allow(clippy::len_without_is_empty, reason = "the well-known names are always there")]
-    pub fn len(&self) -> usize {
-        self.texts.entries.len()
-    }
-
     #[inline]
     pub(crate) fn find(&self, text: Text<'_>) -> Option<Name> {
         match ShortText::of(text) {

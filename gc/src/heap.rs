@@ -72,10 +72,6 @@ impl Heap {
         }
     }
 
-    pub fn config(&self) -> &Config {
-        &self.config
-    }
-
     /// Allocates `size` bytes, header included, and may collect first. Only the header is written: the caller
     /// fills in the rest before the next allocation, and needs no barrier for that in any space.
     #[inline(always)]

@@ -11,8 +11,7 @@ use upshift_vm::{
 };
 
 use crate::bytecode::{
-    BytecodeOffset, ConstantId, Feedback, FunctionIndex, GlobalAccess, LiteralId, PropertyAccess, SiteName, Unit,
-    decode_at,
+    BytecodeOffset, ConstantId, FunctionIndex, GlobalAccess, LiteralId, PropertyAccess, SiteName, Unit,
 };
 use crate::compile::{function_data, link_constants};
 use crate::interpreter::Retention;
@@ -180,13 +179,6 @@ impl Body {
             shape.with_field(vm, PropertyKey::from_text(vm, key.text(&self.unit.names)), Attributes::DEFAULT, value)
         });
         self.literals[id.index()].get_or_init(|| Literal { shape, fields: shape.fields().map(|f| f.cell).collect() })
-    }
-
-    /// The feedback of the bytecode at `offset`, which has such an operand. Decoding the bytecode gives the same.
-    pub fn feedback(&self, offset: BytecodeOffset) -> Feedback {
-        let bytes = &self.unit.code.bytes;
-        // It is always the last operand.
-        Feedback(bytes[decode_at(bytes, offset).1.index() - 1])
     }
 
     /// Whether an exception has ever gone to the handler at `offset`.

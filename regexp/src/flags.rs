@@ -32,14 +32,6 @@ impl Flags {
         (!flags.contains(Flags::UNICODE | Flags::UNICODE_SETS)).then_some(flags)
     }
 
-    pub const fn bits(self) -> u8 {
-        self.0
-    }
-
-    pub const fn from_bits(bits: u8) -> Flags {
-        Flags(bits)
-    }
-
     pub const fn contains(self, other: Flags) -> bool {
         self.0 & other.0 == other.0
     }

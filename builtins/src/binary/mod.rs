@@ -105,11 +105,6 @@ pub static NAMED: &[Member] = &[
     Member::method("TypedArraySource", 1, construct::source_for_from),
 ];
 
-/// Detaches an ArrayBuffer, for a host.
-pub fn detach_array_buffer(vm: &Vm, buffer: Value) -> JsResult<()> {
-    buffer.as_array_buffer().ok_or_else(|| vm.type_error(format_args!("{buffer:?} is not an ArrayBuffer")))?.detach(vm)
-}
-
 #[inline]
 fn expect_typed_array(vm: &Vm, value: Value) -> JsResult<Typed> {
     value.as_typed_array().ok_or_else(|| vm.type_error(format_args!("{value:?} is not a typed array")))

@@ -60,10 +60,6 @@ pub struct RegList {
 impl RegList {
     pub const EMPTY: RegList = RegList { first: Reg(0), count: 0 };
 
-    pub fn one(first: Reg) -> RegList {
-        RegList { first, count: 1 }
-    }
-
     pub fn get(self, index: usize) -> Reg {
         debug_assert!(index < self.count as usize);
         Reg(self.first.0 + index as u32)

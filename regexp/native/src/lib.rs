@@ -89,10 +89,6 @@ pub struct Matcher {
 }
 
 impl Matcher {
-    pub fn code(&self) -> &CodeBlock {
-        &self.block
-    }
-
     pub fn size_in_bytes(&self) -> usize {
         self.block.size() + self.tables.size_in_bytes()
     }
