@@ -14,6 +14,7 @@ function throughCall() { return whoCalls.call(null); }
 function throughEval() { return eval('whoCalls()'); }
 function strict() { 'use strict'; return whoCalls(); }
 function throughBuiltin() { return [0].map(whoCalls)[0]; }
+// oxlint-disable-next-line no-caller
 const nameless = function () { return arguments.callee.caller; };
 function callsNameless() { return nameless(); }
 
