@@ -211,7 +211,8 @@ fn report_and_install(vm: &Vm, shared: &Shared, pending: Pending, output: Output
     if is_listed && flags.print_ir {
         print("IR", &code, &listing::text(&output.snapshots));
     }
-    let Compiled { code: machine_code, mut exits, frame_map } = output.compiled.map_err(Failure::Lasting)?;
+    let Compiled { code: machine_code, mut exits, frame_map, convention } =
+        output.compiled.map_err(Failure::Lasting)?;
     // The stack is checked only once the frame is on it.
     if machine_code.frame_bytes as usize > Vm::STACK_RESERVE / 2 {
         return Err(Failure::Lasting("its frame is too large".into()));
@@ -253,8 +254,8 @@ fn report_and_install(vm: &Vm, shared: &Shared, pending: Pending, output: Output
     vm.heap.add_external_bytes(block.size() + exits.size_in_bytes() + frame_map.size_in_bytes());
     _ = code.metadata.set(Box::new(exits));
     _ = code.frame_map.set(frame_map);
-    // SAFETY: the block holds this code, which `lower` has given the signature of an entry.
-    unsafe { code.install(vm, block) };
+    // SAFETY: the block holds this code, which `lower` has given that convention.
+    unsafe { code.install(vm, block, convention) };
     Ok(())
 }
 

@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use upshift_codegen::MachineCode;
-use upshift_vm::FrameMap;
 use upshift_vm::events::{Meter, PassReport, Work};
+use upshift_vm::{Convention, FrameMap};
 
 use crate::back_end::{BackEnd, Generated, Settings};
 use crate::deopt::ExitTable;
@@ -27,6 +27,7 @@ pub struct Compiled {
     pub code: MachineCode,
     pub exits: ExitTable,
     pub frame_map: FrameMap,
+    pub convention: Convention,
 }
 
 pub struct Output {
@@ -117,7 +118,7 @@ impl Job {
         let compiled = generated.map(|Generated { code, homes, frame_map, sites, moves, .. }| {
             let mut exits = ExitTable { sites, moves, ..function.exits };
             exits.settle(&homes);
-            Compiled { code, exits, frame_map }
+            Compiled { code, exits, frame_map, convention: function.convention }
         });
         Output {
             compiled,

@@ -42,6 +42,7 @@ impl Shared {
     pub fn environment(&self, vm: &Vm, code: Gc<Code>) -> Environment {
         Environment {
             tier: code.tier,
+            is_osr: code.osr_offset.is_some(),
             vm: std::ptr::from_ref(vm) as usize,
             code: code.address(),
             budget: code.function.profile.budget.as_ptr() as usize,

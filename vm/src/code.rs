@@ -3,7 +3,7 @@
 use crate::events::{DeoptKind, Event, EventKind, FunctionRef, Site};
 use crate::heap::{Field, Gc, Header, HeapCell, Kind, Space, Trace, Tracer, ValueArray, blank_header, heap_cell};
 use crate::watch::Owner;
-use crate::{Entry, Frame, FrameMap, FunctionData, Realm, Tier, TierState, Vm, Watch};
+use crate::{Convention, Frame, FrameMap, FunctionData, Realm, Start, Tier, TierState, Vm, Watch};
 use std::any::Any;
 use std::cell::{Cell, LazyCell, OnceCell, RefCell};
 use std::mem::offset_of;
@@ -41,6 +41,7 @@ pub struct Code {
     /// The compiler's own tables.
     pub metadata: OnceCell<Box<dyn Any>>,
     block: OnceCell<CodeBlock>,
+    start: Cell<Option<Start>>,
 }
 heap_cell!(Code);
 
@@ -101,6 +102,7 @@ impl Code {
             frame_map: OnceCell::new(),
             metadata: OnceCell::new(),
             block: OnceCell::new(),
+            start: Cell::new(None),
         };
         let code = vm.allocate(Space::Old, Kind::Code, 0, 0, code);
         code.watch.set_owner(Owner::Code(code));
@@ -117,17 +119,18 @@ impl Code {
         self.block.get().is_some()
     }
 
-    /// The machine code's entry, once it is installed.
-    pub fn entry(&self) -> Option<Entry> {
-        // SAFETY: `install`'s contract.
-        self.block.get().map(|block| unsafe { std::mem::transmute::<usize, Entry>(block.address()) })
+    /// The start of the machine code, once it is installed.
+    pub fn start(&self) -> Option<Start> {
+        self.start.get()
     }
 
     /// Makes valid code reachable.
     ///
     /// # Safety
-    /// `block` holds this compilation's machine code, which starts with an [`Entry`].
-    pub unsafe fn install(&self, vm: &Vm, block: CodeBlock) {
+    /// `block` holds this compilation's machine code, which follows `convention`.
+    pub unsafe fn install(&self, vm: &Vm, block: CodeBlock, convention: Convention) {
+        // SAFETY: the caller's promise.
+        self.start.set(Some(unsafe { Start::new(convention, block.address()) }));
         let reference = vm.events.wants(EventKind::CodeFreed).then(|| self.function.reference());
         vm.codes.installed.borrow_mut().push(Installed { code: self.gc(), bytes: block.size(), reference });
         assert!(self.is_valid() && self.block.set(block).is_ok());

@@ -13,7 +13,7 @@ pub struct Frame {
     /// A `FunctionData` (interpreted or a builtin), a `Code`, or a `Realm` that Rust code has entered. Each is old,
     /// and has its realm in the word after its header.
     pub owner: CellPtr,
-    /// For an interpreted function, whatever the interpreter likes; for code, its low half indexes the safepoints.
+    /// For an interpreted function, whatever the interpreter likes; for code, the call that is running.
     pub position: Cell<usize>,
 }
 

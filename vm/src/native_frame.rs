@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use upshift_gc::KnownFrames;
 
-use crate::{Code, Frame, Gc, InlinedPosition, Vm};
+use crate::{Code, Frame, Gc, InlinedPosition, REGISTER_ARGUMENTS, Vm};
 
 /// The first words of the frame. Its outgoing arguments follow.
 #[repr(C)]
@@ -26,7 +26,7 @@ pub struct NativeFrame {
 pub struct Safepoint {
     /// An index into the code's positions.
     pub position: u32,
-    /// How many outgoing arguments it has.
+    /// How many arguments the code itself has put in the frame.
     pub arguments: u32,
 }
 
@@ -51,6 +51,16 @@ impl FrameMap {
 
 impl NativeFrame {
     pub const POISON_OFFSET: usize = offset_of!(NativeFrame, poison);
+    /// Of the word that describes the running call. Its low half is [`NativeFrame::call_word`]. Its high half is zero,
+    /// until an adaptor has moved so many arguments from registers into this frame.
+    pub const CALL_OFFSET: usize = offset_of!(NativeFrame, link.position);
+    const COUNT_BITS: u32 = REGISTER_ARGUMENTS.ilog2() + 1;
+    pub(crate) const COUNT_MASK: u32 = (1 << NativeFrame::COUNT_BITS) - 1;
+
+    /// For a call at that safepoint, with so many arguments in registers.
+    pub fn call_word(safepoint: usize, count: usize) -> u64 {
+        (safepoint << NativeFrame::COUNT_BITS | count) as u64
+    }
 
     fn of(frame: &Frame) -> Option<(&NativeFrame, Gc<Code>)> {
         // SAFETY: a frame that code owns starts with a `NativeFrame`.
@@ -58,7 +68,11 @@ impl NativeFrame {
     }
 
     fn safepoint(&self) -> u32 {
-        self.link.position.get() as u32
+        self.link.position.get() as u32 >> NativeFrame::COUNT_BITS
+    }
+
+    fn arguments_in_memory(&self, map: &FrameMap) -> usize {
+        map.safepoints[self.safepoint() as usize].arguments as usize + (self.link.position.get() >> u32::BITS)
     }
 }
 
@@ -90,7 +104,7 @@ impl Vm {
             let start = std::ptr::from_ref(frame).addr();
             let at = frame.safepoint();
             // The link holds the code, so it is scanned too.
-            let arguments_end = start + size_of::<NativeFrame>() + map.safepoints[at as usize].arguments as usize * 8;
+            let arguments_end = start + size_of::<NativeFrame>() + frame.arguments_in_memory(map) * 8;
             let live = map.live_words.iter().filter(|live| live.safepoints.contains(&at));
             known.add(arguments_end..start + map.bytes as usize, live.map(|live| start + live.word as usize * 8));
         }

@@ -14,7 +14,7 @@ const EARLY_CALLS: u32 = 8;
 
 #[inline(always)]
 fn is_interpreted(function: Gc<Function>) -> bool {
-    std::ptr::fn_addr_eq(function.data().entry.get(), entry as Entry)
+    std::ptr::fn_addr_eq(function.data().entry(), entry as Entry)
 }
 
 /// The body of `function`, if a call of it would go straight to the dispatch loop.

@@ -37,7 +37,7 @@ use std::cell::Cell;
 use upshift_tiering::{Tiering, manual};
 use upshift_vm::events::Activity;
 use upshift_vm::{
-    Code, Entry, Frame, Function, FunctionData, Gc, Interpreter, JsResult, PropertyKey, Tracer, Value, Vm, call_entry,
+    Code, Entry, Frame, Function, FunctionData, Gc, Interpreter, JsResult, PropertyKey, Tracer, Value, Vm,
 };
 
 use crate::bytecode::BytecodeOffset;
@@ -96,10 +96,10 @@ unsafe extern "C" fn entry(
     // SAFETY: the calling convention.
     let arguments = unsafe { std::slice::from_raw_parts(arguments, count) };
     if data.profile.enter()
-        && let Some(optimized) = ignition.tiering.on_entry(vm, callee).and_then(|code| code.entry())
+        && let Some(optimized) = ignition.tiering.on_entry(vm, callee).and_then(|code| code.start())
     {
         // SAFETY: the calling convention.
-        return unsafe { call_entry(optimized, vm, callee, this, arguments, new_target) };
+        return unsafe { optimized.call(vm, callee, this, arguments, new_target) };
     }
 
     let _activity = vm.events.enter(Activity::Interpreter);

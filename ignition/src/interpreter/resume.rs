@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use upshift_vm::events::Activity;
-use upshift_vm::{Entry, Function, Gc, JsResult, Throw, Value, Vm, call_entry};
+use upshift_vm::{Function, Gc, JsResult, Start, Throw, Value, Vm};
 
 use super::Ignition;
 use super::dispatch::{self, Continuation, Machine, Step};
@@ -99,7 +99,7 @@ pub(super) struct Osr {
 impl Osr {
     /// Lets `code` stand in for `frame`. It must read the registers before it allocates: they are not traced meanwhile.
     #[inline(never)]
-    fn enter(&self, vm: &Vm, frame: Registers, code: Entry) -> JsResult {
+    fn enter(&self, vm: &Vm, frame: Registers, code: Start) -> JsResult {
         let _activity = vm.events.enter(Activity::Native);
         let (outer, callee, registers) = (self.frame.replace(Some(frame)), frame.callee(), frame.all());
         vm.top_frame.set(frame.link().previous);
@@ -107,7 +107,7 @@ impl Osr {
         // SAFETY: code for a loop takes the registers in place of the arguments.
         let result = unsafe {
             let registers = std::slice::from_raw_parts(registers.as_ptr().cast(), registers.len());
-            call_entry(code, vm, callee, Value::UNDEFINED, registers, Value::UNDEFINED)
+            code.call(vm, callee, Value::UNDEFINED, registers, Value::UNDEFINED)
         };
         vm.top_frame.set(frame.link());
         self.frame.set(outer);
@@ -123,7 +123,7 @@ impl<const FAST: bool> Machine<'_, FAST> {
         // It is dead at a header, and would stay in this native frame for as long as the loop runs.
         self.accumulator = Value::UNDEFINED;
         let code = tiering.on_back_edge(self.vm, self.frame.callee(), self.body.offset_of(self.next).0);
-        let Some(code) = code.and_then(|code| code.entry()) else { return Ok(()) };
+        let Some(code) = code.and_then(|code| code.start()) else { return Ok(()) };
         self.vm.clear_dead_stack();
         let result = osr.enter(self.vm, self.frame, code);
         let Some(pc) = osr.exit.take() else { return self.leave(result) };

@@ -153,6 +153,8 @@ operations! {
 
     /// `(callee, this, new.target, arguments…)`
     Call => takes(&[Cell, Value, Value]).then(Many(Value)), OUTCOME, Anything, Never;
+    /// Likewise, for a callee that is known to take its arguments in memory, however few they are.
+    CallInMemory => takes(&[Cell, Value, Value]).then(Many(Value)), OUTCOME, Anything, Never;
     /// `(callee, this, address of arguments, count)`
     CallForwarding => takes(&[Cell, Value, Word, Int32]), OUTCOME, Anything, Never;
     Helper(helper: Helper) => helper.operands(), helper.output(), helper.effect(), Never;

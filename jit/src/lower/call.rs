@@ -3,21 +3,31 @@
 use std::mem::offset_of;
 
 use smallvec::SmallVec;
-use upshift_vm::{Frame, Function, FunctionData, Leaf, RareCall, Value, Vm};
+use upshift_vm::{Function, FunctionData, Leaf, NativeFrame, REGISTER_ARGUMENTS, RareCall, Value, Vm};
 
 use super::Lowering;
 use crate::helpers::Helper;
-use crate::ir::{NodeId, Op, Width};
-use crate::machine::{Address, Assembler, Callee, Instr, MachineType, Point, Safepoint, Temp, UnaryOp};
+use crate::ir::{NodeId, Op};
+use crate::machine::{Assembler, Callee, Instr, MachineType, Point, Safepoint, Temp, UnaryOp};
+
+/// How many JavaScript values a call passes as its list of arguments.
+enum Passed {
+    InMemory(usize),
+    InRegisters(usize),
+}
 
 impl Lowering<'_> {
     /// Tells the collector and stack traces where the code is. The call must be the next instruction.
-    fn safepoint(&mut self, argument_words: usize) {
+    fn safepoint(&mut self, arguments: Passed) {
         if !self.m.is_reachable() {
             return;
         }
-        let number = self.m.int32(self.m.function.safepoints.len() as i32);
-        self.m.store(Width::I32, number, Address::new(Assembler::AREA, offset_of!(Frame, position)));
+        let (argument_words, in_registers) = match arguments {
+            Passed::InMemory(count) => (count, 0),
+            Passed::InRegisters(count) => (0, count),
+        };
+        let word = self.m.word(NativeFrame::call_word(self.m.function.safepoints.len(), in_registers));
+        self.m.store_word(word, Assembler::AREA, NativeFrame::CALL_OFFSET);
         let at = Point(self.m.function.instrs.len() as u32);
         let position = self.graph[self.current].position;
         self.m.function.safepoints.push(Safepoint { at, position, argument_words: argument_words as u32 });
@@ -25,7 +35,7 @@ impl Lowering<'_> {
 
     /// Calls a C function of the engine and words, which may collect.
     fn call_c(&mut self, callee: Callee, arguments: &[Temp], argument_words: usize) -> Temp {
-        self.safepoint(argument_words);
+        self.safepoint(Passed::InMemory(argument_words));
         self.m.call(MachineType::Word, callee, [Assembler::ENGINE].into_iter().chain(arguments.iter().copied()))
     }
 
@@ -40,7 +50,7 @@ impl Lowering<'_> {
         self.m.store_word(address, Assembler::ENGINE, field(offset_of!(RareCall, helper)));
         let collects = Op::Helper(helper).can_collect();
         if collects {
-            self.safepoint(0);
+            self.safepoint(Passed::InMemory(0));
         }
         self.m.push(Instr::RareCall { collects });
         self.m.load_word(Assembler::ENGINE, field(offset_of!(RareCall, words)))
@@ -73,8 +83,24 @@ impl Lowering<'_> {
         self.call_c(Callee::Address(leaf.call as usize), &arguments, 0)
     }
 
+    fn call_in_registers(&mut self, inputs: &[NodeId]) -> Temp {
+        // An adaptor may need the room.
+        self.reserve_outgoing(REGISTER_ARGUMENTS);
+        let [callee, this, new_target, first, second, third] = std::array::from_fn(|nth| match inputs.get(nth) {
+            Some(&input) => self.tagged(input),
+            None => self.m.word(Value::UNDEFINED.bits()),
+        });
+        let data = self.m.load_word(callee, Function::DATA_OFFSET);
+        let entry = Callee::Field(data, FunctionData::REGISTER_ENTRY_OFFSET as i32);
+        self.safepoint(Passed::InRegisters(inputs.len() - 3));
+        self.m.call(MachineType::Word, entry, [first, callee, this, second, third, new_target])
+    }
+
     pub(super) fn call(&mut self, id: NodeId) -> Temp {
         let inputs = &self.graph[id].inputs;
+        if self.graph[id].op == Op::Call && inputs.len() - 3 <= REGISTER_ARGUMENTS {
+            return self.call_in_registers(inputs);
+        }
         let ([start, count], new_target, argument_words) = if self.graph[id].op == Op::CallForwarding {
             let count = self.int(inputs[3]);
             let count = self.m.unary(UnaryOp::ZeroExtend, count);

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use upshift_vm::{Code, Frame, NativeFrame, Value, Vm};
+use upshift_vm::{Code, Convention, Frame, NativeFrame, REGISTER_ARGUMENTS, Value, Vm};
 
 use super::Lowering;
 use super::needs::Need;
@@ -15,7 +15,7 @@ const AREA: Temp = Assembler::AREA;
 
 impl Lowering<'_> {
     pub(super) fn prologue(&mut self) {
-        let incoming = [1, 2, 3, 4, 5].map(|index| self.m.parameter(index));
+        let incoming = [0, 1, 2, 3, 4, 5].map(|index| self.m.parameter(index));
         self.reserve_outgoing(0);
         let code = self.m.word(self.env.code as u64);
         let zero = self.m.int32(0);
@@ -95,12 +95,18 @@ impl Lowering<'_> {
         self.return_through(Helper::TickAtReturn, &[callee, result]);
     }
 
-    fn load_parameters(&mut self, [callee, this, start, count, new_target]: [Temp; 5]) {
+    /// Code takes its arguments in registers if those can hold all that it reads.
+    fn load_parameters(&mut self, [first, callee, this, second, third, new_target]: [Temp; 6]) {
         let mut arguments = Vec::new();
+        let mut needs_memory = self.env.is_osr;
+        let [start, count] = [second, third];
         for &node in &self.graph[Graph::ENTRY].nodes {
             let Op::Parameter(parameter) = self.graph[node].op else { continue };
+            if self.needs.of(node) == Need::Nothing {
+                continue;
+            }
+            needs_memory |= matches!(parameter, Parameter::Arguments | Parameter::ArgumentCount);
             self.temps[node.index()] = match parameter {
-                _ if self.needs.of(node) == Need::Nothing => None,
                 Parameter::Callee => Some(callee),
                 Parameter::This => Some(this),
                 Parameter::NewTarget => Some(new_target),
@@ -112,11 +118,18 @@ impl Lowering<'_> {
                 }
             };
         }
-        let Some(last) = arguments.iter().map(|&(_, index)| index).max() else { return };
-        let has_all = self.m.test(Test::Above, count, last as i64);
-        let start = self.usually(has_all, MachineType::Word, |_| start, |l| l.pad_arguments(start, count, last + 1));
-        for (node, index) in arguments {
-            self.temps[node.index()] = Some(self.m.load_word(start, index * 8));
+        let wanted = arguments.iter().map(|&(_, index)| index + 1).max().unwrap_or_default();
+        if !needs_memory && wanted <= REGISTER_ARGUMENTS {
+            self.m.function.convention = Convention::Registers;
+            for (node, index) in arguments {
+                self.temps[node.index()] = Some([first, second, third][index]);
+            }
+        } else if wanted > 0 {
+            let has_all = self.m.test(Test::AboveOrEqual, count, wanted as i64);
+            let start = self.usually(has_all, MachineType::Word, |_| start, |l| l.pad_arguments(start, count, wanted));
+            for (node, index) in arguments {
+                self.temps[node.index()] = Some(self.m.load_word(start, index * 8));
+            }
         }
     }
 

@@ -33,6 +33,7 @@ use crate::machine::{Address, Assembler, Condition, Function, Instr, Label, Mach
 /// What the code is for, and the addresses that it embeds. None of these moves.
 pub struct Environment {
     pub tier: Tier,
+    pub is_osr: bool,
     pub vm: usize,
     pub code: usize,
     /// The function's budget of bytecode.
@@ -269,7 +270,7 @@ impl Lowering<'_> {
             InheritsFrom => return Some(self.inherits_from(id)),
             CachedLoad => return Some(self.cached_load(inputs[0], inputs[1])),
             Spend => return Some(self.spend(inputs[0])),
-            Call | CallForwarding => return Some(self.call(id)),
+            Call | CallInMemory | CallForwarding => return Some(self.call(id)),
             Helper(helper) => return Some(self.helper(id, helper)),
             Leaf(leaf) => return Some(self.leaf(leaf, inputs)),
 

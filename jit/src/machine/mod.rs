@@ -112,6 +112,7 @@ pub struct Safepoint {
 
 #[derive(Default)]
 pub struct Function {
+    pub convention: upshift_vm::Convention,
     pub instrs: Vec<Instr>,
     pub temps: Vec<TempInfo>,
     pub labels: Vec<LabelInfo>,

@@ -1,6 +1,6 @@
 //! Calling and constructing from Rust.
 
-use super::{Function, FunctionKind, call_entry};
+use super::{Function, FunctionKind, Start};
 use crate::heap::{Gc, HeapCell, ValueArray};
 use crate::{CommonShape, Intrinsic, JsResult, Known, Name, Object, Realm, Value, Vm};
 
@@ -9,7 +9,7 @@ impl Function {
     #[inline(always)]
     pub fn enter(&self, vm: &Vm, this: Value, arguments: &[Value], new_target: Value) -> JsResult {
         // SAFETY: a slice of values is visible to the collector wherever the rooting rule is kept.
-        unsafe { call_entry(self.data().entry.get(), vm, self.gc(), this, arguments, new_target) }
+        unsafe { Start::Memory(self.data().entry()).call(vm, self.gc(), this, arguments, new_target) }
     }
 
     /// \[\[Call]]. The arguments must not lie in an array that the program can change.

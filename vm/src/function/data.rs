@@ -1,6 +1,7 @@
 //! What all the closures of one function literal share: its code, its counters, and where it came from.
 
 use super::{Entry, Native, ScriptBuiltin};
+use super::{RegisterEntry, Start};
 use crate::events::{Account, Event, EventKind, Excerpt, FunctionRef, Work};
 use crate::heap::{Field, Gc, Header, Kind, Space, Trace, Tracer, blank_header, heap_cell};
 use crate::{Code, CommonShape, JsString, Known, LazyWatch, PerTier, Realm, Shape, Tier, Value, Vm, Watch};
@@ -126,7 +127,9 @@ pub struct FunctionData {
     header: Header,
     /// First, as in every owner of a frame.
     pub realm: Gc<Realm>,
-    pub entry: Cell<Entry>,
+    /// These two always lead to the same code.
+    entry: Cell<Entry>,
+    register_entry: Cell<RegisterEntry>,
     /// The interpreter's cell with bytecode and feedback, once the function is compiled.
     pub body: Field<Option<Value>>,
     pub profile: Profile,
@@ -162,6 +165,7 @@ impl Trace for FunctionData {
 
 impl FunctionData {
     pub const ENTRY_OFFSET: usize = offset_of!(FunctionData, entry);
+    pub const REGISTER_ENTRY_OFFSET: usize = offset_of!(FunctionData, register_entry);
 
     /// The data of a function that the interpreter compiles at its first call.
     pub fn interpreted(vm: &Vm, function: SourceFunction) -> Gc<FunctionData> {
@@ -179,10 +183,12 @@ impl FunctionData {
     }
 
     fn new(vm: &Vm, function: SourceFunction, entry: Entry) -> Gc<FunctionData> {
+        let (entry, register_entry) = Start::Memory(entry).entries();
         let data = FunctionData {
             header: blank_header(),
             realm: vm.realm(),
             entry: Cell::new(entry),
+            register_entry: Cell::new(register_entry),
             body: Field::default(),
             profile: Profile::default(),
             kind: function.kind,
@@ -199,6 +205,11 @@ impl FunctionData {
             account: OnceCell::new(),
         };
         vm.allocate(Space::Old, Kind::FunctionData, 0, 0, data)
+    }
+
+    #[inline(always)]
+    pub fn entry(&self) -> Entry {
+        self.entry.get()
     }
 
     pub fn name(&self) -> Gc<JsString> {
@@ -283,7 +294,10 @@ impl FunctionData {
     /// Leads calls to the best code that there is. Only the interpreter's entry looks for a wish to be compiled.
     pub fn choose_entry(&self, vm: &Vm) {
         let best = self.best_code(None).filter(|_| self.profile.optimize_at_call.get().is_none());
-        self.entry.set(best.and_then(|code| code.entry()).unwrap_or_else(|| vm.interpreter().entry()));
+        let start = best.and_then(|code| code.start()).unwrap_or_else(|| Start::Memory(vm.interpreter().entry()));
+        let (entry, register_entry) = start.entries();
+        self.entry.set(entry);
+        self.register_entry.set(register_entry);
     }
 
     /// The tier in which a call of it runs.

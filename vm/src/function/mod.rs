@@ -4,11 +4,13 @@ mod call;
 mod convention;
 mod data;
 mod native;
+mod rare_call;
 
-pub(crate) use convention::SavedRegisters;
-pub use convention::{Entry, RareCall, call_entry};
+pub use convention::{Convention, Entry, REGISTER_ARGUMENTS, RegisterEntry, Start};
 pub use data::{FunctionData, FunctionId, FunctionKind, Origin, Profile, Script, SourceFunction, TierState};
 pub use native::{Args, Known, Leaf, MathFn, Native, NativeFn, ScriptBuiltin};
+pub use rare_call::RareCall;
+pub(crate) use rare_call::SavedRegisters;
 
 use crate::heap::{Field, Gc, HeapCell, Kind, Record, Space, ValueArray, heap_cell};
 use crate::{

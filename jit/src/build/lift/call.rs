@@ -105,7 +105,8 @@ impl Builder<'_> {
         let ty = if self.ty(call.new_target) == Type::UNDEFINED { Type::VALUE } else { Type::OBJECT };
         let mut inputs = Inputs::from_slice(&[callee, call.this, call.new_target]);
         inputs.extend_from_slice(call.arguments);
-        let result = self.emit_typed(Op::Call, &inputs, ty);
+        let is_builtin = self.identify(callee).is_some_and(|callee| callee.data().as_native().is_some());
+        let result = self.emit_typed(if is_builtin { Op::CallInMemory } else { Op::Call }, &inputs, ty);
         self.finish_call(result)
     }
 
