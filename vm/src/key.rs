@@ -31,6 +31,7 @@ impl PropertyKey {
     }
 
     /// The key that `value` is as it stands, if it is a symbol or an interned name.
+    #[inline(always)]
     pub fn from_name(value: Value) -> Option<PropertyKey> {
         let is_name = |string: Gc<JsString>| string.is_interned() && string.flat_text().and_then(parse_index).is_none();
         (value.as_symbol().is_some() || value.as_string().is_some_and(is_name)).then_some(PropertyKey(value))
@@ -105,8 +106,16 @@ impl fmt::Display for PropertyKey {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn parse_index(text: Text<'_>) -> Option<u32> {
+    let first = match text {
+        Text::Latin1(units) => u16::from(*units.first()?),
+        Text::Utf16(units) => *units.first()?,
+    };
+    if first.wrapping_sub(b'0'.into()) < 10 { parse_digits(text) } else { None }
+}
+
+fn parse_digits(text: Text<'_>) -> Option<u32> {
     fn parse<U: Copy + Into<u32>>(units: &[U]) -> Option<u32> {
         let digit = |&unit: &U| Some(unit.into().wrapping_sub(b'0'.into())).filter(|&digit| digit < 10);
         if digit(units.first()?)? == 0 && units.len() > 1 {

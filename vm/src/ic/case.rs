@@ -1,8 +1,8 @@
 //! Cases: working out the fast path for an access, and running it.
 
 use crate::{
-    Accessor, Attributes, Gc, JsResult, Kind, Known, Name, Object, PropertyCell, PropertyKey, Shape, ShapeFlags,
-    ShapeId, Slot, Tracer, Value, Vm, Watch,
+    Accessor, Attributes, Gc, JsResult, Kind, Known, Name, Object, Property, PropertyCell, PropertyKey, Shape,
+    ShapeFlags, ShapeId, Slot, Tracer, Value, Vm, Watch,
 };
 
 /// What a site does with a property.
@@ -82,6 +82,11 @@ pub enum Action {
     TypedArrayLength,
     /// Calls the getter of the accessor in the cell.
     CallGetter(Gc<PropertyCell>),
+    /// Calls the getter of the accessor in a field. Each object of the shape has its own, which may lack one.
+    CallFieldGetter {
+        slot: Slot,
+        cell: Gc<PropertyCell>,
+    },
     StoreField {
         slot: Slot,
         cell: Gc<PropertyCell>,
@@ -146,6 +151,10 @@ impl Action {
     pub(super) fn run(self, vm: &Vm, access: Access, target: Value, key: PropertyKey, value: Value) -> JsResult {
         match self {
             Action::CallGetter(_) => vm.call(self.accessor_function().unwrap_or_default(), value, &[]),
+            Action::CallFieldGetter { slot, .. } => {
+                let accessor = target.as_object().expect("only objects have fields").read(slot);
+                Property::new(accessor, Attributes::ACCESSOR).read(vm, value)
+            }
             Action::CallSetter(_) => {
                 vm.call(self.accessor_function().unwrap_or_default(), target, &[value]).map(|_| value)
             }
@@ -177,6 +186,15 @@ enum Found {
     Cell { cell: Gc<PropertyCell>, attributes: Attributes, own: bool },
     Nothing,
     Uncacheable,
+}
+
+impl Found {
+    fn may_be_accessor(&self) -> bool {
+        match self {
+            Found::Field(field) => field.attributes.contains(Attributes::ACCESSOR),
+            found => matches!(found, Found::Cell { .. }),
+        }
+    }
 }
 
 impl Case {
@@ -262,9 +280,7 @@ fn choose_action(
     value: Option<Value>,
 ) -> Option<Action> {
     Some(match access {
-        Access::Get | Access::GetSuper if matches!(found, Found::Cell { .. }) && vm.is_reflective(key) => {
-            Action::Generic
-        }
+        Access::Get | Access::GetSuper if found.may_be_accessor() && vm.is_reflective(key) => Action::Generic,
         Access::Get | Access::GetSuper | Access::GetPrivate => load_action(found, access, shape),
         Access::Has | Access::HasPrivate if matches!(found, Found::Uncacheable) => Action::Generic,
         Access::Has | Access::HasPrivate => Action::Immediate((!matches!(found, Found::Nothing)).into()),
@@ -277,6 +293,7 @@ fn load_action(found: Found, access: Access, shape: Gc<Shape>) -> Action {
         Found::Field(field) if !field.attributes.contains(Attributes::ACCESSOR) => {
             Action::LoadField { slot: field.slot, cell: field.cell }
         }
+        Found::Field(field) if access == Access::Get => Action::CallFieldGetter { slot: field.slot, cell: field.cell },
         Found::Cell { cell, attributes, .. } if !attributes.contains(Attributes::ACCESSOR) => Action::LoadCell(cell),
         Found::Cell { cell, .. } => match Action::CallGetter(cell).accessor_function().and_then(Value::as_function) {
             // An action sees only the target, so it can stand in for a getter only if that is the receiver too.

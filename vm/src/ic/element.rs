@@ -77,6 +77,16 @@ impl PropertySite {
     /// Performs the access of a keyed site, and learns from it. `value` is what is stored, or else `target`.
     #[inline(never)]
     pub fn access_keyed(&self, vm: &Vm, target: Value, key: Value, value: Value) -> JsResult {
+        if self.flags().contains(SiteFlags::MEGAMORPHIC)
+            && let Some(name) = PropertyKey::from_name(key)
+        {
+            return vm.megamorphic.access_computed(vm, self.access, target, name, value);
+        }
+        self.access_any_key(vm, target, key, value)
+    }
+
+    #[inline(never)]
+    fn access_any_key(&self, vm: &Vm, target: Value, key: Value, value: Value) -> JsResult {
         if key.is_number() {
             let result = match self.access {
                 Access::Get | Access::Has => self.load_element(vm, target, key),
@@ -96,11 +106,6 @@ impl PropertySite {
             {
                 return element.read(vm, target);
             }
-        } else if self.access == Access::Get
-            && self.flags().contains(SiteFlags::MEGAMORPHIC)
-            && let Some(result) = vm.megamorphic.try_load(target, key)
-        {
-            return Ok(result);
         }
         // These throw before the key is converted.
         if key.is_object() && (target.is_nullish() || self.access == Access::Has && !target.is_object()) {

@@ -3,7 +3,7 @@
 
 use super::{Access, Action, Case};
 use crate::watch::Owner;
-use crate::{JsResult, Object, PropertyCell, PropertyKey, ShapeFlags, ShapeId, Slot, Value, Vm, Watch};
+use crate::{Gc, JsResult, Object, PropertyCell, PropertyKey, ShapeFlags, ShapeId, Slot, Value, Vm, Watch};
 use std::cell::{Cell, OnceCell, RefCell};
 
 /// A load that native code can run: the value lies at `place`, counted from what `base` says.
@@ -14,13 +14,26 @@ pub struct LoadEntry {
     pub shape: u32,
     pub base: u32,
     pub place: usize,
+    /// See [`super::computed`].
+    is_guest: bool,
 }
 
 impl LoadEntry {
     pub const FROM_OBJECT: u32 = 0;
     pub const FROM_PROPERTIES: u32 = 1;
     pub const ABSOLUTE: u32 = 2;
-    const EMPTY: LoadEntry = LoadEntry { key: 0, shape: 0, base: 0, place: 0 };
+    const EMPTY: LoadEntry = LoadEntry { key: 0, shape: 0, base: 0, place: 0, is_guest: false };
+
+    fn of(shape: ShapeId, key: PropertyKey, action: Action) -> Option<LoadEntry> {
+        let (base, place) = match action {
+            Action::LoadField { slot: slot @ Slot::InObject(_), .. } => (LoadEntry::FROM_OBJECT, slot.offset()),
+            Action::LoadField { slot, .. } => (LoadEntry::FROM_PROPERTIES, slot.offset()),
+            Action::LoadCell(cell) => (LoadEntry::ABSOLUTE, cell.address() + PropertyCell::VALUE_OFFSET),
+            Action::Immediate(_) => (LoadEntry::ABSOLUTE, &raw const UNDEFINED as usize),
+            _ => return None,
+        };
+        Some(LoadEntry { key: key.word().bits(), shape: shape.0, base, place, is_guest: false })
+    }
 }
 
 type ActionEntry = Option<(ShapeId, PropertyKey, Access, Action)>;
@@ -32,7 +45,10 @@ pub struct MegamorphicCache {
     /// The indices in use in either table, so that emptying costs no more than filling did.
     used: RefCell<Vec<u16>>,
     watch: RefCell<Option<Watch>>,
+    /// The indices of the loads that are guests, or were so until an ordinary entry took their place.
+    guests: RefCell<Vec<u16>>,
     builtin_misses: Cell<u8>,
+    pub(super) table_misses: Cell<u8>,
 }
 
 static UNDEFINED: Value = Value::UNDEFINED;
@@ -46,6 +62,18 @@ impl MegamorphicCache {
     #[inline(always)]
     fn index(shape: ShapeId, key: Value) -> usize {
         (shape.0 as usize * Self::SHAPE_FACTOR).wrapping_add(key.bits() as usize >> Self::KEY_SHIFT) % Self::SIZE
+    }
+
+    /// A property's loads and stores have different places, so that they do not displace each other.
+    #[inline(always)]
+    fn action_index(shape: ShapeId, key: PropertyKey, access: Access) -> usize {
+        let turn = match access {
+            Access::Get => 0,
+            Access::Set { .. } => 1,
+            Access::Has => 2,
+            _ => 3,
+        };
+        Self::index(shape, key.word()) ^ (turn * Self::SIZE / 4)
     }
 
     /// The table of loads. It never moves.
@@ -63,6 +91,36 @@ impl MegamorphicCache {
             self.actions()[usize::from(index)].set(None);
         }
         self.watch.take();
+        self.evict_guests();
+    }
+
+    pub(super) fn insert_guest(&self, shape: ShapeId, key: PropertyKey, action: Action) {
+        let index = Self::index(shape, key.word());
+        let place = &self.loads()[index];
+        if !place.get().is_guest {
+            if place.get().key != LoadEntry::EMPTY.key {
+                return;
+            }
+            self.guests.borrow_mut().push(index as u16);
+        }
+        place.set(LoadEntry { is_guest: true, ..LoadEntry::of(shape, key, action).expect("a guest is a plain load") });
+    }
+
+    /// The place stays a guest's, so that it is listed only once.
+    pub(crate) fn evict_guest(&self, shape: ShapeId, key: PropertyKey) {
+        let place = &self.loads()[Self::index(shape, key.word())];
+        if place.get().is_guest {
+            place.set(LoadEntry { is_guest: true, ..LoadEntry::EMPTY });
+        }
+    }
+
+    pub(crate) fn evict_guests(&self) {
+        for index in self.guests.borrow_mut().drain(..) {
+            let place = &self.loads()[usize::from(index)];
+            if place.get().is_guest {
+                place.set(LoadEntry::EMPTY);
+            }
+        }
     }
 
     /// The property `key` of `target`, if the cache has it. `key` may be any value.
@@ -87,7 +145,7 @@ impl MegamorphicCache {
     #[inline]
     pub(super) fn find(&self, access: Access, target: Value, key: PropertyKey) -> Option<Action> {
         let shape = ShapeId::of(target);
-        let entry = self.actions()[Self::index(shape, key.word())].get()?;
+        let entry = self.actions.get()?[Self::action_index(shape, key, access)].get()?;
         ((entry.0, entry.1, entry.2) == (shape, key, access)).then_some(entry.3)
     }
 
@@ -104,7 +162,7 @@ impl MegamorphicCache {
     /// once, so only one miss in many makes one.
     pub(crate) fn get_for_builtin(&self, vm: &Vm, target: Value, key: PropertyKey) -> JsResult {
         const MISSES_PER_ENTRY: u8 = 61;
-        if let Some(action) = self.actions.get().and_then(|_| self.find(Access::Get, target, key)) {
+        if let Some(action) = self.find(Access::Get, target, key) {
             return action.run(vm, Access::Get, target, key, target);
         }
         self.builtin_misses.update(|count| (count + 1) % MISSES_PER_ENTRY);
@@ -116,17 +174,30 @@ impl MegamorphicCache {
     }
 
     #[inline(never)]
-    fn miss(&self, vm: &Vm, access: Access, target: Value, key: PropertyKey, value: Value) -> JsResult {
+    pub(super) fn miss(&self, vm: &Vm, access: Access, target: Value, key: PropertyKey, value: Value) -> JsResult {
         // Watching costs a cell for each key in each dictionary on the way, and hash maps are endless.
-        let cacheable = match target.as_object().map(|object| (object, object.shape_for(vm, key))) {
-            Some((object, shape)) if shape.is_dictionary() => {
-                (shape.has(ShapeFlags::PROTOTYPE) || target.is_callable())
-                    && object.ordinary_get_own_property(vm, key).is_some()
-            }
-            Some(_) => true,
-            None => vm.realm_count.get() == 1,
+        let is_table = |object: Gc<Object>| {
+            let shape = object.shape_for(vm, key);
+            let is_settled = shape.has(ShapeFlags::PROTOTYPE) || target.is_callable();
+            shape.is_dictionary() && !(is_settled && object.ordinary_get_own_property(vm, key).is_some())
         };
-        let Some(case) = cacheable.then(|| Case::plan(vm, access, target, key, value)).flatten() else {
+        match target.as_object() {
+            Some(object) if is_table(object) => self.access_table(vm, access, object, key, value),
+            None if vm.realm_count.get() > 1 => access.perform(vm, target, key, value),
+            _ => self.plan_and_run(vm, access, target, key, value),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn plan_and_run(
+        &self,
+        vm: &Vm,
+        access: Access,
+        target: Value,
+        key: PropertyKey,
+        value: Value,
+    ) -> JsResult {
+        let Some(case) = Case::plan(vm, access, target, key, value) else {
             return access.perform(vm, target, key, value);
         };
         self.insert(access, key, &case);
@@ -144,18 +215,12 @@ impl MegamorphicCache {
             watch.set_owner(Owner::MegamorphicCache);
             watch.adopt(assumptions);
         }
-        let index = Self::index(case.shape, key.word());
+        let index = Self::action_index(case.shape, key, access);
         if self.actions()[index].replace(Some((case.shape, key, access, case.action))).is_none() {
             self.used.borrow_mut().push(index as u16);
         }
-        let (base, place) = match case.action {
-            _ if access != Access::Get => return,
-            Action::LoadField { slot: slot @ Slot::InObject(_), .. } => (LoadEntry::FROM_OBJECT, slot.offset()),
-            Action::LoadField { slot, .. } => (LoadEntry::FROM_PROPERTIES, slot.offset()),
-            Action::LoadCell(cell) => (LoadEntry::ABSOLUTE, cell.address() + PropertyCell::VALUE_OFFSET),
-            Action::Immediate(_) => (LoadEntry::ABSOLUTE, &raw const UNDEFINED as usize),
-            _ => return,
-        };
-        self.loads()[index].set(LoadEntry { key: key.word().bits(), shape: case.shape.0, base, place });
+        if let Some(entry) = LoadEntry::of(case.shape, key, case.action).filter(|_| access == Access::Get) {
+            self.loads()[index].set(entry);
+        }
     }
 }

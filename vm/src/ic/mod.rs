@@ -8,6 +8,7 @@
 
 mod call;
 mod case;
+mod computed;
 mod element;
 mod global;
 mod megamorphic;

@@ -164,6 +164,10 @@ impl PropertySite {
             object.write(Slot::InObject(self.quick_slot.get()), value);
             return true;
         }
+        if self.flags().contains(SiteFlags::MEGAMORPHIC) {
+            let action = self.key().and_then(|key| vm.megamorphic.find(self.access, target, key));
+            return action.is_some_and(|action| action.try_store(vm, target, value));
+        }
         self.action(target).is_some_and(|action| action.try_store(vm, target, value))
     }
 
@@ -197,19 +201,7 @@ impl PropertySite {
             return self.access_named(vm, target, value);
         }
         self.learn(vm, SiteFlags::MEGAMORPHIC);
-        if let Some(action) = vm.megamorphic.find(self.access, target, key) {
-            return action.run(vm, self.access, target, key, value);
-        }
-        if let Some(object) = target.as_object() {
-            if matches!(self.access, Access::Set { .. } | Access::Define) {
-                object.expect_computed_key(vm, key);
-            }
-            // Computed keys are endless, so only those that are an object's own are worth a place in the cache.
-            if object.shape(vm).find(key).is_none() && key.as_string().is_some() {
-                return self.access.perform(vm, target, key, value);
-            }
-        }
-        vm.megamorphic.access(vm, self.access, target, key, value)
+        vm.megamorphic.access_computed(vm, self.access, target, key, value)
     }
 
     #[cold]

@@ -43,6 +43,8 @@ pub struct Accessor {
 heap_cell!(Accessor);
 
 impl Accessor {
+    pub const GETTER_OFFSET: usize = std::mem::offset_of!(Accessor, getter);
+
     pub fn new(vm: &Vm, getter: Value, setter: Value) -> Gc<Accessor> {
         let accessor = Accessor { header: blank_header(), getter: Field::new(getter), setter: Field::new(setter) };
         vm.allocate(Space::Young, Kind::Accessor, 0, 0, accessor)

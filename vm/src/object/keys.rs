@@ -92,7 +92,7 @@ impl Object {
     }
 
     fn inherits_nothing_enumerable(&self, vm: &Vm) -> bool {
-        let mut chain = std::iter::successors(self.shape(vm).prototype(), |object| object.shape(vm).prototype());
+        let mut chain = self.chain(vm).skip(1);
         self.inherits_no_elements(vm) && chain.all(|o| o.dictionary().is_some_and(|table| !table.had_enumerable.get()))
     }
 

@@ -1,7 +1,7 @@
 //! The internal methods of any object, and 7.3 Operations on Objects.
 
 use super::{Attributes, Descriptor, Exotic, Object, Property};
-use crate::heap::{Gc, HeapCell, List};
+use crate::heap::{Gc, HeapCell, Kind, List};
 use crate::{JsResult, Name, PropertyKey, Throw, Value, Vm};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,18 +24,29 @@ impl Object {
         self.shape(vm).exotic.filter(|exotic| !key.is_private() && exotic.intercepts(vm, key))
     }
 
+    /// The object and its prototypes, up to the first proxy.
     #[inline]
+    pub(crate) fn chain(&self, vm: &Vm) -> impl Iterator<Item = Gc<Object>> {
+        std::iter::successors(Some(self.gc()), |object| object.shape(vm).prototype())
+    }
+
+    #[inline(always)]
     fn search(&self, vm: &Vm, key: PropertyKey) -> JsResult<Search> {
         let mut next = Some(self.gc());
         while let Some(object) = next {
-            if let Some(exotic) = object.interceptor(vm, key) {
+            let shape = object.shape(vm);
+            let property = if shape.kind == Kind::Object && shape.exotic.is_none() && key.as_index().is_none() {
+                object.named_in(vm, shape, key)
+            } else if let Some(exotic) = object.interceptor(vm, key) {
                 vm.check_stack()?;
                 return Ok(Search::Exotic(object, exotic));
-            }
-            if let Some(property) = object.ordinary_get_own_property(vm, key) {
+            } else {
+                object.ordinary_get_own_property(vm, key)
+            };
+            if let Some(property) = property {
                 return Ok(Search::Found(object, property));
             }
-            next = object.shape(vm).prototype();
+            next = shape.prototype();
         }
         Ok(Search::Missing)
     }
@@ -177,6 +188,9 @@ impl Object {
 
     /// 7.3.4 Set, which throws where it fails.
     pub fn set(&self, vm: &Vm, key: PropertyKey, value: Value) -> JsResult<()> {
+        if key.as_index().is_none() && self.try_assign(vm, key, value) {
+            return Ok(());
+        }
         Value::from(self.gc()).set(vm, key, value, true)
     }
 

@@ -9,6 +9,8 @@ use crate::{Function, Intrinsic, Name, PropertyCell, PropertyKey, Value, Vm};
 const MAX_FIELDS_BY_KEY: usize = 16;
 /// Larger objects become dictionaries when they are reconfigured, since a new shape costs a step for each field.
 const MAX_RESHAPED_FIELDS: usize = 64;
+/// An object becomes a dictionary when it loses a field that has more than this many after it.
+const MAX_MOVED_FIELDS: usize = 24;
 
 impl Object {
     #[inline(always)]
@@ -46,14 +48,20 @@ impl Object {
 
     #[inline]
     pub(crate) fn named(&self, vm: &Vm, key: PropertyKey) -> Option<Property> {
-        let shape = self.shape_for(vm, key);
+        self.named_in(vm, self.shape_for(vm, key), key)
+    }
+
+    /// `shape` is what [`Object::shape_for`] gives.
+    #[inline(always)]
+    pub(super) fn named_in(&self, vm: &Vm, shape: Gc<Shape>, key: PropertyKey) -> Option<Property> {
         match self.dictionary() {
             None => shape.find(key).map(|field| Property::new(self.read(field.slot), field.attributes)),
-            Some(table) => self.entry_property(vm, table, table.find(key)?),
+            Some(table) if table.may_have(key) => self.entry_property(vm, table, table.find(key)?),
+            Some(_) => None,
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn entry_property(&self, vm: &Vm, table: Gc<Table>, entry: Entry) -> Option<Property> {
         let (value, attributes) = (table.value(entry), table.attributes(entry));
         let value = match attributes {
@@ -101,6 +109,23 @@ impl Object {
         let field = next.last_field().expect("it has the new one");
         field.cell.admit(vm, key, value);
         self.append_field(vm, next, field.slot, value);
+        true
+    }
+
+    /// Assigns to a name or a symbol in the two ways that are usual where there is no case: to a dictionary's own
+    /// property, or to a new one as the last object of this shape did. Returns whether it did.
+    #[inline]
+    pub(crate) fn try_assign(&self, vm: &Vm, key: PropertyKey, value: Value) -> bool {
+        let is_plain = |object: &Object| object.kind() == Kind::Object && object.shape(vm).exotic.is_none();
+        let Some(table) = self.dictionary() else {
+            let lacks_key = |prototype: Gc<Object>| is_plain(&prototype) && prototype.named(vm, key).is_none();
+            return self.shape(vm).recent_child(key, Attributes::DEFAULT).is_some()
+                && self.chain(vm).skip(1).all(lacks_key)
+                && self.repeat_addition(vm, key, value);
+        };
+        let is_assignable = |&entry: &Entry| table.attributes(entry) - Attributes::IN_CELL == Attributes::DEFAULT;
+        let Some(entry) = table.find(key).filter(|entry| is_assignable(entry) && is_plain(self)) else { return false };
+        overwrite_entry(vm, table, entry, value);
         true
     }
 
@@ -169,16 +194,7 @@ impl Object {
         let Some(table) = self.dictionary() else {
             return self.overwrite_field(vm, self.shape(vm).find(key).expect("the property exists"), value);
         };
-        let entry = table.find(key).expect("the property exists");
-        let (old, attributes) = (table.value(entry), table.attributes(entry));
-        if attributes.contains(Attributes::IN_CELL) {
-            if cell_of(old).value() != value {
-                table.update(entry, old, attributes - Attributes::PRISTINE);
-                cell_of(old).assign(vm, key, value);
-            }
-        } else if old != value {
-            table.update(entry, value, attributes & Attributes::VISIBLE);
-        }
+        overwrite_entry(vm, table, table.find(key).expect("the property exists"), value);
     }
 
     fn overwrite_field(&self, vm: &Vm, field: FieldInfo, value: Value) {
@@ -219,10 +235,41 @@ impl Object {
             self.write(last.slot, Value::UNDEFINED);
             return self.set_shape(parent);
         }
+        if self.close_gap(vm, shape, key) {
+            return;
+        }
         let table = self.make_dictionary(vm);
         let entry = table.find(key).expect("the property exists");
         release_cell(vm, table, entry, "was deleted");
         table.remove(entry);
+    }
+
+    /// Removes the field `key` by moving those after it down, so that objects which lose the same field still share a
+    /// shape. The first object of a shape to lose one is more likely a hash map, and is refused.
+    fn close_gap(&self, vm: &Vm, old: Gc<Shape>, key: PropertyKey) -> bool {
+        if old.kind != Kind::Object || old.exotic.is_some() || old.has(ShapeFlags::NOT_EXTENSIBLE) {
+            return false;
+        }
+        let Some(moved) = old.fields().rev().take(MAX_MOVED_FIELDS + 1).position(|field| field.key == key) else {
+            return false;
+        };
+        if !old.has(ShapeFlags::LOST_A_FIELD) {
+            old.add_flags(ShapeFlags::LOST_A_FIELD);
+            return false;
+        }
+        let gap = old.field_count() - moved - 1;
+        let mut ancestors = std::iter::successors(Some(old), |shape| shape.parent());
+        let mut new = ancestors.find(|shape| shape.field_count() == gap).expect("each field has its shape");
+        for field in (gap + 1..old.field_count()).map(|index| old.field(index)) {
+            new = new.with_field(vm, field.key, field.attributes, self.read(field.slot));
+        }
+        self.abandon(vm, old);
+        for index in gap..new.field_count() {
+            self.write(new.field(index).slot, self.read(old.field(index + 1).slot));
+        }
+        self.write(old.field(new.field_count()).slot, Value::UNDEFINED);
+        self.set_shape(new);
+        true
     }
 
     /// Moves a small fast object to the shape with the same fields in the same slots, but these attributes and this
@@ -298,6 +345,7 @@ impl Object {
         new.realm.set(old.realm.get());
         self.set_shape(new);
         old.leave(vm);
+        table.evict_cached_misses(vm);
         // Only a search that found nothing here went on to the prototype.
         for entry in table.entries().filter(|&entry| table.attributes(entry).contains(Attributes::ABSENT)) {
             release_cell(vm, table, entry, "is now inherited from another prototype");
@@ -358,7 +406,7 @@ impl Object {
         }
     }
 
-    /// A well-mixed number that stays with the object when it moves.
+    /// A number that stays with the object when it moves. Objects are numbered as they are first asked about.
     #[inline]
     pub fn identity_hash(&self, vm: &Vm) -> u32 {
         self.existing_identity_hash().unwrap_or_else(|| {
@@ -380,12 +428,27 @@ fn cell_of(value: Value) -> Gc<PropertyCell> {
     value.cast().expect("the entry says that it has a cell")
 }
 
+#[inline]
+fn overwrite_entry(vm: &Vm, table: Gc<Table>, entry: Entry, value: Value) {
+    let old = table.value(entry);
+    let attributes = table.attributes(entry);
+    if attributes.contains(Attributes::IN_CELL) {
+        if cell_of(old).value() != value {
+            table.update(entry, old, attributes - Attributes::PRISTINE);
+            cell_of(old).assign(vm, table.key(entry), value);
+        }
+    } else if old != value {
+        table.update(entry, value, attributes & Attributes::VISIBLE);
+    }
+}
+
 /// Moves an entry's value out of its cell, if it has one, and tells those who watch it `what` happened.
 fn release_cell(vm: &Vm, table: Gc<Table>, entry: Entry, what: &str) {
     let attributes = table.attributes(entry);
     if attributes.contains(Attributes::IN_CELL) {
         let (cell, key) = (cell_of(table.value(entry)), table.key(entry));
         table.update(entry, cell.value(), attributes - Attributes::IN_CELL);
+        table.evict_guest(vm, key);
         cell.retire(vm, &|| format!("`{key}` {what}"));
     }
 }

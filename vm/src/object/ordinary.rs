@@ -94,6 +94,7 @@ impl Object {
     pub(super) fn overwrite(&self, vm: &Vm, key: PropertyKey, current: Property, value: Value) -> JsResult<bool> {
         match (key.as_index(), self.array_for_length(vm, key)) {
             (Some(index), _) => self.replace_element(vm, index, Property::new(value, current.attributes)),
+            (_, Some(array)) if let Some(length @ 0..) = value.as_int() => return Ok(array.resize(vm, length as u32)),
             (_, Some(array)) => return array.define_length(vm, &Descriptor::only_value(value)),
             _ => self.overwrite_named(vm, key, value),
         }

@@ -99,6 +99,8 @@ bitflags::bitflags! {
         const UNSTABLE = 32;
         /// Some field is private, or has other attributes than an assignment gives.
         const IRREGULAR = 64;
+        /// Some object of this shape has lost a field other than its last.
+        const LOST_A_FIELD = 128;
     }
 }
 

@@ -1,7 +1,7 @@
 //! The hash table behind dictionary objects and sparse elements. It keeps insertion order, and lives in the heap,
 //! so that a store into a huge one dirties a card and no more.
 
-use super::Attributes;
+use super::{Attributes, ShapeId};
 use crate::heap::{Bytes, Field, Gc, Header, Kind, Space, ValueArray, blank_header, heap_cell};
 use crate::{PropertyKey, Value, Vm, trace_fields};
 use std::cell::Cell;
@@ -20,9 +20,17 @@ pub struct Table {
     /// Some entry has had attributes other than the default ones.
     pub(super) irregular: Cell<bool>,
     pub(super) had_enumerable: Cell<bool>,
+    /// The megamorphic cache may have guests that rely on this prototype's lacking some key.
+    pub(crate) has_cached_miss: Cell<bool>,
+    /// The shape under which it may have guests for this dictionary's own keys.
+    pub(crate) cached_as: Cell<ShapeId>,
+    /// One bit, chosen by its hash, for each key that has had a property. Most searches of a prototype end here.
+    filter: Cell<u64>,
 }
 heap_cell!(Table);
-trace_fields!(Table { entries, buckets } untraced { header, used, live, identity_hash, irregular, had_enumerable });
+trace_fields!(Table { entries, buckets } untraced {
+    header, used, live, identity_hash, irregular, had_enumerable, has_cached_miss, cached_as, filter
+});
 
 /// A position in a table, good until the next insertion.
 #[derive(Clone, Copy)]
@@ -30,6 +38,11 @@ pub struct Entry(usize);
 
 const ENTRY_WORDS: usize = 3;
 const MAX_UNHASHED: usize = 8;
+
+#[inline(always)]
+fn filter_bit(key: PropertyKey) -> u64 {
+    1 << (key.word().bits().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58)
+}
 
 impl Table {
     pub fn new(vm: &Vm, capacity: usize) -> Gc<Table> {
@@ -42,6 +55,9 @@ impl Table {
             identity_hash: Cell::new(0),
             irregular: Cell::new(false),
             had_enumerable: Cell::new(false),
+            has_cached_miss: Cell::new(false),
+            cached_as: Cell::new(ShapeId::NONE),
+            filter: Cell::new(0),
         };
         let table = vm.allocate(Space::Young, Kind::Table, 0, 0, table);
         table.rebuild(vm, capacity);
@@ -52,7 +68,13 @@ impl Table {
         self.live.get() as usize
     }
 
-    #[inline]
+    /// False only if there is no such property. There may still be an entry that says so.
+    #[inline(always)]
+    pub fn may_have(&self, key: PropertyKey) -> bool {
+        self.filter.get() & filter_bit(key) != 0
+    }
+
+    #[inline(always)]
     pub fn find(&self, key: PropertyKey) -> Option<Entry> {
         let words = self.entries.get().values();
         let Some(buckets) = self.buckets.get() else {
@@ -105,7 +127,28 @@ impl Table {
         }
         let entry = self.append(key);
         self.update(entry, value, attributes);
+        if !attributes.contains(Attributes::ABSENT) {
+            self.filter.set(self.filter.get() | filter_bit(key));
+            self.evict_guest(vm, key);
+            self.evict_cached_misses(vm);
+        }
         entry
+    }
+
+    /// Tells the megamorphic cache that `key` has been added, or has left its cell.
+    #[inline]
+    pub(super) fn evict_guest(&self, vm: &Vm, key: PropertyKey) {
+        if self.cached_as.get() != ShapeId::NONE {
+            vm.megamorphic.evict_guest(self.cached_as.get(), key);
+        }
+    }
+
+    /// Tells it that a search which passes this prototype may now find something.
+    #[inline]
+    pub(super) fn evict_cached_misses(&self, vm: &Vm) {
+        if self.has_cached_miss.take() {
+            vm.megamorphic.evict_guests();
+        }
     }
 
     fn append(&self, key: PropertyKey) -> Entry {

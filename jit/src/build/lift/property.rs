@@ -2,14 +2,14 @@
 
 use upshift_ignition::bytecode::PropertySiteId;
 use upshift_vm::ic::{self, Action, PropertySite, SiteFlags};
-use upshift_vm::{Gc, PropertyCell, PropertyKey, Shape, ShapeId, Slot, Value};
+use upshift_vm::{Accessor, Gc, PropertyCell, PropertyKey, Shape, ShapeId, Slot, Value};
 
 use crate::build::Builder;
 use crate::build::guards::{Matched, Plan};
 use crate::build::inline::Invocation;
 use crate::build::known::KnownShape;
 use crate::helpers::Helper;
-use crate::ir::{Access, Compare, NodeId, Op, Reason, Type, Width};
+use crate::ir::{Access, Class, Compare, NodeId, Op, Reason, Type, Width};
 
 impl<'a> Builder<'a> {
     /// `None` if the site has never run, and the path ends here.
@@ -104,6 +104,15 @@ impl<'a> Builder<'a> {
             Action::StringLength => self.string_length(target),
             Action::TypedArrayLength => self.typed_array_length(target),
             Action::CallGetter(cell) => self.call_accessor(case.action, cell, value, &[]),
+            Action::CallFieldGetter { slot, cell } => {
+                let constant =
+                    if cases.len() == 1 { self.constant_field(target, case.shape, slot, cell) } else { None };
+                let accessor = constant.unwrap_or_else(|| {
+                    let (holder, access) = self.field(target, key, slot);
+                    self.load(access, holder, Type::INTERNAL)
+                });
+                self.call_getter_of(accessor, value)
+            }
             Action::CallSetter(cell) => {
                 self.call_accessor(case.action, cell, target, &[value]);
                 value
@@ -179,6 +188,17 @@ impl<'a> Builder<'a> {
         let function = self.constant(action.accessor_function().expect("the action calls an accessor"));
         let frequency = self.frame().frequency;
         self.call(function, Invocation { this, arguments, new_target: self.undefined(), frequency })
+    }
+
+    fn call_getter_of(&mut self, accessor: NodeId, this: NodeId) -> NodeId {
+        const GETTER: Access = Access::new(Accessor::GETTER_OFFSET, Width::Tagged, Class::IMMUTABLE);
+        let getter = match self.known_cell(accessor).and_then(Value::cast::<Accessor>) {
+            Some(accessor) => self.constant(accessor.getter()),
+            None => self.load(GETTER, accessor, Type::FUNCTION | Type::UNDEFINED),
+        };
+        self.require_type(getter, Type::FUNCTION);
+        let call = Invocation { this, arguments: &[], new_target: self.undefined(), frequency: self.frame().frequency };
+        self.if_reachable(|b| b.call(getter, call))
     }
 
     pub fn get_prototype(&mut self, object: NodeId) -> NodeId {
