@@ -248,7 +248,7 @@ impl Vm {
 
     pub(crate) fn next_identity_hash(&self) -> u32 {
         self.identity_hashes.set(self.identity_hashes.get().wrapping_add(1));
-        ((u64::from(self.identity_hashes.get()).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 33) as u32).max(1)
+        (self.identity_hashes.get() & i32::MAX as u32).max(1)
     }
 
     pub(crate) fn next_function_id(&self) -> FunctionId {

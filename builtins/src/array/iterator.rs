@@ -38,6 +38,9 @@ pub(super) fn resume_at(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// 23.1.5.2.1 %ArrayIteratorPrototype%.next ( )
 pub(super) fn next(vm: &Vm, args: &Args<'_>) -> JsResult {
+    if let Some(step) = try_step(vm, args.this) {
+        return Ok(vm.step_result(step));
+    }
     let Some(iterator) = args.this.as_instance::<ArrayIterator>() else {
         return Err(vm.type_error(format_args!("next method called on incompatible receiver {:?}", args.this)));
     };
@@ -60,8 +63,12 @@ pub(super) fn next(vm: &Vm, args: &Args<'_>) -> JsResult {
     Ok(vm.iterator_result(value, false))
 }
 
-/// A hole, any other kind of object, and a typed array that is out of bounds need the steps above.
-pub(super) const NEXT: Known = leaf!(ANY, mut |vm, this, _, _| {
+pub(super) const NEXT: Known = leaf!(ANY, mut |vm, this, _, _| try_step(vm, this)).as_iterator_next();
+
+/// The next value, or the hole at the end. A hole among the elements, any other kind of object, and a typed array that
+/// is out of bounds need the steps above.
+#[inline(always)]
+fn try_step(vm: &Vm, this: Value) -> Option<Value> {
     let iterator = this.as_instance::<ArrayIterator>()?;
     let (object, index) = (Value::from(iterator.data.object.get()?), iterator.index.get() as usize);
     let element = match object.as_typed_array() {
@@ -82,5 +89,4 @@ pub(super) const NEXT: Known = leaf!(ANY, mut |vm, this, _, _| {
         Yields::Values => element,
         Yields::Entries => JsArray::from_values(vm, &[index.into(), element]).into(),
     })
-})
-.as_iterator_next();
+}

@@ -109,13 +109,15 @@ pub(super) fn for_each_cursor<const WIDTH: usize>(vm: &Vm, args: &Args<'_>) -> J
 }
 
 /// `%MapCursorNextKey(cursor)` and `%SetCursorNextKey(cursor)`. At the end they give the cursor itself.
-pub(super) fn next_key<const WIDTH: usize>(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let entry = args.get(0).as_instance().and_then(|iterator| advance::<WIDTH>(vm, &iterator));
-    Ok(entry.map_or(args.get(0), |(key, _)| key))
+#[inline]
+pub(super) fn next_key<const WIDTH: usize>(vm: &Vm, cursor: Value) -> Value {
+    let entry = cursor.as_instance().and_then(|iterator| advance::<WIDTH>(vm, &iterator));
+    entry.map_or(cursor, |(key, _)| key)
 }
 
 /// `%MapCursorValue(cursor)`: the value of the key that the cursor has just given.
-pub(super) fn current_value(_: &Vm, args: &Args<'_>) -> JsResult {
+#[inline]
+pub(super) fn current_value(cursor: Value) -> Value {
     let value = |iterator: Gc<Instance<TableIterator<2>>>| iterator.cursor().last_value::<2>();
-    Ok(args.get(0).as_instance().and_then(value).unwrap_or_default())
+    cursor.as_instance().and_then(value).unwrap_or_default()
 }

@@ -18,7 +18,7 @@ pub use iterator::copy_iterator;
 pub use lifetime::{clean_up_registries, clear_kept_objects};
 pub use table::{Cursor, MapTable, OrderedTable, SetTable};
 
-use upshift_vm::{Gc, IntrinsicSpec, JsResult, Member, Name, Object, Value, Vm};
+use upshift_vm::{Gc, IntrinsicSpec, JsResult, Known, Member, Name, Object, Value, Vm, leaf};
 
 const CALLBACKS: &str = include_str!("callbacks.js");
 
@@ -41,13 +41,17 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
 
 pub static NAMED: &[Member] = &[
     Member::method("MapCursor", 1, iterator::for_each_cursor::<2>),
-    Member::method("MapCursorNextKey", 1, iterator::next_key::<2>),
-    Member::method("MapCursorValue", 1, iterator::current_value),
+    Member::known("MapCursorNextKey", 1, |vm, args| Ok(iterator::next_key::<2>(vm, args.get(0))), MAP_NEXT_KEY),
+    Member::known("MapCursorValue", 1, |_, args| Ok(iterator::current_value(args.get(0))), CURRENT_VALUE),
     Member::method("SetCursor", 1, iterator::for_each_cursor::<1>),
-    Member::method("SetCursorNextKey", 1, iterator::next_key::<1>),
+    Member::known("SetCursorNextKey", 1, |vm, args| Ok(iterator::next_key::<1>(vm, args.get(0))), SET_NEXT_KEY),
     Member::method("CreateMap", 0, map::create),
     Member::method("MapGroup", 2, map::group),
 ];
+
+const MAP_NEXT_KEY: Known = leaf!(ANY, mut |vm, _, cursor, _| Some(iterator::next_key::<2>(vm, cursor)));
+const SET_NEXT_KEY: Known = leaf!(ANY, mut |vm, _, cursor, _| Some(iterator::next_key::<1>(vm, cursor)));
+const CURRENT_VALUE: Known = leaf!(ANY, |_, _, cursor, _| Some(iterator::current_value(cursor)));
 
 /// The end of the constructors of Map and WeakMap, with 24.1.1.2 AddEntriesFromIterable.
 fn add_entries(vm: &Vm, map: Gc<Object>, iterable: Value) -> JsResult {

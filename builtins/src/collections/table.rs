@@ -12,6 +12,8 @@ use std::cell::Cell;
 use upshift_vm::{Bytes, Field, Gc, HeapCell, Instance, JsResult, Trace, Tracer, Value, ValueArray, Vm};
 
 const MIN_CAPACITY: usize = 4;
+/// Up to this many entries are searched for an object one by one, which reads neither the index nor the object.
+const MAX_SCANNED: usize = 8;
 const MAX_CAPACITY: usize = 1 << 26;
 /// The word of the entries' array that points to its successor. The entries follow it.
 const SUCCESSOR: usize = 0;
@@ -68,6 +70,14 @@ impl Key {
             _ => return Some(Key { value, hash: identity_hash(vm, value, assign)?, has_contents: false }),
         };
         Some(Key { value, hash: mix(vm, contents), has_contents: true })
+    }
+}
+
+#[inline(always)]
+fn same_contents(vm: &Vm, key: Value, other: Value) -> bool {
+    match key.as_string().zip(other.as_string()) {
+        Some((key, other)) => key.equals(vm, other),
+        None => key.strictly_equals(vm, other),
     }
 }
 
@@ -170,7 +180,7 @@ impl<const WIDTH: usize> OrderedTable<WIDTH> {
             if slot ^ key.hash <= index.mask() {
                 let entry = index.entry_in(slot);
                 let other = entries.get(Self::key_word(entry));
-                if other == key.value || key.has_contents && key.value.strictly_equals(vm, other) {
+                if other == key.value || key.has_contents && same_contents(vm, key.value, other) {
                     return Some(Found { position, entry });
                 }
             }
@@ -179,16 +189,26 @@ impl<const WIDTH: usize> OrderedTable<WIDTH> {
         None
     }
 
+    #[inline(always)]
+    fn entry_of(&self, vm: &Vm, key: Value) -> Option<usize> {
+        let used = self.used.get() as usize;
+        if used <= MAX_SCANNED && key.is_object() {
+            let entries = self.entries.get();
+            return (0..used).find(|&entry| entries.get(Self::key_word(entry)) == key);
+        }
+        self.find(vm, Key::new(vm, key, false)?).map(|found| found.entry)
+    }
+
     /// The value of `key`, which in a set is the key.
     #[inline]
     pub fn get(&self, vm: &Vm, key: Value) -> Option<Value> {
-        let found = self.find(vm, Key::new(vm, key, false)?)?;
-        Some(self.entries.get().get(Self::value_word(found.entry)))
+        let entry = self.entry_of(vm, key)?;
+        Some(self.entries.get().get(Self::value_word(entry)))
     }
 
     #[inline]
     pub fn has(&self, vm: &Vm, key: Value) -> bool {
-        Key::new(vm, key, false).and_then(|key| self.find(vm, key)).is_some()
+        self.entry_of(vm, key).is_some()
     }
 
     /// Adds `key` if it is missing. A set ignores `value`.

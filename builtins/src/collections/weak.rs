@@ -3,7 +3,7 @@
 use super::weak_table::{WeakTable, can_be_held_weakly};
 use super::{add_entries, add_values};
 use upshift_vm::{
-    Args, Base, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Member, Native, Value, Vm, trace_fields,
+    Args, Base, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Known, Member, Native, Value, Vm, leaf, trace_fields,
 };
 
 #[derive(Default)]
@@ -26,11 +26,11 @@ pub(super) const WEAK_MAP_PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
     members: &[
         Member::intrinsic("constructor", Intrinsic::WeakMap),
         Member::method("delete", 1, |vm, args| Ok(this_map(vm, args)?.0.delete(vm, args.get(0)).is_some().into())),
-        Member::method("get", 1, |vm, args| Ok(this_map(vm, args)?.0.get(vm, args.get(0)).unwrap_or_default())),
+        Member::known("get", 1, get, MAP_GET),
         Member::method("getOrInsert", 2, |vm, args| get_or_insert(vm, args, false)),
         Member::method("getOrInsertComputed", 2, |vm, args| get_or_insert(vm, args, true)),
-        Member::method("has", 1, |vm, args| Ok(this_map(vm, args)?.0.get(vm, args.get(0)).is_some().into())),
-        Member::method("set", 2, set),
+        Member::known("has", 1, |vm, args| Ok(this_map(vm, args)?.0.has(vm, args.get(0)).into()), MAP_HAS),
+        Member::known("set", 2, set, MAP_SET),
         Member::string_tag("WeakMap"),
     ],
 };
@@ -45,13 +45,30 @@ pub(super) const WEAK_SET_PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
     id: Intrinsic::WeakSetPrototype,
     base: Base::Object(Some(Intrinsic::ObjectPrototype)),
     members: &[
-        Member::method("add", 1, add),
+        Member::known("add", 1, add, SET_ADD),
         Member::intrinsic("constructor", Intrinsic::WeakSet),
         Member::method("delete", 1, |vm, args| Ok(this_set(vm, args)?.0.delete(vm, args.get(0)).is_some().into())),
-        Member::method("has", 1, |vm, args| Ok(this_set(vm, args)?.0.get(vm, args.get(0)).is_some().into())),
+        Member::known("has", 1, |vm, args| Ok(this_set(vm, args)?.0.has(vm, args.get(0)).into()), SET_HAS),
         Member::string_tag("WeakSet"),
     ],
 };
+
+const MAP_GET: Known =
+    leaf!(ANY, |vm, this, key, _| Some(this.as_instance::<WeakMap>()?.0.get(vm, key).unwrap_or_default()));
+const MAP_HAS: Known = leaf!(BOOLEAN, |vm, this, key, _| Some(this.as_instance::<WeakMap>()?.0.has(vm, key).into()));
+const SET_HAS: Known = leaf!(BOOLEAN, |vm, this, key, _| Some(this.as_instance::<WeakSet>()?.0.has(vm, key).into()));
+
+const MAP_SET: Known = leaf!(OBJECT, mut |vm, this, key, value| {
+    let map = this.as_instance::<WeakMap>().filter(|_| can_be_held_weakly(key))?;
+    map.0.set(vm, &*map, key, value);
+    Some(this)
+});
+
+const SET_ADD: Known = leaf!(OBJECT, mut |vm, this, key, _| {
+    let set = this.as_instance::<WeakSet>().filter(|_| can_be_held_weakly(key))?;
+    set.0.set(vm, &*set, key, Value::TRUE);
+    Some(this)
+});
 
 #[inline]
 fn this_map(vm: &Vm, args: &Args<'_>) -> JsResult<Gc<Instance<WeakMap>>> {
@@ -73,6 +90,11 @@ fn weak_map(vm: &Vm, args: &Args<'_>) -> JsResult {
     args.expect_new(vm)?;
     let map = Instance::new(vm, args.new_prototype(vm, Intrinsic::WeakMapPrototype)?, WeakMap::default());
     add_entries(vm, map.object(), args.get(0))
+}
+
+/// 24.3.3.3 WeakMap.prototype.get ( key )
+fn get(vm: &Vm, args: &Args<'_>) -> JsResult {
+    Ok(this_map(vm, args)?.0.get(vm, args.get(0)).unwrap_or_default())
 }
 
 /// 24.3.3.4 WeakMap.prototype.getOrInsert ( key, value ), and 24.3.3.5 getOrInsertComputed ( key, callback )

@@ -1,12 +1,19 @@
 //! A hash table of ephemerons: each value lives only as long as something else keeps its key alive.
 //!
-//! The slots lie outside the heap, with open addressing. The collector clears a dead entry to the hole, which is also
+//! The slots, with open addressing, lie in the holder while they are few, and then outside the heap. The collector clears a dead entry to the hole, which is also
 //! what a deleted one leaves. A scavenge visits only the entries that may hold a young cell, so it costs nothing
 //! for a large table that has settled.
 
-use super::identity_hash;
+use super::mix;
+use smallvec::SmallVec;
 use std::cell::{Cell, RefCell};
 use upshift_vm::{Field, HeapCell, Trace, Tracer, Value, Vm};
+
+/// A table of this many slots may be full, and is traced whole.
+const FEW: usize = 4;
+/// This many objects that were numbered one after another get slots side by side. Programs tend to come back to
+/// objects in the same order, so that a large table then misses the processor's cache far less often.
+const RUN: u32 = 32;
 
 #[derive(Default)]
 struct Slot {
@@ -28,20 +35,27 @@ impl Slot {
 }
 
 /// Its keys can be held weakly. It lies in a cell, the `holder` of its methods.
-#[derive(Default)]
 pub(super) struct WeakTable {
-    /// Their number is zero or a power of two.
-    slots: RefCell<Box<[Slot]>>,
+    /// Their number is a power of two.
+    slots: RefCell<SmallVec<[Slot; FEW]>>,
     /// The slots that have ever had a key.
     used: Cell<usize>,
     recent: RefCell<Vec<usize>>,
+}
+
+impl Default for WeakTable {
+    #[inline]
+    fn default() -> WeakTable {
+        let slots = RefCell::new(SmallVec::from_buf(Default::default()));
+        WeakTable { slots, used: Cell::new(0), recent: RefCell::default() }
+    }
 }
 
 impl Trace for WeakTable {
     fn trace(&self, tracer: &mut Tracer) {
         let (slots, is_major) = (self.slots.borrow(), tracer.is_major());
         let mut visit = |slot: &Slot| tracer.visit_ephemeron(slot.key.raw(), slot.value.raw(), Value::HOLE.bits());
-        if is_major {
+        if is_major || slots.len() == FEW {
             return slots.iter().filter(|slot| slot.is_live()).for_each(visit);
         }
         self.recent.borrow_mut().retain(|&position| {
@@ -58,9 +72,19 @@ pub(super) fn can_be_held_weakly(value: Value) -> bool {
     value.is_object() || value.as_symbol().is_some_and(|symbol| !symbol.is_registered.get())
 }
 
-/// The positions at which a key with `hash` may be, in order.
+/// An object gets a hash only if `assign`: without one, it is in no table.
+#[inline(always)]
+fn hash_of(vm: &Vm, key: Value, assign: bool) -> Option<u32> {
+    // Symbols never move.
+    let Some(object) = key.as_object() else { return Some(mix(vm, key.bits())) };
+    let number = if assign { object.identity_hash(vm) } else { object.existing_identity_hash()? };
+    Some(mix(vm, (number / RUN).into()).wrapping_add(number % RUN))
+}
+
+/// The positions at which a key with `hash` may be, in order. A step is odd, and leaves the run that is in the way.
+#[inline(always)]
 fn probe(slots: &[Slot], hash: u32) -> impl Iterator<Item = usize> {
-    (0..slots.len()).map(move |step| (hash as usize + step) & (slots.len() - 1))
+    (0..slots.len()).map(move |step| (hash as usize + step * (RUN as usize + 1)) & (slots.len() - 1))
 }
 
 impl WeakTable {
@@ -73,14 +97,19 @@ impl WeakTable {
 
     #[inline]
     pub fn get(&self, vm: &Vm, key: Value) -> Option<Value> {
-        let position = self.find(key, identity_hash(vm, key, false)?)?;
+        let position = self.find(key, hash_of(vm, key, false)?)?;
         Some(self.slots.borrow()[position].value.get())
     }
 
+    #[inline]
+    pub fn has(&self, vm: &Vm, key: Value) -> bool {
+        self.get(vm, key).is_some()
+    }
+
     pub fn set(&self, vm: &Vm, holder: &impl HeapCell, key: Value, value: Value) {
-        let hash = identity_hash(vm, key, true).expect("the hash was assigned");
+        let hash = hash_of(vm, key, true).expect("the hash was assigned");
         let position = self.find(key, hash).unwrap_or_else(|| {
-            if 2 * self.used.get() >= self.slots.borrow().len() {
+            if self.used.get() >= FEW.max(self.slots.borrow().len() / 2) {
                 self.rebuild(vm);
             }
             self.vacancy(hash)
@@ -91,7 +120,7 @@ impl WeakTable {
 
     /// Returns the value that `key` had.
     pub fn delete(&self, vm: &Vm, key: Value) -> Option<Value> {
-        let position = self.find(key, identity_hash(vm, key, false)?)?;
+        let position = self.find(key, hash_of(vm, key, false)?)?;
         let slot = &self.slots.borrow()[position];
         let value = slot.value.get();
         slot.key.init(Some(Value::HOLE));
@@ -107,18 +136,19 @@ impl WeakTable {
     }
 
     fn fill(&self, position: usize, key: Value, value: Value, hash: u32) {
-        let slot = &self.slots.borrow()[position];
+        let slots = self.slots.borrow();
+        let slot = &slots[position];
         slot.key.init(Some(key));
         slot.value.init(value);
         slot.hash.set(hash);
-        if slot.holds_young_cell() && !slot.is_recent.replace(true) {
+        if slots.len() > FEW && slot.holds_young_cell() && !slot.is_recent.replace(true) {
             self.recent.borrow_mut().push(position);
         }
     }
 
     fn rebuild(&self, vm: &Vm) {
         let live = self.slots.borrow().iter().filter(|slot| slot.is_live()).count();
-        let capacity = (3 * live).next_power_of_two().max(8);
+        let capacity = (3 * live).next_power_of_two().max(4 * FEW);
         let old = self.slots.replace(std::iter::repeat_with(Slot::default).take(capacity).collect());
         vm.heap.add_external_bytes(capacity.saturating_sub(old.len()) * size_of::<Slot>());
         self.used.set(0);

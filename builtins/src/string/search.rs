@@ -2,7 +2,46 @@
 
 use super::{TextOps, clamped, index_or_minus_one, this_string};
 use crate::regexp::is_regexp;
-use upshift_vm::{Args, JsResult, Text, Vm};
+use upshift_vm::{Args, JsResult, Known, Text, Value, Vm, leaf};
+
+pub(super) const STARTS_WITH: Known = leaf!(BOOLEAN, |vm, this, needle, position| {
+    let (haystack, needle, start) = plain_operands(vm, this, needle, position, 0)?;
+    Some(haystack.has_at(needle, start).into())
+});
+
+pub(super) const ENDS_WITH: Known = leaf!(BOOLEAN, |vm, this, needle, position| {
+    let (haystack, needle, end) = plain_operands(vm, this, needle, position, i32::MAX)?;
+    Some(has_before(haystack, needle, end).into())
+});
+
+pub(super) const INCLUDES: Known = leaf!(BOOLEAN, |vm, this, needle, position| {
+    let (haystack, needle, start) = plain_operands(vm, this, needle, position, 0)?;
+    Some(haystack.find(needle, start).is_some().into())
+});
+
+pub(super) const INDEX_OF: Known = leaf!(INT32, |vm, this, needle, position| {
+    let (haystack, needle, start) = plain_operands(vm, this, needle, position, 0)?;
+    Some(index_or_minus_one(haystack.find(needle, start)))
+});
+
+/// The two texts and the clamped position, if none needs a conversion that could run the program.
+#[inline(always)]
+fn plain_operands<'a>(
+    vm: &Vm,
+    this: Value,
+    needle: Value,
+    position: Value,
+    default: i32,
+) -> Option<(Text<'a>, Text<'a>, usize)> {
+    let haystack = this.as_string()?;
+    let position = position.defined().map_or(Some(default), Value::as_int)?;
+    Some((haystack.text(vm), needle.as_string()?.text(vm), position.clamp(0, haystack.len() as i32) as usize))
+}
+
+#[inline(always)]
+fn has_before(haystack: Text<'_>, needle: Text<'_>, end: usize) -> bool {
+    end.checked_sub(needle.len()).is_some_and(|start| haystack.has_at(needle, start))
+}
 
 /// `this`, and a first argument that must not be a regular expression.
 #[inline(always)]
@@ -21,7 +60,7 @@ fn haystack_and_needle<'a>(vm: &Vm, args: &Args<'_>) -> JsResult<(Text<'a>, Text
 pub(super) fn ends_with(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (haystack, needle) = haystack_and_needle(vm, args)?;
     let end = clamped(vm, args.get(1), haystack.len(), haystack.len())?;
-    Ok(end.checked_sub(needle.len()).is_some_and(|start| haystack.has_at(needle, start)).into())
+    Ok(has_before(haystack, needle, end).into())
 }
 
 /// 22.1.3.8 String.prototype.includes ( searchString \[ , position ] )

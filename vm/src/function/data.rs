@@ -176,7 +176,11 @@ impl FunctionData {
         let kind = if native.is_constructor { FunctionKind::NativeConstructor } else { FunctionKind::Method };
         let (origin, name) = (Origin::Native(native), vm.intern(native.name));
         let function = SourceFunction { origin, kind, name, length: native.length.into(), size_hint: 0 };
-        let entry = if vm.events.meter().is_some() { super::native::metered_entry } else { super::native::entry };
+        let entry = match native.known {
+            _ if vm.events.meter().is_some() => super::native::metered_entry,
+            Some(Known::BoundFunction) => super::native::bound_entry,
+            _ => super::native::entry,
+        };
         let data = FunctionData::new(vm, function, entry);
         data.open_account(vm);
         data

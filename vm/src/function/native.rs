@@ -232,6 +232,27 @@ pub(super) unsafe extern "C" fn entry(
     Frame::run(vm, data.cell(), || (native.call)(vm, &Args { callee, this, new_target, values }))
 }
 
+/// The entry of bound functions. A call with no bound arguments is passed on with no frame of its own.
+pub(super) unsafe extern "C" fn bound_entry(
+    vm: &Vm,
+    callee: Gc<Function>,
+    this: Value,
+    arguments: *const Value,
+    count: usize,
+    new_target: Value,
+) -> JsResult {
+    if new_target.is_undefined()
+        && let Some(&[target, this]) = callee.context().cast::<ValueArray>().map(|captures| captures.values())
+        && let Some(target) = target.as_function()
+    {
+        vm.check_stack()?;
+        // SAFETY: the calling convention.
+        return target.call(vm, this, unsafe { std::slice::from_raw_parts(arguments, count) });
+    }
+    // SAFETY: the calling convention.
+    unsafe { entry(vm, callee, this, arguments, count, new_target) }
+}
+
 /// The entry under `--predictable`.
 pub(super) unsafe extern "C" fn metered_entry(
     vm: &Vm,

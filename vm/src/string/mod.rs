@@ -309,9 +309,26 @@ impl std::fmt::Display for Gc<JsString> {
 #[inline]
 pub fn same_text(left: Text<'_>, right: Text<'_>) -> bool {
     match (left, right) {
-        (Text::Latin1(left), Text::Latin1(right)) => left == right,
+        (Text::Latin1(left), Text::Latin1(right)) => same_bytes(left, right),
         (Text::Utf16(left), Text::Utf16(right)) => left == right,
         _ => left.units().eq(right.units()),
+    }
+}
+
+/// Most strings that are compared are names, for which a call of `memcmp` costs more than the comparison.
+#[inline(always)]
+fn same_bytes(left: &[u8], right: &[u8]) -> bool {
+    #[inline(always)]
+    fn same_ends<const N: usize>(left: &[u8], right: &[u8]) -> bool {
+        left.first_chunk::<N>() == right.first_chunk::<N>() && left.last_chunk::<N>() == right.last_chunk::<N>()
+    }
+    match left.len() {
+        length if length != right.len() => false,
+        2..4 => same_ends::<2>(left, right),
+        4..8 => same_ends::<4>(left, right),
+        8..16 => same_ends::<8>(left, right),
+        16..=32 => same_ends::<16>(left, right),
+        _ => left == right,
     }
 }
 

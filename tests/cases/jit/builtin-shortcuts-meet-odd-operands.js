@@ -1,0 +1,92 @@
+// Each builtin is first run hot on plain operands, and then given those that its short cut must decline.
+function check(name, call, plain, ...odd) {
+  for (let i = 0; i < 2000; i++) call(...plain);
+  const outcome = (operands) => {
+    try {
+      return String(call(...operands));
+    } catch (error) {
+      return error.name;
+    }
+  };
+  console.log(name, [plain, ...odd].map(outcome).join(' | '));
+}
+
+const searches = [
+  ['abcab', 'ab', undefined],
+  ['abcab', 'ab', 3],
+  ['abcab', 'ab', -1],
+  ['abcab', 'ab', 99],
+  ['abcab', '', 99],
+  ['abcab', 'ab', 2.5],
+  ['abcab', 'ab', null],
+  ['abcab', 'ab', { valueOf: () => 2 }],
+  ['abcab', /ab/, 0],
+  ['a1', 1, undefined],
+  ['한ab', 'ab', 1],
+  [new String('ab'), 'ab', undefined],
+];
+check('startsWith', (text, part, at) => text.startsWith(part, at), ...searches);
+check('endsWith', (text, part, at) => text.endsWith(part, at), ...searches);
+check('includes', (text, part, at) => text.includes(part, at), ...searches);
+check('indexOf', (text, part, at) => text.indexOf(part, at), ...searches);
+
+const key = {};
+const weakKeys = [[key], [{}], [Symbol()], [Symbol.for('registered')], [1], [undefined]];
+const weakMap = new WeakMap();
+const weakSet = new WeakSet();
+check('WeakMap', (k) => [weakMap.has(k), weakMap.set(k, 1).get(k), weakMap.delete(k), weakMap.get(k)], ...weakKeys);
+check('WeakSet', (k) => [weakSet.has(k), weakSet.add(k).has(k), weakSet.delete(k), weakSet.has(k)], ...weakKeys);
+const { get } = WeakMap.prototype;
+check('receiver', (map) => get.call(map, key), [weakMap], [weakSet], [new Map()], [1]);
+
+// Small tables are kept and searched in another way than large ones.
+for (const Table of [Map, WeakMap]) {
+  const objects = Array.from({ length: 200 }, () => ({}));
+  const table = new Table();
+  let wrong = 0;
+  objects.forEach((object, n) => {
+    table.set(object, { n });
+    if (n % 3 === 2) table.delete(objects[n - 1]);
+    const isKept = (m) => m <= n && (m % 3 !== 1 || m === n);
+    wrong += objects.filter((other, m) => table.get(other)?.n !== (isKept(m) ? m : undefined)).length;
+  });
+  console.log(Table.name, wrong);
+}
+
+function visit(table) {
+  const seen = [];
+  table.forEach((value, name) => {
+    seen.push(`${name}=${value}`);
+    if (name === 'a') table.delete('b') && table.set('d', 4);
+  });
+  return seen;
+}
+check('forEach', (names) => visit(new Map([...names].map((name, n) => [name, n]))), ['xyz'], ['abc'], ['']);
+
+function receiver() {
+  'use strict';
+  return new.target ? [] : [this, ...arguments];
+}
+const bound = receiver.bind('this');
+check('bound', (f) => f(1), [bound], [bound.bind('other')], [bound.bind(0, 'first')], [class {}.bind()]);
+check('bound new', (F) => new F(1).length, [bound], [(() => {}).bind()]);
+
+const mapIterator = Object.getPrototypeOf(new Map().keys());
+const borrowed = { [Symbol.iterator]: () => ({ next: mapIterator.next }) };
+check('copy', (items) => [...new Set(items)], [new Set([1, 2])], [[1, , 2].values()], ['aba'], [borrowed]);
+
+function resize(array, length) {
+  'use strict';
+  array.length = length;
+  return array.length;
+}
+const stuck = Object.defineProperty([1, 2, 3], 1, { configurable: false });
+check('length', resize, [[1, 2], 1], [[], 5], [[], -1], [[], 1.5], [Object.freeze([1]), 0], [stuck, 0]);
+
+// Texts that differ in one place, at each length that is compared in a way of its own.
+let confused = 0;
+for (let length = 1; length < 40; length++) {
+  const spell = (odd) => Array.from({ length }, (_, at) => (at === odd ? 'b' : 'a')).join('');
+  for (let odd = 0; odd < length; odd++) confused += (spell(odd) === spell(-1)) + (spell(odd) !== spell(odd));
+}
+console.log('confused', confused);
