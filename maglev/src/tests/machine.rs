@@ -96,7 +96,7 @@ impl Machine {
 
     /// What the engine's own trampoline will call.
     pub fn set_rare_helper(&mut self, helper: &CodeBlock) {
-        self.engine.words[(Vm::RARE_CALL_OFFSET + offset_of!(RareCall, dispatch)) / 8] = helper.address() as u64;
+        self.engine.words[(Vm::RARE_CALL_OFFSET + offset_of!(RareCall, helper)) / 8] = helper.address() as u64;
     }
 
     pub fn data_address(&self) -> u64 {
