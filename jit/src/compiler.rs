@@ -69,8 +69,11 @@ impl Jit {
         // Looking at an object can prepare it for being watched, and so break an earlier assumption. That happens
         // once for each object.
         let built = (0..3).map(|_| build(vm, request)).find(|built| built.assumptions.iter().all(Watch::is_valid));
-        let Built { graph, order, constants, positions, assumptions, inlined, expected_shapes, switches } =
+        let Built { graph, order, constants, positions, assumptions, inlined, expected_shapes, switches, is_too_large } =
             built.ok_or(Failure::Passing("its assumptions did not hold"))?;
+        if is_too_large {
+            return Err(Failure::Lasting("its frame states list too many values".into()));
+        }
         let constants = ValueArray::new_in(vm, Space::Old, &constants, constants.len(), Value::UNDEFINED);
         let code = Code::new(vm, data, request.tier, request.osr_offset);
         code.constants.set(&*code, Some(constants));

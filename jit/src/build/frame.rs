@@ -163,6 +163,7 @@ impl<'a> Builder<'a> {
         }
         inputs.extend(frame.caller.map(|caller| caller.state));
         let catches = frame.body.unit.code.handler_at(offset).is_some();
+        self.listed_values += inputs.len();
         self.graph.frames.push(FrameInfo { offset, mode, registers, catches });
         let info = FrameInfoId(self.graph.frames.len() as u32 - 1);
         self.graph.add(Node { inputs, ..Node::new(Op::FrameState(info), &[], PositionId(0)) })

@@ -59,6 +59,9 @@ impl Builder<'_> {
                 continue;
             }
             self.arrive(offset);
+            if self.is_too_large() {
+                self.flow = None;
+            }
             let (instr, next) = decode_at(&self.body().unit.code.bytes, offset);
             if self.flow.is_some() {
                 let frame = self.frame_mut();

@@ -81,7 +81,12 @@ pub struct Built {
     pub expected_shapes: ExpectedShapes,
     /// What each of [`SWITCHES`] did.
     pub switches: Vec<PassReport>,
+    /// The builder has stopped halfway, at [`MAX_LISTED_VALUES`], and the graph is of no use.
+    pub is_too_large: bool,
 }
+
+/// Each frame state lists the live registers, so together they grow as the product of a function's calls and values.
+const MAX_LISTED_VALUES: usize = 10_000_000;
 
 /// The optimizations that happen while the graph is built. Each has a switch, like a pass.
 pub const SWITCHES: [&str; 3] = ["inlining", "loop-peeling", "known-facts"];
@@ -116,6 +121,8 @@ struct Builder<'a> {
     lengthened_arrays: FxHashSet<NodeId>,
     /// The constants that a phi chooses between.
     choices: FxHashMap<NodeId, Inputs>,
+    /// By all frame states so far.
+    listed_values: usize,
     peeled_loops: u32,
     reused_nodes: u32,
 }
@@ -142,14 +149,17 @@ pub fn build(vm: &Vm, request: Request) -> Built {
         pristine_arguments: FxHashMap::default(),
         lengthened_arrays: FxHashSet::default(),
         choices: FxHashMap::default(),
+        listed_values: 0,
         peeled_loops: 0,
         reused_nodes: 0,
     };
     builder.build_function(request);
     let switches = builder.reports();
+    let is_too_large = builder.is_too_large();
     let Builder { graph, order, constants, positions, assumptions, inlining, expected_shapes, .. } = builder;
     let inlined = inlining.functions;
-    Built { graph, order, constants: constants.values, positions, assumptions, inlined, expected_shapes, switches }
+    let constants = constants.values;
+    Built { graph, order, constants, positions, assumptions, inlined, expected_shapes, switches, is_too_large }
 }
 
 impl Builder<'_> {
@@ -169,6 +179,10 @@ impl Builder<'_> {
         }
         self.walk_function();
         self.finish_returns();
+    }
+
+    fn is_too_large(&self) -> bool {
+        self.listed_values > MAX_LISTED_VALUES
     }
 
     fn parameter(&mut self, parameter: Parameter, ty: Type) -> NodeId {

@@ -16,3 +16,12 @@ wide(count, 1);
 %OptimizeFunctionOnNextCall(wide);
 assertSame(150000, wide(count, 1));
 assertUnoptimized(wide);
+
+// So would the frame states of so many calls, each of which lists all the values.
+const names = Array.from({ length: 4000 }, (_, n) => `v${n}`);
+const definitions = names.map((name, n) => `const ${name} = a ^ ${n};`).join("");
+const busy = Function("f", "a", `${definitions} for (let i = 0; i < 2; i++) { ${"if (f()) a++;".repeat(4000)} } return ${names.join("+")};`);
+const total = busy(count, 0);
+%OptimizeFunctionOnNextCall(busy);
+assertSame(total, busy(count, 0));
+assertUnoptimized(busy);
