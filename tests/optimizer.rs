@@ -60,6 +60,15 @@ fn code_does_not_grow_as_the_product_of_calls_and_live_values() {
     }
 }
 
+/// An id depends on how many shapes the library has made.
+fn without_shape_id(line: &str) -> String {
+    let starts = ["HasShape[", "Allocate(Object) ", "Allocate(Array) "];
+    match starts.into_iter().find_map(|start| Some((start, line.split_once(start)?))) {
+        Some((start, (before, after))) => format!("{before}{start}shape{}", after.trim_start_matches(char::is_numeric)),
+        None => line.trim_end().to_owned(),
+    }
+}
+
 /// `tests/passes/NAME.js` has a function `f`, and first a line with the passes to run. Its snapshot shows the graph
 /// before and after the last of them. `INSTA_UPDATE=always` rewrites the snapshots.
 #[test]
@@ -73,7 +82,7 @@ fn each_pass_matches_its_snapshot() {
         let listing = stdout(common::test_shell().args(flags));
         let stages: Vec<_> = listing.split("-- after ").skip(1).collect();
         let shown = stages[stages.len().saturating_sub(2)..].iter().map(|stage| format!("-- after {stage}"));
-        let text = shown.collect::<String>().lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
+        let text = shown.collect::<String>().lines().map(without_shape_id).collect::<Vec<_>>().join("\n");
         insta::with_settings!({ snapshot_path => "passes", prepend_module_to_snapshot => false, omit_expression => true }, {
             insta::assert_snapshot!(name, text);
         });
