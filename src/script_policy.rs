@@ -32,6 +32,7 @@ fn describe(function: &Facts) -> Json {
         "marked": function.marked.map(Tier::name),
         "nextTier": function.next_tier.map(Tier::name),
         "topTier": function.top_tier.map(Tier::name),
+        "loopTier": function.loop_tier.map(Tier::name),
         "ticks": function.ticks,
         "bytecodeLength": function.bytecode_length,
         "invocations": function.invocations,

@@ -76,6 +76,14 @@ fn one_long_call_climbs_through_both_tiers() {
 }
 
 #[test]
+fn a_later_loop_does_not_wait_for_turbofan_in_the_interpreter() {
+    let events = run("two-loops", &[]);
+    let entries = select(&events, "osr-entry", "run").into_iter();
+    let entries = entries.map(|entry| (entry["site"]["line"].as_u64().unwrap(), entry["tier"].as_str().unwrap()));
+    assert_eq!(entries.collect::<Vec<_>>(), [(4, "maglev"), (4, "turbofan"), (5, "maglev"), (5, "turbofan")]);
+}
+
+#[test]
 fn quick_code_finds_what_the_compiler_thread_has_finished() {
     let events = run("climb", &["--predictable", "--concurrent-recompilation", "--cost-cranelift-instruction=1000"]);
     assert_eq!(moves(&events, "read")[..2], ["install maglev", "install turbofan"]);

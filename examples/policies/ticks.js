@@ -1,9 +1,9 @@
 // The built-in policy `ticks` with its default thresholds, as a start for your own:
 //
 //   upshift --policy=examples/policies/ticks.js --trace-opt examples/tiering.js
-const MAGLEV = { budget: 8192, ticks: 0, allowancePerTick: 200 };
+const MAGLEV = { budget: 24576, ticks: 0, allowancePerTick: 200 };
 const TURBOFAN = { budget: 147456, ticks: 2, allowancePerTick: 1200 };
-const TICKS_IN_MAGLEV = 20;
+const TICKS_IN_MAGLEV = 60;
 
 const needed = (f, rule) => rule.ticks + Math.floor(f.bytecodeLength / rule.allowancePerTick);
 const backOff = (f, tier) => (tier === 'maglev' ? f.maglevDeopts : f.deopts) ** 2;
@@ -22,4 +22,4 @@ function towardTurboFan(f) {
 
 exports.initialBudget = (f) => (f.nextTier === 'maglev' ? MAGLEV : TURBOFAN).budget;
 exports.onTick = (f) => (f.nextTier === 'maglev' ? towardMaglev(f) : towardTurboFan(f));
-exports.wantsOsr = (f) => f.ticks >= backOff(f, f.marked ?? f.tier);
+exports.wantsOsr = (f) => f.ticks >= backOff(f, f.loopTier);

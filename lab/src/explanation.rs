@@ -214,14 +214,19 @@ fn why_not(story: &Story<'_>, config: &Line) -> Option<String> {
         _ if story.waits_in_loop(Tier::TurboFan) => return None,
         (Some("marked"), _) => "the program ended before its code was ready".into(),
         (_, None) => "it never ran enough bytecode for a tick".into(),
-        (_, Some(tick)) => ticks_so_far(story, tick),
+        (_, Some(tick)) => {
+            let is_maglev_next = config.flags["maglev"] == true
+                && !has_quick_code
+                && story.state(Tier::Maglev) != Some("compile-failed");
+            ticks_so_far(story, tick, if is_maglev_next { " toward quick code" } else { "" })
+        }
     };
     let again = if story.state(Tier::TurboFan) == Some("deopt") { " again" } else { "" };
     Some(format!("{}not optimized{again}: {why}", if has_quick_code { "in quick code, and " } else { "" }))
 }
 
 /// How far the function has come toward its next tier. `tick` is its last.
-fn ticks_so_far(story: &Story<'_>, tick: &Line) -> String {
+fn ticks_so_far(story: &Story<'_>, tick: &Line, toward: &str) -> String {
     let is_reset = |event: &&&Line| {
         matches!(&*event.event, "feedback" | "deopt") || event.event == "install" && event.tier() == Tier::Maglev
     };
@@ -231,7 +236,7 @@ fn ticks_so_far(story: &Story<'_>, tick: &Line) -> String {
     let mut words = match tick.needed {
         // What that tick needed was for the code that it has brought.
         _ if ticks == 0 && !has_waited => "it has had no tick since".into(),
-        Some(needed) if has_waited => format!("{ticks} of {} ticks", u64::from(needed) + 1),
+        Some(needed) if has_waited => format!("{ticks} of {} ticks{toward}", u64::from(needed) + 1),
         _ => format!("after {ticks} ticks, the policy's last word was {}", tick.decision),
     };
     if let Some(Line { site: Some(site), from, to, .. }) = story.last("feedback") {

@@ -4,9 +4,9 @@
 //! loop at whose back edge it happened, if not at a return, and `running` is the tier of that frame.
 
 use upshift_vm::events::{Event, EventKind};
-use upshift_vm::{Function, Gc, Tier, Vm};
+use upshift_vm::{Function, FunctionData, Gc, Tier, Vm};
 
-use crate::limits::{is_too_large, may_compile};
+use crate::limits::{is_open_to, is_too_large, may_compile};
 use crate::policy::{Decision, Facts};
 use crate::requests::{mark, marked};
 use crate::{Cause, Request, Tiering, budget};
@@ -53,14 +53,11 @@ impl Tiering {
                 return;
             }
         }
-        let Some(tier) = marked(&data).max(data.tier()).filter(|&tier| Some(tier) > running) else { return };
-        if header.is_none() || !vm.flags.use_osr || data.code(tier, header).is_some() {
-            return;
-        }
+        let Some(tier) = header.and_then(|header| tier_for_loop(vm, &data, header, running)) else { return };
         // A marked function that is called again and again will soon enter its code at the start.
-        let is_stuck = data.tier() == Some(tier) || same_call || tier == Tier::Maglev && facts.invocations == 1;
+        let is_stuck = data.tier() >= Some(tier) || same_call || tier == Tier::Maglev && facts.invocations == 1;
         let is_busy = data.any_code(|code| code.tier == tier && code.osr_offset.is_some() && !code.is_installed());
-        facts.marked = marked(&data);
+        facts.loop_tier = Some(tier);
         if is_stuck && !is_busy && self.policy.wants_osr(&facts) && may_compile(vm, &data, tier) {
             mark(vm, &data, tier, "long-loop", header);
             self.compile(vm, Request { function, tier, osr_offset: header, cause: Cause::Policy });
@@ -90,4 +87,14 @@ impl Tiering {
         }
         decision
     }
+}
+
+/// The tier whose code for that loop the frame lacks, if its function has reached a higher one than it runs in.
+fn tier_for_loop(vm: &Vm, data: &FunctionData, header: u32, running: Option<Tier>) -> Option<Tier> {
+    let reached = marked(data).max(data.tier()).filter(|&tier| vm.flags.use_osr && Some(tier) > running)?;
+    // TurboFan is long in coming, so a function that has come by way of Maglev does not wait for it in the interpreter.
+    let knows_maglev = data.any_code(|code| code.tier == Tier::Maglev) || data.profile.deopts[Tier::Maglev].get() > 0;
+    let has_nothing = running.is_none() && data.best_code(Some(header)).is_none();
+    let tier = if has_nothing && knows_maglev && is_open_to(vm, data, Tier::Maglev) { Tier::Maglev } else { reached };
+    data.code(tier, Some(header)).is_none().then_some(tier)
 }

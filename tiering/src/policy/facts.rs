@@ -38,6 +38,8 @@ pub struct Facts<'a> {
     pub next_tier: Option<Tier>,
     /// The highest tier that is switched on and has not given it up.
     pub top_tier: Option<Tier>,
+    /// In [`Policy::wants_osr`](super::Policy::wants_osr), the tier that would compile the loop.
+    pub loop_tier: Option<Tier>,
     /// Whether [`Decision::optimize`] would mark it.
     pub is_candidate: bool,
 }
@@ -100,6 +102,7 @@ impl Facts<'_> {
             feedback_changed: vm.feedback_changed.get(),
             next_tier,
             top_tier,
+            loop_tier: None,
             is_candidate: next_tier.is_some() && top_tier == vm.flags.top_tier(),
         }
     }

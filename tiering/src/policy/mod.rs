@@ -20,7 +20,7 @@ pub trait Policy {
     fn on_tick(&self, function: &Facts) -> Decision;
 
     /// A frame below the tier that its function has [reached](Facts::reached) has ticked at a back edge. Is that loop
-    /// to be compiled for that tier?
+    /// to be compiled, by [`Facts::loop_tier`]?
     fn wants_osr(&self, _function: &Facts) -> bool {
         true
     }

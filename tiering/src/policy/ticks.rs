@@ -91,6 +91,6 @@ impl Policy for Ticks {
     }
 
     fn wants_osr(&self, function: &Facts) -> bool {
-        function.reached().is_some_and(|tier| function.ticks >= self.backoff(function.deopts_in(tier)))
+        function.loop_tier.is_some_and(|tier| function.ticks >= self.backoff(function.deopts_in(tier)))
     }
 }
