@@ -152,3 +152,15 @@ fn the_summary_divides_native_time_between_the_tiers() {
         assert!(times.iter().all(|&time| time > 0) && native.abs_diff(times.iter().sum()) <= 2, "{subject}");
     }
 }
+
+#[test]
+fn the_compiler_thread_takes_the_hotter_function_first() {
+    let flags = ["--predictable", "--no-maglev", "--interrupt-budget=1000", "--cost-cranelift-instruction=4000000000"];
+    let events = common::events_of("tests/js/tiering/fixtures/queue.js", &flags);
+    let order = |kind: &str| -> Vec<_> {
+        let of_kind = events.iter().filter(|event| event["event"] == kind);
+        of_kind.map(|event| event["function"].as_str().unwrap()).collect()
+    };
+    assert_eq!(order("marked"), ["first", "lukewarm", "hot"]);
+    assert_eq!(order("install"), ["first", "hot", "lukewarm"]);
+}

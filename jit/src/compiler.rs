@@ -119,8 +119,8 @@ impl Jit {
 
     fn submit(&self, vm: &Vm, pending: Pending, job: Job) {
         let key = pending.code.address();
-        // Small functions first: they are the quickest to pay off.
-        let priority = u64::MAX - pending.nodes as u64;
+        // The gain is the function's share of all ticks, and the cost its size. The best ratio goes first.
+        let priority = u64::MAX - pending.nodes as u64 * u64::from(pending.code.function.profile.tick_gap.get());
         self.pending.borrow_mut().insert(key, pending);
         let Some(meter) = vm.events.meter() else {
             return self.thread.get_or_init(CompilerThread::new).submit(priority, Box::new(move || (key, job.run())));

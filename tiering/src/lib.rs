@@ -31,6 +31,8 @@ pub use limits::{is_open_to, refuse};
 pub use policy::Policy;
 pub use upshift_vm::Tier;
 
+use std::cell::Cell;
+
 use policy::Facts;
 use upshift_vm::events::{Activity, Event, EventKind};
 use upshift_vm::{Code, Function, FunctionData, Gc, StackFrame, Tracer, Vm};
@@ -39,12 +41,14 @@ use upshift_vm::{Code, Function, FunctionData, Gc, StackFrame, Tracer, Vm};
 pub struct Tiering {
     policy: Box<dyn Policy>,
     compiler: Option<Box<dyn Compiler>>,
+    /// Of all functions.
+    ticks: Cell<u32>,
 }
 
 impl Tiering {
     /// With no compiler, nothing ticks and everything stays in the interpreter.
     pub fn new(policy: Box<dyn Policy>, compiler: Option<Box<dyn Compiler>>) -> Tiering {
-        Tiering { policy, compiler }
+        Tiering { policy, compiler, ticks: Cell::new(0) }
     }
 
     pub fn compiler(&self) -> Option<&dyn Compiler> {

@@ -32,6 +32,8 @@ impl Tiering {
     fn tick(&self, vm: &Vm, function: Gc<Function>, header: Option<u32>, running: Option<Tier>) {
         let data = function.data();
         let profile = &data.profile;
+        self.ticks.update(|ticks| ticks.wrapping_add(1));
+        profile.tick_gap.set(self.ticks.get().wrapping_sub(profile.last_tick.replace(self.ticks.get())));
         // So that the events say why it waits for ever.
         if let Some(tier) = vm.flags.top_tier().filter(|_| is_too_large(vm, &data)) {
             may_compile(vm, &data, tier);

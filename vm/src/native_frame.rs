@@ -6,7 +6,8 @@
 
 use std::cell::Cell;
 use std::mem::offset_of;
-use std::ops::Range;
+use std::num::NonZeroU64;
+
 
 use upshift_gc::KnownFrames;
 
@@ -30,20 +31,23 @@ pub struct Safepoint {
     pub arguments: u32,
 }
 
-/// A word of the frame, and the safepoints at which it holds one value.
-pub struct LiveWord {
-    pub word: u32,
-    pub safepoints: Range<u32>,
-}
-
 pub struct FrameMap {
     /// The size of the part of the frame that holds nothing of its callers'.
     pub bytes: u32,
     pub safepoints: Box<[Safepoint]>,
-    pub live_words: Box<[LiveWord]>,
+    /// For each 64 words of the frame in turn, a bit for each that is live at each safepoint.
+    pub live_words: Box<[u64]>,
 }
 
 impl FrameMap {
+    fn live_at(&self, safepoint: u32) -> impl Iterator<Item = usize> {
+        let groups = self.live_words.iter().skip(safepoint as usize).step_by(self.safepoints.len());
+        groups.enumerate().flat_map(|(group, &bits)| {
+            let rests = std::iter::successors(NonZeroU64::new(bits), |rest| NonZeroU64::new(rest.get() & (rest.get() - 1)));
+            rests.map(move |rest| group * u64::BITS as usize + rest.trailing_zeros() as usize)
+        })
+    }
+
     pub fn size_in_bytes(&self) -> usize {
         size_of_val(&*self.safepoints) + size_of_val(&*self.live_words)
     }
@@ -105,8 +109,7 @@ impl Vm {
             let at = frame.safepoint();
             // The link holds the code, so it is scanned too.
             let arguments_end = start + size_of::<NativeFrame>() + frame.arguments_in_memory(map) * 8;
-            let live = map.live_words.iter().filter(|live| live.safepoints.contains(&at));
-            known.add(arguments_end..start + map.bytes as usize, live.map(|live| start + live.word as usize * 8));
-        }
+            known.add(arguments_end..start + map.bytes as usize, map.live_at(at).map(|word| start + word * 8));
+}
     }
 }

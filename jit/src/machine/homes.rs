@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use upshift_vm::{FrameMap, LiveWord};
+use upshift_vm::FrameMap;
 
-use super::{Function, Lifetimes, MachineType, Point, Temp};
+use super::{Function, Lifetimes, Point, Temp, roots};
 
 pub struct Homes<'a> {
     function: &'a Function,
@@ -14,14 +14,13 @@ pub struct Homes<'a> {
     words: Vec<u32>,
     /// Each word, by the end of its last owner.
     vacancies: BinaryHeap<Reverse<(Point, u32)>>,
-    /// What the collector must look at.
-    live_words: Vec<LiveWord>,
+    
 }
 
 impl<'a> Homes<'a> {
     pub fn new(function: &'a Function, lifetimes: &'a Lifetimes) -> Homes<'a> {
         let words = vec![0; function.temps.len()];
-        Homes { function, lifetimes, words, vacancies: BinaryHeap::new(), live_words: Vec::new() }
+        Homes { function, lifetimes, words, vacancies: BinaryHeap::new() }
     }
 
     /// The size of the area so far, in words.
@@ -54,12 +53,6 @@ impl<'a> Homes<'a> {
             self.vacancies.push(Reverse((lifetime.end, word)));
         }
         self.words[temp.index()] = word;
-        let safepoints = &self.function.safepoints;
-        let first = safepoints.partition_point(|safepoint| safepoint.at <= lifetime.start);
-        let end = safepoints.partition_point(|safepoint| safepoint.at < lifetime.end);
-        if self.function.ty(temp) == MachineType::Word && first < end {
-            self.live_words.push(LiveWord { word, safepoints: first as u32..end as u32 });
-        }
         word
     }
 
@@ -68,6 +61,7 @@ impl<'a> Homes<'a> {
         let safepoints = self.function.safepoints.iter();
         let safepoints =
             safepoints.map(|at| upshift_vm::Safepoint { position: at.position.0, arguments: at.argument_words });
-        (self.words, FrameMap { bytes, safepoints: safepoints.collect(), live_words: self.live_words.into() })
+        let live_words = roots::find(self.function, self.lifetimes, &self.words, self.area_words()).into();
+(self.words, FrameMap { bytes, safepoints: safepoints.collect(), live_words })
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! One backward walk finds each temp's last use, and the instructions whose results have none. A temp from before a loop
 //! that is last used inside it is needed by the next round too, so its stretch is extended to the back edge. A stretch may
-//! take in branches that have no use for the temp, which is safe, and spares a full analysis of liveness.
+//! take in branches that have no use for the temp, which is good enough for registers and homes.
 
 use super::{Function, Instr, Label, Origin, Point, Temp};
 
@@ -71,6 +71,18 @@ impl Lifetimes {
     /// The loop whose header is bound here.
     pub fn loop_at(&self, at: Point) -> Option<Loop> {
         self.loops.binary_search_by_key(&at, |this| this.start).ok().map(|index| self.loops[index])
+    }
+
+    /// Where the loop whose header is bound at `start` has ended, and so have all that begin inside it.
+    pub fn end_of_loops_from(&self, start: Point) -> Point {
+        let mut end = start;
+        for this in &self.loops[self.loops.partition_point(|this| this.start < start)..] {
+            if this.start > end {
+                break;
+            }
+            end = end.max(this.end);
+        }
+        end
     }
 
     /// Whether the instruction can be left out.

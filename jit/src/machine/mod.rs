@@ -21,6 +21,7 @@ mod homes;
 mod instr;
 mod lifetimes;
 mod print;
+mod roots;
 
 use std::ops::Range;
 

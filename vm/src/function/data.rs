@@ -88,6 +88,9 @@ pub struct Profile {
     /// The rest of the way to the next tick, held back from `budget` so that a hook is called sooner.
     pub withheld: Cell<i32>,
     pub ticks: Cell<u32>,
+    /// How many ticks the whole engine had counted at the function's last, and how many since the one before.
+    pub last_tick: Cell<u32>,
+    pub tick_gap: Cell<u32>,
     /// Calls that the interpreter or quick code ran.
     pub invocations: Cell<u32>,
     pub invocations_at_last_tick: Cell<u32>,
