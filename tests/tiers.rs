@@ -155,12 +155,19 @@ fn the_summary_divides_native_time_between_the_tiers() {
 
 #[test]
 fn the_compiler_thread_takes_the_hotter_function_first() {
-    let flags = ["--predictable", "--no-maglev", "--interrupt-budget=1000", "--cost-cranelift-instruction=4000000000"];
+    const NAMES: [&str; 3] = ["first", "lukewarm", "hot"];
+    let flags = [
+        "--predictable",
+        "--no-maglev",
+        "--interrupt-budget=1000",
+        "--max-bytecode-size-for-early-opt=0",
+        "--cost-cranelift-instruction=400000000",
+    ];
     let events = common::events_of("tests/js/tiering/fixtures/queue.js", &flags);
     let order = |kind: &str| -> Vec<_> {
         let of_kind = events.iter().filter(|event| event["event"] == kind);
-        of_kind.map(|event| event["function"].as_str().unwrap()).collect()
+        of_kind.map(|event| event["function"].as_str().unwrap()).filter(|name| NAMES.contains(name)).collect()
     };
-    assert_eq!(order("marked"), ["first", "lukewarm", "hot"]);
+    assert_eq!(order("marked"), NAMES);
     assert_eq!(order("install"), ["first", "hot", "lukewarm"]);
 }

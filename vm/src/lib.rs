@@ -53,7 +53,7 @@ pub use heap::{
 };
 pub use key::{PropertyKey, Symbol};
 pub use names::Name;
-pub use native_frame::{FrameMap,  NativeFrame, Safepoint};
+pub use native_frame::{FrameMap, NativeFrame, Safepoint};
 pub use object::*;
 pub use ops::*;
 pub use promise::{Capability, Continuation, Promise, PromiseData, Settled};

@@ -8,7 +8,6 @@ use std::cell::Cell;
 use std::mem::offset_of;
 use std::num::NonZeroU64;
 
-
 use upshift_gc::KnownFrames;
 
 use crate::{Code, Frame, Gc, InlinedPosition, REGISTER_ARGUMENTS, Vm};
@@ -43,7 +42,8 @@ impl FrameMap {
     fn live_at(&self, safepoint: u32) -> impl Iterator<Item = usize> {
         let groups = self.live_words.iter().skip(safepoint as usize).step_by(self.safepoints.len());
         groups.enumerate().flat_map(|(group, &bits)| {
-            let rests = std::iter::successors(NonZeroU64::new(bits), |rest| NonZeroU64::new(rest.get() & (rest.get() - 1)));
+            let rests =
+                std::iter::successors(NonZeroU64::new(bits), |rest| NonZeroU64::new(rest.get() & (rest.get() - 1)));
             rests.map(move |rest| group * u64::BITS as usize + rest.trailing_zeros() as usize)
         })
     }
@@ -110,6 +110,6 @@ impl Vm {
             // The link holds the code, so it is scanned too.
             let arguments_end = start + size_of::<NativeFrame>() + frame.arguments_in_memory(map) * 8;
             known.add(arguments_end..start + map.bytes as usize, map.live_at(at).map(|word| start + word * 8));
-}
+        }
     }
 }

@@ -14,7 +14,6 @@ pub struct Homes<'a> {
     words: Vec<u32>,
     /// Each word, by the end of its last owner.
     vacancies: BinaryHeap<Reverse<(Point, u32)>>,
-    
 }
 
 impl<'a> Homes<'a> {
@@ -62,6 +61,6 @@ impl<'a> Homes<'a> {
         let safepoints =
             safepoints.map(|at| upshift_vm::Safepoint { position: at.position.0, arguments: at.argument_words });
         let live_words = roots::find(self.function, self.lifetimes, &self.words, self.area_words()).into();
-(self.words, FrameMap { bytes, safepoints: safepoints.collect(), live_words })
+        (self.words, FrameMap { bytes, safepoints: safepoints.collect(), live_words })
     }
 }

@@ -65,7 +65,7 @@ impl Judge {
         })
     }
 
-    /// The compilations and deoptimizations of the last run under the default flags.
+    /// The compilations and deoptimizations of the last run without stress.
     pub fn events(&self) -> Result<Vec<Json>> {
         let text = read(&self.engine.scratch_file("events"))?;
         let lines = text.lines().filter(|line| line.contains("\"compile\"") || line.contains("\"deopt\""));

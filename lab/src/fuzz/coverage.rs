@@ -1,4 +1,4 @@
-//! What the long programs reach under the default flags, by the event stream.
+//! What the long programs reach without stress, by the event stream.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -45,7 +45,7 @@ impl Coverage {
 impl fmt::Display for Coverage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.reached.is_empty() {
-            writeln!(f, "Under the default flags, this many long programs reached each of these:")?;
+            writeln!(f, "Without stress, this many long programs reached each of these:")?;
         }
         self.reached.iter().try_for_each(|(what, programs)| writeln!(f, "{programs:8}  {what}"))
     }

@@ -18,7 +18,7 @@ const WHOLE_SORTS: [Sort; 6] = ["phase", "kernel", "trial", "upset", "place", "s
 const MAX_REPEATS: u32 = 1000;
 const MAX_CALL_COST: u32 = 10_000;
 const PHASE_COSTS: [u32; 3] = [20_000, 50_000, 200_000];
-/// The first phase's cost and most rounds: enough to be optimized under the default flags.
+/// The first phase's cost and most rounds: enough to be optimized without stress.
 const WARM_PHASE: (u32, u32) = (600_000, 8000);
 
 struct Generator {

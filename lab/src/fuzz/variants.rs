@@ -70,9 +70,12 @@ pub fn reference(engine: &Engine) -> CommandLine {
     engine.command(["--jitless", "--shell", "-"])
 }
 
-/// Writes the event stream to the engine's scratch file `events`.
+/// As users run it, but no program is long enough to wait out the usual stay in quick code. Writes the event stream to
+/// the engine's scratch file `events`.
 pub fn defaults(engine: &Engine) -> CommandLine {
-    engine.command([&format!("--events={}", engine.scratch_file("events").display()), "--shell", "-"])
+    let events = format!("--events={}", engine.scratch_file("events").display());
+    let short_stay = Some("--ticks-in-maglev=0").filter(|flag| engine.has_flag(flag));
+    engine.command(short_stay.into_iter().chain([&events, "--shell", "-"]))
 }
 
 /// The runs that repeat exactly, and so shrink best. A batch gets one: new programs find more than new flags do.
