@@ -1,9 +1,12 @@
 //! The only executable memory.
 //!
-//! A page is writable, and then not executable, only while code is being installed in it. Blocks share pages, so
-//! code must be installed by the one thread that runs it; `Rc` keeps the space on that thread.
+//! A page that holds code is writable, and then not executable, only while code is being installed in it. Blocks share
+//! pages, so code must be installed by the one thread that runs it; `Rc` keeps the space on that thread.
+//!
+//! Pages that have never held code are writable. So to install next to them only moves the border between two of the
+//! kernel's mappings, which takes half as long as splitting one and joining it again.
 
-use memmap2::{Mmap, MmapOptions};
+use memmap2::{MmapMut, MmapOptions};
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::io;
@@ -11,7 +14,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 struct Shared {
-    mapping: Mmap,
+    mapping: MmapMut,
     /// The start and end of each free range. No two are adjacent.
     free: RefCell<BTreeMap<usize, usize>>,
     bytes_in_use: Cell<usize>,
@@ -26,7 +29,9 @@ impl CodeSpace {
     /// Reserves `capacity` bytes of addresses. Memory is used only as code is installed.
     pub fn new(capacity: usize) -> io::Result<CodeSpace> {
         let capacity = capacity.max(1).next_multiple_of(Self::ALIGNMENT);
-        let mapping = MmapOptions::new().len(capacity).no_reserve_swap().map_anon()?.make_exec()?;
+        let mapping = MmapOptions::new().len(capacity).no_reserve_swap().map_anon()?;
+        // A system that forbids native code is to say so now.
+        let mapping = mapping.make_exec()?.make_mut()?;
         let start = mapping.as_ptr() as usize;
         let free = RefCell::new(BTreeMap::from([(start, start + capacity)]));
         Ok(CodeSpace(Rc::new(Shared { mapping, free, bytes_in_use: Cell::new(0) })))
