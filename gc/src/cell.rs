@@ -201,3 +201,17 @@ pub(crate) fn prefetch(address: usize) {
         asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
     }
 }
+
+/// Goes through a list of scattered cells, and fetches the start of each a little before its turn.
+#[inline(always)]
+pub(crate) fn prefetching<T>(list: &[T], address_of: impl Fn(&T) -> usize) -> impl Iterator<Item = &T> {
+    const DISTANCE: usize = 8;
+    const CACHE_LINE: usize = 64;
+    list.iter().enumerate().map(move |(index, item)| {
+        if let Some(address) = list.get(index + DISTANCE).map(&address_of) {
+            prefetch(address);
+            prefetch(address + CACHE_LINE);
+        }
+        item
+    })
+}

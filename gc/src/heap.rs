@@ -1,10 +1,10 @@
 //! Allocation, and the order of a collection's steps.
 
 use crate::barrier::{RememberedSet, remember_fresh};
-use crate::cell::{CellPtr, Header, MAX_YOUNG_SIZE, RawCell, cell_size};
+use crate::cell::{CellPtr, Header, MAX_YOUNG_SIZE, RawCell, cell_size, prefetching};
 use crate::embedder::{Collection, Config, Embedder, Report, Shortage, Space, Usage};
 use crate::mark::is_marked;
-use crate::policy::{EXTERNAL_SCAVENGE_BYTES, Policy};
+use crate::policy::{EXTERNAL_SCAVENGE_BYTES, Policy, ScavengeWork};
 use crate::scavenge::old_flags;
 use crate::stack::{StackWords, clear_dead_stack, stack_bounds, with_stack_top};
 use crate::tracer::Tracer;
@@ -273,14 +273,19 @@ impl Heap {
 
     fn scavenge<E: Embedder>(&self, e: &E, tracer: &mut Tracer, stack: &StackWords, promote_all: bool) {
         let old_bytes = tracer.spaces.old_bytes();
+        let promote_all = promote_all || self.policy.borrow().promotes_early();
         tracer.scavenge(e, stack, &self.remembered, promote_all);
-        let copied = tracer.spaces.old_bytes() - old_bytes + tracer.spaces.young.bytes();
+        let work = ScavengeWork {
+            promoted: tracer.spaces.old_bytes() - old_bytes,
+            kept_young: tracer.spaces.young.bytes(),
+            scanned: tracer.scavenger.remembered_bytes + stack.scanned_bytes,
+        };
         e.sweep_weak(&tracer.survivors());
         self.run_drops(&self.young_drops, tracer.survivors());
         tracer.release_from_space(stack);
 
         let mut policy = self.policy.borrow_mut();
-        policy.scavenged(copied, tracer.scavenger.remembered_bytes + stack.scanned_bytes);
+        policy.scavenged(work);
         policy.count_external(self.external_bytes.take());
         policy.still_remembers(self.remembered.cells.borrow().len());
     }
@@ -298,7 +303,7 @@ impl Heap {
     }
 
     fn run_drops(&self, list: &DropList, survivors: Survivors) {
-        for (cell, drop) in list.take() {
+        for &(cell, drop) in prefetching(&list.take(), |(cell, _)| cell.as_ptr() as usize) {
             match survivors.find(cell) {
                 Some(survivor) => self.on_death(survivor, drop),
                 // SAFETY: the cell is dead but intact, and is off the list, so this happens once.

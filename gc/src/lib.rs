@@ -36,6 +36,7 @@ mod tracer;
 mod verify;
 mod weak;
 mod young;
+mod young_filter;
 
 pub use barrier::{remember, write_barrier, write_barrier_range};
 pub use cell::{CellPtr, Header, MAX_YOUNG_SIZE, MIN_CELL_SIZE, NOT_POINTER_MASK, POISON};

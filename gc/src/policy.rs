@@ -12,6 +12,12 @@ const SHRINK_AFTER: u32 = 32;
 /// It is kept so small that a scavenge copies about this much at most, which bounds the pause.
 const MAX_COPIED_BYTES: usize = 5 << 20;
 
+/// Where nearly all that survives one scavenge survives the next, the second copy is wasted. This many scavenges then
+/// promote at once, before that is measured again.
+const EARLY_PROMOTIONS: u32 = 6;
+/// Fewer survivors than this are cheap to copy twice.
+const MIN_EARLY_BYTES: usize = 512 << 10;
+
 /// A step of marking traces this much, after the program has allocated `STEP_DISTANCE`.
 const STEP_BYTES: usize = 1 << 20;
 const STEP_DISTANCE: u64 = 128 << 10;
@@ -21,6 +27,8 @@ const STRESS_STEP_BYTES: usize = 16 << 10;
 const MIN_HEADROOM: usize = 24 << 20;
 /// A small heap may triple between mark-sweeps; what it has beyond this size adds only half of itself.
 const SMALL_HEAP: usize = 128 << 20;
+/// A marking that frees little was wasted, so the next is put off by the heap's size again, up to this.
+const MAX_EXTRA_HEADROOM: usize = 48 << 20;
 /// Bytes outside the heap that bring on a scavenge, and a mark-sweep.
 pub(crate) const EXTERNAL_SCAVENGE_BYTES: usize = 16 << 20;
 const EXTERNAL_MARK_SWEEP_BYTES: usize = 64 << 20;
@@ -44,11 +52,25 @@ enum Marking {
     Done,
 }
 
+/// The bytes that a scavenge has dealt with.
+#[derive(Clone, Copy)]
+pub(crate) struct ScavengeWork {
+    pub promoted: usize,
+    pub kept_young: usize,
+    /// Of remembered cells and of the stack.
+    pub scanned: usize,
+}
+
 pub(crate) struct Policy {
     config: Config,
     /// The bytes allocated between two scavenges.
     semi_bytes: usize,
     idle_scavenges: u32,
+    /// By the last scavenge.
+    kept_young: usize,
+    early_promotions_left: u32,
+    /// What the last marking found.
+    live: usize,
     /// The size of the old spaces that brings on a mark-sweep.
     old_limit: usize,
     marking: Marking,
@@ -65,6 +87,9 @@ impl Policy {
             config,
             semi_bytes: INITIAL_SEMI_BYTES.min(config.max_semi_bytes),
             idle_scavenges: 0,
+            kept_young: 0,
+            early_promotions_left: 0,
+            live: 0,
             old_limit: MIN_HEADROOM.min(config.max_old_bytes),
             marking: Marking::Idle,
             young_allocated: 0,
@@ -149,26 +174,52 @@ impl Policy {
         })
     }
 
-    pub fn scavenged(&mut self, copied: usize, scanned: usize) {
-        let work = copied + scanned;
+    /// Whether the next scavenge promotes cells on their first survival.
+    pub fn promotes_early(&self) -> bool {
+        self.early_promotions_left > 0
+    }
+
+    pub fn scavenged(&mut self, work: ScavengeWork) {
+        // The size must also suit the scavenges that copy each survivor twice.
+        let first_copies = if self.promotes_early() { work.promoted.saturating_sub(self.kept_young) } else { 0 };
+        let copied = work.promoted + work.kept_young + first_copies;
+        self.judge_survivors(work);
         // A scavenge that came early says little about the right size.
         if self.needs_scavenge() {
-            self.idle_scavenges = if work < self.semi_bytes / SHRINK_DIVISOR { self.idle_scavenges + 1 } else { 0 };
-            if work > self.semi_bytes / GROW_DIVISOR && 2 * copied <= MAX_COPIED_BYTES {
-                self.semi_bytes *= 2;
-            } else if self.idle_scavenges == SHRINK_AFTER || copied > MAX_COPIED_BYTES {
-                self.idle_scavenges = 0;
-                self.semi_bytes = (self.semi_bytes / 2).max(INITIAL_SEMI_BYTES);
-            }
-            self.semi_bytes = self.semi_bytes.min(self.config.max_semi_bytes);
+            self.resize_semispace(copied, copied + work.scanned);
         }
         self.young_allocated = 0;
+    }
+
+    fn judge_survivors(&mut self, work: ScavengeWork) {
+        let candidates = std::mem::replace(&mut self.kept_young, work.kept_young);
+        let had_time_to_die = self.young_allocated >= self.semi_bytes / 4;
+        if self.promotes_early() {
+            self.early_promotions_left -= 1;
+        } else if had_time_to_die && candidates >= MIN_EARLY_BYTES && is_most_of(work.promoted, candidates) {
+            self.early_promotions_left = EARLY_PROMOTIONS;
+        }
+    }
+
+    fn resize_semispace(&mut self, copied: usize, work: usize) {
+        self.idle_scavenges = if work < self.semi_bytes / SHRINK_DIVISOR { self.idle_scavenges + 1 } else { 0 };
+        if work > self.semi_bytes / GROW_DIVISOR && 2 * copied <= MAX_COPIED_BYTES {
+            self.semi_bytes *= 2;
+        } else if self.idle_scavenges == SHRINK_AFTER || copied > MAX_COPIED_BYTES {
+            self.idle_scavenges = 0;
+            self.semi_bytes = (self.semi_bytes / 2).max(INITIAL_SEMI_BYTES);
+        }
+        self.semi_bytes = self.semi_bytes.min(self.config.max_semi_bytes);
     }
 
     /// Returns the free bytes worth keeping: those that will be needed before the next mark-sweep.
     pub fn marked(&mut self, live: usize) -> usize {
         let maximum = self.config.max_old_bytes;
-        let wanted = (live.min(SMALL_HEAP) * 2 + live.saturating_sub(SMALL_HEAP) / 2).max(MIN_HEADROOM);
+        let mut wanted = (live.min(SMALL_HEAP) * 2 + live.saturating_sub(SMALL_HEAP) / 2).max(MIN_HEADROOM);
+        if is_most_of(live.saturating_sub(self.live), self.old_limit.saturating_sub(self.live)) {
+            wanted += live.min(MAX_EXTRA_HEADROOM);
+        }
+        self.live = live;
         // Garbage may overshoot the maximum a little. Otherwise a nearly full heap would collect without end.
         let headroom = wanted.min(maximum.saturating_sub(live).max(maximum / 8));
         self.old_limit = live + headroom;
@@ -176,6 +227,10 @@ impl Policy {
         self.external_allocated = 0;
         headroom + 2 * self.semi_bytes
     }
+}
+
+fn is_most_of(part: usize, whole: usize) -> bool {
+    part >= whole - whole / 4
 }
 
 #[cfg(test)]
@@ -188,5 +243,33 @@ mod tests {
         assert!(policy.remembers_too_much(cells));
         policy.still_remembers(cells);
         assert!(!policy.remembers_too_much(cells + 1) && policy.remembers_too_much(4 * cells));
+    }
+
+    fn scavenge(policy: &mut Policy, promoted: usize, kept_young: usize) {
+        policy.count_young(policy.semi_bytes);
+        policy.scavenged(ScavengeWork { promoted, kept_young, scanned: 0 });
+    }
+
+    #[test]
+    fn promotion_is_early_for_a_while_after_survivors_have_survived_again() {
+        let mut policy = Policy::new(Config::default());
+        scavenge(&mut policy, 0, MIN_EARLY_BYTES);
+        scavenge(&mut policy, MIN_EARLY_BYTES / 2, MIN_EARLY_BYTES);
+        assert!(!policy.promotes_early());
+        scavenge(&mut policy, MIN_EARLY_BYTES, MIN_EARLY_BYTES);
+        for _ in 0..EARLY_PROMOTIONS {
+            assert!(policy.promotes_early());
+            scavenge(&mut policy, MIN_EARLY_BYTES, 0);
+        }
+        assert!(!policy.promotes_early());
+    }
+
+    #[test]
+    fn only_a_heap_that_grows_gets_extra_headroom() {
+        let mut policy = Policy::new(Config::default());
+        policy.marked(MIN_HEADROOM);
+        assert_eq!(policy.old_limit, 4 * MIN_HEADROOM);
+        policy.marked(MIN_HEADROOM);
+        assert_eq!(policy.old_limit, 3 * MIN_HEADROOM);
     }
 }

@@ -1,11 +1,12 @@
 //! The scavenger: a depth-first copy of the young cells that are reachable from the roots and the remembered set.
 
 use crate::barrier::{RememberedSet, remember_card, remember_small};
-use crate::cell::{Header, RawCell, prefetch};
+use crate::cell::{Header, RawCell, prefetch, prefetching};
 use crate::embedder::{Embedder, Shortage};
 use crate::large::{CARD_SLOTS, LargeCell};
 use crate::stack::StackWords;
 use crate::tracer::{Mode, Tracer};
+use crate::young_filter::YoungFilter;
 
 const PREFETCH_BYTES: usize = 1024;
 
@@ -21,6 +22,9 @@ pub(crate) struct Scavenger {
     pub pinned: Vec<RawCell>,
     /// The bytes of remembered cells and cards that this scavenge has scanned.
     pub remembered_bytes: usize,
+    pub filter: YoungFilter,
+    /// Empty. It takes turns with the remembered set's list, so that neither has to grow again.
+    spare_list: Vec<RawCell>,
     promote_all: bool,
     /// The open run of to-space.
     top: usize,
@@ -35,6 +39,8 @@ impl Scavenger {
             saw_young: false,
             pinned: Vec::new(),
             remembered_bytes: 0,
+            filter: YoungFilter::new(),
+            spare_list: Vec::new(),
             promote_all: false,
             top: 0,
             limit: 0,
@@ -56,15 +62,20 @@ impl Tracer {
         self.scavenger.remembered_bytes = 0;
         self.scavenger.out_of_memory = Some((std::ptr::from_ref(e).cast(), out_of_memory::<E>));
 
-        let remembered = set.cells.take();
+        let large_cells = self.spaces.large.young_cells().map(RawCell::address);
+        self.scavenger.filter.reset(self.spaces.young.pages().chain(large_cells));
+
+        let mut remembered = set.cells.replace(std::mem::take(&mut self.scavenger.spare_list));
         self.pin::<E>(stack);
         self.holder = None;
         e.trace_roots(self);
-        for cell in remembered {
+        for &cell in prefetching(&remembered, |cell| cell.address()) {
             self.scan_remembered(e, cell, set.is_marking.get());
             self.drain_survivors(e);
         }
         self.finish(e, Self::drain_survivors);
+        remembered.clear();
+        self.scavenger.spare_list = remembered;
 
         self.spaces.young.close_run(self.scavenger.top);
         (self.scavenger.top, self.scavenger.limit, self.scavenger.out_of_memory) = (0, 0, None);
@@ -226,6 +237,7 @@ impl Tracer {
     fn extend_to_space(&mut self, size: usize) {
         self.spaces.young.close_run(self.scavenger.top);
         let run = self.spaces.young.open_run(size, &mut self.spaces.pool).unwrap_or_else(|| self.out_of_memory());
+        self.scavenger.filter.add(run.start);
         (self.scavenger.top, self.scavenger.limit) = (run.start, run.end);
     }
 

@@ -82,7 +82,7 @@ impl Tracer {
         let Some(target) = RawCell::from_word(slot.get()) else { return };
         if self.mode != Mode::Scavenge {
             self.work.push(target);
-        } else if !target.has(Header::OLD) {
+        } else if self.scavenger.filter.may_hold(target.address()) && !target.has(Header::OLD) {
             slot.set(self.evacuate(target).to_word());
         }
     }

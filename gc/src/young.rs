@@ -36,6 +36,10 @@ impl YoungSpace {
         self.bytes
     }
 
+    pub fn pages(&self) -> impl Iterator<Item = usize> {
+        self.pages.iter().copied()
+    }
+
     /// The bytes in the open run, were it to end at `top`.
     pub fn open_bytes(&self, top: usize) -> usize {
         top.saturating_sub(self.open.start)
