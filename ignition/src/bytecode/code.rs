@@ -45,6 +45,13 @@ impl Bytecode {
         Decoder::new(&self.bytes)
     }
 
+    pub(super) fn decode_all(&self) -> Vec<(BytecodeOffset, Instr, BytecodeOffset)> {
+        // Few functions average less than two bytes a bytecode.
+        let mut instrs = Vec::with_capacity(self.bytes.len() / 2);
+        instrs.extend(self.iter());
+        instrs
+    }
+
     /// The handler for the bytecode that the byte at `offset` is part of.
     pub fn handler_at(&self, offset: BytecodeOffset) -> Option<BytecodeOffset> {
         let handler = self.handlers.get(self.handlers.partition_point(|handler| handler.end <= offset))?;
@@ -58,6 +65,7 @@ impl Bytecode {
     }
 
     /// Everywhere that `instr` may jump to.
+    #[inline]
     pub fn targets(&self, instr: Instr) -> impl Iterator<Item = BytecodeOffset> {
         let table: &[BytecodeOffset] = match instr {
             Instr::Switch { table, .. } => &self.jump_tables[table.index()].targets,

@@ -171,15 +171,20 @@ unsafe fn load_unsigned<const W: usize>(at: *const u8) -> u32 {
     }
 }
 
+#[inline]
 fn decode_unsigned(bytes: &[u8], width: usize) -> u32 {
-    bytes[..width].iter().rev().fold(0, |number, &byte| number << 8 | u32::from(byte))
+    match width {
+        1 => bytes[0].into(),
+        _ => bytes[..width].iter().rev().fold(0, |number, &byte| number << 8 | u32::from(byte)),
+    }
 }
 
 #[inline]
 fn encode_unsigned(number: u32, width: usize, out: &mut Vec<u8>) {
     match width {
         1 => out.push(number as u8),
-        _ => out.extend_from_slice(&number.to_le_bytes()[..width]),
+        2 => out.extend_from_slice(&(number as u16).to_le_bytes()),
+        _ => out.extend_from_slice(&number.to_le_bytes()),
     }
 }
 
@@ -209,9 +214,11 @@ macro_rules! unsigned_operands {
                 // SAFETY: the operand is `W` bytes long.
                 $value(unsafe { load_unsigned::<W>(at) })
             }
+            #[inline]
             fn decode(bytes: &[u8], width: usize, _: u32) -> $value {
                 $value(decode_unsigned(bytes, width))
             }
+            #[inline]
             fn encode<T>(value: &$value, width: usize, _: u32, out: &mut Vec<u8>) {
                 encode_unsigned(value.0, width, out);
             }
@@ -250,9 +257,11 @@ impl Operand for Count {
         // SAFETY: the operand is `W` bytes long.
         unsafe { load_unsigned::<W>(at) }
     }
+    #[inline]
     fn decode(bytes: &[u8], width: usize, _: u32) -> u32 {
         decode_unsigned(bytes, width)
     }
+    #[inline]
     fn encode<T>(value: &u32, width: usize, _: u32, out: &mut Vec<u8>) {
         encode_unsigned(*value, width, out);
     }
@@ -273,9 +282,11 @@ impl Operand for Imm {
         // SAFETY: the operand is `W` bytes long.
         sign_extend(unsafe { load_unsigned::<W>(at) }, W)
     }
+    #[inline]
     fn decode(bytes: &[u8], width: usize, _: u32) -> i32 {
         sign_extend(decode_unsigned(bytes, width), width)
     }
+    #[inline]
     fn encode<T>(value: &i32, width: usize, _: u32, out: &mut Vec<u8>) {
         encode_unsigned(*value as u32, width, out);
     }
@@ -297,9 +308,11 @@ impl Operand for RegList {
         // SAFETY: the operand is two numbers of `W` bytes each.
         unsafe { RegList { first: Reg(load_unsigned::<W>(at)), count: load_unsigned::<W>(at.add(W)) } }
     }
+    #[inline]
     fn decode(bytes: &[u8], width: usize, _: u32) -> RegList {
         RegList { first: Reg(decode_unsigned(bytes, width)), count: decode_unsigned(&bytes[width..], width) }
     }
+    #[inline]
     fn encode<T>(list: &RegList, width: usize, _: u32, out: &mut Vec<u8>) {
         encode_unsigned(list.first.0, width, out);
         encode_unsigned(list.count, width, out);
@@ -332,9 +345,11 @@ macro_rules! jump_operands {
                 // encoder measured the distance to a bytecode of the same array.
                 unsafe { at.sub(1).$step(load_unsigned::<W>(at) as usize) }
             }
+            #[inline]
             fn decode(bytes: &[u8], width: usize, opcode: u32) -> BytecodeOffset {
                 BytecodeOffset(opcode $sign decode_unsigned(bytes, width))
             }
+            #[inline]
             fn encode<T>(_: &T, width: usize, distance: u32, out: &mut Vec<u8>) {
                 encode_unsigned(distance, width, out);
             }
@@ -364,9 +379,11 @@ impl Operand for Feedback {
     unsafe fn load<const W: usize>(at: *const u8) -> *mut u8 {
         at.cast_mut()
     }
+    #[inline]
     fn decode(bytes: &[u8], _: usize, _: u32) -> Feedback {
         Feedback(bytes[0])
     }
+    #[inline]
     fn encode<T>(feedback: &Feedback, _: usize, _: u32, out: &mut Vec<u8>) {
         out.push(feedback.0);
     }
@@ -388,9 +405,11 @@ macro_rules! enum_operands {
                 // SAFETY: the enum is `repr(u8)`, and the encoder wrote one of its variants here.
                 unsafe { *at.cast() }
             }
+            #[inline]
             fn decode(bytes: &[u8], _: usize, _: u32) -> $kind {
                 $kind::ALL[usize::from(bytes[0])]
             }
+            #[inline]
             fn encode<T>(value: &$kind, _: usize, _: u32, out: &mut Vec<u8>) {
                 out.push(*value as u8);
             }

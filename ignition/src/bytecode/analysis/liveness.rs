@@ -19,6 +19,12 @@ pub struct Live<'a> {
 #[derive(Clone, Copy, Default)]
 struct Entry(u32);
 
+impl Entry {
+    fn new(start: usize, accumulator: bool) -> Entry {
+        Entry((start as u32) << 1 | u32::from(accumulator))
+    }
+}
+
 pub struct Liveness {
     /// For each byte that starts a bytecode, its index in `entries`.
     indices: Vec<u32>,
@@ -28,22 +34,33 @@ pub struct Liveness {
     words: usize,
 }
 
-#[derive(Clone, PartialEq)]
 struct State {
     registers: RegisterSet,
     accumulator: bool,
 }
 
+/// What is known of a bytecode that is jumped to.
+struct Target {
+    offset: BytecodeOffset,
+    live: Entry,
+    is_header: bool,
+}
+
+/// In order.
+fn find_targets(code: &Bytecode, instrs: &[(BytecodeOffset, Instr, BytecodeOffset)]) -> Vec<Target> {
+    let mut offsets: Vec<_> = code.handlers.iter().map(|handler| handler.target).collect();
+    instrs.iter().for_each(|&(_, instr, _)| offsets.extend(code.targets(instr)));
+    offsets.sort_unstable();
+    offsets.dedup();
+    offsets.into_iter().map(|offset| Target { offset, live: Entry::default(), is_header: false }).collect()
+}
+
 impl Liveness {
     pub fn of(code: &Bytecode) -> Liveness {
-        Liveness::new(code, &code.iter().collect::<Vec<_>>())
+        Liveness::new(code, &code.decode_all())
     }
 
     pub(super) fn new(code: &Bytecode, instrs: &[(BytecodeOffset, Instr, BytecodeOffset)]) -> Liveness {
-        let mut targets: Vec<_> = instrs.iter().flat_map(|&(_, instr, _)| code.targets(instr)).collect();
-        targets.extend(code.handlers.iter().map(|handler| handler.target));
-        targets.sort_unstable();
-        targets.dedup();
         let mut state = State { registers: RegisterSet::empty(code.register_count), accumulator: false };
         let mut liveness = Liveness {
             indices: vec![0; code.bytes.len()],
@@ -54,12 +71,11 @@ impl Liveness {
         for (index, &(offset, ..)) in instrs.iter().enumerate() {
             liveness.indices[offset.index()] = index as u32;
         }
-        let mut at_targets = vec![state.clone(); targets.len()];
-        let slot = |target| targets.partition_point(|&other| other < target);
-        let mut is_header = vec![false; targets.len()];
+        let mut targets = find_targets(code, instrs);
+        let slot = |targets: &[Target], offset| targets.partition_point(|target| target.offset < offset);
         let mut stale = true;
         while std::mem::take(&mut stale) {
-            liveness.pool.clear();
+            liveness.restart_pool(&mut targets);
             let mut pending_targets = targets.len();
             for (index, &(offset, instr, _)) in instrs.iter().enumerate().rev() {
                 let opcode = instr.opcode();
@@ -68,48 +84,70 @@ impl Liveness {
                     state.accumulator = false;
                 }
                 for target in code.targets(instr) {
-                    is_header[slot(target)] |= target <= offset;
-                    let there = &at_targets[slot(target)];
+                    let slot = slot(&targets, target);
+                    targets[slot].is_header |= target <= offset;
+                    let there = liveness.load(targets[slot].live);
                     state.registers.insert_all(&there.registers);
                     state.accumulator |= there.accumulator;
                 }
                 let handler = opcode.can_throw().then(|| code.handler_at(offset)).flatten();
-                let for_handler = handler.map(|handler| &at_targets[slot(handler)].registers);
-                for_handler.inspect(|registers| state.registers.insert_all(registers));
+                let for_handler = handler.map(|handler| targets[slot(&targets, handler)].live);
+                for_handler.inspect(|&entry| state.registers.insert_all(&liveness.load(entry).registers));
                 let after = liveness.store(&state);
 
                 instr.written_register().inspect(|&register| state.registers.remove(register));
                 instr.for_each_read(|register| state.registers.insert(register));
-                for_handler.inspect(|registers| state.registers.insert_all(registers));
+                for_handler.inspect(|&entry| state.registers.insert_all(&liveness.load(entry).registers));
                 state.accumulator = opcode.reads_accumulator() || state.accumulator && !opcode.writes_accumulator();
-                liveness.entries[index] = [liveness.store(&state), after];
+                let before = liveness.store(&state);
+                liveness.entries[index] = [before, after];
 
-                if targets[..pending_targets].last() == Some(&offset) {
+                if let Some(target) = targets[..pending_targets].last_mut().filter(|target| target.offset == offset) {
                     pending_targets -= 1;
-                    if at_targets[pending_targets] != state {
-                        at_targets[pending_targets] = state.clone();
-                        stale |= is_header[pending_targets];
-                    }
+                    stale |= target.is_header && liveness.load(target.live) != liveness.load(before);
+                    target.live = before;
                 }
             }
         }
         liveness
     }
 
+    /// Keeps only what the next sweep reads before it writes: the empty set, which comes first, and the loops' headers.
+    fn restart_pool(&mut self, targets: &mut [Target]) {
+        let mut pool = vec![0; self.words];
+        for target in targets {
+            if target.is_header {
+                let live = self.load(target.live);
+                target.live = Entry::new(pool.len(), live.accumulator);
+                pool.extend_from_slice(live.registers.0);
+            } else {
+                target.live = Entry::default();
+            }
+        }
+        self.pool = pool;
+    }
+
+    #[inline]
     fn store(&mut self, state: &State) -> Entry {
-        if !self.pool.ends_with(&state.registers.0) {
+        // Sets are a word or two, too short to be worth a call of `memcmp`.
+        if !self.pool[self.pool.len() - self.words..].iter().eq(&state.registers.0) {
             self.pool.extend_from_slice(&state.registers.0);
         }
-        Entry(((self.pool.len() - self.words) as u32) << 1 | u32::from(state.accumulator))
+        Entry::new(self.pool.len() - self.words, state.accumulator)
+    }
+
+    #[inline]
+    fn load(&self, Entry(bits): Entry) -> Live<'_> {
+        Live { registers: RegisterSet(&self.pool[(bits >> 1) as usize..][..self.words]), accumulator: bits & 1 != 0 }
     }
 
     #[inline]
     fn get(&self, offset: BytecodeOffset, side: usize) -> Live<'_> {
-        let Entry(bits) = self.entries[self.indices[offset.index()] as usize][side];
-        Live { registers: RegisterSet(&self.pool[(bits >> 1) as usize..][..self.words]), accumulator: bits & 1 != 0 }
+        self.load(self.entries[self.indices[offset.index()] as usize][side])
     }
 
     /// What is live before the bytecode at `offset`.
+    #[inline]
     pub fn live_in(&self, offset: BytecodeOffset) -> Live<'_> {
         self.get(offset, 0)
     }

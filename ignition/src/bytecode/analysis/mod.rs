@@ -17,7 +17,7 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn new(code: &Bytecode) -> Analysis {
-        let instrs: Vec<_> = code.iter().collect();
+        let instrs = code.decode_all();
         Analysis { loops: Loops::new(code, &instrs), liveness: Liveness::new(code, &instrs) }
     }
 }

@@ -43,7 +43,7 @@ impl RegisterSet {
         self.0[register.index() / 64] &= !(1 << (register.0 % 64));
     }
 
-    pub(super) fn insert_all(&mut self, other: &RegisterSet) {
-        self.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word |= other);
+    pub(super) fn insert_all(&mut self, other: &RegisterSet<impl AsRef<[u64]>>) {
+        self.0.iter_mut().zip(other.0.as_ref()).for_each(|(word, other)| *word |= other);
     }
 }
