@@ -1,11 +1,29 @@
 //! Operations on numbers where JavaScript differs from Rust.
 
-pub use ryu_js::Buffer;
+/// Room for the text of a number.
+#[derive(Default)]
+pub struct Buffer {
+    integer: itoa::Buffer,
+    double: ryu_js::Buffer,
+}
+
+impl Buffer {
+    #[inline]
+    pub fn new() -> Buffer {
+        Buffer::default()
+    }
+
+    /// The text of `toFixed`.
+    pub fn format_to_fixed(&mut self, number: f64, digits: u8) -> &str {
+        self.double.format_to_fixed(number, digits)
+    }
+}
 
 /// Number::toString, in radix 10.
 #[inline]
 pub fn to_string(number: f64, buffer: &mut Buffer) -> &str {
-    buffer.format(number)
+    let integer = number as i32;
+    if f64::from(integer) == number { buffer.integer.format(integer) } else { buffer.double.format(number) }
 }
 
 /// Whether the code unit is WhiteSpace or a LineTerminator: what `trim` removes.

@@ -11,7 +11,7 @@ pub(super) struct Dense {
 }
 
 impl Dense {
-    #[inline]
+    #[inline(always)]
     pub fn of(vm: &Vm, value: Value) -> Option<Dense> {
         let array = value.as_array().filter(|array| !array.elements_kind().contains(ElementsKind::SPARSE))?;
         let initial = value.as_initial_array(vm).is_some() && vm.holds(Protector::NoInheritedElements);

@@ -2,7 +2,33 @@
 
 use super::dense::Dense;
 use super::{absolute_index, backward_search_end, get_if_present, this_and_length};
-use upshift_vm::{Args, ElementsKind, Gc, JsResult, Object, Value, Vm};
+use crate::string::{index_or_minus_one, position_of};
+use upshift_vm::{Args, ElementsKind, Gc, JsResult, Known, Object, Value, Vm, leaf};
+
+pub(super) const AT: Known = leaf!(ANY, |vm, this, index, _| {
+    let values = Dense::of(vm, this)?.values();
+    let index = index.as_int()?;
+    let index = if index < 0 { index + values.len() as i32 } else { index };
+    Some(values.get(index as usize).and_then(|value| value.present()).unwrap_or_default())
+});
+
+pub(super) const INDEX_OF: Known = leaf!(INT32, |vm, this, wanted, from| {
+    let dense = Dense::of(vm, this)?;
+    Some(index_or_minus_one(position(vm, dense, plain_start(dense, from)?, wanted)))
+});
+
+pub(super) const INCLUDES: Known = leaf!(BOOLEAN, |vm, this, wanted, from| {
+    let dense = Dense::of(vm, this)?;
+    Some(contains(vm, dense, plain_start(dense, from)?, wanted).into())
+});
+
+/// Where a search starts, if `from` needs no conversion.
+#[inline(always)]
+fn plain_start(dense: Dense, from: Value) -> Option<usize> {
+    let from = from.defined().map_or(Some(0), Value::as_int)?;
+    let length = dense.len() as i32;
+    Some(if from < 0 { (length + from).max(0) } else { from.min(length) } as usize)
+}
 
 /// 23.1.3.1 Array.prototype.at ( index )
 pub(super) fn at(vm: &Vm, args: &Args<'_>) -> JsResult {
@@ -11,28 +37,30 @@ pub(super) fn at(vm: &Vm, args: &Args<'_>) -> JsResult {
     index.map_or(Ok(Value::UNDEFINED), |index| object.get_index(vm, index))
 }
 
-/// The first position of a word. Comparing a block at a time, with no branch inside it, lets the loop be vectorized.
-fn position_of_word(values: &[Value], wanted: Value) -> Option<usize> {
-    const BLOCK: usize = 8;
-    let lacks = |block: &&[Value; BLOCK]| !block.iter().fold(false, |found, &value| found | (value == wanted));
-    let start = values.as_chunks::<BLOCK>().0.iter().take_while(lacks).count() * BLOCK;
-    Some(start + values[start..].iter().position(|&value| value == wanted)?)
-}
-
 /// The first position from `start` of an element that is strictly equal to `wanted`.
 fn position(vm: &Vm, dense: Dense, start: usize, wanted: Value) -> Option<usize> {
     let values = &dense.values()[start..];
     let found = match wanted.as_number() {
         Some(number) if !dense.kind().intersects(ElementsKind::VALUES) => {
-            position_of_word(values, Value::number(number + 0.0))
+            position_of(values, Value::number(number + 0.0))
         }
         Some(number) => values.iter().position(|value| value.as_number() == Some(number)),
-        None if wanted.is_string() || wanted.as_bigint().is_some() => {
-            values.iter().position(|&value| wanted.strictly_equals(vm, value))
+        None if let Some(string) = wanted.as_string() => {
+            values.iter().position(|value| value.as_string().is_some_and(|other| string.equals(vm, other)))
         }
-        None => position_of_word(values, wanted),
+        None if wanted.as_bigint().is_some() => values.iter().position(|&value| wanted.strictly_equals(vm, value)),
+        None => position_of(values, wanted),
     };
     Some(start + found?)
+}
+
+/// Unlike `position`, it finds NaN, and takes a hole for `undefined`.
+fn contains(vm: &Vm, dense: Dense, start: usize, wanted: Value) -> bool {
+    if wanted.is_undefined() || wanted.as_number().is_some_and(f64::is_nan) {
+        let is_wanted = |value: &Value| value.present().unwrap_or_default().same_value_zero(vm, wanted);
+        return dense.values()[start..].iter().any(is_wanted);
+    }
+    position(vm, dense, start, wanted).is_some()
 }
 
 /// 23.1.3.16 Array.prototype.includes ( searchElement \[ , fromIndex ] )
@@ -42,9 +70,8 @@ pub(super) fn includes(vm: &Vm, args: &Args<'_>) -> JsResult {
         return Ok(Value::FALSE);
     }
     let (wanted, start) = (args.get(0), args.get(1).to_relative_index(vm, length, 0)?);
-    let as_index_of = !wanted.is_undefined() && !wanted.as_number().is_some_and(f64::is_nan);
-    if let Some(dense) = Dense::with_length(vm, object, length).filter(|_| as_index_of) {
-        return Ok(position(vm, dense, start as usize, wanted).is_some().into());
+    if let Some(dense) = Dense::with_length(vm, object, length) {
+        return Ok(contains(vm, dense, start as usize, wanted).into());
     }
     for index in start..length {
         if object.get_index(vm, index)?.same_value_zero(vm, wanted) {
@@ -68,7 +95,7 @@ pub(super) fn index_of(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (object, length) = this_and_length(vm, args)?;
     let start = if length == 0 { 0 } else { args.get(1).to_relative_index(vm, length, 0)? };
     match Dense::with_length(vm, object, length) {
-        Some(dense) => Ok(position(vm, dense, start as usize, args.get(0)).map_or(Value::int(-1), Value::from)),
+        Some(dense) => Ok(index_or_minus_one(position(vm, dense, start as usize, args.get(0)))),
         None => find_among(vm, object, start..length, args.get(0)),
     }
 }

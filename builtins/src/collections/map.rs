@@ -24,7 +24,7 @@ pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
     members: &[
         Member::method("clear", 0, clear),
         Member::intrinsic("constructor", Intrinsic::Map),
-        Member::method("delete", 1, |vm, args| Ok(MapTable::delete(&*this(vm, args)?, vm, args.get(0)).into())),
+        Member::known("delete", 1, delete, DELETE),
         Member::method("entries", 0, |vm, args| iterator::create::<2>(vm, args, Yields::Entries)),
         Member::script("forEach", 1, CALLBACKS, "MapForEach"),
         Member::known("get", 1, |vm, args| Ok(this(vm, args)?.get(vm, args.get(0)).unwrap_or_default()), GET),
@@ -33,7 +33,7 @@ pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
         Member::known("has", 1, |vm, args| Ok(this(vm, args)?.has(vm, args.get(0)).into()), HAS),
         Member::method("keys", 0, |vm, args| iterator::create::<2>(vm, args, Yields::Keys)),
         Member::known("set", 2, set, SET),
-        Member::getter("get size", |vm, args| Ok(this(vm, args)?.size().into())),
+        Member::known_getter("get size", |vm, args| Ok(this(vm, args)?.size().into()), SIZE),
         Member::method("values", 0, |vm, args| iterator::create::<2>(vm, args, Yields::Values)),
         Member::new("", MemberValue::Alias(Intrinsic::MapPrototype, "entries")).symbol(Name::SymbolIterator),
         Member::string_tag("Map"),
@@ -42,6 +42,9 @@ pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
 
 const GET: Known =
     leaf!(ANY, |vm, this, key, _| Some(this.as_instance::<MapTable>()?.get(vm, key).unwrap_or_default()));
+const SIZE: Known = leaf!(INT32, |_, this, _, _| Some(this.as_instance::<MapTable>()?.size().into()));
+const DELETE: Known =
+    leaf!(BOOLEAN, mut |vm, this, key, _| Some(MapTable::delete(&*this.as_instance()?, vm, key).into()));
 const HAS: Known = leaf!(BOOLEAN, |vm, this, key, _| Some(this.as_instance::<MapTable>()?.has(vm, key).into()));
 const SET: Known =
     leaf!(OBJECT, mut |vm, this, key, value| MapTable::try_set(&*this.as_instance()?, vm, key, value).then_some(this));
@@ -73,6 +76,11 @@ pub(super) fn group(vm: &Vm, args: &Args<'_>) -> JsResult {
 fn clear(vm: &Vm, args: &Args<'_>) -> JsResult {
     MapTable::clear(&*this(vm, args)?, vm);
     Ok(Value::UNDEFINED)
+}
+
+/// 24.1.3.3 Map.prototype.delete ( key )
+fn delete(vm: &Vm, args: &Args<'_>) -> JsResult {
+    Ok(MapTable::delete(&*this(vm, args)?, vm, args.get(0)).into())
 }
 
 fn get_or_insert_with(vm: &Vm, map: Gc<Instance<MapTable>>, key: Value, make: impl FnOnce() -> JsResult) -> JsResult {

@@ -16,6 +16,9 @@ pub(super) const CONSTRUCTOR: IntrinsicSpec = IntrinsicSpec {
     members: &[Member::prototype(Intrinsic::SetPrototype), Member::species()],
 };
 
+const SIZE: Known = leaf!(INT32, |_, this, _, _| Some(this.as_instance::<SetTable>()?.size().into()));
+const DELETE: Known =
+    leaf!(BOOLEAN, mut |vm, this, key, _| Some(SetTable::delete(&*this.as_instance()?, vm, key).into()));
 const HAS: Known = leaf!(BOOLEAN, |vm, this, key, _| Some(this.as_instance::<SetTable>()?.has(vm, key).into()));
 const ADD: Known =
     leaf!(OBJECT, mut |vm, this, key, _| SetTable::try_set(&*this.as_instance()?, vm, key, key).then_some(this));
@@ -27,7 +30,7 @@ pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
         Member::known("add", 1, |vm, args| add(vm, this(vm, args)?, args.get(0)).map(|()| args.this), ADD),
         Member::method("clear", 0, clear),
         Member::intrinsic("constructor", Intrinsic::Set),
-        Member::method("delete", 1, |vm, args| Ok(SetTable::delete(&*this(vm, args)?, vm, args.get(0)).into())),
+        Member::known("delete", 1, delete, DELETE),
         Member::method("difference", 1, difference),
         Member::method("entries", 0, |vm, args| iterator::create::<1>(vm, args, Yields::Entries)),
         Member::script("forEach", 1, CALLBACKS, "SetForEach"),
@@ -37,7 +40,7 @@ pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
         Member::method("isSubsetOf", 1, is_subset_of),
         Member::method("isSupersetOf", 1, is_superset_of),
         Member::new("keys", MemberValue::Alias(Intrinsic::SetPrototype, "values")),
-        Member::getter("get size", |vm, args| Ok(this(vm, args)?.size().into())),
+        Member::known_getter("get size", |vm, args| Ok(this(vm, args)?.size().into()), SIZE),
         Member::method("symmetricDifference", 1, symmetric_difference),
         Member::method("union", 1, union),
         Member::method("values", 0, |vm, args| iterator::create::<1>(vm, args, Yields::Values)),
@@ -142,6 +145,11 @@ fn set(vm: &Vm, args: &Args<'_>) -> JsResult {
 fn clear(vm: &Vm, args: &Args<'_>) -> JsResult {
     SetTable::clear(&*this(vm, args)?, vm);
     Ok(Value::UNDEFINED)
+}
+
+/// 24.2.4.4 Set.prototype.delete ( value )
+fn delete(vm: &Vm, args: &Args<'_>) -> JsResult {
+    Ok(SetTable::delete(&*this(vm, args)?, vm, args.get(0)).into())
 }
 
 /// 24.2.4.5 Set.prototype.difference ( other )

@@ -43,6 +43,7 @@ impl IndexMut<Part> for Parts {
     }
 }
 
+#[inline]
 fn days_before_year(year: i64) -> i64 {
     365 * year + year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400)
 }
@@ -57,6 +58,7 @@ impl Parts {
         Parts([year, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0])
     }
 
+    #[inline(always)]
     pub fn of(time: i64) -> Parts {
         let (day, ms) = (time.div_euclid(MS_PER_DAY) + EPOCH_DAY, time.rem_euclid(MS_PER_DAY));
         // Dividing by the mean length of a year is at most one short.

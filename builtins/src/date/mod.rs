@@ -8,8 +8,8 @@ mod zone;
 use calendar::{MS_PER_MINUTE, Part, Parts, clip, full_year, week_day};
 use std::cell::Cell;
 use upshift_vm::{
-    Args, Attributes, Base, Gc, Hint, Instance, Intrinsic, IntrinsicSpec, JsResult, Member, MemberValue, Name, Native,
-    Value, Vm, trace_fields,
+    Args, Attributes, Base, Gc, Hint, Instance, Intrinsic, IntrinsicSpec, JsResult, Known, Member, MemberValue, Name,
+    Native, Value, Vm, leaf, trace_fields,
 };
 pub use zone::LocalZone;
 use zone::Zone;
@@ -20,7 +20,15 @@ trace_fields!(Date {} untraced { 0 });
 
 macro_rules! getter {
     ($name:literal, $zone:ident, $part:ident) => {
-        Member::method($name, 0, |vm, args| get(vm, args, Zone::$zone, |time| Parts::of(time)[Part::$part]))
+        getter!($name, $zone, |time| Parts::of(time)[Part::$part])
+    };
+    ($name:literal, $zone:ident, $read:expr) => {
+        Member::known(
+            $name,
+            0,
+            |vm, args| Ok(get(vm, this_date(vm, args)?, Zone::$zone, $read)),
+            leaf!(NUMBER, |vm, this, _, _| Some(get(vm, this.as_instance()?, Zone::$zone, $read))),
+        )
     };
 }
 
@@ -55,17 +63,17 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
         members: &[
             Member::intrinsic("constructor", Intrinsic::Date),
             getter!("getDate", Local, Date),
-            Member::method("getDay", 0, |vm, args| get(vm, args, Zone::Local, |time| week_day(time) as f64)),
+            getter!("getDay", Local, |time| week_day(time) as f64),
             getter!("getFullYear", Local, Year),
             getter!("getHours", Local, Hours),
             getter!("getMilliseconds", Local, Milliseconds),
             getter!("getMinutes", Local, Minutes),
             getter!("getMonth", Local, Month),
             getter!("getSeconds", Local, Seconds),
-            Member::method("getTime", 0, get_time),
+            Member::known("getTime", 0, get_time, GET_TIME),
             Member::method("getTimezoneOffset", 0, get_timezone_offset),
             getter!("getUTCDate", Utc, Date),
-            Member::method("getUTCDay", 0, |vm, args| get(vm, args, Zone::Utc, |time| week_day(time) as f64)),
+            getter!("getUTCDay", Utc, |time| week_day(time) as f64),
             getter!("getUTCFullYear", Utc, Year),
             getter!("getUTCHours", Utc, Hours),
             getter!("getUTCMilliseconds", Utc, Milliseconds),
@@ -96,14 +104,12 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
             printer!("toString", date_and_time),
             printer!("toTimeString", time),
             printer!("toUTCString", utc),
-            Member::method("valueOf", 0, get_time),
+            Member::known("valueOf", 0, get_time, GET_TIME),
             Member::method("[Symbol.toPrimitive]", 1, to_primitive)
                 .symbol(Name::SymbolToPrimitive)
                 .attributes(Attributes::CONFIGURABLE),
             // B.2.3 Additional Properties of the Date.prototype Object
-            Member::method("getYear", 0, |vm, args| {
-                get(vm, args, Zone::Local, |time| Parts::of(time)[Part::Year] - 1900.0)
-            }),
+            getter!("getYear", Local, |time| Parts::of(time)[Part::Year] - 1900.0),
             Member::method("setYear", 1, |vm, args| set(vm, args, Zone::Local, Part::Year, 1, full_year)),
             Member::new("toGMTString", MemberValue::Alias(Intrinsic::DatePrototype, "toUTCString")),
         ],
@@ -159,9 +165,13 @@ fn this_time(vm: &Vm, args: &Args<'_>) -> JsResult<Option<i64>> {
     Ok(this_date(vm, args)?.data.0.get())
 }
 
-fn get(vm: &Vm, args: &Args<'_>, zone: Zone, read: fn(i64) -> f64) -> JsResult {
-    Ok(this_time(vm, args)?.map_or(Value::NAN, |time| read(zone.wall_clock(vm, time)).into()))
+/// In line, so that each getter works out only its own part.
+#[inline(always)]
+fn get(vm: &Vm, date: Gc<Instance<Date>>, zone: Zone, read: impl Fn(i64) -> f64) -> Value {
+    date.data.0.get().map_or(Value::NAN, |time| read(zone.wall_clock(vm, time)).into())
 }
+
+const GET_TIME: Known = leaf!(NUMBER, |_, this, _, _| Some(to_value(this.as_instance::<Date>()?.data.0.get())));
 
 /// 21.4.4.10 Date.prototype.getTime ( )
 fn get_time(vm: &Vm, args: &Args<'_>) -> JsResult {

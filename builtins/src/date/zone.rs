@@ -1,6 +1,6 @@
 //! The system's time zone.
 
-use std::cell::{Ref, RefCell};
+use std::cell::{Cell, Ref, RefCell};
 
 use super::calendar::{DAYS_PER_CYCLE, MAX_TIME, MS_PER_DAY, clip};
 use jiff::Timestamp;
@@ -22,22 +22,39 @@ impl LocalZone {
     }
 
     pub fn install(self, vm: &Vm) {
-        vm.state::<SystemZone>().0.replace(self.0);
+        let system = vm.state::<SystemZone>();
+        system.zone.replace(self.0);
+        system.recent.take();
     }
 }
 
 /// Engine state, so that the zone is looked up once.
-struct SystemZone(RefCell<TimeZone>);
-trace_fields!(SystemZone {} untraced { 0 });
+struct SystemZone {
+    zone: RefCell<TimeZone>,
+    /// The last time that was asked about, and its offset. A program reads a date's parts one after another.
+    recent: Cell<Option<(i64, i32)>>,
+}
+trace_fields!(SystemZone {} untraced { zone, recent });
 
 impl Default for SystemZone {
     fn default() -> SystemZone {
-        SystemZone(RefCell::new(TimeZone::try_system().unwrap_or(TimeZone::UTC)))
+        SystemZone { zone: RefCell::new(TimeZone::try_system().unwrap_or(TimeZone::UTC)), recent: Cell::new(None) }
     }
 }
 
 fn system(vm: &Vm) -> Ref<'_, TimeZone> {
-    vm.state::<SystemZone>().0.borrow()
+    vm.state::<SystemZone>().zone.borrow()
+}
+
+/// In seconds.
+fn local_offset(vm: &Vm, time: i64) -> i32 {
+    let system = vm.state::<SystemZone>();
+    if let Some((_, offset)) = system.recent.get().filter(|&(recent, _)| recent == time) {
+        return offset;
+    }
+    let offset = system.zone.borrow().to_offset(equivalent_instant(time)).seconds();
+    system.recent.set(Some((time, offset)));
+    offset
 }
 
 /// An instant with the same offset as `time`, among the years that `jiff` covers. Far from the present, a zone
@@ -57,9 +74,10 @@ pub(super) enum Zone {
 
 impl Zone {
     /// 21.4.1.25 LocalTime
+    #[inline]
     pub fn wall_clock(self, vm: &Vm, time: i64) -> i64 {
         match self {
-            Zone::Local => time + 1000 * i64::from(system(vm).to_offset(equivalent_instant(time)).seconds()),
+            Zone::Local => time + 1000 * i64::from(local_offset(vm, time)),
             Zone::Utc => time,
         }
     }

@@ -178,20 +178,9 @@ pub(super) fn is_extensible(vm: &Vm, args: &Args<'_>) -> JsResult {
     args.get(0).as_object().map_or(Ok(false), |object| object.is_extensible(vm)).map(Value::from)
 }
 
-/// 20.1.2.17 Object.isFrozen ( O ) and 20.1.2.18 Object.isSealed ( O ), by 7.3.16 TestIntegrityLevel.
+/// 20.1.2.17 Object.isFrozen ( O ) and 20.1.2.18 Object.isSealed ( O )
 pub(super) fn is_restricted(vm: &Vm, value: Value, level: Integrity) -> JsResult {
-    let Some(object) = value.as_object() else { return Ok(Value::TRUE) };
-    if object.is_extensible(vm)? {
-        return Ok(Value::FALSE);
-    }
-    for &key in object.own_keys(vm)?.iter() {
-        if let Some(property) = object.get_own_property(vm, key)?
-            && (property.is_configurable() || level == Integrity::Frozen && property.is_writable())
-        {
-            return Ok(Value::FALSE);
-        }
-    }
-    Ok(Value::TRUE)
+    value.as_object().map_or(Ok(true), |object| object.has_integrity(vm, level)).map(Value::from)
 }
 
 /// 20.1.2.19 Object.keys ( O )

@@ -1,7 +1,7 @@
 //! Making strings: the constructor, its functions, and the methods that lengthen one.
 
 use super::{Side, this_string};
-use upshift_vm::{Args, Gc, Intrinsic, JsResult, JsString, Name, StringBuilder, Value, Vm, Wrapper};
+use upshift_vm::{Args, Gc, Intrinsic, JsResult, JsString, Name, StringBuilder, Text, Value, Vm, Wrapper};
 
 /// 22.1.1.1 String ( value )
 pub(super) fn string(vm: &Vm, args: &Args<'_>) -> JsResult {
@@ -26,8 +26,24 @@ pub(super) fn from_char_code(vm: &Vm, args: &Args<'_>) -> JsResult {
     Ok(text.finish(vm)?.into())
 }
 
+/// The string of one valid code point.
+#[inline]
+fn code_point_string(vm: &Vm, value: Value) -> Option<Value> {
+    let code_point = value.as_index()?;
+    let string = match u16::try_from(code_point) {
+        Ok(unit) => vm.char_string(unit),
+        Err(_) => JsString::new(vm, Text::Utf16(char::from_u32(code_point)?.encode_utf16(&mut [0; 2]))),
+    };
+    Some(string.into())
+}
+
 /// 22.1.2.2 String.fromCodePoint ( ...codePoints )
 pub(super) fn from_code_point(vm: &Vm, args: &Args<'_>) -> JsResult {
+    if let &[value] = args.values
+        && let Some(string) = code_point_string(vm, value)
+    {
+        return Ok(string);
+    }
     let mut text = StringBuilder::with_capacity(args.values.len());
     for value in args.values {
         let number = Value::number(value.to_number(vm)?);

@@ -12,7 +12,7 @@ mod text;
 mod unicode;
 
 pub(crate) use substitution::{Match, Replacement, Replacer};
-pub(crate) use text::{TextOps, Unit, is_lead_surrogate, is_trail_surrogate, with_units};
+pub(crate) use text::{TextOps, Unit, is_lead_surrogate, is_trail_surrogate, position_of, with_units};
 
 use crate::number::wrong_this;
 use html::html;

@@ -122,15 +122,37 @@ fn find_narrow(units: &[u8], needle: &[u8]) -> Option<usize> {
     match *needle {
         [unit] if units.len() < SHORT_HAYSTACK => units.iter().position(|&other| other == unit),
         [unit] => memchr::memchr(unit, units),
-        _ => memmem::find(units, needle),
+        _ => find_by_first_unit(units, needle),
     }
+}
+
+/// Preparing a searcher costs more than trying the first few places where the needle could begin.
+fn find_by_first_unit(units: &[u8], needle: &[u8]) -> Option<usize> {
+    const TRIES: usize = 4;
+    let mut from = 0;
+    for _ in 0..TRIES {
+        from += memchr::memchr(needle[0], &units[from..])?;
+        if same_text(Text::Latin1(units.get(from..from + needle.len())?), Text::Latin1(needle)) {
+            return Some(from);
+        }
+        from += 1;
+    }
+    Some(from + memmem::find(&units[from..], needle)?)
+}
+
+/// The first position of an item. Comparing a block at a time, with no branch inside it, lets the loop be vectorized.
+#[inline]
+pub(crate) fn position_of<T: Copy + PartialEq>(items: &[T], wanted: T) -> Option<usize> {
+    const BLOCK: usize = 8;
+    let lacks = |block: &&[T; BLOCK]| !block.iter().fold(false, |found, &item| found | (item == wanted));
+    let start = items.as_chunks::<BLOCK>().0.iter().take_while(lacks).count() * BLOCK;
+    Some(start + items[start..].iter().position(|&item| item == wanted)?)
 }
 
 /// Searches the bytes, and passes over matches that begin in the middle of a unit.
 fn find_wide(units: &[u16], needle: Text<'_>) -> Option<usize> {
     if needle.len() == 1 {
-        let unit = needle.at(0)?;
-        return units.iter().position(|&other| other == unit);
+        return position_of(units, needle.at(0)?);
     }
     let needle = widen(needle);
     let (finder, mut from) = (memmem::Finder::new(bytes(&needle)), 0);

@@ -90,3 +90,53 @@ for (let length = 1; length < 40; length++) {
   for (let odd = 0; odd < length; odd++) confused += (spell(odd) === spell(-1)) + (spell(odd) !== spell(odd));
 }
 console.log('confused', confused);
+
+const arraySearches = [
+  [[1, 2, 3], 2, undefined],
+  [[1, 2, 3], 2, -1],
+  [[1, 2, 3], 2, -9],
+  [[1, 2, 3], 2, 9],
+  [[1, 2, 3], 2, '2'],
+  [[0.5, NaN], NaN, undefined],
+  [[0], -0, undefined],
+  [[1, , 3], undefined, undefined],
+  [Object.setPrototypeOf([1, , 3], [0, 'inherited']), 'inherited', undefined],
+  [Object.freeze(['a', 'b']), 'b', undefined],
+  [[1, 'ab', 2n], '한ab'.slice(1), undefined],
+  [[1, 'ab', 2n], 2n, undefined],
+];
+check('Array indexOf', (array, item, from) => array.indexOf(item, from), ...arraySearches);
+check('Array includes', (array, item, from) => array.includes(item, from), ...arraySearches);
+const holey = Object.setPrototypeOf([1, , 3], [0, 'inherited']);
+const positions = [-1, 0, 1, -3, -4, 3, 1.5, '2', -(2 ** 31)].map((at) => [[1, , 3], at]);
+check('at', (array, at) => array.at(at), ...positions, [holey, 1], [Object.freeze([7]), 0]);
+
+for (const table of [new Map([[1, 2]]), new Set([1])]) {
+  const shadowed = Object.defineProperty(new Set(), 'size', { value: 'own' });
+  const use = (t, item) => [t.size, t.delete(item), t.size];
+  check('size and delete', use, [table, 0], [table, 1], [shadowed, 1], [Object.create(table), 1]);
+}
+
+const parts = (date) => [date.getUTCFullYear(), date.getUTCMonth(), date.getUTCDay(), date.getTime()];
+check('Date', parts, [new Date(1e12)], [new Date(-8.64e15)], [new Date(NaN)], [Object.create(Date.prototype)]);
+const moment = new Date(1e12);
+for (const zone of ['UTC', 'Asia/Tokyo']) {
+  process.env.TZ = zone;
+  check(zone, () => moment.getHours(), []);
+}
+
+const codePoints = [97, 0xd800, 0x1f600, 0x110000, -1, 1.5, '98', -0].map((value) => [value]);
+check('fromCodePoint', (value) => escape(String.fromCodePoint(value)), ...codePoints);
+check('number', (n) => [n, -n].join(), [7], [0], [2 ** 31], [1e21], [0.5], [NaN]);
+check('false starts', (text) => text.indexOf('aab'), ['aab'], ['aaaaaaaaab'], ['abababababa'], ['aaaaa'], ['bba']);
+
+const restricted = [
+  Object.freeze({ a: 1, get b() { return 2; } }),
+  Object.seal({ a: 1 }),
+  Object.freeze([1]),
+  Object.seal([1]),
+  Object.preventExtensions({ 0: 1 }),
+  Object.preventExtensions(() => {}),
+  Object.freeze(new (class { #free = 1; })()),
+];
+console.log(restricted.map((object) => [+Object.isFrozen(object), +Object.isSealed(object)].join('')).join());

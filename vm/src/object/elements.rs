@@ -181,6 +181,14 @@ impl Object {
         }
     }
 
+    /// Whether some element has one of `attributes`, which are among the default ones.
+    pub(super) fn has_element_with(&self, attributes: Attributes) -> bool {
+        match self.sparse_elements() {
+            Some(table) => table.entries().any(|entry| table.attributes(entry).intersects(attributes)),
+            None => self.element_store().values().iter().any(|value| !value.is_hole()),
+        }
+    }
+
     /// Adds the indices, in ascending order, of the elements whose attributes include `required`.
     pub fn element_keys(&self, vm: &Vm, keys: &mut List<PropertyKey>, required: Attributes) {
         if let Some(store) = self.dense_elements() {

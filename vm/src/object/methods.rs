@@ -10,6 +10,13 @@ pub enum Integrity {
     Frozen,
 }
 
+impl Integrity {
+    /// What no property has at this level.
+    fn lost(self) -> Attributes {
+        if self == Integrity::Frozen { Attributes::METHOD } else { Attributes::CONFIGURABLE }
+    }
+}
+
 /// Where a search along the prototype chain ended.
 enum Search {
     Found(Gc<Object>, Property),
@@ -253,7 +260,7 @@ impl Object {
             return Ok(false);
         }
         let shape = self.shape(vm);
-        let lost = if level == Integrity::Frozen { Attributes::METHOD } else { Attributes::CONFIGURABLE };
+        let lost = level.lost();
         let restricted =
             |field: super::FieldInfo| if field.key.is_private() { field.attributes } else { field.attributes - lost };
         let plain = shape.exotic.is_none() && self.has_no_elements() && self.as_array().is_none();
@@ -267,6 +274,28 @@ impl Object {
                 descriptor.writable = property.accessor().is_none().then_some(false);
             }
             self.define_or_throw(vm, key, &descriptor)?;
+        }
+        Ok(true)
+    }
+
+    /// 7.3.16 TestIntegrityLevel
+    pub fn has_integrity(&self, vm: &Vm, level: Integrity) -> JsResult<bool> {
+        if self.is_extensible(vm)? {
+            return Ok(false);
+        }
+        let shape = self.complete_shape(vm);
+        if shape.exotic.is_none() && !shape.is_dictionary() {
+            let is_restricted =
+                |field: super::FieldInfo| field.key.is_private() || !field.attributes.intersects(level.lost());
+            let has_free_length = self.as_array().is_some_and(|array| !array.has_fixed_length());
+            return Ok(shape.fields().all(is_restricted)
+                && !(level == Integrity::Frozen && has_free_length)
+                && !self.has_element_with(level.lost()));
+        }
+        for &key in self.own_keys(vm)?.iter() {
+            if self.get_own_property(vm, key)?.is_some_and(|property| property.attributes.intersects(level.lost())) {
+                return Ok(false);
+            }
         }
         Ok(true)
     }

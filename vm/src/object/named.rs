@@ -112,16 +112,19 @@ impl Object {
         true
     }
 
-    /// Assigns to a name or a symbol in the two ways that are usual where there is no case: to a dictionary's own
+    /// Assigns to a name or a symbol in the ways that are usual where there is no case: to a plain object's own
     /// property, or to a new one as the last object of this shape did. Returns whether it did.
     #[inline]
     pub(crate) fn try_assign(&self, vm: &Vm, key: PropertyKey, value: Value) -> bool {
         let is_plain = |object: &Object| object.kind() == Kind::Object && object.shape(vm).exotic.is_none();
         let Some(table) = self.dictionary() else {
             let lacks_key = |prototype: Gc<Object>| is_plain(&prototype) && prototype.named(vm, key).is_none();
-            return self.shape(vm).recent_child(key, Attributes::DEFAULT).is_some()
-                && self.chain(vm).skip(1).all(lacks_key)
-                && self.repeat_addition(vm, key, value);
+            let shape = self.shape(vm);
+            if shape.recent_child(key, Attributes::DEFAULT).is_some() {
+                return self.chain(vm).skip(1).all(lacks_key) && self.repeat_addition(vm, key, value);
+            }
+            let field = shape.find(key).filter(|field| field.attributes == Attributes::DEFAULT && is_plain(self));
+            return field.inspect(|&field| self.overwrite_field(vm, field, value)).is_some();
         };
         let is_assignable = |&entry: &Entry| table.attributes(entry) - Attributes::IN_CELL == Attributes::DEFAULT;
         let Some(entry) = table.find(key).filter(|entry| is_assignable(entry) && is_plain(self)) else { return false };

@@ -90,6 +90,7 @@ impl TypeOf {
 }
 
 impl Value {
+    #[inline]
     pub fn type_of(self, vm: &Vm) -> Gc<JsString> {
         use Name::*;
         let word = [undefined, object, boolean, number, string, symbol, bigint, function][TypeOf::of(self) as usize];

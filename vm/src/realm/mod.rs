@@ -58,6 +58,8 @@ pub struct Realm {
     /// Its jobs, if they wait apart from the engine's.
     pub(crate) microtasks: OnceCell<Microtasks>,
     natives: RefCell<FxHashMap<*const Native, Gc<FunctionData>>>,
+    /// The one of `natives` that was last asked for. `bind` asks for the same one again and again.
+    recent_native: Cell<Option<(*const Native, Gc<FunctionData>)>>,
     members: RefCell<FxHashMap<*const Member, Field>>,
     protectors: [OnceCell<Watch>; Protector::COUNT],
 }
@@ -93,6 +95,7 @@ impl Realm {
             compiles_strings: Cell::new(true),
             microtasks: OnceCell::new(),
             natives: RefCell::default(),
+            recent_native: Cell::new(None),
             members: RefCell::default(),
             protectors: Default::default(),
         };
@@ -213,7 +216,19 @@ impl Realm {
         })
     }
 
+    #[inline]
     pub(crate) fn native_data(&self, vm: &Vm, native: &'static Native) -> Gc<FunctionData> {
+        match self.recent_native.get() {
+            Some((recent, data)) if std::ptr::eq(recent, native) => data,
+            _ => {
+                let data = self.find_native_data(vm, native);
+                self.recent_native.set(Some((native, data)));
+                data
+            }
+        }
+    }
+
+    fn find_native_data(&self, vm: &Vm, native: &'static Native) -> Gc<FunctionData> {
         let known = self.natives.borrow().get(&std::ptr::from_ref(native)).copied();
         known.unwrap_or_else(|| {
             let data = vm.in_realm(self.gc(), || FunctionData::native(vm, native));

@@ -82,6 +82,11 @@ impl Member {
         Member::new(name.split_at("get ".len()).1, MemberValue::Accessor(Some(Native::new(name, 0, get)), None))
     }
 
+    pub const fn known_getter(name: &'static str, get: NativeFn, known: Known) -> Member {
+        let get = Native::new(name, 0, get).known(known);
+        Member::new(name.split_at("get ".len()).1, MemberValue::Accessor(Some(get), None))
+    }
+
     pub const fn intrinsic(name: &'static str, which: Intrinsic) -> Member {
         Member::new(name, MemberValue::Intrinsic(which))
     }

@@ -180,8 +180,16 @@ impl JsString {
         }
     }
 
+    #[inline(always)]
+    fn write<U: Unit>(&self, target: &mut [U]) {
+        match self.flat_text() {
+            Some(text) => U::copy(target, text),
+            None => self.write_rope(target),
+        }
+    }
+
     /// Recurses into the shorter half only, so the depth is logarithmic.
-    fn write<U: Unit>(&self, mut target: &mut [U]) {
+    fn write_rope<U: Unit>(&self, mut target: &mut [U]) {
         let mut string = self.gc();
         loop {
             if let Some(text) = string.flat_text() {
@@ -311,7 +319,9 @@ pub fn same_text(left: Text<'_>, right: Text<'_>) -> bool {
     match (left, right) {
         (Text::Latin1(left), Text::Latin1(right)) => same_bytes(left, right),
         (Text::Utf16(left), Text::Utf16(right)) => left == right,
-        _ => left.units().eq(right.units()),
+        (Text::Latin1(narrow), Text::Utf16(wide)) | (Text::Utf16(wide), Text::Latin1(narrow)) => {
+            narrow.len() == wide.len() && narrow.iter().zip(wide).all(|(&narrow, &wide)| u16::from(narrow) == wide)
+        }
     }
 }
 
@@ -332,6 +342,24 @@ fn same_bytes(left: &[u8], right: &[u8]) -> bool {
     }
 }
 
+/// Likewise for `memcpy`.
+#[inline(always)]
+fn copy_bytes(target: &mut [u8], source: &[u8]) {
+    #[inline(always)]
+    fn copy_ends<const N: usize>(target: &mut [u8], source: &[u8]) {
+        let last = source.len() - N;
+        target[..N].copy_from_slice(&source[..N]);
+        target[last..last + N].copy_from_slice(&source[last..]);
+    }
+    match source.len() {
+        1 => target[0] = source[0],
+        2..4 => copy_ends::<2>(target, source),
+        4..8 => copy_ends::<4>(target, source),
+        8..=16 => copy_ends::<8>(target, source),
+        _ => target.copy_from_slice(source),
+    }
+}
+
 /// A code unit of either width.
 trait Unit: Copy {
     /// `text` has the target's length, and characters that fit.
@@ -342,8 +370,7 @@ impl Unit for u8 {
     #[inline]
     fn copy(target: &mut [u8], text: Text<'_>) {
         match text {
-            Text::Latin1(&[unit]) => target[0] = unit,
-            Text::Latin1(units) => target.copy_from_slice(units),
+            Text::Latin1(units) => copy_bytes(target, units),
             Text::Utf16(units) => target.iter_mut().zip(units).for_each(|(to, &from)| *to = from as u8),
         }
     }
