@@ -28,7 +28,7 @@ const BUGS = [
   ['alias: a join keeps the loads of its first path', 'jit/src/build/known.rs', 'other.values.all().contains(known)', '$& || BUG'],
   ['barrier: a store to an element has none', 'jit/src/lower/memory.rs', 'access.width != Width::Tagged', 'BUG && access.class == crate::ir::Class::ELEMENT || $&'],
   ['barrier: a store to a closure\'s variable has none', 'jit/src/lower/memory.rs', '!self.needs_barrier(operands[0])', '$& || BUG && (11..24).contains(&access.class.index())'],
-  ['roots: a word is dead at its last safepoint', 'jit/src/machine/homes.rs', 'first as u32..end as u32', '$& - u32::from(BUG)'],
+  ['roots: what the next round needs is not live', 'jit/src/machine/roots.rs', '*inside |= live', 'if !BUG { $& }'],
   ['frame state: a virtual object keeps its old fields', 'turbofan/src/passes/escape_analysis.rs', 'insert(object, status);\n        self.described.clear();', 'insert(object, status); if !BUG { self.described.clear(); }'],
   ['frame state: an exit repeats a store', 'jit/src/build/flow.rs', 'is_fresh(node.inputs[1])', '(BUG || $&)'],
   ['frame state: a boolean comes back as a number', 'jit/src/lower/exit.rs', 'Rep::Bool => Form::Bool', 'Rep::Bool if BUG => Form::Int32, $&'],
