@@ -89,6 +89,8 @@ impl MegamorphicCache {
             match holder.named(vm, key) {
                 None => {}
                 Some(_) if depth > 0 => return !shape.is_dictionary(),
+                // A cell is old, so it would keep the value until a major collection, though its table may die young.
+                Some(property) if property.value.is_young() && Value::from(object).is_young() => return false,
                 Some(property) if property.accessor().is_some() => return true,
                 Some(_) => {
                     self.invite_own(vm, object, key);
