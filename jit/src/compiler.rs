@@ -1,4 +1,8 @@
 //! A compilation from request to installed code.
+//!
+//! The graph is built here, on the engine's thread, and its `Code` is made at once so that the watches it relies on can
+//! invalidate it. The [`Job`] then runs here too if its tier is quick, and otherwise on the compiler thread. Its output is
+//! installed only if the `Code` is still valid.
 
 use std::cell::{OnceCell, RefCell};
 use std::io::Write;

@@ -1,4 +1,8 @@
 //! One forward walk over the machine operations, which gives each its registers and emits it.
+//!
+//! Each instruction takes its inputs into registers, frees those that it was the last to need, and then takes one for its result.
+//! Nothing is revisited: [`Lifetimes`] tells how long each temp is needed, and every jump but a back edge comes before its
+//! label. No register survives a call, so only a rare call leaves the allocator's state as it was.
 
 use std::ops::Range;
 

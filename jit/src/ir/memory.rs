@@ -1,4 +1,8 @@
 //! The heap as the optimizer sees it: accesses, and the classes that tell which of them can alias.
+//!
+//! JavaScript gives alias analysis for nothing: `a.x` and `b.y` are never one word, whatever `a` and `b` are. So each access has
+//! a class, each operation names the classes that it writes, and a load stays good until its class is written. There are 64, so
+//! that a set of them is a word. Names and context slots beyond that share classes, which loses only precision.
 
 use upshift_ignition::runtime::Generator;
 use upshift_vm::typed_array::{DataView, TypedArray};

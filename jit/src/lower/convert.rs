@@ -1,4 +1,8 @@
 //! Boxing, unboxing, and the conversions between numbers.
+//!
+//! A use asks for its input as `tagged`, `int`, `float` or `boolean`, and the conversion is emitted there. None of the four
+//! checks anything: the node's type is the proof, which is why a type must never claim too much. An int32 and a double of one
+//! value are both good forms of a number, but a node of the type `DOUBLE` must be boxed as one.
 
 use upshift_vm::{Value, ValueArray};
 

@@ -1,4 +1,13 @@
 //! Which case of an inline cache an object falls under.
+//!
+//! A site's cases are tested one after another, and the last test is a requirement. Cases that need the same code share it. For
+//! shapes A and B with `x` in one slot, and C with it in another:
+//!
+//! ```text
+//! HasShape[A] ─┬─▶ load slot 0 ─┐
+//! HasShape[B] ─┘                ├─▶ phi
+//! Guard HasShape[C] ─▶ slot 1 ──┘
+//! ```
 
 use smallvec::SmallVec;
 use upshift_vm::ic::{self, Action, Case, PropertySite, SiteFlags};
