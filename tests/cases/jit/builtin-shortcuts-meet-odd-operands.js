@@ -57,7 +57,7 @@ function visit(table) {
   const seen = [];
   table.forEach((value, name) => {
     seen.push(`${name}=${value}`);
-    if (name === 'a') table.delete('b') && table.set('d', 4);
+    if (name === 'a') table.set('d', 4).delete('b');
   });
   return seen;
 }

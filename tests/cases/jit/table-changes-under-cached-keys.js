@@ -63,7 +63,7 @@ function fill(object) {
 for (const make of [makers.fast, dictionary]) {
   const prototype = {};
   const own = fill(make(prototype));
-  for (let round = 0; round < 200; round++) fill(own) && fill(Object.create(prototype));
+  for (let round = 0; round < 200; round++) [own, Object.create(prototype)].forEach(fill);
   let calls = 0;
   Object.defineProperty(prototype, 'beta', { set: () => calls++ });
   Object.defineProperty(prototype, 'gamma', { value: 'fixed' });
