@@ -39,7 +39,8 @@ impl Command {
     pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Command, Box<dyn Error>> {
         let words: Vec<OsString> = words.into_iter().collect();
         let mut parser = Parser::from_args(&words);
-        let (mut flags, mut program) = (Flags::default(), Program::default());
+        let mut flags = Flags::default();
+        let mut program = Program::default();
         // How many words are left when the last option has been read.
         let mut after_options = words.len();
         loop {

@@ -115,7 +115,8 @@ impl Engine {
             let message = String::from("The engine cannot be entered from a hook of its policy");
             return Err(Exception { value: message.clone().into(), message });
         }
-        let (vm, is_outermost) = (&*self.vm, self.depth.replace(self.depth.get() + 1) == 0);
+        let vm = &*self.vm;
+        let is_outermost = self.depth.replace(self.depth.get() + 1) == 0;
         let result = body(vm).and_then(|value| if is_outermost { embedded::settle(vm, value) } else { Ok(value) });
         let result = result.map(|value| Value::export(vm, value)).map_err(|throw| {
             let error = vm.catch(throw);

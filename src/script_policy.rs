@@ -45,8 +45,10 @@ fn describe(function: &Facts) -> Json {
 
 impl ScriptPolicy {
     pub fn load(path: &str, flags: &Flags) -> io::Result<ScriptPolicy> {
-        let ((requests, incoming), (outgoing, answers)) = (channel::<String>(), channel());
-        let (predictable, random_seed) = (flags.predictable, flags.random_seed);
+        let (requests, incoming) = channel::<String>();
+        let (outgoing, answers) = channel();
+        let predictable = flags.predictable;
+        let random_seed = flags.random_seed;
         let own_flags = Flags { jitless: true, predictable, random_seed, ..Flags::default() };
         engine_thread(&own_flags).spawn(move || -> Option<()> {
             let vm = create_engine(own_flags).ok()?;

@@ -25,7 +25,8 @@ fn the_page_of_bytecodes_is_current() {
         [`set.rs`](../ignition/src/bytecode/set.rs). [The interpreter](interpreter.md) describes frames and encoding.\n\n\
         | bytecode | operands | accumulator | notes |\n| --- | --- | --- | --- |\n";
     let row = |opcode: &Opcode| {
-        let ((operands, notes), accumulator) = (opcode.description(), format!("{:?}", opcode.accumulator_use()));
+        let (operands, notes) = opcode.description();
+        let accumulator = format!("{:?}", opcode.accumulator_use());
         let notes = notes.replace('|', "\\|");
         format!("| `{}` | {} | {} |{notes} |\n", opcode.name(), operands.join(", "), accumulator.to_lowercase())
     };

@@ -50,7 +50,8 @@ fn a_registered_function_calls_back_and_microtasks_wait_for_the_outermost_call()
 
 #[test]
 fn a_handle_serves_only_its_own_engine_and_may_outlive_it() {
-    let (first, second) = (engine(&[]), engine(&[]));
+    let first = engine(&[]);
+    let second = engine(&[]);
     let object = first.evaluate("a.js", "({ x: 1 })").unwrap();
     drop(first);
     assert!(second.get(&object, "x").unwrap_err().message.contains("another engine"));

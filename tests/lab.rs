@@ -92,7 +92,8 @@ fn ablate_shows_what_a_pass_saves_and_how_often_it_fired() {
 
 #[test]
 fn no_policy_beats_the_oracle_whose_schedule_is_saved() {
-    let (out, folder) = (scratch("oracle.json"), scratch("schedules"));
+    let out = scratch("oracle.json");
+    let folder = scratch("schedules");
     lab(&["oracle", "--only=phases", "--iterations=1", "--steps=4", "--out", &out, "--schedules", &folder]);
     let results: Json = serde_json::from_slice(&fs::read(out).unwrap()).unwrap();
     let time = |config: usize| {
@@ -156,8 +157,10 @@ fn reports_show_each_tier_and_its_exits() {
 #[test]
 #[ignore = "needs Chromium"]
 fn names_stay_text_in_pages_and_csv() {
-    let (results, csv, report, inspection) =
-        (scratch("r.json"), scratch("r.csv"), scratch("r.html"), scratch("i.html"));
+    let results = scratch("r.json");
+    let csv = scratch("r.csv");
+    let report = scratch("r.html");
+    let inspection = scratch("i.html");
     bench(&results);
     lab(&["report", &results, "--out", &csv]);
     let csv = fs::read_to_string(csv).unwrap();

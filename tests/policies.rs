@@ -183,7 +183,8 @@ fn a_schedule_of_version_1_is_followed_and_its_unused_lines_are_named() {
 fn predictable_runs_are_identical() {
     let program = "const spin = (n) => { let sum = 0; for (let i = 0; i < n; i++) sum += Math.random(); return sum; };
         for (const delay of [30, 2, 10]) setTimeout(() => console.log(spin(3e5), Date.now(), performance.now()), delay);";
-    let (program, events) = (scratch_file("clock.js", program), scratch_path("events.jsonl"));
+    let program = scratch_file("clock.js", program);
+    let events = scratch_path("events.jsonl");
     let run = || {
         let mut command = upshift();
         command.args(["--predictable", &format!("--events={}", events.display()), &program]);

@@ -91,7 +91,8 @@ fn run_self_checking(script: &Path, flags: &str) -> Result<(), Failed> {
 
 fn trial(script: &Path, (set, flags): (&str, &str), run: fn(&Path, &str) -> Result<(), Failed>) -> Trial {
     let name = format!("{set}::{}", script.strip_prefix(common::root().join("tests")).unwrap().display());
-    let (script, flags) = (script.to_owned(), flags.to_owned());
+    let script = script.to_owned();
+    let flags = flags.to_owned();
     Trial::test(name, move || run(&script, &flags))
 }
 

@@ -25,7 +25,8 @@ fn waiting(counts: std::ops::Range<u64>) -> Vec<(u64, &'static str)> {
 #[test]
 fn a_small_function_is_optimized_at_the_first_tick_without_a_change_of_feedback() {
     let events = run("small", &["--interrupt-budget=2000", "--ticks-before-optimization=1000"]);
-    let (mut changed, mut decisions) = (false, Vec::new());
+    let mut changed = false;
+    let mut decisions = Vec::new();
     for event in &events {
         if event["event"] == "tick" && event["function"] == "small" {
             decisions.push((changed, event["decision"].as_str().unwrap()));
@@ -150,7 +151,8 @@ fn the_memory_of_aged_code_is_reused() {
 #[test]
 fn the_stream_begins_with_the_configuration_and_ends_with_a_summary() {
     let events = run("small", &["--interrupt-budget=2000"]);
-    let (config, summary) = (&events[0], events.last().unwrap());
+    let config = &events[0];
+    let summary = events.last().unwrap();
     assert_eq!([&config["event"], &summary["event"]], ["config", "summary"]);
     assert_eq!([&config["schema"], &config["flags"]["interrupt-budget"]], [1, 2000]);
     assert_eq!(summary["counts"]["tick"], events.iter().filter(|event| event["event"] == "tick").count());

@@ -19,7 +19,8 @@ fn compile(arena: &Arena, program: &Parsed<'_>) {
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let (arena, source) = (Arena::new(), Source::from(text));
+    let arena = Arena::new();
+    let source = Source::from(text);
     let options = Options { validate_regexp: Some(upshift_regexp::validate), ..Options::default() };
     for parse in [parse_script, parse_module] {
         match parse(&arena, &source, &options) {

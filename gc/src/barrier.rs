@@ -53,7 +53,8 @@ pub unsafe fn write_barrier_range(holder: CellPtr, start: *const u64, words: usi
 }
 
 fn remember_slots(large: LargeCell, first: usize, count: usize) {
-    let (mut index, end) = (first, first + count);
+    let mut index = first;
+    let end = first + count;
     // SAFETY: the set outlives the heap's large cells.
     let is_marking = unsafe { large.remembered.as_ref() }.is_marking.get();
     while index < end {

@@ -78,7 +78,8 @@ impl Heap {
     pub fn allocate<E: Embedder>(&self, e: &E, space: Space, word: u32, kind: u8, size: usize) -> CellPtr {
         debug_assert!(kind != 0, "kind 0 marks freed memory");
         if space.is_young() && size <= MAX_YOUNG_SIZE {
-            let (top, size) = (self.top.get(), cell_size(size));
+            let top = self.top.get();
+            let size = cell_size(size);
             if top + size <= self.limit.get() {
                 self.top.set(top + size);
                 // SAFETY: the bytes were in the open run.
@@ -198,7 +199,8 @@ impl Heap {
     fn advance<E: Embedder>(&self, e: &E, kind: Collection) {
         let _pause = e.pause();
         self.has_collected.set(true);
-        let (start, was_marking) = (Instant::now(), self.remembered.is_marking.get());
+        let start = Instant::now();
+        let was_marking = self.remembered.is_marking.get();
         if kind == Collection::MarkStep {
             let starts_round = !was_marking || self.policy.borrow().is_between_rounds();
             if starts_round {
@@ -218,14 +220,17 @@ impl Heap {
     }
 
     fn mark_step<E: Embedder>(&self, e: &E, starts_round: bool) {
-        let (start, before) = (Instant::now(), self.usage());
+        let start = Instant::now();
+        let before = self.usage();
         {
-            let (tracer, policy) = (&mut *self.tracer.borrow_mut(), &mut *self.policy.borrow_mut());
+            let tracer = &mut *self.tracer.borrow_mut();
+            let policy = &mut *self.policy.borrow_mut();
             if starts_round {
                 self.remembered.is_marking.set(true);
                 tracer.start_round(e, &self.stack_words.borrow());
             }
-            let (old_bytes, allocated) = (tracer.spaces.old_bytes(), self.total_allocated.get());
+            let old_bytes = tracer.spaces.old_bytes();
+            let allocated = self.total_allocated.get();
             let is_done = tracer.mark_step(e, policy.step_bytes());
             policy.stepped(is_done, old_bytes, allocated);
         }
@@ -256,7 +261,8 @@ impl Heap {
         self.close_run();
         let before = self.usage();
         {
-            let (tracer, stack) = (&mut *self.tracer.borrow_mut(), &*self.stack_words.borrow());
+            let tracer = &mut *self.tracer.borrow_mut();
+            let stack = &*self.stack_words.borrow();
             if self.config.verify {
                 tracer.verify(e, &self.remembered, "before a collection");
             }

@@ -186,7 +186,8 @@ impl LargeSpace {
     }
 
     fn free(&mut self, large: LargeCell, poisoning: bool) {
-        let (start, size) = (large.cell().address(), large.size);
+        let start = large.cell().address();
+        let size = large.size;
         self.bytes -= size;
         let mapping = large.into_mapping();
         if self.spare_bytes + mapping.len() <= MAX_SPARE_BYTES {

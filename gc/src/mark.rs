@@ -153,7 +153,9 @@ impl Tracer {
     #[inline(never)]
     fn drain_work<E: Embedder>(&mut self, e: &E, budget: usize) -> usize {
         let mut queue = [None; PREFETCH_DISTANCE];
-        let (mut entered, mut left, mut traced) = (0, 0, 0);
+        let mut entered = 0;
+        let mut left = 0;
+        let mut traced = 0;
         loop {
             while entered - left < PREFETCH_DISTANCE
                 && traced < budget

@@ -33,7 +33,9 @@ const fn next_class_size(size: usize) -> usize {
 /// The class of each size in words.
 static CLASS_OF: [u8; MAX_YOUNG_SIZE / WORD + 1] = {
     let mut table = [0; MAX_YOUNG_SIZE / WORD + 1];
-    let (mut words, mut class, mut class_size) = (0, 0, MIN_CELL_SIZE);
+    let mut words = 0;
+    let mut class = 0;
+    let mut class_size = MIN_CELL_SIZE;
     while words < table.len() {
         if words * WORD > class_size {
             (class, class_size) = (class + 1, next_class_size(class_size));
@@ -72,7 +74,8 @@ impl Deref for Page {
 impl Page {
     fn create(address: usize, cell_size: usize, remembered: NonNull<RememberedSet>) -> Self {
         let page = Self::of(RawCell::at(address));
-        let (start, marks) = (page.start(), [const { Cell::new(0) }; BITMAP_WORDS]);
+        let start = page.start();
+        let marks = [const { Cell::new(0) }; BITMAP_WORDS];
         let end = start + PAYLOAD / cell_size * cell_size;
         // SAFETY: the page has just been taken from the pool.
         unsafe {

@@ -239,7 +239,8 @@ mod tests {
 
     #[test]
     fn cells_that_a_scavenge_left_remembered_do_not_ask_for_another() {
-        let (mut policy, cells) = (Policy::new(Config::default()), MAX_REMEMBERED_CELLS + 1);
+        let mut policy = Policy::new(Config::default());
+        let cells = MAX_REMEMBERED_CELLS + 1;
         assert!(policy.remembers_too_much(cells));
         policy.still_remembers(cells);
         assert!(!policy.remembers_too_much(cells + 1) && policy.remembers_too_much(4 * cells));

@@ -207,7 +207,8 @@ impl Tracer {
 
     #[inline(always)]
     fn copy(&mut self, cell: RawCell, flags: u8) -> RawCell {
-        let (size, is_data) = (cell.small_size(), flags & Header::DATA != 0);
+        let size = cell.small_size();
+        let is_data = flags & Header::DATA != 0;
         let (address, new_flags) = if flags & Header::STAMPS != 0 || self.scavenger.promote_all {
             (self.spaces.allocate_old(is_data, size).unwrap_or_else(|| self.out_of_memory()), old_flags(flags))
         } else {

@@ -12,7 +12,8 @@ const MAPPABLE: Range<usize> = 1 << 16..1 << 48;
 /// The addresses of this thread's stack. It grows down from the end.
 pub fn stack_bounds() -> Range<usize> {
     let mut attributes = MaybeUninit::uninit();
-    let (mut low, mut size) = (std::ptr::null_mut(), 0);
+    let mut low = std::ptr::null_mut();
+    let mut size = 0;
     // SAFETY: the attributes are used only after `pthread_getattr_np` has filled them in.
     unsafe {
         let status = libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr());

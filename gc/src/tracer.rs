@@ -71,7 +71,9 @@ impl Tracer {
             pool: PagePool::default(),
             poisoning,
         };
-        let (scavenger, marker, weak) = (Scavenger::new(), Marker::default(), WeakLists::default());
+        let scavenger = Scavenger::new();
+        let marker = Marker::default();
+        let weak = WeakLists::default();
         Self { mode: Mode::Scavenge, work: Vec::new(), holder: None, scavenger, marker, weak, spaces }
     }
 

@@ -122,7 +122,8 @@ impl Tracer {
         if self.mode == Mode::MarkStep {
             self.trace_again();
         } else if self.mode != Mode::Verify && self.survivors().unreached(key).is_some() {
-            let (key, value) = (Slot(key.into()), Slot(value.into()));
+            let key = Slot(key.into());
+            let value = Slot(value.into());
             self.weak.to_check.push(Ephemeron { key, value, cleared, holder: self.holder });
         } else {
             self.visit(key);

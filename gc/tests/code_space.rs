@@ -29,7 +29,8 @@ fn permissions(address: usize) -> String {
 #[test]
 fn a_reused_range_runs_its_new_code() {
     let space = CodeSpace::new(1 << 16).unwrap();
-    let (first, neighbour) = (install(&space, 1), install(&space, 2));
+    let first = install(&space, 1);
+    let neighbour = install(&space, 2);
     assert_eq!(run(&first), 1);
     let address = first.address();
     drop(first);

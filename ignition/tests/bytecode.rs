@@ -123,7 +123,8 @@ fn immediates_survive_every_width() {
 fn what_a_handler_reads_is_live_around_a_throwing_bytecode() {
     let code = only_function("function f(g, x) { try { x = g(); } catch { return x; } return 0; }");
     let (call, _, store) = code.iter().find(|(_, instr, _)| instr.opcode() == Opcode::Call0).unwrap();
-    let (liveness, x) = (Analysis::new(&code).liveness, Reg(5));
+    let liveness = Analysis::new(&code).liveness;
+    let x = Reg(5);
     assert!(liveness.live_in(call).registers.contains(x) && liveness.live_out(call).registers.contains(x));
     assert!(!liveness.live_in(store).registers.contains(x) && liveness.live_in(store).accumulator);
 }

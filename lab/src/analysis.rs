@@ -38,7 +38,8 @@ pub struct Analysis<'a> {
 
 /// What most of the baseline's runs printed. A program that prints something new each time cannot be checked.
 fn usual_output(results: &Results, program: ProgramId) -> Option<&str> {
-    let (mut counts, mut total) = (BTreeMap::<&str, usize>::new(), 0);
+    let mut counts = BTreeMap::<&str, usize>::new();
+    let mut total = 0;
     for Trial { slot, sample } in &results.trials {
         if (slot.program, slot.config) == (program, BASELINE) && sample.failure.is_none() {
             *counts.entry(&sample.output_digest).or_default() += 1;

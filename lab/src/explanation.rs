@@ -67,7 +67,8 @@ fn place(site: &Site) -> String {
 
 /// `folder` is where the program ran, if not here.
 pub fn explain(lines: &[Line], folder: Option<&Path>, top: usize) -> String {
-    let (config, summary) = (&lines[0], &lines[lines.len() - 1]);
+    let config = &lines[0];
+    let summary = &lines[lines.len() - 1];
     let mut stories = BTreeMap::<FunctionId, Story<'_>>::new();
     let inlined = lines.iter().flat_map(|outer| outer.inlined.iter().map(move |inner| (inner, Some(outer))));
     for (line, outer) in lines.iter().chain(&summary.functions).map(|line| (line, None)).chain(inlined) {
@@ -120,7 +121,9 @@ impl Teller<'_> {
 
     fn tell(&mut self, story: &Story<'_>, total_ms: f64, config: &Line) {
         let Line { function, file, line, .. } = story.subject;
-        let (name, at, share) = (display_name(function), display_place(file, *line), story.ms() / total_ms * 100.0);
+        let name = display_name(function);
+        let at = display_place(file, *line);
+        let share = story.ms() / total_ms * 100.0;
         _ = writeln!(
             self.text,
             "\n{name} ({at}): {:.1} ms, {share:.0}% of the run; {}",
@@ -130,7 +133,8 @@ impl Teller<'_> {
         if !story.inlined_into.is_empty() {
             self.say(None, &format!("inlined into {}, where that time is counted", story.inlined_into.join(", ")));
         }
-        let (mut tick, mut steps) = (None, 0);
+        let mut tick = None;
+        let mut steps = 0;
         for (index, &event) in story.events.iter().enumerate() {
             tick = Some(event).filter(|event| event.event == "tick").or(tick);
             let words = if event.event == "exit" { exits(&story.events, index) } else { step(event, tick) };

@@ -70,7 +70,8 @@ pub struct Loader<'a> {
 impl Loader<'_> {
     pub fn load(&self) -> Result<Vec<Program>> {
         let Workload { files, suites, only, .. } = self.workload;
-        let (mut programs, mut offered) = (Vec::new(), Vec::new());
+        let mut programs = Vec::new();
+        let mut offered = Vec::new();
         let mut is_wanted = |name: &str| {
             offered.push(name.to_owned());
             only.is_empty() || only.iter().any(|wanted| wanted == name)

@@ -173,7 +173,8 @@ impl Plan {
 
     /// Every trial. A program's configurations follow each other in a shuffled order, so that noise hits them alike.
     pub fn slots(&self) -> Vec<Slot> {
-        let (mut slots, mut shuffler) = (Vec::new(), fastrand::Rng::with_seed(1));
+        let mut slots = Vec::new();
+        let mut shuffler = fastrand::Rng::with_seed(1);
         let profiling = (self.clock == Clock::Wall).then_some(None);
         // Profiling comes first, since it warms the system's caches.
         for run in profiling.into_iter().chain((0..self.runs).map(Some)) {

@@ -147,7 +147,8 @@ impl<'a> Session<'a> {
     }
 
     fn emit_jobs(&self, words: &[String], count: usize) -> Result<()> {
-        let (folder, engine) = (std::env::current_dir()?, self.runner.engine.to_string_lossy());
+        let folder = std::env::current_dir()?;
+        let engine = self.runner.engine.to_string_lossy();
         let words = words.iter().map(String::as_str).filter(|&word| word != "--emit-jobs");
         let mut command: Vec<_> = [&*engine].into_iter().chain(words).collect();
         command.insert(3, "--job");
@@ -160,7 +161,8 @@ impl<'a> Session<'a> {
 
     fn trial(&self, slot: Slot) -> Result<Trial> {
         let Plan { study, clock, configs, .. } = &self.results.plan;
-        let (program, mut flags) = (&self.programs[slot.program.0], Vec::new());
+        let program = &self.programs[slot.program.0];
+        let mut flags = Vec::new();
         if let Some(schedule) = self.results.schedules.get(&program.subject.name).filter(|_| slot.config == BASELINE) {
             let path = self.runner.scratch("schedule");
             write(&path, schedule)?;

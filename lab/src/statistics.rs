@@ -59,7 +59,8 @@ impl Ratio {
         let cut = if count < 10 { 0 } else { (count as f64 * TRIMMED) as usize };
         let kept = &sorted[cut..count - cut];
         let winsorized: Vec<_> = sorted.iter().map(|value| value.clamp(kept[0], kept[kept.len() - 1])).collect();
-        let (centre, middle) = (mean(kept), mean(&winsorized));
+        let centre = mean(kept);
+        let middle = mean(&winsorized);
         let squares: f64 = winsorized.iter().map(|value| (value - middle).powi(2)).sum();
         let error = (squares / (kept.len() * (kept.len() - 1)) as f64).sqrt();
         let quantile = |pairs: f64| {

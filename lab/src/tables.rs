@@ -87,7 +87,8 @@ fn name(analysis: &Analysis<'_>, config: ConfigId) -> Cell {
 
 /// How the figures were made.
 pub fn method(analysis: &Analysis<'_>) -> String {
-    let (plan, results) = (analysis.plan, analysis.results);
+    let plan = analysis.plan;
+    let results = analysis.results;
     let mut text = match plan.clock {
         Clock::Wall if plan.study == Study::Recording => "Wall clock".into(),
         Clock::Wall => format!("Wall clock, {} runs each, {}% intervals", plan.runs, plan.confidence),
@@ -288,7 +289,8 @@ pub fn tables(analysis: &Analysis<'_>) -> Vec<Table> {
 
 /// What a reader must know to trust the tables, and the explanations.
 pub fn notes(analysis: &Analysis<'_>) -> Vec<String> {
-    let (plan, mut notes) = (analysis.plan, Vec::new());
+    let plan = analysis.plan;
+    let mut notes = Vec::new();
     for (program, subject) in plan.program_ids().zip(&plan.programs) {
         if subject.checks_output && analysis.expected[program.0].is_none() && plan.configs.len() > 1 {
             notes.push(format!("The output of {} was not checked: the baseline has no usual one.", subject.name));

@@ -167,7 +167,8 @@ pub fn attempt<U: Unit, const PAIRS: bool>(
     scratch.stack.shrink_to(RETAINED_STACK_ENTRIES);
     let mut machine = Machine { program, text, scratch };
     let mut budget = machine.scratch.backtrack_limit;
-    let (mut pc, mut position) = (Pc::new(0), start);
+    let mut pc = Pc::new(0);
+    let mut position = start;
     loop {
         if let Some(end) = machine.advance(pc, position)? {
             return Ok(Some(end));
@@ -208,8 +209,11 @@ impl<U: Unit, const PAIRS: bool> Machine<'_, U, PAIRS> {
     /// Follows one path until it fails, or until it matches, which gives the end of the match.
     #[inline(always)]
     fn advance(&mut self, mut pc: Pc, mut position: usize) -> Result<Option<usize>, Error> {
-        let (program, text) = (self.program, self.text);
-        let (code, classes, guards) = (&program.code[..], &program.classes[..], &program.guards[..]);
+        let program = self.program;
+        let text = self.text;
+        let code = &program.code[..];
+        let classes = &program.classes[..];
+        let guards = &program.guards[..];
         loop {
             let here = pc;
             pc = pc.next();
@@ -311,7 +315,8 @@ impl<U: Unit, const PAIRS: bool> Machine<'_, U, PAIRS> {
     /// Pops the stack down to a choice that is still open, and says where it resumes.
     #[inline(always)]
     fn backtrack(&mut self) -> Result<Option<(Pc, usize)>, Error> {
-        let (program, text) = (self.program, self.text);
+        let program = self.program;
+        let text = self.text;
         loop {
             match or_fail!(self.scratch.stack.pop()) {
                 Entry::Undo { register, value } => self.scratch.registers[register.index()] = value,
@@ -327,7 +332,8 @@ impl<U: Unit, const PAIRS: bool> Machine<'_, U, PAIRS> {
                 }
                 Entry::TakeMore { pc, position, spare } => {
                     let Instruction::Lazy { run, follow } = program.code[pc.index()] else { unreachable!() };
-                    let (class, follow) = (&program.classes[run.class.index()], &program.guards[follow.index()]);
+                    let class = &program.classes[run.class.index()];
+                    let follow = &program.guards[follow.index()];
                     if let Some(longer) = text.class_after(class, position as usize)
                         && let Some(end) = self.take_more(pc, class, follow, longer, spare - 1)?
                     {

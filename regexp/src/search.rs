@@ -202,7 +202,8 @@ struct Window<'a> {
 
 impl Window<'_> {
     fn of(program: &Program) -> Window<'_> {
-        let (offsets, pending) = ([Slots::NONE; MAX_WINDOW], vec![(Pc::new(0), 0)]);
+        let offsets = [Slots::NONE; MAX_WINDOW];
+        let pending = vec![(Pc::new(0), 0)];
         let mut window = Window { program, offsets, width: MAX_WINDOW, meets_input_start: false, pending };
         let mut seen = vec![0u8; program.code.len()];
         while let Some((pc, offset)) = window.pending.pop() {

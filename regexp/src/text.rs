@@ -130,7 +130,8 @@ impl<U: Unit, const PAIRS: bool> Text<'_, U, PAIRS> {
             let shortest = (0..run.min).try_fold(position, |at, _| self.class_after(class, at))?;
             return Some((shortest, self.skip(class, shortest, run.max - run.min)));
         }
-        let (shortest, longest) = (position + run.min as usize, self.skip(class, position, run.max));
+        let shortest = position + run.min as usize;
+        let longest = self.skip(class, position, run.max);
         (shortest <= longest).then_some((shortest, longest))
     }
 

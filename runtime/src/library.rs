@@ -98,7 +98,8 @@ fn load(vm: &Vm, (name, text): (&str, &str), slot: &Field) -> JsResult<()> {
 
     let script = Script { name: format!("node:{name}"), source: text.into(), internal: true };
     let body = compile::function_body(vm, script, &["exports", "require", "module", "binding"])?;
-    let (module, exports) = (Object::new(vm), Object::new(vm));
+    let module = Object::new(vm);
+    let exports = Object::new(vm);
     module.put(vm, vm.key("exports"), exports, Attributes::DEFAULT);
     slot.init(module.into());
     let [require, binding] = [&REQUIRE, &BINDING].map(|native| Function::native(vm, native, &[]).into());
@@ -125,7 +126,8 @@ pub(crate) use lazy_global;
 
 /// Makes a lazy global a plain property, unless the program has replaced or frozen it.
 pub fn settle_global(vm: &Vm, args: &Args<'_>, name: &str, value: Value) -> JsResult {
-    let (global, key) = (vm.global(), vm.key(name));
+    let global = vm.global();
+    let key = vm.key(name);
     let accessor = global.get_own_property(vm, key)?.and_then(|property| property.accessor());
     if accessor.is_some_and(|accessor| [accessor.getter(), accessor.setter()].contains(&args.callee.into())) {
         global.define_own_property(vm, key, &Descriptor::data(value, Attributes::METHOD))?;

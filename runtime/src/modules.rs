@@ -95,7 +95,8 @@ pub fn load(vm: &Vm, name: &str, r#type: Option<&str>) -> JsResult<ModuleSource>
             Ok(ModuleSource::Text(script::named(vm, name, script::source_of(vm, text)?).source))
         }
         (Some("json"), true) => {
-            let (parse, text) = (vm.realm().original(vm, Intrinsic::Json, "parse"), read()?);
+            let parse = vm.realm().original(vm, Intrinsic::Json, "parse");
+            let text = read()?;
             if text.len() > JsString::MAX_LENGTH {
                 return Err(vm.string_too_long());
             }

@@ -76,9 +76,11 @@ pub fn perform(
     }
     let pool = POOL.get_or_init(|| start(vm)).as_ref();
     let pool = pool.map_err(|error| vm.error(format_args!("Cannot start the thread pool: {error}")))?;
-    let ((_, completer), submitted) = (Scheduler::of(vm).request(vm, callback)?, Instant::now());
+    let (_, completer) = Scheduler::of(vm).request(vm, callback)?;
+    let submitted = Instant::now();
     let job = move || {
-        let (queued, result) = (submitted.elapsed(), work());
+        let queued = submitted.elapsed();
+        let result = work();
         let times = [queued, submitted.elapsed() - queued];
         completer.complete(Box::new(move |vm| {
             if vm.events.wants(EventKind::Pool) {

@@ -80,7 +80,9 @@ fn quote_top_frame(vm: &Vm, error: Value) -> Option<String> {
     let frame = frames[FRAME_PREFIX.len()..].lines().next()?;
     let place = frame.strip_suffix(')').and_then(|frame| frame.split_once(" (")).map_or(frame, |(_, place)| place);
     let mut parts = place.rsplitn(3, ':');
-    let (column, line, name) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?, parts.next()?);
+    let column = parts.next()?.parse().ok()?;
+    let line = parts.next()?.parse().ok()?;
+    let name = parts.next()?;
     let source = script::source_named(vm, name)?;
     Some(quote(name, &source, source.offset(LineColumn { line, column })?))
 }

@@ -142,7 +142,8 @@ impl Scheduler {
     /// Runs the ticks and then the microtasks until both queues are empty, and then reports unhandled rejections.
     #[inline(never)]
     pub fn drain(&self, vm: &Vm) -> JsResult<()> {
-        let (mut ticks, microtasks) = (0, vm.microtasks_run());
+        let mut ticks = 0;
+        let microtasks = vm.microtasks_run();
         loop {
             while !self.ticks.is_empty() {
                 if ticks == 0 || vm.stack_needs_clearing.get() {

@@ -32,7 +32,8 @@ pub fn run<T>(vm: &Vm, limit: Duration, body: impl FnOnce() -> JsResult<T>) -> J
     let result = thread::scope(|scope| {
         // The watchdog wakes when the sender is dropped.
         let (_running, ended) = channel::<()>();
-        let (engine, expired) = (thread::current(), has_expired.clone());
+        let engine = thread::current();
+        let expired = has_expired.clone();
         let watch = move || {
             if ended.recv_timeout(limit) == Err(RecvTimeoutError::Timeout) {
                 expired.store(true, SeqCst);

@@ -23,7 +23,8 @@ pub fn settle(vm: &Vm) -> JsResult<bool> {
         vm.state::<Timer>().0.set(None);
         Ok(Value::UNDEFINED)
     });
-    let (scheduler, timer) = (Scheduler::of(vm), &vm.state::<Timer>().0);
+    let scheduler = Scheduler::of(vm);
+    let timer = &vm.state::<Timer>().0;
     timer.take().into_iter().for_each(|token| scheduler.cancel(token));
     let delay = match settle_async_waits(vm) {
         AsyncWaiting::Settled => return Ok(true),

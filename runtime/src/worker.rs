@@ -106,7 +106,8 @@ fn start(vm: &Vm, args: &Args<'_>) -> JsResult {
     static LAST_ID: AtomicU32 = AtomicU32::new(0);
     let port = Port::take(vm, args.get(0))?.ok_or_else(|| vm.type_error("The port is closed"))?;
     let (token, completer) = Scheduler::of(vm).request(vm, args.get(1))?;
-    let (control, id) = (Arc::<Control>::default(), LAST_ID.fetch_add(1, Relaxed) + 1);
+    let control = Arc::<Control>::default();
+    let id = LAST_ID.fetch_add(1, Relaxed) + 1;
     let own = control.clone();
     let zone = LocalZone::of(vm);
     process::uptime(vm);
@@ -125,7 +126,8 @@ fn start(vm: &Vm, args: &Args<'_>) -> JsResult {
 }
 
 fn run(vm: &Vm, id: u32, control: &Arc<Control>, port: Port) -> i32 {
-    let (identity, scheduler) = (vm.state::<Identity>(), Scheduler::of(vm));
+    let identity = vm.state::<Identity>();
+    let scheduler = Scheduler::of(vm);
     identity.id.set(id);
     _ = identity.control.set(control.clone());
     vm.is_terminable.set(true);

@@ -87,7 +87,8 @@ impl BigInt {
     }
 
     pub(crate) fn binary(vm: &Vm, op: BinaryOp, left: Gc<BigInt>, right: Gc<BigInt>) -> JsResult<Gc<BigInt>> {
-        let (a, b) = (&left.value, &right.value);
+        let a = &left.value;
+        let b = &right.value;
         if let Some(result) = a.to_i128().zip(b.to_i128()).and_then(|(a, b)| in_hardware(op, a, b)) {
             return BigInt::new(vm, i64::try_from(result).map_or_else(|_| result.into(), Integer::from));
         }

@@ -78,7 +78,8 @@ impl Deopt {
 
     fn emit(&self, vm: &Vm, code: &Code) {
         let Deopt { kind, reason, site, expected, actual } = self.clone();
-        let (function, osr) = (code.function.reference(), code.osr_offset.is_some());
+        let function = code.function.reference();
+        let osr = code.osr_offset.is_some();
         vm.events.emit(Event::Deopt { function, tier: code.tier, kind, osr, reason, site, expected, actual });
     }
 }

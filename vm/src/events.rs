@@ -42,7 +42,9 @@ pub struct Events {
 impl Events {
     /// Opens the file of `--events`, if there is one, and writes the `config` line.
     pub fn new(flags: &Flags) -> io::Result<Events> {
-        let (clock, activity, traces) = (Clock::new(flags), ActivityCell::new(), trace::Views::new(flags));
+        let clock = Clock::new(flags);
+        let activity = ActivityCell::new();
+        let traces = trace::Views::new(flags);
         let recording = flags.events.as_deref().map(|path| Recording::start(path, flags)).transpose()?;
         let unwanted = if flags.record_listings { 0 } else { EventKind::Listing.bit() };
         let wanted = if recording.is_some() { !unwanted } else { traces.kinds() };
@@ -51,7 +53,8 @@ impl Events {
 
     /// Begins to watch the engine that owns these events, which has its base frame and will not move.
     pub(crate) fn attach(&self, vm: &Vm) {
-        let (heap, top_frame) = (&raw const vm.heap, vm.top_frame.as_ptr() as usize);
+        let heap = &raw const vm.heap;
+        let top_frame = vm.top_frame.as_ptr() as usize;
         match (self.meter(), &mut *self.recording.borrow_mut()) {
             // SAFETY: the engine owns the meter.
             (Some(meter), _) => _ = meter.allocated.set(Box::new(move || unsafe { (*heap).usage().total_allocated })),
@@ -94,7 +97,8 @@ impl Events {
 
     /// Runs a policy's `body` while the clock stands still.
     pub fn uncharged<T>(&self, body: impl FnOnce() -> T) -> T {
-        let (_activity, start) = (self.enter(Activity::Policy), Instant::now());
+        let _activity = self.enter(Activity::Policy);
+        let start = Instant::now();
         let result = body();
         if let Clock::Wall { excluded, .. } = &self.clock {
             excluded.update(|total| total + start.elapsed());

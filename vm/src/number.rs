@@ -63,7 +63,8 @@ fn parse_literal(text: &[u8]) -> Option<f64> {
 pub fn parse_binary_radix(digits: &[u8], radix: u32) -> Option<f64> {
     debug_assert!(radix.is_power_of_two());
     let width = radix.ilog2();
-    let (mut mantissa, mut exponent) = (0u64, 0u32);
+    let mut mantissa = 0u64;
+    let mut exponent = 0u32;
     for &digit in digits {
         let digit = u64::from(char::from(digit).to_digit(radix)?);
         if mantissa.leading_zeros() >= width {
@@ -103,7 +104,8 @@ fn large_to_int32(number: f64) -> i32 {
 /// The bits of the nearest binary16 number. It rounds once, which a conversion by way of `f32` would not.
 #[inline]
 pub fn to_float16(number: f64) -> u16 {
-    let (sign, magnitude) = (u16::from(number.is_sign_negative()) << 15, number.abs());
+    let sign = u16::from(number.is_sign_negative()) << 15;
+    let magnitude = number.abs();
     if number.is_nan() {
         return 0x7e00;
     }
@@ -115,7 +117,8 @@ pub fn to_float16(number: f64) -> u16 {
 
 #[inline]
 pub fn from_float16(bits: u16) -> f64 {
-    let (exponent, fraction) = (i32::from(bits >> 10 & 0x1f), bits & 0x3ff);
+    let exponent = i32::from(bits >> 10 & 0x1f);
+    let fraction = bits & 0x3ff;
     let magnitude = match exponent {
         0 => f64::from(fraction) * power_of_two(-24),
         0x1f if fraction == 0 => f64::INFINITY,
@@ -141,7 +144,8 @@ pub fn pow(base: f64, exponent: f64) -> f64 {
 #[inline]
 pub fn modulo(dividend: f64, divisor: f64) -> f64 {
     // A division instruction is several times faster than fmod, and most operands are whole numbers.
-    let (whole_dividend, whole_divisor) = (dividend as i64, divisor as i64);
+    let whole_dividend = dividend as i64;
+    let whole_divisor = divisor as i64;
     let is_exact = |whole: i64, number: f64| whole as f64 == number && (1..i64::MAX).contains(&whole);
     if is_exact(whole_dividend, dividend) && is_exact(whole_divisor, divisor) {
         return (whole_dividend as u64 % whole_divisor as u64) as f64;

@@ -60,7 +60,8 @@ fn unpack(frames: Gc<ValueArray>) -> impl Iterator<Item = StackFrame> {
 }
 
 fn describe(vm: &Vm, frame: StackFrame) -> String {
-    let (name, site) = (frame.function.label(), frame.site(vm));
+    let name = frame.function.label();
+    let site = frame.site(vm);
     if name.is_empty() { site.to_string() } else { format!("{name} ({site})") }
 }
 
@@ -128,7 +129,8 @@ impl Object {
 }
 
 fn summarize(vm: &Vm, name: Option<Gc<JsString>>, message: Option<Gc<JsString>>) -> JsResult<Gc<JsString>> {
-    let (name, message) = (name.unwrap_or_else(|| vm.intern("Error")), message.unwrap_or(vm.empty_string()));
+    let name = name.unwrap_or_else(|| vm.intern("Error"));
+    let message = message.unwrap_or(vm.empty_string());
     let separator = vm.intern(if name.is_empty() || message.is_empty() { "" } else { ": " });
     name.concat(vm, separator)?.concat(vm, message)
 }

@@ -45,7 +45,8 @@ fn spreadable(vm: &Vm, item: Value) -> JsResult<Option<Gc<Object>>> {
 }
 
 fn concat_dense(vm: &Vm, items: impl Iterator<Item = Value> + Clone) -> Option<Dense> {
-    let (mut length, mut kind) = (0, ElementsKind::INT32);
+    let mut length = 0;
+    let mut kind = ElementsKind::INT32;
     for item in items.clone() {
         if item.as_object().is_some_and(|object| may_choose_to_spread(vm, object)) {
             return None;
@@ -168,7 +169,8 @@ pub(super) fn to_reversed(vm: &Vm, args: &Args<'_>) -> JsResult {
 pub(super) fn to_spliced(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (object, length) = this_and_length(vm, args)?;
     let (start, skipped) = splice_range(vm, args, length)?;
-    let (items, added) = (args.rest(2), args.rest(2).len() as u64);
+    let items = args.rest(2);
+    let added = args.rest(2).len() as u64;
     if let Some(dense) = Dense::with_length(vm, object, length) {
         let result = dense.filled_copy(vm);
         result.splice(vm, start as usize..(start + skipped) as usize, items);

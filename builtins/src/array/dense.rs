@@ -76,7 +76,8 @@ impl Dense {
 
     /// Adds the elements of `other`, for which there is room and whose kind is covered.
     pub fn append(self, other: Dense) {
-        let (start, source) = (self.len(), &other.store().fields()[..other.len()]);
+        let start = self.len();
+        let source = &other.store().fields()[..other.len()];
         if self.kind().is_double() && !other.kind().is_double() {
             let targets = self.store().fields()[start..].iter().zip(source);
             targets.for_each(|(to, from)| to.init(from.get().as_number().map_or(Value::HOLE, Value::computed_double)));
@@ -95,7 +96,8 @@ impl Dense {
     /// Replaces the elements in `range` with `items`, among which is no hole.
     #[inline]
     pub fn splice(self, vm: &Vm, range: Range<usize>, items: &[Value]) {
-        let (old_length, end) = (self.len(), range.start + items.len());
+        let old_length = self.len();
+        let end = range.start + items.len();
         let length = old_length - range.len() + items.len();
         // The last item may change the form in which the first is stored.
         items.iter().for_each(|&item| _ = self.array.admit(item));

@@ -70,7 +70,8 @@ pub(super) const NEXT: Known = leaf!(ANY, mut |vm, this, _, _| try_step(vm, this
 #[inline(always)]
 fn try_step(vm: &Vm, this: Value) -> Option<Value> {
     let iterator = this.as_instance::<ArrayIterator>()?;
-    let (object, index) = (Value::from(iterator.data.object.get()?), iterator.index.get() as usize);
+    let object = Value::from(iterator.data.object.get()?);
+    let index = iterator.index.get() as usize;
     let element = match object.as_typed_array() {
         Some(array) if array.is_out_of_bounds() => return None,
         Some(array) => array.get(vm, index),

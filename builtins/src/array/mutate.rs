@@ -85,7 +85,8 @@ pub(super) fn reverse(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (object, length) = this_and_length(vm, args)?;
     for lower in 0..length / 2 {
         let upper = length - lower - 1;
-        let (lower_value, upper_value) = (get_if_present(vm, object, lower)?, get_if_present(vm, object, upper)?);
+        let lower_value = get_if_present(vm, object, lower)?;
+        let upper_value = get_if_present(vm, object, upper)?;
         if lower_value.is_some() || upper_value.is_some() {
             set_or_delete(vm, object, lower, upper_value)?;
             set_or_delete(vm, object, upper, lower_value)?;

@@ -69,7 +69,8 @@ pub(super) fn includes(vm: &Vm, args: &Args<'_>) -> JsResult {
     if length == 0 {
         return Ok(Value::FALSE);
     }
-    let (wanted, start) = (args.get(0), args.get(1).to_relative_index(vm, length, 0)?);
+    let wanted = args.get(0);
+    let start = args.get(1).to_relative_index(vm, length, 0)?;
     if let Some(dense) = Dense::with_length(vm, object, length) {
         return Ok(contains(vm, dense, start as usize, wanted).into());
     }
@@ -103,7 +104,8 @@ pub(super) fn index_of(vm: &Vm, args: &Args<'_>) -> JsResult {
 /// 23.1.3.20 Array.prototype.lastIndexOf ( searchElement \[ , fromIndex ] )
 pub(super) fn last_index_of(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (object, length) = this_and_length(vm, args)?;
-    let (wanted, end) = (args.get(0), if length == 0 { 0 } else { backward_search_end(vm, args, length)? });
+    let wanted = args.get(0);
+    let end = if length == 0 { 0 } else { backward_search_end(vm, args, length)? };
     let Some(dense) = Dense::with_length(vm, object, length) else {
         return find_among(vm, object, (0..end).rev(), wanted);
     };

@@ -130,7 +130,8 @@ fn pause(_: &Vm, _: &Args<'_>) -> JsResult {
 
 /// 25.4.11 Atomics.store ( typedArray, index, value )
 fn store(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (access, value) = (Access::to_integer(vm, args)?, args.get(2));
+    let access = Access::to_integer(vm, args)?;
+    let value = args.get(2);
     let element_type = access.array.element_type;
     let value = if element_type.is_bigint() { value.to_bigint(vm)?.into() } else { value.to_integer(vm)?.into() };
     access.run(vm, Operation::Exchange(element_type.encode(vm, value)?)).map(|_| value)

@@ -48,7 +48,8 @@ impl Decoded {
         (0u32..).zip(alphabet).for_each(|(digit, &unit)| digits[usize::from(unit)] = Some(digit));
         let is_blank = |unit: u16| u8::try_from(unit).is_ok_and(|byte| byte.is_ascii_whitespace());
         let mut units = text.units().enumerate().filter(|&(_, unit)| !is_blank(unit));
-        let (mut chunk, mut count) = (0, 0);
+        let mut chunk = 0;
+        let mut count = 0;
         let padded = loop {
             let Some((index, unit)) = units.next() else { break false };
             if unit == u16::from(b'=') {
@@ -163,14 +164,15 @@ fn alphabet(vm: &Vm, options: Option<Gc<Object>>) -> JsResult<&'static Alphabet>
 
 fn decoding_options(vm: &Vm, value: Value) -> JsResult<(&'static Alphabet, LastChunk)> {
     use LastChunk::*;
-    let (options, modes) =
-        (options(vm, value)?, [("loose", Loose), ("strict", Strict), ("stop-before-partial", StopBeforePartial)]);
+    let options = options(vm, value)?;
+    let modes = [("loose", Loose), ("strict", Strict), ("stop-before-partial", StopBeforePartial)];
     Ok((alphabet(vm, options)?, choice(vm, options, "lastChunkHandling", &modes)?))
 }
 
 /// Uint8Array.fromBase64 ( string \[ , options ] )
 pub(super) fn from_base64(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (text, (alphabet, last)) = (input(vm, args)?, decoding_options(vm, args.get(1))?);
+    let text = input(vm, args)?;
+    let (alphabet, last) = decoding_options(vm, args.get(1))?;
     Decoded::with(|decoded| decoded.base64(text, alphabet, last, usize::MAX)).into_array(vm)
 }
 
@@ -183,7 +185,8 @@ pub(super) fn from_hex(vm: &Vm, args: &Args<'_>) -> JsResult {
 /// Uint8Array.prototype.setFromBase64 ( string \[ , options ] )
 pub(super) fn set_from_base64(vm: &Vm, args: &Args<'_>) -> JsResult {
     expect_this(vm, args)?;
-    let (text, (alphabet, last)) = (input(vm, args)?, decoding_options(vm, args.get(1))?);
+    let text = input(vm, args)?;
+    let (alphabet, last) = decoding_options(vm, args.get(1))?;
     let target = validate(vm, args.this)?;
     Decoded::with(|decoded| decoded.base64(text, alphabet, last, target.length.get())).into_target(vm, target)
 }
@@ -191,7 +194,8 @@ pub(super) fn set_from_base64(vm: &Vm, args: &Args<'_>) -> JsResult {
 /// Uint8Array.prototype.setFromHex ( string )
 pub(super) fn set_from_hex(vm: &Vm, args: &Args<'_>) -> JsResult {
     expect_this(vm, args)?;
-    let (text, target) = (input(vm, args)?, validate(vm, args.this)?);
+    let text = input(vm, args)?;
+    let target = validate(vm, args.this)?;
     Decoded::with(|decoded| decoded.hex(text, target.length.get())).into_target(vm, target)
 }
 
@@ -207,7 +211,8 @@ fn ascii_string(vm: &Vm, length: usize, units: impl Iterator<Item = u8>) -> JsRe
 pub(super) fn to_base64(vm: &Vm, args: &Args<'_>) -> JsResult {
     expect_this(vm, args)?;
     let options = options(vm, args.get(0))?;
-    let (alphabet, unpadded) = (alphabet(vm, options)?, option(vm, options, "omitPadding")?.to_boolean());
+    let alphabet = alphabet(vm, options)?;
+    let unpadded = option(vm, options, "omitPadding")?.to_boolean();
     let bytes = validate(vm, args.this)?.bytes();
     let units = bytes.chunks(3).flat_map(|chunk| {
         let bits = chunk.iter().fold(0, |bits, byte| bits << 8 | usize::from(byte.get())) << (8 * (3 - chunk.len()));

@@ -12,7 +12,8 @@ pub(super) fn typed_array(vm: &Vm, args: &Args<'_>, element_type: ElementType) -
         let length = args.get(0).to_index(vm, "typed array length")?;
         return Ok(TypedArray::allocate(vm, prototype()?, element_type, length)?.into());
     };
-    let (prototype, value) = (prototype()?, args.get(0));
+    let prototype = prototype()?;
+    let value = args.get(0);
     if let Some(buffer) = value.as_array_buffer() {
         return Ok(from_buffer(vm, prototype, element_type, buffer, args.get(1), args.get(2))?.into());
     }
@@ -41,7 +42,8 @@ fn iterated_values(vm: &Vm, source: Value) -> JsResult<Option<List>> {
         return vm.iterable_to_list(source).map(Some);
     }
     let Some(method) = source.get_method(vm, vm.name(Name::SymbolIterator))? else { return Ok(None) };
-    let (iterator, mut values) = (IteratorRecord::from_method(vm, source, method)?, List::new(vm));
+    let iterator = IteratorRecord::from_method(vm, source, method)?;
+    let mut values = List::new(vm);
     while let Some(value) = iterator.step_value(vm)? {
         values.push(vm, value);
     }
@@ -91,7 +93,8 @@ fn from_buffer(
     if buffer.is_detached() {
         return Err(detached_error(vm));
     }
-    let (available, takes_rest) = (buffer.length(vm), length.is_none() && buffer.max_length().is_none());
+    let available = buffer.length(vm);
+    let takes_rest = length.is_none() && buffer.max_length().is_none();
     if takes_rest && available & (size - 1) != 0 {
         return Err(misaligned("byte length"));
     }

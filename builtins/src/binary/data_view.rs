@@ -101,7 +101,9 @@ fn request_index(vm: &Vm, args: &Args<'_>) -> JsResult<u64> {
 /// 25.3.1.5 GetViewValue
 #[inline(always)]
 fn get(vm: &Vm, args: &Args<'_>, element_type: ElementType) -> JsResult {
-    let (view, index, mut bytes) = (this(vm, args)?, request_index(vm, args)?, [0; 8]);
+    let view = this(vm, args)?;
+    let index = request_index(vm, args)?;
+    let mut bytes = [0; 8];
     bytes.iter_mut().zip(&*element(vm, &view, index, element_type)?).for_each(|(to, from)| *to = from.get());
     Ok(element_type.decode(vm, in_byte_order(u64::from_le_bytes(bytes), element_type, args.get(1))))
 }
@@ -109,7 +111,8 @@ fn get(vm: &Vm, args: &Args<'_>, element_type: ElementType) -> JsResult {
 /// 25.3.1.6 SetViewValue
 #[inline(always)]
 fn set(vm: &Vm, args: &Args<'_>, element_type: ElementType) -> JsResult {
-    let (view, index) = (this(vm, args)?, request_index(vm, args)?);
+    let view = this(vm, args)?;
+    let index = request_index(vm, args)?;
     let bits = in_byte_order(element_type.encode(vm, args.get(1))?, element_type, args.get(2));
     element(vm, &view, index, element_type)?.iter().zip(bits.to_le_bytes()).for_each(|(to, from)| to.set(from));
     Ok(Value::UNDEFINED)

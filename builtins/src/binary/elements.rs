@@ -62,14 +62,16 @@ pub(super) fn move_bytes(target: &[Cell<u8>], source: &[Cell<u8>]) {
 
 /// Copies all of `source`, which has the same content type and fits, to `offset` and on.
 pub(super) fn copy(target: Typed, offset: usize, source: Typed) {
-    let (to, from) = (target.element_type, source.element_type);
+    let to = target.element_type;
+    let from = source.element_type;
     let clamps = to == ElementType::Uint8Clamped && from == ElementType::Int8;
     if to == from || to.size() == from.size() && !to.is_float() && !from.is_float() && !clamps {
         return move_bytes(&target.bytes()[offset * to.size()..], &source.bytes());
     }
     // Going by way of doubles takes a loop for each type, instead of one for each pair. Where the arrays overlap,
     // everything is read before anything is written.
-    let (written, read) = (target.bytes().as_ptr_range(), source.bytes().as_ptr_range());
+    let written = target.bytes().as_ptr_range();
+    let read = source.bytes().as_ptr_range();
     let length = source.length.get();
     let step = if written.start < read.end && read.start < written.end { length } else { 256 };
     let mut numbers = Vec::with_capacity(step.min(length));
@@ -152,7 +154,8 @@ pub(super) fn search(vm: &Vm, array: Typed, range: Range<usize>, wanted: Value, 
     if !element_type.decode(vm, bits).same_value_zero(vm, wanted) {
         return None;
     }
-    let (number, bits) = (element_type.decode_number(bits), bits & u64::MAX >> (64 - 8 * element_type.size()));
+    let number = element_type.decode_number(bits);
+    let bits = bits & u64::MAX >> (64 - 8 * element_type.size());
     let found = with_elements!(array, |of, cells| {
         let cells = cells.get(range.start..range.end.min(cells.len()))?;
         find(cells, backward, |other| match of.decode_number(other) {

@@ -111,7 +111,8 @@ fn fill(vm: &Vm, args: &Args<'_>) -> JsResult {
 fn includes(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (array, length) = this_and_length(vm, args)?;
     let start = if length == 0 { 0 } else { args.get(1).to_relative_index(vm, length, 0)? };
-    let (range, wanted) = (start as usize..length as usize, args.get(0));
+    let range = start as usize..length as usize;
+    let wanted = args.get(0);
     // The elements that the array has lost meanwhile read as `undefined`.
     let lost = wanted.is_undefined() && range.start.max(array.length.get()) < range.end;
     Ok((lost || elements::search(vm, array, range, wanted, false).is_some()).into())
@@ -160,7 +161,8 @@ fn set(vm: &Vm, args: &Args<'_>) -> JsResult {
     if offset < 0.0 {
         return Err(out_of_bounds());
     }
-    let ((target, room), offset) = (this_and_length(vm, args)?, offset as u64);
+    let (target, room) = this_and_length(vm, args)?;
+    let offset = offset as u64;
     let check_fit = |length: u64| if offset.saturating_add(length) > room { Err(out_of_bounds()) } else { Ok(()) };
     if args.get(0).as_typed_array().is_some() {
         let source = validate(vm, args.get(0))?;
@@ -186,7 +188,8 @@ fn slice(vm: &Vm, args: &Args<'_>) -> JsResult {
         return Ok(result.into());
     }
     let end = end.min(this_and_length(vm, args)?.1) as usize;
-    let (start, size) = ((start as usize).min(end), array.element_type.size());
+    let start = (start as usize).min(end);
+    let size = array.element_type.size();
     if result.element_type != array.element_type {
         (start..end).try_for_each(|index| result.set(vm, index - start, array.get(vm, index).unwrap_or_default()))?;
     } else if result.existing_buffer().is_some_and(|buffer| Some(buffer) == array.existing_buffer()) {
@@ -203,7 +206,8 @@ fn sorted(vm: &Vm, array: Typed, comparator: Option<Value>) -> JsResult {
         elements::sort(array);
         return Ok(array.into());
     };
-    let (list, length) = (JsArray::new(vm), array.length.get());
+    let list = JsArray::new(vm);
+    let length = array.length.get();
     if length > JsArray::MAX_DENSE {
         return Err(vm.range_error("The typed array is too long to sort with a comparison function"));
     }

@@ -57,7 +57,8 @@ fn iterator_of<const WIDTH: usize>(vm: &Vm, table: Table<WIDTH>, yields: Yields)
 #[inline]
 fn iterator_at<const WIDTH: usize>(vm: &Vm, table: Option<Table<WIDTH>>, cursor: Cursor, yields: Yields) -> Value {
     let prototype = vm.intrinsic([Intrinsic::SetIteratorPrototype, Intrinsic::MapIteratorPrototype][WIDTH - 1]);
-    let (table, entries) = (Field::new(table), Field::new(cursor.entries));
+    let table = Field::new(table);
+    let entries = Field::new(cursor.entries);
     Instance::new(vm, prototype, TableIterator { table, entries, next: cursor.next.into(), yields }).into()
 }
 

@@ -89,7 +89,8 @@ fn weak_ref(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// 26.1.4.1 WeakRefDeref
 fn keep_target(vm: &Vm, weak_ref: Gc<Instance<WeakRef>>) -> Value {
-    let (state, target) = (vm.state::<Lifetimes>(), weak_ref.target.0.get());
+    let state = vm.state::<Lifetimes>();
+    let target = weak_ref.target.0.get();
     let job = Some(state.job.get());
     if weak_ref.kept_in.replace(job) != job {
         let kept = state.kept.get().unwrap_or_else(|| JsArray::new(vm));
@@ -157,7 +158,8 @@ fn registry(vm: &Vm, args: &Args<'_>) -> JsResult {
     args.expect_new(vm)?;
     let callback = Field::new(args.get(0).expect_function(vm)?);
     let prototype = args.new_prototype(vm, Intrinsic::FinalizationRegistryPrototype)?;
-    let (cells, (over, tokens)) = (Field::new(JsArray::new(vm)), Default::default());
+    let cells = Field::new(JsArray::new(vm));
+    let (over, tokens) = Default::default();
     let registry = Instance::new(vm, prototype, Registry { callback, cells, over, tokens }).into();
     let mut registries = vm.state::<Lifetimes>().registries.borrow_mut();
     if registries.len() == registries.capacity() {
@@ -172,7 +174,8 @@ fn registry(vm: &Vm, args: &Args<'_>) -> JsResult {
 /// 26.2.3.2 FinalizationRegistry.prototype.register ( target, heldValue \[ , unregisterToken ] )
 fn register(vm: &Vm, args: &Args<'_>) -> JsResult {
     let registry = args.this_instance::<Registry>(vm)?;
-    let (target, held) = (expect_weak(vm, args.get(0), "as registered target")?, args.get(1));
+    let target = expect_weak(vm, args.get(0), "as registered target")?;
+    let held = args.get(1);
     if target == held {
         return Err(vm.type_error("The target and the held value must not be the same"));
     }

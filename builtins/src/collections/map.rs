@@ -94,7 +94,9 @@ fn get_or_insert(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// 24.1.3.8 Map.prototype.getOrInsertComputed ( key, callback )
 fn get_or_insert_computed(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (map, callback, key) = (this(vm, args)?, args.get(1).expect_function(vm)?, canonical(args.get(0)));
+    let map = this(vm, args)?;
+    let callback = args.get(1).expect_function(vm)?;
+    let key = canonical(args.get(0));
     get_or_insert_with(vm, map, key, || callback.call(vm, Value::UNDEFINED, &[key]))
 }
 

@@ -170,7 +170,8 @@ fn difference(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// 24.2.4.9 Set.prototype.intersection ( other )
 fn intersection(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let ((set, other), result) = (operands(vm, args)?, create(vm));
+    let (set, other) = operands(vm, args)?;
+    let result = create(vm);
     let add_if = |value, common| if common { add(vm, result, value) } else { Ok(()) };
     if set.size() <= other.size {
         values(vm, set).try_for_each(|value| add_if(value, other.has(vm, value)?))?;
@@ -205,7 +206,8 @@ fn is_superset_of(vm: &Vm, args: &Args<'_>) -> JsResult {
 /// 24.2.4.15 Set.prototype.symmetricDifference ( other )
 fn symmetric_difference(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (set, other) = operands(vm, args)?;
-    let (keys, result) = (other.keys(vm)?, copy_of(vm, set));
+    let keys = other.keys(vm)?;
+    let result = copy_of(vm, set);
     while let Some(key) = keys.step_value(vm)? {
         if set.has(vm, key) {
             SetTable::delete(&result, vm, key);
@@ -219,7 +221,8 @@ fn symmetric_difference(vm: &Vm, args: &Args<'_>) -> JsResult {
 /// 24.2.4.16 Set.prototype.union ( other )
 fn union(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (set, other) = operands(vm, args)?;
-    let (keys, result) = (other.keys(vm)?, copy_of(vm, set));
+    let keys = other.keys(vm)?;
+    let result = copy_of(vm, set);
     keys.for_each(vm, |key| add(vm, result, key))?;
     Ok(result.into())
 }

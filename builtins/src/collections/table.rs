@@ -175,7 +175,9 @@ impl<const WIDTH: usize> OrderedTable<WIDTH> {
 
     #[inline(always)]
     fn find(&self, vm: &Vm, key: Key) -> Option<Found> {
-        let (index, entries, mut position) = (Index::of(self.index.get()?), self.entries.get(), key.hash);
+        let index = Index::of(self.index.get()?);
+        let entries = self.entries.get();
+        let mut position = key.hash;
         while let slot @ 1.. = index.slot(position).get() {
             if slot ^ key.hash <= index.mask() {
                 let entry = index.entry_in(slot);
@@ -284,8 +286,9 @@ impl<const WIDTH: usize> OrderedTable<WIDTH> {
 
     fn copy(table: &Instance<Self>, vm: &Vm, source: &Instance<Self>, capacity: usize) {
         let bytes = Bytes::zeroed_words(vm, 3 * capacity);
-        let (entries, index, mut count) =
-            (ValueArray::new(vm, Self::key_word(capacity), Value::HOLE), Index::of(bytes), 0);
+        let entries = ValueArray::new(vm, Self::key_word(capacity), Value::HOLE);
+        let index = Index::of(bytes);
+        let mut count = 0;
         if let Some(old) = source.index.get().map(Index::of) {
             let words = &source.entries.get().values()[1..Self::key_word(source.used.get() as usize)];
             for (words, hash) in words.chunks_exact(WIDTH).zip(old.hashes).filter(|(words, _)| !words[0].is_hole()) {

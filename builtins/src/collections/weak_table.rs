@@ -1,8 +1,8 @@
 //! A hash table of ephemerons: each value lives only as long as something else keeps its key alive.
 //!
-//! The slots, with open addressing, lie in the holder while they are few, and then outside the heap. The collector clears a dead entry to the hole, which is also
-//! what a deleted one leaves. A scavenge visits only the entries that may hold a young cell, so it costs nothing
-//! for a large table that has settled.
+//! The slots, with open addressing, lie in the holder while they are few, and then outside the heap. The collector clears a
+//! dead entry to the hole, which is also what a deleted one leaves. A scavenge visits only the entries that may hold a young
+//! cell, so it costs nothing for a large table that has settled.
 
 use super::mix;
 use smallvec::SmallVec;
@@ -53,7 +53,8 @@ impl Default for WeakTable {
 
 impl Trace for WeakTable {
     fn trace(&self, tracer: &mut Tracer) {
-        let (slots, is_major) = (self.slots.borrow(), tracer.is_major());
+        let slots = self.slots.borrow();
+        let is_major = tracer.is_major();
         let mut visit = |slot: &Slot| tracer.visit_ephemeron(slot.key.raw(), slot.value.raw(), Value::HOLE.bits());
         if is_major || slots.len() == FEW {
             return slots.iter().filter(|slot| slot.is_live()).for_each(visit);
@@ -154,7 +155,8 @@ impl WeakTable {
         self.used.set(0);
         self.recent.borrow_mut().clear();
         for slot in old.iter().filter(|slot| slot.is_live()) {
-            let (key, hash) = (slot.key.get().expect("the slot is live"), slot.hash.get());
+            let key = slot.key.get().expect("the slot is live");
+            let hash = slot.hash.get();
             self.fill(self.vacancy(hash), key, slot.value.get(), hash);
         }
     }

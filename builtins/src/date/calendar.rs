@@ -60,13 +60,16 @@ impl Parts {
 
     #[inline(always)]
     pub fn of(time: i64) -> Parts {
-        let (day, ms) = (time.div_euclid(MS_PER_DAY) + EPOCH_DAY, time.rem_euclid(MS_PER_DAY));
+        let day = time.div_euclid(MS_PER_DAY) + EPOCH_DAY;
+        let ms = time.rem_euclid(MS_PER_DAY);
         // Dividing by the mean length of a year is at most one short.
         let estimate = (400 * day).div_euclid(DAYS_PER_CYCLE);
         let year = estimate + i64::from(days_before_year(estimate + 1) <= day);
         let day_of_year = day - days_before_year(year);
         let months = (5 * day_of_year + 2) / 153;
-        let (year, month, date) = (year + months / 10, (months + 2) % 12, day_of_year - days_before_month(months) + 1);
+        let year = year + months / 10;
+        let month = (months + 2) % 12;
+        let date = day_of_year - days_before_month(months) + 1;
         Parts([year, month, date, ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60, ms % 1000].map(|part| part as f64))
     }
 

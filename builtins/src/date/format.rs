@@ -34,7 +34,8 @@ pub(super) fn date(vm: &Vm, time: i64) -> String {
 /// TimeString and 21.4.4.41.3 TimeZoneString
 pub(super) fn time(vm: &Vm, time: i64) -> String {
     let local = Zone::Local.wall_clock(vm, time);
-    let (sign, minutes) = (if local < time { '-' } else { '+' }, (local - time).abs() / MS_PER_MINUTE);
+    let sign = if local < time { '-' } else { '+' };
+    let minutes = (local - time).abs() / MS_PER_MINUTE;
     format!("{}{sign}{:02}{:02} ({})", time_of_day(local), minutes / 60, minutes % 60, local_name(vm, time))
 }
 

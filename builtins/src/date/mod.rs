@@ -203,7 +203,8 @@ fn set(vm: &Vm, args: &Args<'_>, zone: Zone, first: Part, count: usize, adjust: 
 
 /// 21.4.4.27 Date.prototype.setTime ( time )
 fn set_time(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (date, time) = (this_date(vm, args)?, clip(args.get(0).to_number(vm)?));
+    let date = this_date(vm, args)?;
+    let time = clip(args.get(0).to_number(vm)?);
     date.data.0.set(time);
     Ok(to_value(time))
 }

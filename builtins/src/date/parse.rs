@@ -147,7 +147,9 @@ const ZONES: [(&str, i8); 12] = [
 /// Such as `Tue, 1 Mar 2022 10:00 GMT+0100 (CET)`, `March 1, 2022 9:30 pm`, `3/1/2022` and `2022-03-01 10:00`.
 fn informal(mut text: Cursor<'_>) -> Option<Reading> {
     let mut reading = Reading { parts: Parts::start_of(0.0), offset: None };
-    let (mut numbers, mut month, mut has_time) = (Vec::new(), None, false);
+    let mut numbers = Vec::new();
+    let mut month = None;
+    let mut has_time = false;
     let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
     while let Some(next) = text.peek() {
         if let Some(digits) = text.digits() {

@@ -90,7 +90,9 @@ fn construct<const IS_ASYNC: bool>(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 fn this_stack(vm: &Vm, args: &Args<'_>, is_async: bool) -> JsResult<Gc<Instance<Stack>>> {
     args.this.as_instance::<Stack>().filter(|stack| stack.is_async == is_async).ok_or_else(|| {
-        let (class, method, this) = (class_name(is_async), args.callee.data().name(), args.this);
+        let class = class_name(is_async);
+        let method = args.callee.data().name();
+        let this = args.this;
         vm.type_error(format_args!("Method {class}.prototype.{method} called on incompatible receiver {this:?}"))
     })
 }
@@ -98,7 +100,8 @@ fn this_stack(vm: &Vm, args: &Args<'_>, is_async: bool) -> JsResult<Gc<Instance<
 /// The resources of `this`, which must not be disposed.
 fn this_resources(vm: &Vm, args: &Args<'_>, is_async: bool) -> JsResult {
     this_stack(vm, args, is_async)?.resources.get().ok_or_else(|| {
-        let (class, method) = (class_name(is_async), args.callee.data().name());
+        let class = class_name(is_async);
+        let method = args.callee.data().name();
         vm.reference_error(format_args!("Cannot call {class}.prototype.{method} on an already-disposed {class}"))
     })
 }
@@ -144,7 +147,8 @@ fn dispose_async(vm: &Vm, args: &Args<'_>) -> JsResult {
 /// Disposes of resources until one has to be awaited. `disposal` holds the promise and the resources.
 fn continue_disposal(vm: &Vm, disposal: Value, mut awaited: Settled) -> JsResult<()> {
     let fields: Gc<ValueArray> = disposal.cast().expect("`dispose_async` made it");
-    let (promise, resources) = (fields.get(0).as_promise().expect("`dispose_async` made it"), fields.get(1));
+    let promise = fields.get(0).as_promise().expect("`dispose_async` made it");
+    let resources = fields.get(1);
     loop {
         if let Err(error) = awaited {
             dispose::add_error(vm, resources, error)?;

@@ -38,7 +38,9 @@ pub(super) fn bind(vm: &Vm, args: &Args<'_>) -> JsResult {
         return Ok(Function::with_shape(vm, bare, native, captures.into()).into());
     }
 
-    let (target, length_key, name_key) = (target.object(), vm.name(Name::length), vm.name(Name::name));
+    let target = target.object();
+    let length_key = vm.name(Name::length);
+    let name_key = vm.name(Name::name);
     let shape = Shape::root(vm, target.get_prototype(vm)?, Layout::of(Kind::Function));
     let length = match target.has_own_property(vm, length_key)?.then(|| target.get(vm, length_key)).transpose()? {
         Some(length) if length.is_number() => (length.to_integer(vm)? - arguments.len() as f64).max(0.0),

@@ -62,7 +62,8 @@ pub fn throw(vm: &Vm, args: &Args<'_>) -> JsResult {
 impl Call {
     /// Calls `method` of the synchronous iterator, and goes on with 27.1.6.4 AsyncFromSyncIteratorContinuation.
     fn forward(self, vm: &Vm, method: Value, args: &Args<'_>, close_on_rejection: bool) -> JsResult<()> {
-        let (record, arguments) = (self.wrapper.record(), &args.values[..args.values.len().min(1)]);
+        let record = self.wrapper.record();
+        let arguments = &args.values[..args.values.len().min(1)];
         let result = vm.expect_iterator_result(vm.call(method, record.iterator.into(), arguments)?)?;
         let done = result.get(vm, vm.name(Name::done))?.to_boolean();
         let value = result.get(vm, vm.name(Name::value))?;

@@ -49,7 +49,8 @@ fn escaped_character(text: Text<'_>, start: usize) -> Option<char> {
 /// 19.2.6.6 Decode
 pub(super) fn decode(vm: &Vm, string: Value, left_escaped: &[u8]) -> JsResult {
     let text = string.to_js_string(vm)?.text(vm);
-    let (mut result, mut at) = (StringBuilder::new(), 0);
+    let mut result = StringBuilder::new();
+    let mut at = 0;
     while let Some(unit) = text.at(at) {
         let escaped = || escaped_character(text, at).ok_or_else(|| vm.uri_error("URI malformed"));
         match (unit == PERCENT).then(escaped).transpose()? {
@@ -83,7 +84,8 @@ pub(super) fn escape(vm: &Vm, args: &Args<'_>) -> JsResult {
 /// B.2.1.2 unescape ( string )
 pub(super) fn unescape(vm: &Vm, args: &Args<'_>) -> JsResult {
     let text = args.get(0).to_js_string(vm)?.text(vm);
-    let (mut result, mut at) = (StringBuilder::new(), 0);
+    let mut result = StringBuilder::new();
+    let mut at = 0;
     while let Some(unit) = text.at(at) {
         let escaped = match unit {
             PERCENT if text.at(at + 1) == Some(b'u'.into()) => hex_at(text, at + 2, 4).zip(Some(6)),

@@ -22,7 +22,8 @@ trace_fields!(Helper { step, close } untraced { state });
 
 /// `%CreateIteratorHelper(step, close)`
 pub(super) fn create(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (step, close) = (Field::new(args.get(0)), Field::new(args.get(1)));
+    let step = Field::new(args.get(0));
+    let close = Field::new(args.get(1));
     let helper = Helper { step, close, state: Cell::new(State::SuspendedStart) };
     Ok(Instance::new(vm, vm.intrinsic(Intrinsic::IteratorHelperPrototype), helper).into())
 }

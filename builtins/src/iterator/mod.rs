@@ -207,7 +207,8 @@ fn wrapper_return(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// 7.3.37 SetterThatIgnoresPrototypeProperties
 fn set_own(vm: &Vm, args: &Args<'_>, name: Name) -> JsResult {
-    let (object, key) = (args.this.as_object().ok_or_else(|| args.incompatible_receiver(vm))?, vm.name(name));
+    let object = args.this.as_object().ok_or_else(|| args.incompatible_receiver(vm))?;
+    let key = vm.name(name);
     if object == vm.intrinsic(Intrinsic::IteratorPrototype) {
         return Err(vm.type_error(format_args!("Cannot assign to read only property '{key}' of Iterator.prototype")));
     }
@@ -226,7 +227,8 @@ fn join(vm: &Vm, args: &Args<'_>) -> JsResult {
         Value::UNDEFINED => Text::Latin1(b","),
         separator => separator.to_js_string(vm).map_err(|throw| unread.close_on_throw(vm, throw))?.text(vm),
     };
-    let (mut text, mut before) = (StringBuilder::new(), Text::EMPTY);
+    let mut text = StringBuilder::new();
+    let mut before = Text::EMPTY;
     IteratorRecord::direct(vm, unread.iterator)?.for_each(vm, |value| {
         text.push_text(std::mem::replace(&mut before, separator));
         if !value.is_nullish() {

@@ -54,7 +54,9 @@ pub(super) struct Parser<'a, U, L> {
 
 impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
     pub fn new(vm: &'a Vm, units: &'a [U], listener: &'a mut L) -> Parser<'a, U, L> {
-        let (values, keys, unescaped) = (List::new(vm), List::new(vm), StringBuilder::new());
+        let values = List::new(vm);
+        let keys = List::new(vm);
+        let unescaped = StringBuilder::new();
         Parser { vm, units, position: 0, values, keys, recent_shapes: [None; _], unescaped, listener }
     }
 
@@ -107,7 +109,8 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
     fn error(&self, problem: &str) -> Throw {
         let before = &self.units[..self.position];
         let lines = || before.rsplit(|unit| unit.get() == u16::from(b'\n'));
-        let (line, column) = (lines().count(), lines().next().map_or(0, <[U]>::len) + 1);
+        let line = lines().count();
+        let column = lines().next().map_or(0, <[U]>::len) + 1;
         self.vm.syntax_error(format_args!("{problem} at position {} (line {line} column {column})", self.position))
     }
 
@@ -121,7 +124,9 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
 
     fn value(&mut self) -> JsResult {
         self.skip_whitespace();
-        let (vm, start, first) = (self.vm, self.position, self.listener.count());
+        let vm = self.vm;
+        let start = self.position;
+        let first = self.listener.count();
         let value = match self.peek() {
             b'"' => {
                 self.position += 1;
@@ -147,7 +152,8 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
     /// One digit or more. Their value is right if there are at most 19.
     #[inline(always)]
     fn digits(&mut self, problem: &str) -> JsResult<u64> {
-        let (start, mut value) = (self.position, 0u64);
+        let start = self.position;
+        let mut value = 0u64;
         while let digit @ b'0'..=b'9' = self.peek() {
             value = value.wrapping_mul(10).wrapping_add((digit - b'0').into());
             self.position += 1;
@@ -158,7 +164,8 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
     fn number(&mut self) -> JsResult {
         /// An integer with this many digits is exact as a double.
         const EXACT_DIGITS: usize = 15;
-        let (start, negative) = (self.position, self.eat(b'-'));
+        let start = self.position;
+        let negative = self.eat(b'-');
         let whole = if self.eat(b'0') { 0 } else { self.digits("No number after minus sign in JSON")? };
         let whole_end = self.position;
         if self.peek().is_ascii_digit() {
@@ -235,7 +242,8 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
     }
 
     fn array(&mut self) -> JsResult {
-        let (vm, first) = (self.vm, self.values.len());
+        let vm = self.vm;
+        let first = self.values.len();
         vm.check_stack()?;
         self.position += 1;
         if self.eat_token(b']') {
@@ -255,7 +263,9 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
     }
 
     fn object(&mut self) -> JsResult {
-        let (vm, first_key, first_value) = (self.vm, self.keys.len(), self.values.len());
+        let vm = self.vm;
+        let first_key = self.keys.len();
+        let first_value = self.values.len();
         vm.check_stack()?;
         self.position += 1;
         if self.eat_token(b'}') {
@@ -275,7 +285,8 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
                 break;
             }
             self.expect_token(b'"', "Expected double-quoted property name in JSON")?;
-            let (index, text) = (self.keys.len() - first_key, self.string()?);
+            let index = self.keys.len() - first_key;
+            let text = self.string()?;
             let guess = expected.filter(|shape| index < shape.field_count()).map(|shape| shape.field(index).key);
             let guess = guess.filter(|key| key.as_string().is_some_and(|name| same_text(name.text(vm), text)));
             expected = expected.filter(|_| guess.is_some());
@@ -283,7 +294,8 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
         }
         self.expect_token(b'}', "Expected ',' or '}' after property value in JSON")?;
 
-        let (keys, values) = (&self.keys[first_key..], &self.values[first_value..]);
+        let keys = &self.keys[first_key..];
+        let values = &self.values[first_value..];
         let shape = expected.filter(|shape| shape.field_count() == keys.len());
         let object = match shape.inspect(|shape| shape.admit_all(vm, values)).or_else(|| shape_of(vm, keys, values)) {
             Some(shape) => {

@@ -61,7 +61,8 @@ impl Reviver {
     /// 25.5.1.2 InternalizeJSONProperty
     fn internalize(&self, vm: &Vm, holder: Gc<Object>, key: PropertyKey, record: Option<usize>) -> JsResult {
         vm.check_stack()?;
-        let (value, context) = (holder.get(vm, key)?, Object::new(vm));
+        let value = holder.get(vm, key)?;
+        let context = Object::new(vm);
         let record = record.filter(|&record| self.records.values[record].same_value(vm, value));
         if let Some(object) = value.as_object() {
             self.revive_contents(vm, object, self.records.children(record))?;

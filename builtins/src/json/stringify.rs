@@ -33,7 +33,9 @@ pub(super) fn stringify(vm: &Vm, args: &Args<'_>) -> JsResult {
         Some(string) => string.text(vm).slice(0..string.len().min(MAX_GAP)),
         None => Text::Latin1(&[b' '; MAX_GAP][..(space.as_number().unwrap_or(0.0) as usize).min(MAX_GAP)]),
     };
-    let (allowed_keys, stack, text) = (allowed_keys.as_deref(), List::new(vm), StringBuilder::with_capacity(128));
+    let allowed_keys = allowed_keys.as_deref();
+    let stack = List::new(vm);
+    let text = StringBuilder::with_capacity(128);
     let mut serializer = Serializer { vm, replacer, allowed_keys, gap, stack, text };
     let holder = replacer.map_or(Value::UNDEFINED, |_| root_holder(vm, args.get(0)).into());
     let key = PropertyKey::from_string(vm, vm.empty_string());
@@ -54,7 +56,8 @@ fn unwrap_number_or_string(vm: &Vm, value: Value) -> JsResult {
 
 fn property_list(vm: &Vm, items: Gc<Object>) -> JsResult<List<PropertyKey>> {
     // Keys never move, and the list keeps the set's alive.
-    let (mut keys, mut seen) = (List::new(vm), HashSet::new());
+    let mut keys = List::new(vm);
+    let mut seen = HashSet::new();
     for index in 0..items.length(vm)? {
         let item = items.get_index(vm, index)?;
         if item.unwrapped().is_string() || item.unwrapped().is_number() {
@@ -219,7 +222,9 @@ impl Serializer<'_> {
 
     /// 25.5.2.5 SerializeJSONObject
     fn members(&mut self, object: Gc<Object>, empty: usize) -> JsResult<()> {
-        let (vm, shape, allowed) = (self.vm, object.shape(self.vm), self.allowed_keys);
+        let vm = self.vm;
+        let shape = object.shape(self.vm);
+        let allowed = self.allowed_keys;
         let mut by_keys = |keys: &[PropertyKey]| {
             keys.iter().try_for_each(|&key| self.member(object, key, object.get(vm, key)?, empty))
         };

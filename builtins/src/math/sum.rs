@@ -14,7 +14,8 @@ struct ExactSum([i128; 2048 / BUCKET_BITS]);
 
 impl ExactSum {
     fn add(&mut self, number: f64) {
-        let (biased, fraction) = ((number.to_bits() >> 52 & 0x7ff) as usize, number.to_bits() & ((1 << 52) - 1));
+        let biased = (number.to_bits() >> 52 & 0x7ff) as usize;
+        let fraction = number.to_bits() & ((1 << 52) - 1);
         let (shift, mantissa) = if biased == 0 { (0, fraction) } else { (biased - 1, fraction | 1 << 52) };
         let term = i128::from(mantissa) << (shift % BUCKET_BITS);
         self.0[shift / BUCKET_BITS] += if number < 0.0 { -term } else { term };

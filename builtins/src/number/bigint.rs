@@ -26,7 +26,8 @@ fn modulo_power_of_two(integer: &Integer, bits: u64) -> Integer {
 
 /// 21.2.2.1 BigInt.asIntN ( bits, bigint )
 pub(super) fn as_int_n(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (bits, bigint) = (args.get(0).to_index(vm, "number of bits")?, args.get(1).to_bigint(vm)?);
+    let bits = args.get(0).to_index(vm, "number of bits")?;
+    let bigint = args.get(1).to_bigint(vm)?;
     let wrapped = match bits {
         _ if bits > bigint.value().bits() => return Ok(bigint.into()),
         0 => Integer::ZERO,
@@ -41,7 +42,8 @@ pub(super) fn as_int_n(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// 21.2.2.2 BigInt.asUintN ( bits, bigint )
 pub(super) fn as_uint_n(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (bits, bigint) = (args.get(0).to_index(vm, "number of bits")?, args.get(1).to_bigint(vm)?);
+    let bits = args.get(0).to_index(vm, "number of bits")?;
+    let bigint = args.get(1).to_bigint(vm)?;
     let wrapped = match bits {
         _ if bits >= bigint.value().bits() && !bigint.value().is_negative() => return Ok(bigint.into()),
         _ if bits > BigInt::MAX_BITS => return Err(BigInt::too_big(vm)),
@@ -67,7 +69,8 @@ pub(super) fn to_locale_string(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// 21.2.3.3 BigInt.prototype.toString ( \[ radix ] )
 pub(super) fn to_string(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (bigint, radix) = (this_bigint(vm, args)?, to_radix(vm, args.get(0))?);
+    let bigint = this_bigint(vm, args)?;
+    let radix = to_radix(vm, args.get(0))?;
     // The sign, and at most this many digits.
     if 1 + bigint.value().bits().div_ceil(radix.ilog2().into()) > JsString::MAX_LENGTH as u64 {
         return Err(vm.string_too_long());

@@ -77,7 +77,8 @@ pub(super) fn exponential(number: f64, count: Option<usize>) -> String {
 }
 
 pub(super) fn precision(number: f64, count: usize) -> String {
-    let (sign, decimal) = (sign(number < 0.0), Decimal::with_digits(number, count));
+    let sign = sign(number < 0.0);
+    let decimal = Decimal::with_digits(number, count);
     if !(-6..count as i32).contains(&decimal.exponent) {
         return format!("{sign}{}", decimal.scientific());
     }
@@ -116,8 +117,10 @@ pub(super) fn in_radix(number: f64, radix: u8) -> String {
     let whole = number.abs().trunc() + f64::from(carry);
     let mut text = String::from(sign(number < 0.0));
     if whole < u64::MAX as f64 {
-        let (whole, radix) = (whole as u64, u64::from(radix));
-        let (mut digits, mut start) = ([0; 64], 64);
+        let whole = whole as u64;
+        let radix = u64::from(radix);
+        let mut digits = [0; 64];
+        let mut start = 64;
         for rest in std::iter::successors(Some(whole), |&rest| (rest >= radix).then(|| rest / radix)) {
             start -= 1;
             digits[start] = (rest % radix) as u8;
@@ -133,7 +136,8 @@ pub(super) fn in_radix(number: f64, radix: u8) -> String {
 
 /// The digits after the point, and whether rounding them carried into the whole part.
 fn fraction_digits(number: f64, radix: u8) -> (Vec<u8>, bool) {
-    let (mut digits, mut rest) = (Vec::new(), number.fract());
+    let mut digits = Vec::new();
+    let mut rest = number.fract();
     // Anything nearer than this reads back as the same number.
     let mut tolerance = ((number.next_up() - number) / 2.0).max(f64::from_bits(1));
     while rest >= tolerance {

@@ -116,7 +116,8 @@ fn to_radix(vm: &Vm, radix: Value) -> JsResult<u8> {
 
 /// 21.1.3.2 Number.prototype.toExponential ( fractionDigits )
 fn to_exponential(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (number, digits) = (this_number(vm, args)?, args.get(0).to_integer(vm)?);
+    let number = this_number(vm, args)?;
+    let digits = args.get(0).to_integer(vm)?;
     if !number.is_finite() {
         return Ok(vm.number_to_string(number).into());
     }
@@ -133,7 +134,8 @@ fn to_fixed(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// 21.1.3.5 Number.prototype.toPrecision ( precision )
 fn to_precision(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (number, digits) = (this_number(vm, args)?, args.get(0).to_integer(vm)?);
+    let number = this_number(vm, args)?;
+    let digits = args.get(0).to_integer(vm)?;
     if args.get(0).is_undefined() || !number.is_finite() {
         return Ok(vm.number_to_string(number).into());
     }
@@ -142,7 +144,8 @@ fn to_precision(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// 21.1.3.6 Number.prototype.toString ( \[ radix ] )
 fn to_string(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (number, radix) = (this_number(vm, args)?, to_radix(vm, args.get(0))?);
+    let number = this_number(vm, args)?;
+    let radix = to_radix(vm, args.get(0))?;
     if radix == 10 || !number.is_finite() {
         return Ok(vm.number_to_string(number).into());
     }

@@ -51,7 +51,8 @@ pub(super) fn define_properties(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// 20.1.2.3.1 ObjectDefineProperties, which reads every descriptor before it defines any property.
 fn define_all(vm: &Vm, object: Gc<Object>, properties: Value) -> JsResult {
-    let (mut keys, mut fields) = (List::new(vm), List::new(vm));
+    let mut keys = List::new(vm);
+    let mut fields = List::new(vm);
     let collect = |key, description| {
         let Descriptor { value, get, set, writable, enumerable, configurable } =
             Descriptor::from_value(vm, description)?;
@@ -77,7 +78,8 @@ pub(super) fn define_property(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// 7.3.23 EnumerableOwnProperties, as an array of what `item` makes of each key and value.
 fn enumerate(vm: &Vm, value: Value, item: impl Fn(PropertyKey, Value) -> Value) -> JsResult {
-    let (object, result) = (value.to_object(vm)?, JsArray::new(vm));
+    let object = value.to_object(vm)?;
+    let result = JsArray::new(vm);
     result.reserve(vm, object.shape(vm).field_count());
     let add = |key, value| {
         result.push(vm, item(key, value));
@@ -109,7 +111,8 @@ pub(super) fn from_entries(vm: &Vm, args: &Args<'_>) -> JsResult {
         let Some(entry) = entry.as_object() else {
             return Err(vm.type_error(format_args!("Iterator value {entry:?} is not an entry object")));
         };
-        let (key, value) = (entry.get_index(vm, 0)?, entry.get_index(vm, 1)?);
+        let key = entry.get_index(vm, 0)?;
+        let value = entry.get_index(vm, 1)?;
         let key = key.to_property_key(vm)?;
         result.expect_computed_key(vm, key);
         result.put(vm, key, value, Attributes::DEFAULT);
@@ -125,7 +128,8 @@ pub(super) fn get_own_property_descriptor(vm: &Vm, args: &Args<'_>) -> JsResult 
 
 /// 20.1.2.9 Object.getOwnPropertyDescriptors ( O )
 pub(super) fn get_own_property_descriptors(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (object, result) = (args.get(0).to_object(vm)?, Object::new(vm));
+    let object = args.get(0).to_object(vm)?;
+    let result = Object::new(vm);
     for &key in object.own_keys(vm)?.iter() {
         if let Some(descriptor) = describe_property(vm, object, key)?.defined() {
             result.put(vm, key, descriptor, Attributes::DEFAULT);
@@ -152,7 +156,8 @@ pub(super) fn group_by(vm: &Vm, args: &Args<'_>) -> JsResult {
         return Err(vm.type_error("Object.groupBy called on null or undefined"));
     }
     let callback = args.get(1).expect_function(vm)?;
-    let (groups, mut index) = (Object::with_prototype(vm, None), 0u64);
+    let groups = Object::with_prototype(vm, None);
+    let mut index = 0u64;
     vm.iterate(args.get(0), |value| {
         let key = callback.call(vm, Value::UNDEFINED, &[value, index.into()])?.to_property_key(vm)?;
         index += 1;

@@ -75,7 +75,9 @@ impl Combination {
 
 /// Makes a place for the next promise's result, and returns the handlers that wait for it.
 fn next_handlers(vm: &Vm, combination: Gc<Record<Combination>>) -> [Value; 2] {
-    let (resolve, reject, results) = (combination.resolve.get(), combination.reject.get(), combination.results.get());
+    let resolve = combination.resolve.get();
+    let reject = combination.reject.get();
+    let results = combination.results.get();
     if combination.combinator == Combinator::Race {
         return [resolve, reject];
     }

@@ -102,7 +102,8 @@ fn try_call(vm: &Vm, args: &Args<'_>) -> JsResult {
 /// 27.2.4.9 Promise.withResolvers ( )
 fn with_resolvers(vm: &Vm, args: &Args<'_>) -> JsResult {
     let capability = Capability::new(vm, args.this)?;
-    let ([resolve, reject], result) = (capability.into_functions(vm), Object::new(vm));
+    let [resolve, reject] = capability.into_functions(vm);
+    let result = Object::new(vm);
     for (name, value) in [(Name::promise, capability.promise()), (Name::resolve, resolve), (Name::reject, reject)] {
         result.put(vm, vm.name(name), value, Attributes::DEFAULT);
     }
@@ -122,7 +123,8 @@ fn finally(vm: &Vm, args: &Args<'_>) -> JsResult {
 
     let promise =
         args.this.as_object().ok_or_else(|| vm.type_error("Promise.prototype.finally called on a non-object"))?;
-    let (constructor, callback) = (promise.species_constructor(vm, Intrinsic::Promise)?, args.get(0));
+    let constructor = promise.species_constructor(vm, Intrinsic::Promise)?;
+    let callback = args.get(0);
     let handlers = [&THEN_FINALLY, &CATCH_FINALLY].map(|native| match callback.is_callable() {
         true => Function::native(vm, native, &[callback, constructor]).into(),
         false => callback,
@@ -132,7 +134,8 @@ fn finally(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// Calls the callback of `finally`, waits for its result, and then passes the original outcome on with `pass_on`.
 fn run_finally(vm: &Vm, args: &Args<'_>, pass_on: &'static Native) -> JsResult {
-    let (callback, constructor) = (args.captures().get(0), args.captures().get(1));
+    let callback = args.captures().get(0);
+    let constructor = args.captures().get(1);
     let promise = promise_resolve(vm, constructor, vm.call(callback, Value::UNDEFINED, &[])?)?;
     invoke_then(vm, promise, &[Function::native(vm, pass_on, &[args.get(0)]).into()])
 }

@@ -61,7 +61,8 @@ impl Exotic for ProxyExotic {
             require_removable(vm, &trap, target, key)?;
             return Ok(None);
         }
-        let (actual, extensible) = (target.get_own_property(vm, key)?, target.is_extensible(vm)?);
+        let actual = target.get_own_property(vm, key)?;
+        let extensible = target.is_extensible(vm)?;
         let reported = Descriptor::from_value(vm, result)?.applied_to(vm, None);
         require_possible(vm, &trap, key, &reported.into(), actual, extensible)?;
         Ok(Some(reported))
@@ -145,7 +146,8 @@ impl Exotic for ProxyExotic {
         let mut unchecked = HashSet::with_capacity(keys.len());
         keys.iter().try_for_each(|&key| trap.require_of(key, unchecked.insert(key), "returned duplicate entries"))?;
 
-        let (extensible, mut required) = (target.is_extensible(vm)?, List::new(vm));
+        let extensible = target.is_extensible(vm)?;
+        let mut required = List::new(vm);
         for &key in target.own_keys(vm)?.iter() {
             if target.get_own_property(vm, key)?.is_some_and(|property| !property.is_configurable()) || !extensible {
                 required.push(vm, key);

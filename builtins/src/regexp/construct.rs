@@ -46,7 +46,9 @@ fn compile_pattern(vm: &Vm, source: Value, flags: Value, default: Flags) -> JsRe
 
 /// 22.2.4.1 RegExp ( pattern, flags )
 pub(super) fn regexp(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (original, mut flags, callee) = (args.get(0), args.get(1), Value::from(args.callee));
+    let original = args.get(0);
+    let mut flags = args.get(1);
+    let callee = Value::from(args.callee);
     let acts_as_regexp = is_regexp(vm, original)?;
     if args.new_target.is_undefined()
         && acts_as_regexp
@@ -55,7 +57,8 @@ pub(super) fn regexp(vm: &Vm, args: &Args<'_>) -> JsResult {
     {
         return Ok(original);
     }
-    let (mut source, mut default_flags) = (original, Flags::default());
+    let mut source = original;
+    let mut default_flags = Flags::default();
     if let Some(original) = original.as_instance::<RegExp>() {
         (source, default_flags) = (original.pattern.get().source.into(), original.pattern.get().flags);
     } else if acts_as_regexp {

@@ -27,7 +27,8 @@ pub(super) struct Matcher<'a> {
 impl<'a> Matcher<'a> {
     #[inline(always)]
     pub fn new(vm: &Vm, pattern: Gc<Record<Pattern>>, subject: Gc<JsString>) -> JsResult<Matcher<'a>> {
-        let (state, tiered) = (State::of(vm), pattern.borrow().regex(vm)?);
+        let state = State::of(vm);
+        let tiered = pattern.borrow().regex(vm)?;
         let input = match subject.text(vm) {
             Text::Latin1(units) => Input::Latin1(units),
             Text::Utf16(units) => Input::Utf16(units),
@@ -49,7 +50,9 @@ impl<'a> Matcher<'a> {
     /// Like `peek`, and a match becomes the realm's last.
     #[inline(always)]
     pub fn find(&mut self, vm: &Vm, start: usize, sticky: bool) -> JsResult<Option<Found<'_>>> {
-        let (state, pattern, subject) = (self.state, self.pattern, self.subject);
+        let state = self.state;
+        let pattern = self.pattern;
+        let subject = self.subject;
         Ok(self.peek(vm, start, sticky)?.inspect(|found| LastMatch::record(state, pattern, subject, found.start())))
     }
 }

@@ -83,7 +83,8 @@ pub(super) fn get(vm: &Vm, args: &Args<'_>, part: Part) -> JsResult {
 
 pub(super) fn set_input(vm: &Vm, args: &Args<'_>) -> JsResult {
     check_this(vm, args)?;
-    let (input, state) = (args.get(0).to_js_string(vm)?, State::of(vm));
+    let input = args.get(0).to_js_string(vm)?;
+    let state = State::of(vm);
     state.last_match.input.set(&*state, Some(input));
     Ok(Value::UNDEFINED)
 }

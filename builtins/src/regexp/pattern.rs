@@ -73,7 +73,8 @@ impl PatternCache {
 
     #[inline]
     pub fn get(vm: &Vm, source: Gc<JsString>, flags: Flags) -> Gc<Record<Pattern>> {
-        let (cache, source) = (&super::State::of(vm).borrow().patterns, source.intern(vm));
+        let cache = &super::State::of(vm).borrow().patterns;
+        let source = source.intern(vm);
         let key = (source.address(), flags);
         if let Some(&pattern) = cache.borrow().newer.get(&key) {
             return pattern;

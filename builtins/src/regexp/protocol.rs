@@ -70,7 +70,8 @@ fn step_past(
 
 /// 22.2.6.8 RegExp.prototype \[ %Symbol.match% ] ( string )
 pub(super) fn r#match(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (regexp, subject) = (this_object(vm, args)?, args.get(0).to_js_string(vm)?);
+    let regexp = this_object(vm, args)?;
+    let subject = args.get(0).to_js_string(vm)?;
     if let Some(regexp) = Unmodified::of(vm, args.this) {
         return regexp.r#match(vm, subject);
     }
@@ -79,7 +80,8 @@ pub(super) fn r#match(vm: &Vm, args: &Args<'_>) -> JsResult {
         return Ok(regexp_exec(vm, regexp, subject)?.map_or(Value::NULL, Value::from));
     }
     set_last_index(vm, regexp, 0)?;
-    let (matches, unicode) = (JsArray::new(vm), flags.unicode(vm));
+    let matches = JsArray::new(vm);
+    let unicode = flags.unicode(vm);
     while let Some(result) = regexp_exec(vm, regexp, subject)? {
         matches.push(vm, step_past(vm, regexp, subject, result, unicode)?.into());
     }
@@ -98,7 +100,8 @@ trace_fields!(MatchIterator { regexp, subject } untraced { global, unicode, done
 
 /// 22.2.6.9 RegExp.prototype \[ %Symbol.matchAll% ] ( string )
 pub(super) fn match_all(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (original, subject) = (this_object(vm, args)?, args.get(0).to_js_string(vm)?);
+    let original = this_object(vm, args)?;
+    let subject = args.get(0).to_js_string(vm)?;
     let (regexp, global, unicode) = if let Some(plain) = Unmodified::of(vm, args.this) {
         let copy = instantiate(vm, plain.0.pattern.get()).object();
         copy.write(LAST_INDEX, last_index(vm, original)?.into());
@@ -111,7 +114,8 @@ pub(super) fn match_all(vm: &Vm, args: &Args<'_>) -> JsResult {
         (copy, flags.has(vm, b'g'), flags.unicode(vm))
     };
     let prototype = vm.intrinsic(Intrinsic::RegExpStringIteratorPrototype);
-    let (regexp, subject) = (Field::new(regexp), Field::new(subject));
+    let regexp = Field::new(regexp);
+    let subject = Field::new(subject);
     Ok(Instance::new(vm, prototype, MatchIterator { regexp, subject, global, unicode, done: false.into() }).into())
 }
 
@@ -120,7 +124,8 @@ pub(super) fn next_match(vm: &Vm, args: &Args<'_>) -> JsResult {
     let Some(iterator) = args.this.as_instance::<MatchIterator>() else {
         return Err(vm.type_error(format_args!("next method called on incompatible receiver {:?}", args.this)));
     };
-    let (regexp, subject) = (iterator.regexp.get(), iterator.subject.get());
+    let regexp = iterator.regexp.get();
+    let subject = iterator.subject.get();
     let result = if iterator.done.get() { None } else { regexp_exec(vm, regexp, subject)? };
     match result {
         Some(result) if iterator.global => _ = step_past(vm, regexp, subject, result, iterator.unicode)?,
@@ -172,7 +177,8 @@ impl Match for DescribedMatch {
 
 /// 22.2.6.11 RegExp.prototype \[ %Symbol.replace% ] ( string, replaceValue )
 pub(super) fn replace(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (regexp, subject) = (this_object(vm, args)?, args.get(0).to_js_string(vm)?);
+    let regexp = this_object(vm, args)?;
+    let subject = args.get(0).to_js_string(vm)?;
     let replacement = Replacement::new(vm, args.get(1))?;
     if let Some(regexp) = Unmodified::of(vm, args.this) {
         return regexp.replace(vm, subject, replacement);
@@ -202,7 +208,8 @@ pub(super) fn replace(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// 22.2.6.12 RegExp.prototype \[ %Symbol.search% ] ( string )
 pub(super) fn search(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (regexp, subject) = (this_object(vm, args)?, args.get(0).to_js_string(vm)?);
+    let regexp = this_object(vm, args)?;
+    let subject = args.get(0).to_js_string(vm)?;
     if let Some(regexp) = Unmodified::of(vm, args.this) {
         return regexp.search(vm, subject);
     }
@@ -227,7 +234,8 @@ pub(crate) fn split_limit(vm: &Vm, limit: Value) -> JsResult<u32> {
 
 /// 22.2.6.14 RegExp.prototype \[ %Symbol.split% ] ( string, limit )
 pub(super) fn split(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (regexp, subject) = (this_object(vm, args)?, args.get(0).to_js_string(vm)?);
+    let regexp = this_object(vm, args)?;
+    let subject = args.get(0).to_js_string(vm)?;
     if let Some(regexp) = Unmodified::of(vm, args.this).filter(|_| !args.get(1).is_object()) {
         return regexp.split(vm, subject, split_limit(vm, args.get(1))?);
     }
@@ -235,11 +243,14 @@ pub(super) fn split(vm: &Vm, args: &Args<'_>) -> JsResult {
     let flags = FlagsProperty::of(vm, regexp)?;
     let sticky_flags = if flags.has(vm, b'y') { flags.0 } else { flags.0.concat(vm, vm.string("y"))? };
     let splitter = vm.construct(constructor, &[args.this, sticky_flags.into()], constructor)?;
-    let (pieces, limit, unicode) = (JsArray::new(vm), split_limit(vm, args.get(1))?, flags.unicode(vm));
+    let pieces = JsArray::new(vm);
+    let limit = split_limit(vm, args.get(1))?;
+    let unicode = flags.unicode(vm);
     if limit == 0 || subject.is_empty() && regexp_exec(vm, splitter, subject)?.is_some() {
         return Ok(pieces.into());
     }
-    let (mut start, mut position) = (0, 0);
+    let mut start = 0;
+    let mut position = 0;
     while position < subject.len() {
         set_last_index(vm, splitter, position)?;
         let result = regexp_exec(vm, splitter, subject)?;
@@ -265,7 +276,8 @@ pub(super) fn split(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// 22.2.6.16 RegExp.prototype.test ( S )
 pub(super) fn test(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (regexp, subject) = (this_object(vm, args)?, args.get(0).to_js_string(vm)?);
+    let regexp = this_object(vm, args)?;
+    let subject = args.get(0).to_js_string(vm)?;
     Ok(match Unmodified::of(vm, args.this) {
         Some(Unmodified(regexp)) => builtin_exec(vm, regexp, subject, |_| ())?.is_some(),
         None => regexp_exec(vm, regexp, subject)?.is_some(),

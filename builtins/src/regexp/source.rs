@@ -8,7 +8,9 @@ use upshift_vm::{Args, Intrinsic, JsResult, JsString, Name, StringBuilder, Text,
 /// 22.2.5.1 RegExp.escape ( S )
 pub(super) fn escape(vm: &Vm, args: &Args<'_>) -> JsResult {
     let string = args.get(0).as_string().ok_or_else(|| vm.type_error("RegExp.escape requires a string"))?;
-    let (text, mut result, mut index) = (string.text(vm), StringBuilder::new(), 0);
+    let text = string.text(vm);
+    let mut result = StringBuilder::new();
+    let mut index = 0;
     while let Some((code_point, length)) = text.code_point_at(index) {
         let is_among = |set: &[u8]| u8::try_from(code_point).is_ok_and(|byte| set.contains(&byte));
         let by_number = is_among(b",-=<>#&!%:;@~'`\"")
@@ -80,7 +82,8 @@ pub(super) fn source(vm: &Vm, args: &Args<'_>) -> JsResult {
 /// 22.2.6.13.1 EscapeRegExpPattern: the text that a literal would have between its slashes.
 fn escape_pattern(source: Text<'_>) -> StringBuilder {
     let mut result = StringBuilder::with_capacity(source.len());
-    let (mut escaped, mut in_class) = (false, false);
+    let mut escaped = false;
+    let mut in_class = false;
     for unit in source.units() {
         let character = char::from_u32(unit.into()).unwrap_or_default();
         let escape = match character {

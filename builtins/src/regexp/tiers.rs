@@ -57,7 +57,8 @@ impl Tiered {
         sticky: bool,
         scratch: &mut Scratch,
     ) -> Result<bool, Error> {
-        let (width, size) = (Width::of(input), BASE_INSTRUCTIONS + self.regex.program().code.len() as u64);
+        let width = Width::of(input);
+        let size = BASE_INSTRUCTIONS + self.regex.program().code.len() as u64;
         let Tier { steps, native } = &self.tiers[width as usize];
         if steps.get() >= size * u64::from(vm.flags.regexp_tier_up_steps)
             && let Some(native) = native.get_or_init(|| self.compile(vm, width))

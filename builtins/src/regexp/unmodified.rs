@@ -42,8 +42,10 @@ impl Unmodified {
         mut visit: impl FnMut(Found<'_>) -> JsResult<()>,
     ) -> JsResult<()> {
         self.0.object().write(LAST_INDEX, Value::int(0));
-        let (sticky, unicode) = (self.flags().contains(Flags::STICKY), self.flags().either_unicode());
-        let (mut matcher, mut position) = (Matcher::new(vm, self.0.pattern.get(), subject)?, 0);
+        let sticky = self.flags().contains(Flags::STICKY);
+        let unicode = self.flags().either_unicode();
+        let mut matcher = Matcher::new(vm, self.0.pattern.get(), subject)?;
+        let mut position = 0;
         while let Some(found) = matcher.find(vm, position, sticky)? {
             position = found.end();
             if found.start() == position {
@@ -83,7 +85,8 @@ impl Unmodified {
 
     /// All the matches are found before the first call.
     fn replace_by_calls(self, vm: &Vm, subject: Gc<JsString>, replacement: Replacement) -> JsResult {
-        let (regex, mut saved) = (&self.0.pattern.get().borrow().regex(vm)?.regex, Saved::new());
+        let regex = &self.0.pattern.get().borrow().regex(vm)?.regex;
+        let mut saved = Saved::new();
         let mut save = |found: Found<'_>| saved.extend_from_slice(found.captures);
         if self.is_global() {
             self.for_each_match(vm, subject, |found| {
@@ -109,12 +112,14 @@ impl Unmodified {
 
     /// The specification tries a sticky match at each position; one search finds the same first success.
     pub fn split(self, vm: &Vm, subject: Gc<JsString>, limit: u32) -> JsResult {
-        let (pieces, pattern) = (JsArray::new(vm), self.0.pattern.get());
+        let pieces = JsArray::new(vm);
+        let pattern = self.0.pattern.get();
         let mut matcher = Matcher::new(vm, pattern, subject)?;
         if limit == 0 || subject.is_empty() && matcher.find(vm, 0, true)?.is_some() {
             return Ok(pieces.into());
         }
-        let (mut start, mut position) = (0, 0);
+        let mut start = 0;
+        let mut position = 0;
         while position < subject.len()
             && let Some(found) = matcher.peek(vm, position, false)?.filter(|found| found.start() < subject.len())
         {

@@ -15,7 +15,8 @@ fn collator(preferences: CollatorPreferences, options: CollatorOptions) -> Colla
 
 /// The options of ECMA-402's `Intl.Collator` that do not depend on the locale.
 fn collator_for(vm: &Vm, given: Value) -> JsResult<CollatorBorrowed<'static>> {
-    let (mut preferences, mut options) = (CollatorPreferences::default(), CollatorOptions::default());
+    let mut preferences = CollatorPreferences::default();
+    let mut options = CollatorOptions::default();
     let flag = |name| Ok(given.get(vm, vm.key(name))?.to_boolean());
     let word =
         |name| given.get(vm, vm.key(name))?.defined().map(|word| Ok(word.to_js_string(vm)?.to_string())).transpose();
@@ -40,7 +41,8 @@ fn collator_for(vm: &Vm, given: Value) -> JsResult<CollatorBorrowed<'static>> {
 
 /// 22.1.3.12 String.prototype.localeCompare ( that \[ , locales \[ , options ] ] )
 pub(super) fn locale_compare(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (left, right) = (this_string(vm, args)?, args.get(0).to_js_string(vm)?);
+    let left = this_string(vm, args)?;
+    let right = args.get(0).to_js_string(vm)?;
     let own = args.get(2).defined().map(|options| collator_for(vm, options)).transpose()?;
     let collator = own.as_ref().unwrap_or(&PLAIN);
     let order = match (left.text(vm), right.text(vm)) {

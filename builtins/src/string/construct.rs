@@ -97,7 +97,8 @@ pub(super) fn pad(vm: &Vm, args: &Args<'_>, side: Side) -> JsResult {
 
 /// 22.1.3.18 String.prototype.repeat ( count )
 pub(super) fn repeat(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (string, count) = (this_string(vm, args)?, args.get(0).to_integer(vm)?);
+    let string = this_string(vm, args)?;
+    let count = args.get(0).to_integer(vm)?;
     if count < 0.0 || count.is_infinite() {
         return Err(vm.range_error(format_args!("Invalid count value: {:?}", Value::number(count))));
     }

@@ -31,7 +31,8 @@ pub(super) const NEXT: Known =
 
 #[inline]
 fn step(vm: &Vm, iterator: Gc<Instance<StringIterator>>) -> Value {
-    let (text, start) = (iterator.string.get().text(vm), iterator.position.get());
+    let text = iterator.string.get().text(vm);
+    let start = iterator.position.get();
     if let Text::Latin1(units) = text
         && let Some(&unit) = units.get(start)
     {

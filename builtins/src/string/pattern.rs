@@ -7,7 +7,8 @@ use upshift_vm::{Args, JsArray, JsResult, Name, Text, Value, Vm};
 /// Calls the pattern's own method with `this` and the arguments after the pattern, if it has one.
 #[inline]
 fn delegate(vm: &Vm, args: &Args<'_>, method: Name, count: usize) -> JsResult<Option<Value>> {
-    let (this, pattern) = (coercible_this(vm, args)?, args.get(0));
+    let this = coercible_this(vm, args)?;
+    let pattern = args.get(0);
     let method = if pattern.is_object() { pattern.get_method(vm, vm.name(method))? } else { None };
     method.map(|method| vm.call(method, pattern, &[this, args.get(1)][..count])).transpose()
 }
@@ -76,7 +77,8 @@ fn replace_matches(vm: &Vm, args: &Args<'_>, all: bool) -> JsResult {
     if let Some(result) = delegate(vm, args, Name::SymbolReplace, 2)? {
         return Ok(result);
     }
-    let (subject, needle) = (args.this.to_js_string(vm)?, args.get(0).to_js_string(vm)?);
+    let subject = args.this.to_js_string(vm)?;
+    let needle = args.get(0).to_js_string(vm)?;
     let replacement = Replacement::new(vm, args.get(1))?;
     let find = |from| subject.text(vm).find(needle.text(vm), from).map(|start| start..start + needle.len());
     let Some(first) = find(0) else { return Ok(subject.into()) };
@@ -108,8 +110,10 @@ pub(super) fn split(vm: &Vm, args: &Args<'_>) -> JsResult {
     if let Some(result) = delegate(vm, args, Name::SymbolSplit, 2)? {
         return Ok(result);
     }
-    let (subject, limit) = (args.this.to_js_string(vm)?, regexp::split_limit(vm, args.get(1))?);
-    let (separator, text) = (args.get(0).to_js_string(vm)?.text(vm), subject.text(vm));
+    let subject = args.this.to_js_string(vm)?;
+    let limit = regexp::split_limit(vm, args.get(1))?;
+    let separator = args.get(0).to_js_string(vm)?.text(vm);
+    let text = subject.text(vm);
     if separator.is_empty() {
         let length = text.len().min(limit as usize);
         let characters = JsArray::new(vm);
@@ -117,7 +121,8 @@ pub(super) fn split(vm: &Vm, args: &Args<'_>) -> JsResult {
         text.units().take(length).for_each(|unit| characters.push(vm, vm.char_string(unit).into()));
         return Ok(characters.into());
     }
-    let (pieces, mut start) = (JsArray::new(vm), 0);
+    let pieces = JsArray::new(vm);
+    let mut start = 0;
     while pieces.length() < limit {
         let end = if args.get(0).is_undefined() { None } else { text.find(separator, start) };
         pieces.push(vm, subject.substring(vm, start..end.unwrap_or(text.len())).into());

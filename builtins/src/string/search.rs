@@ -71,14 +71,16 @@ pub(super) fn includes(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// 22.1.3.9 String.prototype.indexOf ( searchString \[ , position ] )
 pub(super) fn index_of(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (haystack, needle) = (this_string(vm, args)?, args.get(0).to_js_string(vm)?);
+    let haystack = this_string(vm, args)?;
+    let needle = args.get(0).to_js_string(vm)?;
     let from = clamped(vm, args.get(1), haystack.len(), 0)?;
     Ok(index_or_minus_one(haystack.text(vm).find(needle.text(vm), from)))
 }
 
 /// 22.1.3.11 String.prototype.lastIndexOf ( searchString \[ , position ] )
 pub(super) fn last_index_of(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (haystack, needle) = (this_string(vm, args)?, args.get(0).to_js_string(vm)?);
+    let haystack = this_string(vm, args)?;
+    let needle = args.get(0).to_js_string(vm)?;
     let position = args.get(1).to_number(vm)?;
     let last_start = if position.is_nan() { usize::MAX } else { position as usize };
     let end = last_start.saturating_add(needle.len()).min(haystack.len());

@@ -65,7 +65,8 @@ fn between(vm: &Vm, this: Value, start: Value, end: Value, is_slice: bool) -> Op
     let string = this.as_string()?;
     let length = string.len() as i32;
     let clamp = |position: i32| if is_slice && position < 0 { (length + position).max(0) } else { position.clamp(0, length) } as usize;
-    let (start, end) = (clamp(start.as_int()?), clamp(end.defined().map_or(Some(length), Value::as_int)?));
+    let start = clamp(start.as_int()?);
+    let end = clamp(end.defined().map_or(Some(length), Value::as_int)?);
     Some(string.substring(vm, if is_slice { start..end.max(start) } else { start.min(end)..start.max(end) }).into())
 }
 
@@ -97,7 +98,8 @@ pub(super) fn substr(vm: &Vm, args: &Args<'_>) -> JsResult {
 #[inline(always)]
 pub(super) fn trim(vm: &Vm, args: &Args<'_>, sides: &[Side]) -> JsResult {
     let string = this_string(vm, args)?;
-    let (mut start, mut end) = (0, string.len());
+    let mut start = 0;
+    let mut end = string.len();
     with_units!(string.text(vm), units => {
         while sides.contains(&Side::Start) && start < end && number::is_whitespace(units[start].get()) {
             start += 1;

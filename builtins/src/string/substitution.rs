@@ -76,7 +76,8 @@ impl Replacement {
                 result.finish(vm)?
             }
         };
-        let (before, after) = (0..found.range().start, found.range().end..subject.len());
+        let before = 0..found.range().start;
+        let after = found.range().end..subject.len();
         if subject.len() >= MIN_SHARED_LENGTH {
             return Ok(subject
                 .substring(vm, before)
@@ -105,7 +106,8 @@ impl Replacer {
 
     #[inline]
     pub fn replace(&mut self, vm: &Vm, found: &impl Match) -> JsResult<()> {
-        let (subject, range) = (self.subject, found.range());
+        let subject = self.subject;
+        let range = found.range();
         let mut discarded = StringBuilder::new();
         // Only a program's own `exec` goes backward. Such a match is evaluated, and then ignored.
         let result = if range.start < self.position {
@@ -163,7 +165,8 @@ fn substitute(
 ) -> JsResult<()> {
     let text = subject.text(vm);
     let byte = |index| template.at(index).and_then(|unit| u8::try_from(unit).ok());
-    let (mut position, mut groups) = (0, None);
+    let mut position = 0;
+    let mut groups = None;
     while let Some(dollar) = template.find(DOLLAR, position) {
         result.push_text(template.slice(position..dollar));
         // What the reference stands for, and its length. If it is no reference, the `$` stands for itself.
@@ -173,7 +176,8 @@ fn substitute(
             Some(b'&') => Some((found.capture_text(vm, subject, 0), 2)),
             Some(b'\'') => Some((text.slice(found.range().end.min(text.len())..text.len()), 2)),
             Some(first @ b'0'..=b'9') => {
-                let (first, second) = (usize::from(first - b'0'), byte(dollar + 2).filter(u8::is_ascii_digit));
+                let first = usize::from(first - b'0');
+                let second = byte(dollar + 2).filter(u8::is_ascii_digit);
                 let both = second.map(|second| first * 10 + usize::from(second - b'0'));
                 let (index, length) = both.filter(|&both| both < found.capture_count()).map_or((first, 2), |n| (n, 3));
                 (1..found.capture_count()).contains(&index).then(|| (found.capture_text(vm, subject, index), length))

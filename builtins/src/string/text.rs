@@ -106,7 +106,8 @@ impl TextOps for Text<'_> {
             Text::Latin1(units) => memmem::rfind(units, &narrow(needle)?),
             Text::Utf16(units) => {
                 let needle = widen(needle);
-                let (finder, mut rest) = (memmem::FinderRev::new(bytes(&needle)), bytes(units));
+                let finder = memmem::FinderRev::new(bytes(&needle));
+                let mut rest = bytes(units);
                 loop {
                     match finder.rfind(rest)? {
                         found if found % 2 == 0 => return Some(found / 2),
@@ -155,7 +156,8 @@ fn find_wide(units: &[u16], needle: Text<'_>) -> Option<usize> {
         return position_of(units, needle.at(0)?);
     }
     let needle = widen(needle);
-    let (finder, mut from) = (memmem::Finder::new(bytes(&needle)), 0);
+    let finder = memmem::Finder::new(bytes(&needle));
+    let mut from = 0;
     loop {
         from += finder.find(&bytes(units)[from..])?;
         if from % 2 == 0 {

@@ -7,7 +7,8 @@ use upshift_vm::{Args, Gc, JsResult, JsString, StringBuilder, Text, Vm};
 
 /// Applies `convert` to each stretch between lone surrogates, which stay as they are.
 fn convert_stretches(vm: &Vm, text: Text<'_>, convert: impl Fn(&str) -> Cow<'_, str>) -> JsResult {
-    let (mut result, mut stretch) = (StringBuilder::new(), String::new());
+    let mut result = StringBuilder::new();
+    let mut stretch = String::new();
     for decoded in char::decode_utf16(text.units()) {
         match decoded {
             Ok(character) => stretch.push(character),

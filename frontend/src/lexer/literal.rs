@@ -64,7 +64,8 @@ pub(crate) fn number_value(literal: &[u8]) -> f64 {
         return digits.collect::<String>().parse().expect("the lexer checked the literal");
     }
     // Digits past the first 120 bits or so only scale the value and break ties, which one sticky bit does as well.
-    let (mut value, mut scale) = (0u128, 1.0);
+    let mut value = 0u128;
+    let mut scale = 1.0;
     for digit in digits.filter_map(|digit| digit.to_digit(radix)) {
         if value >> 120 == 0 {
             value = value * u128::from(radix) + u128::from(digit);

@@ -407,7 +407,8 @@ impl<'s> Lexer<'s> {
     pub fn rescan_regexp(&mut self) -> Result<u32, Error> {
         let start = self.token.start;
         let mut at = start as usize + 1;
-        let (mut in_class, mut escaped) = (false, false);
+        let mut in_class = false;
+        let mut escaped = false;
         loop {
             if at >= self.bytes.len() || self.ends_line(at) {
                 return Err(Error::syntax(Span::new(start, at as u32), "Invalid regular expression: missing /"));

@@ -47,14 +47,16 @@ impl<'a, 's> Parser<'a, '_, 's> {
         let class = self.class(!is_default)?;
         let (name, start) =
             class.name.map_or((Name::DEFAULT_EXPORT, class.span.start), |ident| (ident.name, ident.start));
-        let (marks, span) = (self.scopes.marks(), self.name_span(name, start));
+        let marks = self.scopes.marks();
+        let span = self.name_span(name, start);
         let binding = self.bind(name, span, Binder::Declaration(DeclarationKind::Let))?;
         self.scopes.initialized_since(marks, class.span.end);
         Ok(StmtKind::Class { binding, class })
     }
 
     fn class(&mut self, needs_name: bool) -> Parse<&'a Class<'a>> {
-        let (start, outer_mode) = (self.start(), self.context.mode);
+        let start = self.start();
+        let outer_mode = self.context.mode;
         self.context.mode.insert(Mode::STRICT);
         self.advance();
         let scope = self.open_scope(ScopeKind::Class);

@@ -80,7 +80,8 @@ impl<'a> Parser<'a, '_, '_> {
 
     #[inline]
     fn declarator(&mut self, kind: DeclarationKind, allow_in: In) -> Parse<Element<'a>> {
-        let (start, marks) = (self.start(), self.scopes.marks());
+        let start = self.start();
+        let marks = self.scopes.marks();
         if is_using(kind) && !self.at(T::Identifier) {
             return self.unexpected();
         }
@@ -116,7 +117,8 @@ impl<'a> Parser<'a, '_, '_> {
         }
         self.expect(T::LParen)?;
         let scope = self.open_scope(ScopeKind::Block);
-        let (first, marks) = (self.token(), self.scopes.marks());
+        let first = self.token();
+        let marks = self.scopes.marks();
         let init = if self.at(T::Semicolon) {
             None
         } else if let Some(kind) = self.declaration_kind(true) {
@@ -156,7 +158,8 @@ impl<'a> Parser<'a, '_, '_> {
     }
 
     fn declared_loop_target(&mut self, declaration: Declaration<'a>, start: u32) -> Parse<LoopTarget<'a>> {
-        let (span, is_in) = (self.span_from(start), self.at(T::In));
+        let span = self.span_from(start);
+        let is_in = self.at(T::In);
         let name = if is_in { "for-in" } else { "for-of" };
         let &[element] = declaration.declarators else {
             return fail(span, format!("Invalid left-hand side in {name} loop: Must have a single binding."));

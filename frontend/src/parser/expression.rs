@@ -100,7 +100,8 @@ impl<'a> Parser<'a, '_, '_> {
 
     fn cover(&mut self, is_call: bool) -> Parse<Cover<'a>> {
         self.advance();
-        let (mut items, mut trailing_comma) = (self.list(), None);
+        let mut items = self.list();
+        let mut trailing_comma = None;
         while !self.at(T::RParen) {
             items.push(self.spread_or_pattern()?);
             trailing_comma = Some(self.token().span()).filter(|_| self.at(T::Comma));
@@ -271,7 +272,8 @@ impl<'a> Parser<'a, '_, '_> {
             }
             _ => return fail(token.span(), "'super' keyword unexpected here"),
         };
-        let (this, home) = (self.synthetic(Name::THIS, start), self.synthetic(Name::SUPER, start));
+        let this = self.synthetic(Name::THIS, start);
+        let home = self.synthetic(Name::SUPER, start);
         Ok(self.expr(start, ExprKind::SuperMember(self.alloc(SuperMember { this, home, key }))))
     }
 

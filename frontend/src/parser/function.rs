@@ -163,7 +163,8 @@ impl<'a, 's> Parser<'a, '_, 's> {
         let free = self.scopes.collapse_function(heights.scopes, scope, header.kind, &mut flags, own_name);
         self.functions.truncate(heights.functions);
         let inner = self.preparsed.drain(heights.preparsed..).collect();
-        let (span, this_assignments) = (self.span_from(header.start), self.context.this_assignments);
+        let span = self.span_from(header.start);
+        let this_assignments = self.context.this_assignments;
         let kind = header.kind;
         let data = Rc::new(FunctionData {
             kind,
@@ -219,7 +220,8 @@ impl<'a, 's> Parser<'a, '_, 's> {
     pub(super) fn parameters(&mut self) -> Parse<Parameters<'a>> {
         self.expect(T::LParen)?;
         self.context.mode.insert(Mode::IN_PARAMETERS);
-        let (mut list, mut rest) = (self.list(), None);
+        let mut list = self.list();
+        let mut rest = None;
         while !self.at(T::RParen) {
             let marks = self.scopes.marks();
             if self.eat(T::Ellipsis) {
@@ -363,7 +365,8 @@ impl<'a, 's> Parser<'a, '_, 's> {
     /// At the `=>` after `cover`.
     pub(super) fn cover_arrow(&mut self, arrow: ArrowStart, cover: Cover<'a>, allow_in: In) -> Parse<&'a Expr<'a>> {
         self.is_a_pattern(arrow.start);
-        let (mut list, mut rest) = (self.list(), None);
+        let mut list = self.list();
+        let mut rest = None;
         for (index, item) in cover.items.iter().enumerate() {
             match item.kind {
                 ExprKind::Spread(Expr { kind: ExprKind::Assign { .. }, .. }) => {

@@ -79,9 +79,11 @@ impl<'a> Parser<'a, '_, '_> {
     }
 
     pub(super) fn template(&mut self, tagged: bool) -> Parse<&'a Template<'a>> {
-        let (mut strings, mut expressions) = (self.list(), self.list());
+        let mut strings = self.list();
+        let mut expressions = self.list();
         loop {
-            let (token, wanted) = (self.token(), self.keeps_tree);
+            let token = self.token();
+            let wanted = self.keeps_tree;
             let is_last = token.kind == T::TemplateEnd;
             let span = Span::new(token.start + 1, token.end - if is_last { 1 } else { 2 });
             let cooked = match self.decode(span, Escapes::Template, wanted) {
@@ -109,7 +111,8 @@ impl<'a> Parser<'a, '_, '_> {
 
     pub(super) fn regexp(&mut self) -> Parse<&'a Expr<'a>> {
         let flags_start = self.lexer.rescan_regexp()?;
-        let (span, source) = (self.token().span(), self.lexer.source);
+        let span = self.token().span();
+        let source = self.lexer.source;
         let pattern = source.slice(Span::new(span.start + 1, flags_start - 1));
         let flags = source.slice(Span::new(flags_start, span.end));
         self.regexps.push(span.start);
@@ -143,7 +146,8 @@ impl<'a> Parser<'a, '_, '_> {
     pub(super) fn object_literal(&mut self) -> Parse<&'a Expr<'a>> {
         let start = self.start();
         self.advance();
-        let (mut properties, mut has_prototype) = (self.list(), false);
+        let mut properties = self.list();
+        let mut has_prototype = false;
         while !self.eat(T::RBrace) {
             properties.push(self.property(&mut has_prototype)?);
             if !self.at(T::RBrace) {
@@ -215,7 +219,8 @@ impl<'a> Parser<'a, '_, '_> {
     #[inline]
     pub(super) fn member_head(&mut self, in_class: bool) -> Parse<MemberHead<'a>> {
         let first = self.token();
-        let (mut kind, mut flags) = (MethodKind::Method, FunctionFlags::empty());
+        let mut kind = MethodKind::Method;
+        let mut flags = FunctionFlags::empty();
         if first.is(Name::ASYNC) {
             let next = self.peek();
             if !next.newline_before && (next.kind == T::Star || starts_key(next.kind)) {

@@ -78,7 +78,8 @@ impl<'a> Parser<'a, '_, '_> {
     }
 
     fn word_or_string(&mut self) -> Parse<ModuleName> {
-        let (span, quoted) = (self.token().span(), self.at(T::String));
+        let span = self.token().span();
+        let quoted = self.at(T::String);
         Ok(ModuleName { name: if quoted { self.string_name()? } else { self.identifier_name()? }, quoted, span })
     }
 
@@ -105,7 +106,8 @@ impl<'a> Parser<'a, '_, '_> {
     fn module_source(&mut self) -> Parse<(ModuleSource<'a>, RequestId)> {
         let span = self.token().span();
         let specifier = self.string_name()?;
-        let (mut attributes, mut keys) = (self.list(), FxHashSet::default());
+        let mut attributes = self.list();
+        let mut keys = FxHashSet::default();
         if self.eat(T::With) {
             self.braced_list(&mut attributes, |parser| {
                 let key = parser.word_or_string()?;
@@ -136,7 +138,8 @@ impl<'a> Parser<'a, '_, '_> {
     }
 
     fn import(&mut self) -> Parse<ModuleLink<'a>> {
-        let (mut specifiers, first_import) = (self.list(), self.module.info.imports.len());
+        let mut specifiers = self.list();
+        let first_import = self.module.info.imports.len();
         if !self.at(T::String) {
             let span = self.token().span();
             let has_default = self.at(T::Identifier);

@@ -317,7 +317,8 @@ impl<'a> Parser<'a, '_, '_> {
             return self.unexpected();
         }
         let floor = if op == LogicalOp::Coalesce { Precedence::And } else { precedence };
-        let (token, mut operands) = (self.kind(), self.list());
+        let token = self.kind();
+        let mut operands = self.list();
         operands.push(first);
         while self.eat(token) {
             operands.push(self.right_operand(floor, allow_in)?);

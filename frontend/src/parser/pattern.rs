@@ -81,7 +81,8 @@ impl<'a> Parser<'a, '_, '_> {
     fn array_binding(&mut self, binder: Binder) -> Parse<Pattern<'a>> {
         let start = self.start();
         self.advance();
-        let (mut elements, mut rest) = (self.list(), None);
+        let mut elements = self.list();
+        let mut rest = None;
         while !self.eat(T::RBracket) {
             if self.eat(T::Ellipsis) {
                 rest = Some(self.binding_pattern(binder)?);
@@ -103,7 +104,8 @@ impl<'a> Parser<'a, '_, '_> {
     fn object_binding(&mut self, binder: Binder) -> Parse<Pattern<'a>> {
         let start = self.start();
         self.advance();
-        let (mut properties, mut rest) = (self.list(), None);
+        let mut properties = self.list();
+        let mut rest = None;
         while !self.eat(T::RBrace) {
             if self.eat(T::Ellipsis) {
                 let token = self.binding_identifier()?;
@@ -202,7 +204,8 @@ impl<'a> Parser<'a, '_, '_> {
     }
 
     fn convert_array(&mut self, items: &'a [&'a Expr<'a>], span: Span) -> Parse<Pattern<'a>> {
-        let (mut elements, mut rest) = (self.list(), None);
+        let mut elements = self.list();
+        let mut rest = None;
         for item in items {
             match item.kind {
                 ExprKind::Hole => elements.push(None),
@@ -214,7 +217,8 @@ impl<'a> Parser<'a, '_, '_> {
     }
 
     fn convert_object(&mut self, items: &'a [Property<'a>], span: Span) -> Parse<Pattern<'a>> {
-        let (mut properties, mut rest) = (self.list(), None);
+        let mut properties = self.list();
+        let mut rest = None;
         for &item in items {
             let (key, value, shorthand) = match item {
                 Property::Value { key, value, shorthand } => (key, value, shorthand),

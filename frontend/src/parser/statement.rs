@@ -129,7 +129,8 @@ impl<'a> Parser<'a, '_, '_> {
             return fail(span, format!("Label '{}' has already been declared", self.text(name)));
         }
         self.advance();
-        let (statement_start, is_loop) = (self.start(), matches!(self.kind(), T::For | T::While | T::Do));
+        let statement_start = self.start();
+        let is_loop = matches!(self.kind(), T::For | T::While | T::Do);
         for label in self.labels.iter_mut().rev().take_while(|label| label.statement_start == span.start) {
             (label.statement_start, label.is_loop) = (statement_start, is_loop);
         }
@@ -206,9 +207,11 @@ impl<'a> Parser<'a, '_, '_> {
     fn switch_statement(&mut self) -> Parse<StmtKind<'a>> {
         let discriminant = self.condition(T::Switch)?;
         self.expect(T::LBrace)?;
-        let (scope, outer) = (self.open_scope(ScopeKind::Switch), self.context.mode);
+        let scope = self.open_scope(ScopeKind::Switch);
+        let outer = self.context.mode;
         self.context.mode |= Mode::BREAKABLE;
-        let (mut cases, mut has_default) = (self.list(), false);
+        let mut cases = self.list();
+        let mut has_default = false;
         while !self.eat(T::RBrace) {
             if self.at(T::Default) && std::mem::replace(&mut has_default, true) {
                 return self.fail_here("More than one default clause in switch statement");
@@ -291,7 +294,8 @@ impl<'a> Parser<'a, '_, '_> {
     }
 
     fn catch_clause(&mut self) -> Parse<Catch<'a>> {
-        let (scope, marks) = (self.open_scope(ScopeKind::Catch), self.scopes.marks());
+        let scope = self.open_scope(ScopeKind::Catch);
+        let marks = self.scopes.marks();
         let mut parameter = None;
         if self.eat(T::LParen) {
             let binder = if self.at(T::Identifier) { Binder::CatchName } else { Binder::CatchPattern };

@@ -116,7 +116,8 @@ pub(crate) fn parse_lone_function(
 
 impl State<'_> {
     fn script(&self) -> Rc<Script> {
-        let (source, names) = (self.lexer.source.clone(), self.lexer.names.clone());
+        let source = self.lexer.source.clone();
+        let names = self.lexer.names.clone();
         Rc::new(Script { source, names, is_module: self.is_module, allow_natives: self.options.allow_natives })
     }
 
@@ -127,7 +128,8 @@ impl State<'_> {
         parameters: Parameters<'a>,
         body: Stmts<'a>,
     ) -> Parse<Parsed<'a>> {
-        let (strict, is_module) = (self.is_strict(), self.allows(Mode::MODULE_TOP));
+        let strict = self.is_strict();
+        let is_module = self.allows(Mode::MODULE_TOP);
         let (scopes, body_scope) = analyze(self.scopes, unit)?;
         let summary = |InnerFunction { data, scope, class }| FunctionSummary {
             data,
@@ -155,7 +157,8 @@ impl State<'_> {
 
 impl<'a, 's> Parser<'a, '_, 's> {
     fn saved_function(&mut self, data: &'s FunctionData) -> Parse<(Parameters<'a>, Stmts<'a>)> {
-        let (span, mut parameters) = (data.span, Parameters::default());
+        let span = data.span;
+        let mut parameters = Parameters::default();
         if data.kind.is_class_constructor() {
             self.synthetic(Name::THIS, span.start);
         }

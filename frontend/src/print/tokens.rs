@@ -7,7 +7,8 @@ pub(super) fn tokenize(program: &Parsed<'_>) -> Vec<Token> {
     let source = &program.source;
     let mut lexer = Lexer::new(source, source.len() as u32, program.names.clone(), program.module.is_none());
     // For each open brace, whether it is the `${` of a template.
-    let (mut tokens, mut braces) = (Vec::new(), Vec::new());
+    let mut tokens = Vec::new();
+    let mut braces = Vec::new();
     lexer.seek(0);
     while !matches!(lexer.token.kind, T::End | T::Error) {
         match lexer.token.kind {

@@ -59,7 +59,8 @@ impl Resolver<'_> {
     }
 
     fn empty_scope(&self, id: ScopeId) -> Scope {
-        let (raw, info) = (self.raw.scopes[id.index()], self.info(id));
+        let raw = self.raw.scopes[id.index()];
+        let info = self.info(id);
         Scope {
             kind: raw.kind,
             parent: raw.parent,

@@ -346,7 +346,8 @@ impl ScopeBuilder {
 
     /// What was parsed since `marks` turned out to be the parameters of the arrow function whose scope just opened.
     pub fn move_into_arrow(&mut self, marks: Marks) {
-        let (arrow, outer) = (self.current, self.parent(self.current));
+        let arrow = self.current;
+        let outer = self.parent(self.current);
         for scope in &mut self.scopes[marks.scopes..arrow.index()] {
             if scope.parent == outer {
                 scope.parent = Some(arrow);

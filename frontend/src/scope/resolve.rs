@@ -104,7 +104,8 @@ impl<'u> Resolver<'u> {
         let variable = self.raw.add(scope, name, saved.kind, 0);
         self.imported.insert(variable, saved);
         if let (VariableKind::PrivateAccessor { .. }, Location::Context(slot)) = (saved.kind, saved.location) {
-            let (kind, location) = (VariableKind::Synthetic, Location::Context(slot + 1));
+            let kind = VariableKind::Synthetic;
+            let location = Location::Context(slot + 1);
             let setter = self.raw.add_hidden(scope, name, kind, 0);
             self.imported.insert(setter, SavedVariable { kind, location, ..saved });
         }

@@ -5,7 +5,8 @@ use upshift_frontend::*;
 
 /// Parses `code` as the direct eval that ends `caller` or one of its functions.
 fn eval_in(caller: &str, code: &str) -> String {
-    let (arena, options) = (Arena::new(), Options::default());
+    let arena = Arena::new();
+    let options = Options::default();
     let mut unit = parse_script(&arena, &Source::from(caller), &options).unwrap();
     let context = loop {
         match unit.body.last().map(|statement| statement.kind) {

@@ -67,7 +67,8 @@ fn long_chains_need_no_stack() {
 
 #[test]
 fn printing_a_long_member_chain_is_refused() {
-    let (arena, options) = (Arena::new(), with_stack(200_000));
+    let arena = Arena::new();
+    let options = with_stack(200_000);
     let unit = parse_script(&arena, &Source::from(&*format!("o{}", ".a".repeat(20_000))), &options).unwrap();
     assert_eq!(print::estree(&unit, options.stack_limit).unwrap_err().kind, ErrorKind::TooDeep);
 }

@@ -31,7 +31,8 @@ fn scopes_and_tables_of_a_module() {
     let unit = parse_module(&arena, &Source::from(include_str!("inputs/module.js")), &Options::default()).unwrap();
     insta::assert_snapshot!(print::scopes(&unit, 0).unwrap());
 
-    let (info, text) = (unit.module.unwrap(), |name| unit.names.text(name).to_string());
+    let info = unit.module.unwrap();
+    let text = |name| unit.names.text(name).to_string();
     assert_eq!(info.requests.iter().map(|request| text(request.specifier)).collect::<Vec<_>>(), ["a", "b"]);
     assert_eq!(info.imports.iter().map(|import| import.slot).collect::<Vec<_>>(), [0, 1]);
     let exports: Vec<_> =

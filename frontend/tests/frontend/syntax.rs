@@ -35,7 +35,8 @@ fn damaged_programs_never_panic() {
     let rows: Vec<Vec<char>> = VALID.lines().chain(INVALID.lines()).map(|row| row.chars().collect()).collect();
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..10_000 {
-        let (first, second) = (&rows[random.usize(..rows.len())], &rows[random.usize(..rows.len())]);
+        let first = &rows[random.usize(..rows.len())];
+        let second = &rows[random.usize(..rows.len())];
         let row: String =
             first[..random.usize(..=first.len())].iter().chain(&second[random.usize(..=second.len())..]).collect();
         if let (source, Err(error)) = parse_row(&row) {

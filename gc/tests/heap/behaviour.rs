@@ -115,7 +115,8 @@ fn weak_slots_follow_or_clear() {
         let toy = Toy::verifying();
         toy.roots[1].set(toy.array(0, 200));
         fill(&toy, 200, |id| {
-            let (weak, target) = (toy.make(Space::Old, WEAK, 0, 1), toy.make(space, ARRAY, id, 1));
+            let weak = toy.make(Space::Old, WEAK, 0, 1);
+            let target = toy.make(space, ARRAY, id, 1);
             store(weak, 0, target);
             store(toy.roots[1].get(), id as usize, if id < 100 { target } else { 0 });
             weak

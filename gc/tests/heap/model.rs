@@ -79,12 +79,14 @@ impl Run {
             self.toy.roots[index].set(value);
             self.roots[index] = id_of(value);
         } else if header(holder).kind.get() == EPHEMERONS {
-            let (index, key) = (2 * self.rng.usize(..3), self.pick());
+            let index = 2 * self.rng.usize(..3);
+            let key = self.pick();
             self.store(holder, index, key);
             self.store(holder, index + 1, value);
         } else if header(holder).kind.get() == ARRAY && self.rng.u8(..16) == 0 {
             let slots = slots(holder);
-            let (first, length) = (slots.as_ptr() as *mut u64, slots.len());
+            let first = slots.as_ptr() as *mut u64;
+            let length = slots.len();
             // SAFETY: these are the holder's slots.
             unsafe {
                 std::slice::from_raw_parts_mut(first, length).reverse();
@@ -103,7 +105,9 @@ impl Run {
     }
 
     fn reachable_in_model(&self) -> HashSet<Id> {
-        let (mut reached, mut work, mut pairs) = (HashSet::from([0]), self.roots.clone(), Vec::new());
+        let mut reached = HashSet::from([0]);
+        let mut work = self.roots.clone();
+        let mut pairs = Vec::new();
         while !work.is_empty() {
             while let Some(id) = work.pop() {
                 match &self.cells[id as usize] {

@@ -105,7 +105,9 @@ pub fn encode(listing: &Listing) -> Bytecode {
     let mut open_handler = None;
     for line in &listing.lines {
         let Line::Op(Op { instr, position, handler, .. }) = *line else { continue };
-        let (start, opcode, target) = (BytecodeOffset(bytes.len() as u32), instr.opcode(), instr.target());
+        let start = BytecodeOffset(bytes.len() as u32);
+        let opcode = instr.opcode();
+        let target = instr.target();
         let width = target.and_then(|_| jump_widths.next()).unwrap_or_else(|| instr.width());
         match width {
             1 => {}

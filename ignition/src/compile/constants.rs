@@ -67,7 +67,8 @@ fn big_int(vm: &Vm, digits: &str, radix: u32) -> JsResult {
 
 /// 13.2.8.4 GetTemplateObject
 fn template_object(vm: &Vm, cooked: &[Value], raw: &[Value]) -> JsResult {
-    let (template, raw) = (JsArray::from_values(vm, cooked).object(), JsArray::from_values(vm, raw).object());
+    let template = JsArray::from_values(vm, cooked).object();
+    let raw = JsArray::from_values(vm, raw).object();
     raw.set_integrity(vm, Integrity::Frozen)?;
     template.put(vm, vm.name(Name::raw), raw, Attributes::FROZEN);
     template.set_integrity(vm, Integrity::Frozen)?;

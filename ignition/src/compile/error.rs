@@ -31,7 +31,8 @@ impl Failure {
     /// Throws an error whose `stack` begins with the place in `script`, and its line.
     pub fn throw_in(&self, vm: &Vm, script: &Script) -> Throw {
         let error = vm.catch(self.throw(vm));
-        let (object, key) = (error.as_object().expect("it is an error"), vm.name(Name::stack));
+        let object = error.as_object().expect("it is an error");
+        let key = vm.name(Name::stack);
         let at = script.source.line_column(self.span.start);
         let mut text = StringBuilder::new();
         text.push_str(&format!(

@@ -35,7 +35,8 @@ const EXTRA_STACK: usize = 128 << 10;
 /// 16.1.5 ParseScript. The function expects the global object as `this`.
 pub fn script(vm: &Vm, script: Script) -> JsResult<Gc<Function>> {
     let _activity = vm.events.enter(Activity::Compilers);
-    let (arena, script) = (Arena::new(), file(vm, script));
+    let arena = Arena::new();
+    let script = file(vm, script);
     let parsed = frontend::parse_script(&arena, &script.source, &parser_options(vm, script.internal));
     program(vm, &parsed.map_err(|error| Failure::from(error).throw_in(vm, &script))?, script, Value::UNDEFINED)
 }
@@ -66,7 +67,8 @@ fn ensure_can_compile_strings(vm: &Vm) -> JsResult<()> {
 pub fn indirect_eval(vm: &Vm, source: Gc<JsString>) -> JsResult<Gc<Function>> {
     ensure_can_compile_strings(vm)?;
     let _activity = vm.events.enter(Activity::Compilers);
-    let (arena, script) = (Arena::new(), anonymous(vm, source.text(vm).into()));
+    let arena = Arena::new();
+    let script = anonymous(vm, source.text(vm).into());
     let parsed = frontend::parse_indirect_eval(&arena, &script.source, &parser_options(vm, false));
     program(vm, &parsed.map_err(|error| Failure::from(error).throw(vm))?, script, Value::UNDEFINED)
 }
@@ -76,7 +78,8 @@ pub fn direct_eval(vm: &Vm, source: Gc<JsString>, scope: Value, context: Value) 
     ensure_can_compile_strings(vm)?;
     let _activity = vm.events.enter(Activity::Compilers);
     let scope = scope.cast::<Record<EvalScope>>().ok_or_else(|| vm.type_error("This is not the scope of an eval"))?;
-    let (arena, script) = (Arena::new(), anonymous(vm, source.text(vm).into()));
+    let arena = Arena::new();
+    let script = anonymous(vm, source.text(vm).into());
     let parsed = frontend::parse_direct_eval(&arena, &script.source, &scope.0, &parser_options(vm, false));
     program(vm, &parsed.map_err(|error| Failure::from(error).throw(vm))?, script, context)
 }
@@ -125,7 +128,8 @@ fn compile_function(vm: &Vm, function: Gc<FunctionData>) -> JsResult<Gc<Record<B
 }
 
 fn parse_builtin(vm: &Vm, builtin: &ScriptBuiltin) -> JsResult<(Rc<Script>, FunctionSummary)> {
-    let (file, head) = (builtin.file, format!("function {}(", builtin.function));
+    let file = builtin.file;
+    let head = format!("function {}(", builtin.function);
     let starts_line = |&at: &usize| at == 0 || file[..at].ends_with('\n');
     let start = file.match_indices(&head).map(|found| found.0).find(starts_line).expect("the builtin is in its file");
     let length = file[start..].find("\n}").expect("the builtin ends at the start of a line") + "\n}".len();
@@ -188,7 +192,8 @@ fn report(vm: &Vm, function: Gc<FunctionData>, unit: &Unit) {
         let site =
             |offset: BytecodeOffset| StackFrame { function, bytecode_offset: offset.0, optimized: false }.site(vm);
         let lines = unit.lines(&unit.code.bytes).map(|(offset, text)| (text, Some(site(offset)))).collect();
-        let (sources, stages) = (function.excerpt().into_iter().collect(), vec![Stage { name: "bytecode", lines }]);
+        let sources = function.excerpt().into_iter().collect();
+        let stages = vec![Stage { name: "bytecode", lines }];
         vm.events.emit(Event::Listing { function: function.reference(), tier: None, osr: false, sources, stages });
     }
 }

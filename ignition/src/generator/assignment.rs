@@ -25,7 +25,8 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn logical_assignment(&mut self, op: LogicalOp, target: &'a Expr<'a>, value: &'a Expr<'a>) {
-        let (place, end) = (self.updatable_place(target), self.label());
+        let place = self.updatable_place(target);
+        let end = self.label();
         self.load_place(place);
         self.short_circuit(op, end);
         let naming = match target.kind {

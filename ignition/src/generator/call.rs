@@ -30,7 +30,8 @@ enum Arguments {
 
 impl<'a> Generator<'a> {
     fn callee(&mut self, expr: &'a Expr<'a>) -> Callee {
-        let (span, position) = (expr.span, self.focus(expr));
+        let span = expr.span;
+        let position = self.focus(expr);
         if let Some(register) = self.local_operand(expr) {
             return Callee { function: self.hold(register), receiver: None, span, position };
         }
@@ -78,7 +79,8 @@ impl<'a> Generator<'a> {
 
     /// A plain array is copied in one step, which the optimizer can see through.
     fn spread_alone(&mut self, iterable: &'a Expr<'a>) {
-        let (plain, end) = (self.label(), self.label());
+        let plain = self.label();
+        let end = self.label();
         self.expr(iterable);
         self.position = iterable.span.start;
         self.emit(JumpIfPlainArray { target: plain, feedback: NO_FEEDBACK });
@@ -102,7 +104,8 @@ impl<'a> Generator<'a> {
     }
 
     fn emit_call(&mut self, Callee { function, receiver, span, position }: Callee, arguments: Arguments) {
-        let (callee, site) = (self.held(function), self.call_site(span));
+        let callee = self.held(function);
+        let site = self.call_site(span);
         let instr = match (receiver.map(|receiver| self.held(receiver)), arguments) {
             (None, Arguments::List(RegList { count: 0, .. })) => Call0 { callee, site },
             (None, Arguments::One(first)) => Call1 { callee, first: self.held(first), site },
@@ -150,7 +153,8 @@ impl<'a> Generator<'a> {
     pub(super) fn eval_call(&mut self, callee: &'a Expr<'a>, arguments: Exprs<'a>, scope: ScopeId) {
         let callee = self.callee(callee);
         let arguments = self.gathered_arguments(arguments);
-        let (ordinary, end) = (self.label(), self.label());
+        let ordinary = self.label();
+        let end = self.label();
         let function = self.held(callee.function);
         self.position = callee.position;
         self.call_runtime(RuntimeFunction::IsEval, &[Register(function)]);
@@ -237,7 +241,8 @@ impl<'a> Generator<'a> {
                 self.emit_call(callee, arguments);
             }
             (Text::Latin1(b"IsObject"), [value]) => {
-                let (yes, end) = (self.label(), self.label());
+                let yes = self.label();
+                let end = self.label();
                 self.expr(value);
                 self.emit(JumpIfObject { target: yes });
                 self.load_boolean(false);
@@ -247,7 +252,8 @@ impl<'a> Generator<'a> {
                 self.bind(end);
             }
             (Text::Latin1(b"DefineElement"), [object, key, value]) => {
-                let (object, key) = (self.operand(object), self.operand(key));
+                let object = self.operand(object);
+                let key = self.operand(key);
                 self.expr(value);
                 let object = self.held(object);
                 self.position = span.start;

@@ -116,7 +116,8 @@ impl<'a> Generator<'a> {
         alternate: &'a Expr<'a>,
         compile: Compile<'a>,
     ) {
-        let (otherwise, end) = (self.label(), self.label());
+        let otherwise = self.label();
+        let end = self.label();
         self.branch(test, false, otherwise);
         compile(self, consequent);
         self.jump(end);

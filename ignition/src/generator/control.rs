@@ -165,7 +165,9 @@ impl Generator<'_> {
     }
 
     pub(super) fn try_finally(&mut self, body: impl FnOnce(&mut Self), finalizer: impl FnOnce(&mut Self)) {
-        let (entry, token, value) = (self.label(), self.new_register(), self.new_register());
+        let entry = self.label();
+        let token = self.new_register();
+        let value = self.new_register();
         let index = self.controls.len();
         self.controls.push(Control::Finally(Finally { entry, token, value, exits: Vec::new() }));
         let handler = self.protected(body);

@@ -121,7 +121,8 @@ impl<'a> Generator<'a> {
 
     /// Emits an optional chain, and what happens instead when one of its links is nullish.
     pub(super) fn chain(&mut self, links: impl FnOnce(&mut Self), cut_short: impl FnOnce(&mut Self)) {
-        let (exit, end) = (self.label(), self.label());
+        let exit = self.label();
+        let end = self.label();
         let outer = self.chain_exit.replace(exit);
         links(self);
         self.chain_exit = outer;

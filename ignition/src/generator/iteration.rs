@@ -26,7 +26,8 @@ pub(super) struct Iteration {
 impl<'a> Generator<'a> {
     /// A record with the accumulator for its iterator.
     fn new_iteration(&mut self, is_async: bool) -> Iteration {
-        let (iterator, next) = (self.save(), self.new_register());
+        let iterator = self.save();
+        let next = self.new_register();
         let index = self.save_new(LdaInt { value: 0 });
         self.load(iterator);
         Iteration { iterator, next, index, is_async, done: None }
@@ -53,7 +54,8 @@ impl<'a> Generator<'a> {
     }
 
     fn call_iterator_method(&mut self, Iteration { iterator, next, .. }: Iteration, subject: Span) {
-        let (not_iterable, opened) = (self.label(), self.label());
+        let not_iterable = self.label();
+        let opened = self.label();
         self.emit(JumpIfNullish { target: not_iterable });
         let site = self.property_site(Some(SiteName::Iterator), PropertyAccess::Get);
         self.emit(GetNamed { object: iterator, site });
@@ -100,7 +102,8 @@ impl<'a> Generator<'a> {
 
     fn step(&mut self, iteration: Iteration, finished: Label, reads_value: bool) {
         let Iteration { iterator, next, index, is_async, .. } = iteration;
-        let (in_array, end) = (self.label(), self.label());
+        let in_array = self.label();
+        let end = self.label();
         if !is_async {
             self.load(next);
             self.emit(JumpIfHole { target: in_array });
@@ -127,7 +130,8 @@ impl<'a> Generator<'a> {
 
     /// Appends all the values that are left.
     pub(super) fn drain_into(&mut self, array: Reg, iteration: Iteration) {
-        let (header, finished) = (self.loop_header(), self.label());
+        let header = self.loop_header();
+        let finished = self.label();
         self.next_value(iteration, finished);
         self.emit(AppendElement { array });
         self.emit(JumpLoop { target: header });

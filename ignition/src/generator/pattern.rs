@@ -206,7 +206,8 @@ impl<'a> Generator<'a> {
 
     /// Takes `step`, or loads `undefined` if the iterator is done.
     fn tracked_step(&mut self, iteration: Iteration, done: Reg, step: fn(&mut Self, Iteration, Label)) {
-        let (finished, end) = (self.label(), self.label());
+        let finished = self.label();
+        let end = self.label();
         self.claim_iterator(done, finished);
         step(self, iteration, finished);
         self.preserving_accumulator(|g, _| {

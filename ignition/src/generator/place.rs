@@ -184,7 +184,8 @@ impl<'a> Generator<'a> {
         {
             let receiver = self.object_operand(object, optional);
             self.expr(index);
-            let (object, site) = (self.held(receiver), self.keyed_site(PropertyAccess::Get));
+            let object = self.held(receiver);
+            let site = self.keyed_site(PropertyAccess::Get);
             self.emit_at(self.focus(member), GetKeyed { object, site });
             return receiver;
         }
@@ -294,7 +295,8 @@ impl<'a> Generator<'a> {
             PrivateMember::Accessor { setter: None, .. } => self.refuse_private(name, "was defined without a setter"),
             PrivateMember::Accessor { setter: Some(setter), .. } => {
                 self.load_variable(setter);
-                let (callee, site) = (self.save(), self.implicit_call_site());
+                let callee = self.save();
+                let site = self.implicit_call_site();
                 self.emit(CallMethod1 { callee, receiver: object, first: value, site });
             }
         }

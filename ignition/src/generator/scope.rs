@@ -133,7 +133,8 @@ impl<'a> Generator<'a> {
         self.try_finally(
             |g| g.try_catch(body, add_error),
             |g| {
-                let (header, done) = (g.loop_header(), g.label());
+                let header = g.loop_header();
+                let done = g.label();
                 g.call_runtime(RuntimeFunction::DisposeNext, &[Register(stack)]);
                 if disposal == Disposal::Async {
                     g.emit(JumpIfHole { target: done });

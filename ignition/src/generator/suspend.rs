@@ -75,7 +75,8 @@ impl<'a> Generator<'a> {
     }
 
     fn yield_accumulator(&mut self) {
-        let (on_next, on_return) = (self.label(), self.label());
+        let on_next = self.label();
+        let on_return = self.label();
         let (value, mode) = self.suspend();
         self.dispatch_on_mode(mode, on_next, on_return);
         self.load(value);
@@ -102,7 +103,8 @@ impl<'a> Generator<'a> {
         let received = self.save_new(LdaUndefined {});
         let mode = self.save_new(LdaInt { value: ResumeMode::Next as i32 });
 
-        let (header, finished) = (self.loop_header(), self.label());
+        let header = self.loop_header();
+        let finished = self.label();
         self.forward_resumption(iteration, received, mode);
         self.settle_iterator_result(iteration);
         let result = self.save();
@@ -149,7 +151,9 @@ impl<'a> Generator<'a> {
 
     /// Calls the inner iterator's `next`, `return` or `throw`, as `mode` says.
     fn forward_resumption(&mut self, iteration: Iteration, received: Reg, mode: Reg) {
-        let (on_next, on_return, found) = (self.label(), self.label(), self.label());
+        let on_next = self.label();
+        let on_return = self.label();
+        let found = self.label();
         self.dispatch_on_mode(mode, on_next, on_return);
         self.get_named(iteration.iterator, Word::Static("throw"));
         self.emit(JumpIfNotNullish { target: found });
@@ -164,7 +168,8 @@ impl<'a> Generator<'a> {
         self.bind(on_next);
         self.load(iteration.next);
         self.bind(found);
-        let (callee, site) = (self.save(), self.implicit_call_site());
+        let callee = self.save();
+        let site = self.implicit_call_site();
         self.emit(CallMethod1 { callee, receiver: iteration.iterator, first: received, site });
     }
 }

@@ -139,7 +139,8 @@ impl<'a> Generator<'a> {
             return Binding { ident, object: None };
         }
         self.position = ident.start;
-        let (object, found) = (self.new_register(), self.label());
+        let object = self.new_register();
+        let found = self.label();
         for &candidate in candidates {
             self.load_variable(candidate);
             self.store(object);

@@ -144,7 +144,8 @@ impl<'a, const FAST: bool> Machine<'a, FAST> {
 
     #[inline(always)]
     pub fn get_keyed(&mut self, target: Value, site: PropertySiteId) -> Step {
-        let (site, key) = (self.property_site(site), self.accumulator);
+        let site = self.property_site(site);
+        let key = self.accumulator;
         self.accumulator = match site.try_load_element(target, key) {
             Some(value) => value,
             None => {
@@ -167,7 +168,8 @@ impl<'a, const FAST: bool> Machine<'a, FAST> {
 
     #[inline(always)]
     pub fn has_keyed(&mut self, key: Value, site: PropertySiteId) -> Step {
-        let (site, target) = (self.property_site(site), self.accumulator);
+        let site = self.property_site(site);
+        let target = self.accumulator;
         if site.try_load_element(target, key).is_some() {
             self.answer(true);
         } else {
@@ -222,7 +224,8 @@ impl<'a, const FAST: bool> Machine<'a, FAST> {
 
     #[inline(always)]
     pub fn array_next(&mut self, array: Value, index: Reg, site: PropertySiteId) -> Step {
-        let (site, key) = (self.property_site(site), self.get(index));
+        let site = self.property_site(site);
+        let key = self.get(index);
         if let Some(element) = site.try_load_element(array, key) {
             // The length of a dense array is far from overflowing.
             self.frame.set(index, Value::int(key.bits() as i32 + 1));

@@ -44,7 +44,8 @@ fn both_numbers(left: Value, right: Value) -> Option<(f64, f64, Operands)> {
             None => Some((value.as_number()?, Operands::DOUBLE)),
         }
     }
-    let (left, right) = (unbox(left)?, unbox(right)?);
+    let left = unbox(left)?;
+    let right = unbox(right)?;
     Some((left.0, right.0, left.1 | right.1))
 }
 
@@ -241,7 +242,8 @@ fn equal_at_a_glance(comparison: Comparison, left: Value, right: Value, operands
     match comparison {
         Comparison::Equal | Comparison::StrictEqual if left == right => Some(true),
         Comparison::Equal | Comparison::StrictEqual if operands == Operands::STRING => {
-            let (left, right) = (left.as_string()?, right.as_string()?);
+            let left = left.as_string()?;
+            let right = right.as_string()?;
             (left.len() != right.len() || left.is_interned() && right.is_interned()).then_some(false)
         }
         Comparison::StrictEqual => (operands != Operands::OTHER || left.as_bigint().is_none()).then_some(false),

@@ -78,7 +78,8 @@ impl<'a, const FAST: bool> Machine<'a, FAST> {
 
     #[inline(always)]
     pub fn construct(&mut self, callee: Reg, arguments: &[Value], site: CallSiteId) -> Step {
-        let (callee, new_target) = (self.get(callee), self.accumulator);
+        let callee = self.get(callee);
+        let new_target = self.accumulator;
         self.slow_call(site, callee)?;
         let function = callee.as_function().filter(|function| function.data().kind.is_constructor());
         let function = function.ok_or_else(|| not_constructor(self.vm, self.body, site, callee))?;

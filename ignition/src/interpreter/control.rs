@@ -58,7 +58,8 @@ impl<const FAST: bool> Machine<'_, FAST> {
     /// Counts the bytecode from `start` to here as run. Returns whether the budget is used up.
     #[inline(always)]
     fn spend_since(&self, start: *const u8) -> Step<bool> {
-        let (profile, bytes) = (&self.body.owner.profile, (self.next as usize - start as usize) as u32);
+        let profile = &self.body.owner.profile;
+        let bytes = (self.next as usize - start as usize) as u32;
         if profile.budget.get() < bytes as i32 || self.has_piled_up() {
             self.slow_path()?;
             return Ok(profile.spend(bytes));

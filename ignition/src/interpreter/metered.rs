@@ -22,7 +22,8 @@ fn weight(opcode: Opcode) -> u64 {
 /// The bytecode at `pc` is about to run.
 #[inline]
 pub(super) fn charge(vm: &Vm, body: &Body, pc: *const u8) {
-    let (bytes, offset) = (&body.unit.code.bytes, body.offset_of(pc).index());
+    let bytes = &body.unit.code.bytes;
+    let offset = body.offset_of(pc).index();
     let opcode = match Opcode::ALL[usize::from(bytes[offset])] {
         Opcode::Wide | Opcode::ExtraWide => Opcode::ALL[usize::from(bytes[offset + 1])],
         opcode => opcode,

@@ -91,7 +91,8 @@ unsafe extern "C" fn entry(
     new_target: Value,
 ) -> JsResult {
     vm.check_stack()?;
-    let (ignition, data) = (Ignition::running(vm), callee.data());
+    let ignition = Ignition::running(vm);
+    let data = callee.data();
     let body = ensure_compiled(vm, data)?.borrow();
     // SAFETY: the calling convention.
     let arguments = unsafe { std::slice::from_raw_parts(arguments, count) };

@@ -42,7 +42,8 @@ pub struct ResumedFrame<'a> {
 /// is allocated.
 pub fn resume(vm: &Vm, frames: &[ResumedFrame<'_>]) -> JsResult {
     let _activity = vm.events.enter(Activity::Interpreter);
-    let (stack, function) = (&Ignition::of(vm).stack, frames[0].function);
+    let stack = &Ignition::of(vm).stack;
+    let function = frames[0].function;
     let body = body_of(function.data()).expect("the function was compiled").borrow();
     stack.ensure_reserve(vm, body)?;
     let frame = stack.push_from_outside(vm, body, function, None);
@@ -69,8 +70,10 @@ pub fn resume_osr(vm: &Vm, frames: &[ResumedFrame<'_>]) -> JsResult {
 
 /// Fills `frame`, which is on top, from the first of `frames`, and runs the others. Returns where it goes on.
 fn rebuild(vm: &Vm, frame: Registers, frames: &[ResumedFrame<'_>]) -> JsResult<(*const u8, Value)> {
-    let (ResumedFrame { registers, mut accumulator, offset, mode, .. }, inner) = (frames[0], &frames[1..]);
-    let (body, offset) = (frame.body(), BytecodeOffset(offset));
+    let ResumedFrame { registers, mut accumulator, offset, mode, .. } = frames[0];
+    let inner = &frames[1..];
+    let body = frame.body();
+    let offset = BytecodeOffset(offset);
     frame.restore(registers);
     frame.set_pc(body.address_of(offset));
     if !inner.is_empty() {
@@ -101,7 +104,9 @@ impl Osr {
     #[inline(never)]
     fn enter(&self, vm: &Vm, frame: Registers, code: Start) -> JsResult {
         let _activity = vm.events.enter(Activity::Native);
-        let (outer, callee, registers) = (self.frame.replace(Some(frame)), frame.callee(), frame.all());
+        let outer = self.frame.replace(Some(frame));
+        let callee = frame.callee();
+        let registers = frame.all();
         vm.top_frame.set(frame.link().previous);
         frame.set_pc(std::ptr::null());
         // SAFETY: code for a loop takes the registers in place of the arguments.

@@ -138,7 +138,8 @@ impl Registers {
         // SAFETY: the stack has room for the frame, and for the overshoot.
         unsafe {
             let first = self.0.add(Reg::FIRST_PARAMETER.index());
-            let (mut next, end) = (first, self.0.add(body.unit.code.register_count as usize));
+            let mut next = first;
+            let end = self.0.add(body.unit.code.register_count as usize);
             loop {
                 (0..CLEARED_AT_ONCE).for_each(|index| next.add(index).write_volatile(Value::UNDEFINED));
                 next = next.add(CLEARED_AT_ONCE);

@@ -45,7 +45,8 @@ pub fn evaluate(vm: &Vm, module: Module) -> Gc<Promise> {
     if let Some(promise) = module.evaluation.promise.get() {
         return promise;
     }
-    let (promise, mut search) = (Promise::pending(vm), Search::default());
+    let promise = Promise::pending(vm);
+    let mut search = Search::default();
     module.evaluation.promise.set(&*module, Some(promise));
     match search.run(vm, module) {
         Ok(()) if module.evaluation.status.get() == Status::Evaluated => promise.fulfill(vm, Value::UNDEFINED),
@@ -110,7 +111,8 @@ impl Search {
     }
 
     fn leave(&mut self, vm: &Vm, module: Module, index: u32) -> JsResult<()> {
-        let (state, count) = (&module.evaluation, &vm.state::<AsyncCount>().0);
+        let state = &module.evaluation;
+        let count = &vm.state::<AsyncCount>().0;
         let waits = state.pending_dependencies.get() > 0;
         if waits || module.entries.has_top_level_await {
             state.async_order.set(Some(count.replace(count.get() + 1)));
@@ -130,7 +132,8 @@ impl Search {
 
 /// Notes what `module` inherits from one that it requests, which the search has reached.
 fn depend_on(vm: &Vm, module: Module, required: Module) -> JsResult<()> {
-    let (state, root) = (&module.evaluation, root_of(required));
+    let state = &module.evaluation;
+    let root = root_of(required);
     if let Some(error) = required.evaluation.error.get().or(root.evaluation.error.get()) {
         return Err(vm.rethrow(error));
     }
@@ -184,7 +187,8 @@ fn fulfilled(vm: &Vm, module: Module) {
 
 /// 16.2.1.6.1.3.3 GatherAvailableAncestors, in the order in which they are to run.
 fn available_ancestors(module: Module) -> Vec<Module> {
-    let (mut available, mut finishing) = (Vec::new(), vec![module]);
+    let mut available = Vec::new();
+    let mut finishing = vec![module];
     while let Some(module) = finishing.pop() {
         for &parent in module.evaluation.async_parents.borrow().iter() {
             let pending = &parent.evaluation.pending_dependencies;

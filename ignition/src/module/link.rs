@@ -58,7 +58,9 @@ fn resolve_import(vm: &Vm, module: Module, import: &Import) -> JsResult<Gc<Value
 
 /// 16.2.1.7.2.2 ResolveExport: the one cell that all the paths from `module` lead to.
 pub fn resolve_export(vm: &Vm, module: Module, name: &str) -> Result<Gc<ValueArray>, Unresolved> {
-    let (mut found, mut seen, mut waiting) = (None, FxHashSet::default(), vec![(module, name)]);
+    let mut found = None;
+    let mut seen = FxHashSet::default();
+    let mut waiting = vec![(module, name)];
     while let Some((module, name)) = waiting.pop() {
         let entries = &module.borrow().entries;
         let cell = match entries.exports.get(name) {
@@ -86,7 +88,9 @@ pub fn resolve_export(vm: &Vm, module: Module, name: &str) -> Result<Gc<ValueArr
 
 /// 16.2.1.7.2.1 GetExportedNames, in no order. It may list a `default` that does not resolve.
 pub fn exported_names<'a>(module: Module) -> FxHashSet<&'a str> {
-    let (mut names, mut seen, mut waiting) = (FxHashSet::default(), FxHashSet::default(), vec![module]);
+    let mut names = FxHashSet::default();
+    let mut seen = FxHashSet::default();
+    let mut waiting = vec![module];
     while let Some(module) = waiting.pop() {
         if seen.insert(module.address()) {
             names.extend(module.borrow().entries.exports.keys().map(String::as_str));

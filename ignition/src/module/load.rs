@@ -82,7 +82,9 @@ fn synthesize(vm: &Vm, name: &str, exports: Gc<Object>) -> JsResult<Module> {
 
 /// 16.2.1.6.1.1 LoadRequestedModules. Returns those in the graph that are not linked yet.
 pub fn load_graph(vm: &Vm, root: Module) -> JsResult<Vec<Module>> {
-    let (mut found, mut seen, mut waiting) = (Vec::new(), FxHashSet::default(), vec![root]);
+    let mut found = Vec::new();
+    let mut seen = FxHashSet::default();
+    let mut waiting = vec![root];
     while let Some(module) = waiting.pop() {
         if module.is_linked.get() || !seen.insert(module.address()) {
             continue;

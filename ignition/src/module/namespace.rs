@@ -49,7 +49,8 @@ fn cells_of(vm: &Vm, object: Gc<Object>) -> Gc<Object> {
         let module = namespace.module.get();
         let mut candidates = Vec::from_iter(link::exported_names(module));
         candidates.sort_unstable_by(|a, b| a.encode_utf16().cmp(b.encode_utf16()));
-        let (cells, mut names) = (Object::with_prototype(vm, None), List::new(vm));
+        let cells = Object::with_prototype(vm, None);
+        let mut names = List::new(vm);
         cells.make_watchable(vm);
         for name in candidates {
             if let Ok(cell) = link::resolve_export(vm, module, name) {

@@ -220,7 +220,8 @@ fn compact_frame(listing: &mut Listing) {
     let mut numbers = vec![0; listing.register_count as usize];
     numbers[..listing.first_local.index()].fill(1);
     visit_all(&mut listing.lines, |first, count| numbers[first.index()..][..count as usize].fill(1));
-    let (mut count, mut moved) = (0, false);
+    let mut count = 0;
+    let mut moved = false;
     for (old, number) in (0..).zip(&mut numbers) {
         let used = std::mem::replace(number, count);
         moved |= used == 1 && old != count;

@@ -5,7 +5,8 @@ use upshift_vm::{CommonShape, FunctionKind, Gc, JsResult, Promise, Settled, Valu
 use super::{Generator, async_generator};
 
 pub fn create_activation(vm: &Vm, function: Value) -> JsResult {
-    let (function, promise) = (function.expect_function(vm)?, Promise::pending(vm));
+    let function = function.expect_function(vm)?;
+    let promise = Promise::pending(vm);
     Ok(Generator::with_shape(vm, vm.common_shape(CommonShape::AsyncActivation), function, promise.into()))
 }
 

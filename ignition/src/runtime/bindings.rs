@@ -60,7 +60,8 @@ fn variable_attributes(deletable: Value) -> Attributes {
 }
 
 pub fn declare_globals(vm: &Vm, declarations: Value, deletable: Value) -> JsResult {
-    let (realm, global) = (vm.realm(), vm.global());
+    let realm = vm.realm();
+    let global = vm.global();
     for_each_declaration(vm, declarations, |key, kind| {
         match kind {
             DeclarationKind::Function => {}
@@ -79,7 +80,8 @@ pub fn declare_globals(vm: &Vm, declarations: Value, deletable: Value) -> JsResu
 
 /// 9.1.1.4.17 CreateGlobalFunctionBinding
 pub fn declare_global_function(vm: &Vm, name: Value, function: Value, deletable: Value) -> JsResult {
-    let (global, key) = (vm.global(), name.to_property_key(vm)?);
+    let global = vm.global();
+    let key = name.to_property_key(vm)?;
     // A global object that forwards its properties holds the declaration itself, and passes on the value.
     if global.interceptor(vm, key).is_some() {
         global.ordinary_define_own_property(vm, key, &Descriptor::data(function, variable_attributes(deletable)))?;
@@ -94,7 +96,8 @@ pub fn declare_global_function(vm: &Vm, name: Value, function: Value, deletable:
 }
 
 pub fn initialize_global_lexical(vm: &Vm, name: Value, value: Value) -> JsResult {
-    let (lexicals, key) = (vm.realm().lexicals(vm), name.to_property_key(vm)?);
+    let lexicals = vm.realm().lexicals(vm);
+    let key = name.to_property_key(vm)?;
     let binding = lexicals.ordinary_get_own_property(vm, key).expect("the script has declared the name");
     lexicals.put(vm, key, value, binding.attributes);
     Ok(value)
@@ -121,7 +124,8 @@ pub fn direct_eval(vm: &Vm, source: Value, scope: Value, context: Value) -> JsRe
 }
 
 pub fn declare_eval_variable(vm: &Vm, object: Value, name: Value) -> JsResult {
-    let (object, key) = (object.to_object(vm)?, name.to_property_key(vm)?);
+    let object = object.to_object(vm)?;
+    let key = name.to_property_key(vm)?;
     if !object.has_own_property(vm, key)? {
         object.put(vm, key, Value::UNDEFINED, Attributes::DEFAULT);
     }
@@ -130,7 +134,8 @@ pub fn declare_eval_variable(vm: &Vm, object: Value, name: Value) -> JsResult {
 
 /// 9.1.1.2.1 HasBinding
 pub fn has_object_binding(vm: &Vm, object: Value, name: Value) -> JsResult {
-    let (object, key) = (object.to_object(vm)?, name.to_property_key(vm)?);
+    let object = object.to_object(vm)?;
+    let key = name.to_property_key(vm)?;
     if !object.has_property(vm, key)? {
         return Ok(Value::FALSE);
     }
@@ -146,7 +151,8 @@ fn not_defined(vm: &Vm, key: PropertyKey) -> Throw {
 
 /// 9.1.1.2.6 GetBindingValue
 pub fn get_object_binding(vm: &Vm, object: Value, name: Value, strict: Value) -> JsResult {
-    let (object, key) = (object.to_object(vm)?, name.to_property_key(vm)?);
+    let object = object.to_object(vm)?;
+    let key = name.to_property_key(vm)?;
     match object.has_property(vm, key)? {
         true => object.get(vm, key),
         false if strict == Value::TRUE => Err(not_defined(vm, key)),
@@ -156,7 +162,8 @@ pub fn get_object_binding(vm: &Vm, object: Value, name: Value, strict: Value) ->
 
 /// 9.1.1.2.5 SetMutableBinding
 pub fn set_object_binding(vm: &Vm, object: Value, name: Value, value: Value, strict: Value) -> JsResult {
-    let (key, strict) = (name.to_property_key(vm)?, strict == Value::TRUE);
+    let key = name.to_property_key(vm)?;
+    let strict = strict == Value::TRUE;
     if !object.to_object(vm)?.has_property(vm, key)? && strict {
         return Err(not_defined(vm, key));
     }

@@ -65,7 +65,8 @@ pub fn add_callback(vm: &Vm, stack: Value, callback: Gc<Function>, is_async: boo
 
 fn push(vm: &Vm, stack: Value, value: Value, method: Option<Value>, hint: Hint) {
     let stack = stack_of(stack);
-    let (below, method) = (Field::new(stack.top.get()), Field::new(method));
+    let below = Field::new(stack.top.get());
+    let method = Field::new(method);
     stack.top.set(&*stack, Some(Record::new(vm, Resource { below, value: Field::new(value), method, hint })));
 }
 

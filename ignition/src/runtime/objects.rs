@@ -31,7 +31,8 @@ pub fn copy_data_properties(vm: &Vm, target: Value, source: Value, excluded: &[V
 
 /// 13.5.1.2 The `delete` operator, for a property reference.
 pub fn delete_property(vm: &Vm, object: Value, key: Value, strict: Value) -> JsResult {
-    let (object, key) = (object.to_object(vm)?, key.to_property_key(vm)?);
+    let object = object.to_object(vm)?;
+    let key = key.to_property_key(vm)?;
     match strict {
         Value::TRUE => object.delete_or_throw(vm, key).map(|()| Value::TRUE),
         _ => object.delete(vm, key).map(Value::from),
@@ -43,7 +44,8 @@ pub fn get_super(vm: &Vm, receiver: Value, key: Value, start: Value) -> JsResult
 }
 
 pub fn set_super(vm: &Vm, receiver: Value, key: Value, start: Value, value: Value, strict: Value) -> JsResult {
-    let (start, key) = (start.to_object(vm)?, key.to_property_key(vm)?);
+    let start = start.to_object(vm)?;
+    let key = key.to_property_key(vm)?;
     if !start.try_set(vm, key, value, receiver)? && strict == Value::TRUE {
         return Err(vm.type_error(format_args!("Cannot assign to property '{key}' of {receiver:?}")));
     }

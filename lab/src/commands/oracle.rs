@@ -138,7 +138,9 @@ pub fn search<'a>(policies: &[String], steps: u32, folder: Option<&Path>, option
     let left = session.programs.len().saturating_sub(session.results.schedules.len());
     let mut progress = Progress::new(left * (seeds.len() + steps as usize));
     for index in 0..session.programs.len() {
-        let (runner, program, results) = (&session.runner, &session.programs[index], &mut session.results);
+        let runner = &session.runner;
+        let program = &session.programs[index];
+        let results = &mut session.results;
         if !results.schedules.contains_key(&program.subject.name) {
             let mut search = Search { runner, program, replaying: &results.plan.configs[0], progress: &mut progress };
             // A program that fails has no schedule, and its trials will say why.

@@ -12,7 +12,8 @@ const EXPLAINED_FUNCTIONS: usize = 12;
 /// An event stream, as a study of one trial.
 fn recording(text: &str, path: &Path) -> Result<Results> {
     let lines = stream::parse(text, path)?;
-    let (flags, name) = (&lines[0].flags, path.to_string_lossy().into_owned());
+    let flags = &lines[0].flags;
+    let name = path.to_string_lossy().into_owned();
     let clock = if flags["predictable"] == true { Clock::Virtual } else { Clock::Wall };
     let plan = Plan {
         study: Study::Recording,

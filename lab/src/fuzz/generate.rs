@@ -116,7 +116,8 @@ impl Generator {
     }
 
     fn function(&mut self, most_lists: u32) -> Node {
-        let (name, lists) = (format!("function f{}", self.costs.len()), self.rng.u32(1..=most_lists));
+        let name = format!("function f{}", self.costs.len());
+        let lists = self.rng.u32(1..=most_lists);
         self.cost = 0;
         let function = self.expand("function", Place::top(6, lists));
         self.costs.push(self.cost);

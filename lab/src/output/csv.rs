@@ -21,8 +21,11 @@ pub fn csv(analyses: &[Analysis<'_>]) -> Result<String> {
     writer.write_record(HEAD)?;
     for (study, analysis) in (1..).zip(analyses) {
         for trial @ Trial { slot, sample } in &analysis.results.trials {
-            let (program, config) = (&analysis.plan.programs[slot.program.0], &analysis.plan.configs[slot.config.0]);
-            let (program, config, failure) = (inert(&program.name), inert(&config.name), analysis.failure(trial));
+            let program = &analysis.plan.programs[slot.program.0];
+            let config = &analysis.plan.configs[slot.config.0];
+            let program = inert(&program.name);
+            let config = inert(&config.name);
+            let failure = analysis.failure(trial);
             let outcome = inert(failure.as_ref().map_or("ok", |failure| &failure.kind));
             let mut row = |measure: &str, iteration: Option<usize>, function: String, ms: Option<f64>| {
                 writer.serialize((

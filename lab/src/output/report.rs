@@ -14,8 +14,8 @@ const MOST_TIMELINES: usize = 60;
 
 /// Blue is faster and orange slower, at full strength for a factor of two.
 fn shade(ratio: f64) -> String {
-    let (strength, colour) =
-        (ratio.log2().abs().min(1.0).sqrt() * 0.75, if ratio < 1.0 { "31 111 197" } else { "224 123 0" });
+    let strength = ratio.log2().abs().min(1.0).sqrt() * 0.75;
+    let colour = if ratio < 1.0 { "31 111 197" } else { "224 123 0" };
     format!("background: rgb({colour} / {strength:.2})")
 }
 

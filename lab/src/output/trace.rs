@@ -34,7 +34,8 @@ impl Trace {
                 lanes.len() - 1
             });
             lanes[lane].1 = end;
-            let (pid, tid) = (self.process, lanes[lane].0);
+            let pid = self.process;
+            let tid = lanes[lane].0;
             self.events.push(match end.saturating_sub(start) {
                 0 => json!({ "ph": "i", "s": "t", "pid": pid, "tid": tid, "name": slice, "ts": start }),
                 length => json!({ "ph": "X", "pid": pid, "tid": tid, "name": slice, "ts": start, "dur": length }),

@@ -37,7 +37,8 @@ impl<'a> Emitter<'a> {
         let &[input, length, start, registers, stack] = b.block_params(entry) else { unreachable!("there are five") };
         let position = b.declare_var(I64);
         b.def_var(position, start);
-        let (stack, tables) = (Stack::new(&mut b, stack), Tables::default());
+        let stack = Stack::new(&mut b, stack);
+        let tables = Tables::default();
         let pairs = unicode && width == Width::Utf16;
         Emitter { b, width, pairs, input, length, registers, position, stack, tables, fail, give_up }
     }
@@ -80,7 +81,8 @@ impl<'a> Emitter<'a> {
 
     /// Goes to `target` if the comparison holds, and goes on here if not.
     pub fn jump_if(&mut self, left: Value, relation: IntCC, right: Value, target: Block) {
-        let (holds, next) = (self.b.ins().icmp(relation, left, right), self.b.create_block());
+        let holds = self.b.ins().icmp(relation, left, right);
+        let next = self.b.create_block();
         self.b.ins().brif(holds, target, &[], next, &[]);
         self.b.switch_to_block(next);
     }
@@ -115,7 +117,8 @@ impl<'a> Emitter<'a> {
 
     /// The unit at `position + offset`, which is inside the input.
     pub fn unit_at(&mut self, position: Value, offset: i32) -> Value {
-        let (address, flags) = (self.address_of(position), MemFlagsData::trusted());
+        let address = self.address_of(position);
+        let flags = MemFlagsData::trusted();
         match self.width {
             Width::Latin1 => self.b.ins().uload8(I64, flags, address, offset),
             Width::Utf16 => self.b.ins().uload16(I64, flags, address, 2 * offset),

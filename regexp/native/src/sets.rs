@@ -125,7 +125,8 @@ impl Emitter<'_> {
     fn is_in_bitmap(&mut self, unit: Value, members: &[(u32, u32)]) -> Value {
         let mut bitmap = vec![0; (MAX_UNIT as usize + 1) / 8];
         members.iter().flat_map(|range| range.0..=range.1).for_each(|c| bitmap[c as usize / 8] |= 1 << (c % 8));
-        let (index, bit) = (self.b.ins().ushr_imm_u(unit, 3), self.b.ins().band_imm_u(unit, 7));
+        let index = self.b.ins().ushr_imm_u(unit, 3);
+        let bit = self.b.ins().band_imm_u(unit, 7);
         let byte = self.look_up(&bitmap, index);
         let shifted = self.b.ins().ushr(byte, bit);
         self.b.ins().band_imm_u(shifted, 1)

@@ -88,7 +88,8 @@ impl Emitter<'_> {
     }
 
     fn undo_popped(&mut self) {
-        let (offset, value) = (self.popped(0), self.popped(1));
+        let offset = self.popped(0);
+        let value = self.popped(1);
         let address = self.b.ins().iadd(self.registers, offset);
         self.store32(address, 0, value);
     }
@@ -100,7 +101,8 @@ impl Emitter<'_> {
     }
 
     fn saved_height(&mut self, register: Register) -> Value {
-        let (top, low_half) = (self.top(), self.register(register));
+        let top = self.top();
+        let low_half = self.register(register);
         let difference = self.b.ins().isub(top, low_half);
         let distance = self.b.ins().band_imm_u(difference, i64::from(u32::MAX));
         self.b.ins().isub(top, distance)
@@ -108,14 +110,17 @@ impl Emitter<'_> {
 
     /// Drops the choices above a saved height, and keeps the undo records.
     pub fn commit(&mut self, height: Register) {
-        let (end, start, cursor) = (self.top(), self.saved_height(height), self.b.declare_var(I64));
+        let end = self.top();
+        let start = self.saved_height(height);
+        let cursor = self.b.declare_var(I64);
         self.b.def_var(cursor, start);
         self.b.def_var(self.stack.top, start);
         let [head, done] = self.blocks();
         self.fall_into(head);
         let entry = self.b.use_var(cursor);
         self.jump_if(entry, IntCC::Equal, end, done);
-        let (next, tag) = (self.add(entry, ENTRY_BYTES), self.load32(entry, 0));
+        let next = self.add(entry, ENTRY_BYTES);
+        let tag = self.load32(entry, 0);
         self.b.def_var(cursor, next);
         self.jump_if_constant(tag, IntCC::NotEqual, Tag::UNDO.0 as i64, head);
         let operands = [self.load32(entry, 4), self.load32(entry, 8)];
@@ -126,7 +131,8 @@ impl Emitter<'_> {
 
     /// Pops down to a saved height, applying the undo records, and then fails.
     pub fn unwind_and_fail(&mut self, height: Register) {
-        let (height, [head]) = (self.saved_height(height), self.blocks());
+        let height = self.saved_height(height);
+        let [head] = self.blocks();
         self.fall_into(head);
         let top = self.top();
         self.jump_if(top, IntCC::Equal, height, self.fail);

@@ -61,7 +61,8 @@ impl<'a> Translator<'a> {
 
     /// An arm that does not return goes on to `next`.
     fn instruction(&mut self, instruction: Instruction, next: Pc) {
-        let (program, fail) = (self.program, self.e.fail);
+        let program = self.program;
+        let fail = self.e.fail;
         match instruction {
             Instruction::Unit(unit) => self.literal(&[unit]),
             Instruction::Literal(span) => self.literal(program.literal(span)),
@@ -70,7 +71,8 @@ impl<'a> Translator<'a> {
                 self.e.advance(1);
             }
             Instruction::LiteralBackward(span) => {
-                let (literal, position) = (program.literal(span), self.e.position());
+                let literal = program.literal(span);
+                let position = self.e.position();
                 self.e.jump_if_constant(position, IntCC::UnsignedLessThan, literal.len() as i64, fail);
                 self.e.advance(-(literal.len() as i64));
                 self.compare(literal);
@@ -168,7 +170,8 @@ impl<'a> Translator<'a> {
         let mut offset = 0;
         while offset < bytes.len() {
             let size = 1 << (bytes.len() - offset).ilog2().min(2);
-            let (address, flags) = (e.address_of(position), MemFlagsData::new().with_notrap());
+            let address = e.address_of(position);
+            let flags = MemFlagsData::new().with_notrap();
             let actual = match size {
                 1 => e.b.ins().uload8(I64, flags, address, offset as i32),
                 2 => e.b.ins().uload16(I64, flags, address, offset as i32),
@@ -198,7 +201,9 @@ impl<'a> Translator<'a> {
 
     /// Takes the longest match of `run`, and returns where the shortest ends.
     fn consume(&mut self, run: Run) -> Value {
-        let (class, start, bound) = (self.class_of(run), self.e.position(), self.bound_after(run.max));
+        let class = self.class_of(run);
+        let start = self.e.position();
+        let bound = self.bound_after(run.max);
         let e = &mut self.e;
         if e.has_every_unit(class) && !e.pairs {
             e.set_position(bound);
@@ -213,7 +218,8 @@ impl<'a> Translator<'a> {
             e.jump_if(position, IntCC::NotEqual, bound, head);
             e.fall_into(done);
         }
-        let (shortest, longest) = (e.add(start, run.min.into()), e.position());
+        let shortest = e.add(start, run.min.into());
+        let longest = e.position();
         if run.min > 0 {
             e.jump_if(longest, IntCC::UnsignedLessThan, shortest, e.fail);
         }
@@ -226,7 +232,8 @@ impl<'a> Translator<'a> {
     }
 
     fn lazy(&mut self, run: Run, follow: &Guard, next: Pc) {
-        let (class, longest) = (self.class_of(run), self.bound_after(run.max));
+        let class = self.class_of(run);
+        let longest = self.bound_after(run.max);
         if run.min > 0 {
             self.consume(Run { max: run.min, ..run });
         }
@@ -239,8 +246,10 @@ impl<'a> Translator<'a> {
 
     /// Goes on to `next` from each place up to `bound` that `follow` allows, with `step` moving from one to another.
     fn move_toward(&mut self, bound: Value, follow: &Guard, next: Pc, step: impl FnOnce(&mut Emitter)) {
-        let (next, e) = (self.start_of(next), &mut self.e);
-        let (last, [head, refused, resume]) = (e.b.declare_var(I64), e.blocks());
+        let next = self.start_of(next);
+        let e = &mut self.e;
+        let last = e.b.declare_var(I64);
+        let [head, refused, resume] = e.blocks();
         let tag = e.tag_for(resume);
         e.b.def_var(last, bound);
         e.fall_into(head);
@@ -251,7 +260,8 @@ impl<'a> Translator<'a> {
         e.jump(next);
 
         e.b.switch_to_block(resume);
-        let (position, bound) = (e.popped(0), e.popped(1));
+        let position = e.popped(0);
+        let bound = e.popped(1);
         e.set_position(position);
         e.b.def_var(last, bound);
         e.fall_into(refused);
@@ -265,14 +275,17 @@ impl<'a> Translator<'a> {
     fn repeat_capture(&mut self, capture: usize) {
         let e = &mut self.e;
         let [start, end] = [0, 1].map(|side| e.register(Register::new(2 * capture + side)));
-        let (cursor, [head, done]) = (e.b.declare_var(I64), e.blocks());
+        let cursor = e.b.declare_var(I64);
+        let [head, done] = e.blocks();
         e.jump_if(end, IntCC::UnsignedGreaterThan, e.length, done);
         e.b.def_var(cursor, start);
         e.fall_into(head);
         let original = e.b.use_var(cursor);
         e.jump_if(original, IntCC::UnsignedGreaterThanOrEqual, end, done);
         e.jump_if_at(e.length, e.fail);
-        let (wanted, actual, next) = (e.unit_at(original, 0), e.unit(0), e.add(original, 1));
+        let wanted = e.unit_at(original, 0);
+        let actual = e.unit(0);
+        let next = e.add(original, 1);
         e.jump_if(actual, IntCC::NotEqual, wanted, e.fail);
         e.b.def_var(cursor, next);
         e.advance(1);
@@ -292,8 +305,8 @@ impl<'a> Translator<'a> {
             Assertion::WordBoundary { negated, folded } => {
                 let folding = FOLDS_TO_ASCII.iter().filter(|_| folded).map(|entry| CharSet::single(entry.0));
                 let word = CharSet::union(folding.chain([CharSet::word()]));
-                let ([after_other], (same, different)) =
-                    (self.e.blocks(), if negated { (holds, fail) } else { (fail, holds) });
+                let [after_other] = self.e.blocks();
+                let (same, different) = if negated { (holds, fail) } else { (fail, holds) };
                 self.neighbour(&word, true, after_other);
                 self.neighbour(&word, false, different);
                 self.e.jump(same);
@@ -313,8 +326,11 @@ impl<'a> Translator<'a> {
 
     /// Goes to `first`, and leaves `second` as a choice.
     fn choose(&mut self, first: Pc, second: Pc) {
-        let (first, second, e) = (self.start_of(first), self.start_of(second), &mut self.e);
-        let ([resume], position) = (e.blocks(), e.position());
+        let first = self.start_of(first);
+        let second = self.start_of(second);
+        let e = &mut self.e;
+        let [resume] = e.blocks();
+        let position = e.position();
         let tag = e.tag_for(resume);
         e.push(tag, &[position]);
         e.jump(first);
@@ -360,7 +376,9 @@ impl<'a> Translator<'a> {
 
     fn clear(&mut self, register: Register) {
         let e = &mut self.e;
-        let ([done], value, unset) = (e.blocks(), e.register(register), e.constant(UNSET.into()));
+        let [done] = e.blocks();
+        let value = e.register(register);
+        let unset = e.constant(UNSET.into());
         e.jump_if(value, IntCC::Equal, unset, done);
         e.set_undoably(register, unset);
         e.fall_into(done);

@@ -20,7 +20,8 @@ fn regex(pattern: &str, flags: &str) -> Result<Regex, Error> {
 fn check(compiler: &Compiler, pattern: &str, flags: &str, inputs: &[String]) -> bool {
     let regex = regex(pattern, flags).unwrap();
     let natives = [Width::Latin1, Width::Utf16].map(|width| compiler.compile(&regex, width).unwrap());
-    let (mut interpreted, mut compiled) = (Scratch::new(), Scratch::new());
+    let mut interpreted = Scratch::new();
+    let mut compiled = Scratch::new();
     for text in inputs {
         let units = utf16(text);
         let bytes: Option<Vec<u8>> = units.iter().map(|&unit| unit.try_into().ok()).collect();
@@ -29,8 +30,8 @@ fn check(compiler: &Compiler, pattern: &str, flags: &str, inputs: &[String]) -> 
                 let expected = regex.exec(input, start, sticky, &mut interpreted).unwrap();
                 let native = &natives[Width::of(input) as usize];
                 let actual = native.exec(&regex, input, start, sticky, &mut compiled).unwrap();
-                let (expected, actual) =
-                    (expected.then(|| interpreted.captures()), actual.then(|| compiled.captures()));
+                let expected = expected.then(|| interpreted.captures());
+                let actual = actual.then(|| compiled.captures());
                 assert_eq!(actual, expected, "/{pattern}/{flags} on {text:.80?} from {start}");
             }
         }
@@ -40,7 +41,8 @@ fn check(compiler: &Compiler, pattern: &str, flags: &str, inputs: &[String]) -> 
 
 #[test]
 fn random_patterns_agree() {
-    let (mut rng, compiler) = (Rng::with_seed(1), Compiler::new(1 << 24).unwrap());
+    let mut rng = Rng::with_seed(1);
+    let compiler = Compiler::new(1 << 24).unwrap();
     let rounds = if cfg!(debug_assertions) { 100 } else { 1500 };
     let mut wholly_native = 0;
     for _ in 0..rounds {

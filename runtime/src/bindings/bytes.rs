@@ -18,7 +18,8 @@ pub static MEMBERS: &[Member] = &[
     Member::method("encode", 2, |vm, args| buffer(vm, &encoded(vm, args.get(0), Encoding::of(args.get(1)))?)),
     Member::method("byteLength", 2, |vm, args| Ok(encoded(vm, args.get(0), Encoding::of(args.get(1)))?.len().into())),
     Member::method("decode", 4, |vm, args| {
-        let (start, end) = (args.get(2).to_length(vm)? as usize, args.get(3).to_length(vm)? as usize);
+        let start = args.get(2).to_length(vm)? as usize;
+        let end = args.get(3).to_length(vm)? as usize;
         let bytes = view(vm, args.get(0))?;
         decode(vm, bytes.get(start..end.min(bytes.len())).unwrap_or_default(), Encoding::of(args.get(1)))
     }),
@@ -164,7 +165,8 @@ fn decode(vm: &Vm, bytes: &[u8], encoding: Encoding) -> JsResult {
 /// `find(bytes, needle, start, backwards)`
 fn find(vm: &Vm, args: &Args<'_>) -> JsResult {
     let start = args.get(2).to_length(vm)? as usize;
-    let (bytes, needle) = (view(vm, args.get(0))?, view(vm, args.get(1))?);
+    let bytes = view(vm, args.get(0))?;
+    let needle = view(vm, args.get(1))?;
     let start = start.min(bytes.len());
     let found = match args.get(3).to_boolean() {
         true => memchr::memmem::rfind(&bytes[..bytes.len().min(start + needle.len())], &needle),
@@ -185,8 +187,10 @@ fn create_decoder(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// `runDecoder(decoder, bytes, isLast, isFatal)` gives `undefined` for bytes that are fatally malformed.
 fn run_decoder(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (decoder, bytes) = (state_of::<RefCell<Decoder>>(vm, args.get(0))?, view(vm, args.get(1))?);
-    let (mut decoder, is_last) = (decoder.0.borrow_mut(), args.get(2).to_boolean());
+    let decoder = state_of::<RefCell<Decoder>>(vm, args.get(0))?;
+    let bytes = view(vm, args.get(1))?;
+    let mut decoder = decoder.0.borrow_mut();
+    let is_last = args.get(2).to_boolean();
     let mut text = String::with_capacity(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
     if !args.get(3).to_boolean() {
         _ = decoder.decode_to_string(&bytes, &mut text, is_last);

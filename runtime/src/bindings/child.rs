@@ -40,7 +40,8 @@ fn texts(vm: &Vm, list: Value) -> JsResult<Vec<String>> {
 /// `spawn(file, argv, environment, folder, descriptors, isDetached, uid, gid)` gives a pid or a negative `errno`. The
 /// environment alternates names and values. Each descriptor becomes the child's of its place; `null` is /dev/null.
 fn spawn(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (mut command, argv) = (Command::new(text(vm, args.get(0))?), texts(vm, args.get(1))?);
+    let mut command = Command::new(text(vm, args.get(0))?);
+    let argv = texts(vm, args.get(1))?;
     argv.split_first().inspect(|(name, rest)| _ = command.arg0(name).args(*rest));
     command.env_clear().envs(texts(vm, args.get(2))?.as_chunks().0.iter().map(|[name, value]| (name, value)));
     args.get(3).defined().map(|folder| text(vm, folder)).transpose()?.inspect(|folder| _ = command.current_dir(folder));
@@ -90,7 +91,8 @@ fn pid(vm: &Vm, value: Value) -> JsResult<Pid> {
 
 /// `awaitExit(pid, callback)` gives a token. The child is not reaped, so its id cannot be another's before `reap`.
 fn await_exit(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (pid, (token, completer)) = (pid(vm, args.get(0))?, Scheduler::of(vm).request(vm, args.get(1))?);
+    let pid = pid(vm, args.get(0))?;
+    let (token, completer) = Scheduler::of(vm).request(vm, args.get(1))?;
     let waiter = std::thread::Builder::new().name("child".into()).stack_size(64 << 10).spawn(move || {
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
         _ = rustix::io::retry_on_intr(|| rustix::process::waitid(WaitId::Pid(pid), options));
@@ -101,8 +103,8 @@ fn await_exit(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// `reap(pid, waits)` gives `[code, signal]`, or `undefined` while the child runs.
 fn reap(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (pid, options) =
-        (pid(vm, args.get(0))?, if args.get(1).to_boolean() { WaitOptions::empty() } else { WaitOptions::NOHANG });
+    let pid = pid(vm, args.get(0))?;
+    let options = if args.get(1).to_boolean() { WaitOptions::empty() } else { WaitOptions::NOHANG };
     let ended = rustix::io::retry_on_intr(|| rustix::process::waitpid(Some(pid), options));
     let Some((_, status)) = ended.map_err(io::Error::from).or_throw(vm, "waitpid")? else {
         return Ok(Value::UNDEFINED);

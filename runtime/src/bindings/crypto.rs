@@ -118,9 +118,11 @@ fn algorithm(vm: &Vm, name: Value) -> JsResult<&'static Algorithm> {
 
 /// `pbkdf2(callback, algorithm, password, salt, rounds, length)`
 fn derive_key(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (derive, rounds) = (algorithm(vm, args.get(1))?.derive, args.get(4).to_uint32(vm)?);
+    let derive = algorithm(vm, args.get(1))?.derive;
+    let rounds = args.get(4).to_uint32(vm)?;
     let mut key = vec![0; args.get(5).to_uint32(vm)? as usize];
-    let (password, salt) = (view(vm, args.get(2))?.to_vec(), view(vm, args.get(3))?.to_vec());
+    let password = view(vm, args.get(2))?.to_vec();
+    let salt = view(vm, args.get(3))?.to_vec();
     perform(vm, args.get(0), ("pbkdf2", Vec::new()), move || {
         derive(&password, &salt, rounds, &mut key);
         Ok(Data::Buffer(key))

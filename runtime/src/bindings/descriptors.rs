@@ -93,7 +93,9 @@ pub fn done(result: io::Result<()>) -> Value {
 
 /// `watch(fd, callback, this)` gives a token. The callback gets the bits of what has become ready since its last call.
 fn watch(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (fd, scheduler, mut status) = (args.get(0).to_int32(vm)?, Scheduler::of(vm), Ok(()));
+    let fd = args.get(0).to_int32(vm)?;
+    let scheduler = Scheduler::of(vm);
+    let mut status = Ok(());
     let token = scheduler.schedule(vm, Task::new(vm, args.get(1), args.get(2), &[]), |event_loop, token| {
         status =
             event_loop.watch(token, &mut SourceFd(&fd), Interest::READABLE | Interest::WRITABLE | Interest::PRIORITY);
@@ -158,7 +160,8 @@ fn receive_with_descriptor(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// `sendWithDescriptor(fd, bytes, passed)` gives the number of bytes written.
 fn send_with_descriptor(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (passed, bytes) = ([foreign(vm, args.get(2))?], view(vm, args.get(1))?);
+    let passed = [foreign(vm, args.get(2))?];
+    let bytes = view(vm, args.get(1))?;
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
     let mut control = SendAncillaryBuffer::new(&mut space);
     control.push(SendAncillaryMessage::ScmRights(&passed));

@@ -30,7 +30,8 @@ fn parts(vm: &Vm, url: &Url) -> JsResult {
 
 /// `updateUrl(href, part, value)`. A value that does not suit is ignored.
 fn update_url(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (part, value) = (text(vm, args.get(1))?, text(vm, args.get(2))?);
+    let part = text(vm, args.get(1))?;
+    let value = text(vm, args.get(2))?;
     let mut url = Url::parse(&text(vm, args.get(0))?).map_err(|error| vm.type_error(error))?;
     match part.as_str() {
         "protocol" => _ = quirks::set_protocol(&mut url, &value),

@@ -56,7 +56,8 @@ pub static MEMBERS: &[Member] = &[
         Ok(done(on(vm, args, |socket| Ok(rustix::net::connect_unspec(socket)?))))
     }),
     Member::method("sendTo", 4, |vm, args| {
-        let (address, bytes) = (args.get(1).defined().map(|_| address(vm, args)).transpose()?, view(vm, args.get(3))?);
+        let address = args.get(1).defined().map(|_| address(vm, args)).transpose()?;
+        let bytes = view(vm, args.get(3))?;
         let send = |socket: &Socket| address.map_or_else(|| socket.send(&bytes), |to| socket.send_to(&bytes, &to?));
         Ok(answer(on(vm, args, send).map(Value::from)))
     }),
@@ -108,7 +109,8 @@ fn address(vm: &Vm, args: &Args<'_>) -> JsResult<io::Result<SockAddr>> {
 
 fn describe(vm: &Vm, address: Option<SocketAddr>) -> JsResult {
     let Some(address) = address else { return Ok(Value::UNDEFINED) };
-    let (host, family) = (string(vm, &address.ip().to_string())?, if address.is_ipv4() { "IPv4" } else { "IPv6" });
+    let host = string(vm, &address.ip().to_string())?;
+    let family = if address.is_ipv4() { "IPv4" } else { "IPv6" };
     Ok(super::record(
         vm,
         [("address", host), ("family", vm.intern(family).into()), ("port", Value::int(address.port().into()))],

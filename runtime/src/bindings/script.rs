@@ -27,13 +27,15 @@ pub static MEMBERS: &[Member] = &[
     Member::method("compileScript", 2, |vm, args| Ok(compile::script(vm, named(vm, args)?)?.into())),
     Member::method("compileCommonJs", 3, compile_common_js),
     Member::method("isModuleSyntax", 1, |vm, args| {
-        let (source, options) = (script::source_of(vm, args.get(0))?, compile::parser_options(vm, false));
+        let source = script::source_of(vm, args.get(0))?;
+        let options = compile::parser_options(vm, false);
         let is_common_js = upshift_frontend::parse_function_body(&source, &COMMON_JS, &options).is_ok();
         Ok((!is_common_js && parse_module(&Arena::new(), &source, &options).is_ok()).into())
     }),
     Member::method("moduleTree", 1, |vm, args| {
-        let (arena, source, options) =
-            (Arena::new(), script::source_of(vm, args.get(0))?, compile::parser_options(vm, false));
+        let arena = Arena::new();
+        let source = script::source_of(vm, args.get(0))?;
+        let options = compile::parser_options(vm, false);
         let parsed = parse_module(&arena, &source, &options).map_err(|error| vm.syntax_error(error))?;
         let tree =
             upshift_frontend::print::estree(&parsed, options.stack_limit).map_err(|error| vm.syntax_error(error))?;

@@ -67,7 +67,8 @@ pub static MEMBERS: &[Member] = &[
 /// The editor has a thread of its own, so that the loop goes on while it waits.
 fn read_line(vm: &Vm, args: &Args<'_>) -> JsResult {
     static EDITOR: Mutex<Option<DefaultEditor>> = Mutex::new(None);
-    let (prompt, history) = (text(vm, args.get(0))?, text(vm, args.get(1))?);
+    let prompt = text(vm, args.get(0))?;
+    let history = text(vm, args.get(1))?;
     // The editor may be in raw mode when the process ends.
     crate::inherited::remember_own_modes();
     let read = move || {

@@ -36,7 +36,8 @@ pub fn token(vm: &Vm, value: Value) -> JsResult<Token> {
 
 /// `startTimer(due, callback, this, ...arguments)`
 fn start_timer(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let (due, task) = (Millis(args.get(0).to_length(vm)?), Task::new(vm, args.get(1), args.get(2), args.rest(3)));
+    let due = Millis(args.get(0).to_length(vm)?);
+    let task = Task::new(vm, args.get(1), args.get(2), args.rest(3));
     Ok(Scheduler::of(vm).schedule(vm, task, |event_loop, token| event_loop.start_timer(token, due))?.0.into())
 }
 

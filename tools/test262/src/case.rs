@@ -119,7 +119,8 @@ fn run_in_mode(options: &Options, path: &Path, source: &str, metadata: &Metadata
     if output.status.code().is_none() && start.elapsed() >= options.timeout {
         return Outcome::Crashed(format!("no answer in {} s", options.timeout.as_secs()));
     }
-    let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    let stdout = String::from_utf8_lossy(&output.stdout);
+    let stderr = String::from_utf8_lossy(&output.stderr);
     match metadata.judge(output.status.code(), &stdout, &stderr) {
         Outcome::Failed(why) if mode == Mode::Strict => Outcome::Failed(format!("{why} (strict mode)")),
         Outcome::Crashed(why) => Outcome::Crashed(format!("{why} ({})", output.status)),

@@ -51,7 +51,8 @@ pub fn print_summary(results: &Results, depth: usize) {
     }
     let Tally { passed, failed, crashed, out_of_scope } = total;
     println!("\n{passed} passed, {failed} failed, {crashed} crashed or hung, {out_of_scope} out of scope");
-    let (in_scope, all) = (total.percent_of(total.in_scope()), total.percent_of(results.len()));
+    let in_scope = total.percent_of(total.in_scope());
+    let all = total.percent_of(results.len());
     println!("{in_scope:.2}% of the files in scope, {all:.2}% of all {} files", results.len());
 }
 

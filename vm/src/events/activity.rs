@@ -96,7 +96,8 @@ impl Sampler {
                 let wake = stopped.recv_timeout(SAMPLING_PERIOD);
                 // A sample weighs as much as the time since the one before, so the sum is right on a busy machine too.
                 let now = Instant::now();
-                let (activity, weight) = (usize::from(cell.0.load(Relaxed)), now - std::mem::replace(&mut last, now));
+                let activity = usize::from(cell.0.load(Relaxed));
+                let weight = now - std::mem::replace(&mut last, now);
                 // SAFETY: frames lie in stacks that stay mapped. A frame that has just ended gives a word that owns nothing.
                 let word_at = |address: usize| unsafe { AtomicUsize::from_ptr(address as *mut usize) }.load(Relaxed);
                 let owner = word_at(word_at(top_frame) + std::mem::offset_of!(Frame, owner));

@@ -81,7 +81,8 @@ pub(super) fn fields(event: &Event) -> Json {
             (function, json!({ "tier": tier.name(), "osr": osr, "reason": reason, "site": site(at) }))
         }
         Event::Deopt { function, tier, kind, osr, reason, site: at, expected, actual } => {
-            let (kind, at) = (kind.name(), at.as_ref().map(site));
+            let kind = kind.name();
+            let at = at.as_ref().map(site);
             let cause = json!({ "kind": kind, "reason": reason, "site": at, "expected": expected, "actual": actual });
             (function, merge(cause, json!({ "tier": tier.name(), "osr": osr })))
         }

@@ -177,7 +177,8 @@ impl FunctionData {
 
     pub(crate) fn native(vm: &Vm, native: &'static Native) -> Gc<FunctionData> {
         let kind = if native.is_constructor { FunctionKind::NativeConstructor } else { FunctionKind::Method };
-        let (origin, name) = (Origin::Native(native), vm.intern(native.name));
+        let origin = Origin::Native(native);
+        let name = vm.intern(native.name);
         let function = SourceFunction { origin, kind, name, length: native.length.into(), size_hint: 0 };
         let entry = match native.known {
             _ if vm.events.meter().is_some() => super::native::metered_entry,
@@ -355,14 +356,16 @@ impl FunctionData {
 
     /// Its source text, unless it is one of the engine's own.
     pub fn excerpt(&self) -> Option<Excerpt> {
-        let ((script, span), function) = (self.user_script()?, self.reference());
+        let (script, span) = self.user_script()?;
+        let function = self.reference();
         let start = script.source.offset(LineColumn { line: function.line, column: 1 })?;
         Some(Excerpt { text: script.source.slice(Span::new(start, span.end)).to_string(), function })
     }
 
     /// How events name this function.
     pub fn reference(&self) -> FunctionRef {
-        let (name, id) = (self.label(), self.id.0);
+        let name = self.label();
+        let id = self.id.0;
         let Origin::Source { script, span, .. } = &self.origin else {
             return FunctionRef { name, id, file: "<builtin>".into(), line: 0, column: 0 };
         };

@@ -83,7 +83,8 @@ impl Function {
         data: Gc<FunctionData>,
         context: Value,
     ) -> Gc<Function> {
-        let (data, context) = (Field::new(data), Field::new(context));
+        let data = Field::new(data);
+        let context = Field::new(context);
         let function = Function { object: Object::blank(vm), data, context, construction: Field::default() };
         vm.allocate_shaped(space, shape, 0, function)
     }
@@ -107,7 +108,8 @@ impl Function {
     /// Gives a bare function its `length`, `name` and `prototype`.
     #[cold]
     pub(crate) fn make_properties(&self, vm: &Vm) {
-        let (object, data) = (self.object(), self.data());
+        let object = self.object();
+        let data = self.data();
         let bare = object.shape(vm);
         let root = Shape::root(vm, bare.prototype(), bare.layout());
         bare.leave(vm);

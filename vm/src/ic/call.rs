@@ -63,7 +63,8 @@ impl CallSite {
 
     #[cold]
     fn learn(&self, vm: &Vm, holder: &impl HeapCell, owner: &FunctionData, callee: Value) {
-        let (before, literal) = (self.target(), callee.as_function().map(|function| function.data()));
+        let before = self.target();
+        let literal = callee.as_function().map(|function| function.data());
         let first = before == CallTarget::None && literal.is_some();
         self.closure.set(holder, first.then_some(callee));
         self.many.set(!first && (literal.is_none() || self.literal.get() != literal));

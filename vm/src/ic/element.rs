@@ -31,7 +31,8 @@ impl PropertySite {
     #[inline(always)]
     pub fn try_load_element(&self, target: Value, key: Value) -> Option<Value> {
         // A negative index turns into one that is out of bounds.
-        let (index, kind) = (key.as_int()? as isize as usize, target.kind()?);
+        let index = key.as_int()? as isize as usize;
+        let kind = target.kind()?;
         if let Some(array) = target.as_array() {
             return self.knows_array(array.elements_kind()).then(|| array.object().dense_element(index))?;
         }
@@ -132,7 +133,8 @@ impl PropertySite {
             Some(vm.char_string(unit).into())
         } else if let Some(array) = target.as_typed_array().filter(|array| array.object().kind() <= Kind::Float64Array)
         {
-            let (element, kind) = (array.load_number(typed_index(key)?), array.object().kind());
+            let element = array.load_number(typed_index(key)?);
+            let kind = array.object().kind();
             self.learn_kind(vm, kind);
             if kind == Kind::Uint32Array && element.is_some_and(Value::is_double) {
                 self.learn(vm, SiteFlags::WIDE_VALUE);

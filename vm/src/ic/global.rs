@@ -84,7 +84,8 @@ impl GlobalSite {
             cell.store(cell.narrow_and_admit(vm, self.key, value));
             return Ok(());
         }
-        let (lexicals, global) = (self.owner.realm.lexicals(vm), self.owner.realm.global(vm));
+        let lexicals = self.owner.realm.lexicals(vm);
+        let global = self.owner.realm.global(vm);
         let strict = self.access == GlobalAccess::Store { strict: true };
         let result = match lexicals.ordinary_get_own_property(vm, self.key) {
             Some(binding) if binding.value.is_hole() => Err(self.uninitialized(vm)),
@@ -108,7 +109,8 @@ impl GlobalSite {
         let cell = found
             .filter(|(holder, property)| usable(property.attributes) && holder.interceptor(vm, self.key).is_none())
             .map(|(holder, _)| holder.watch_property(vm, self.key).0);
-        let (before, ran) = (self.cell.replace(cell), self.executed.replace(true));
+        let before = self.cell.replace(cell);
+        let ran = self.executed.replace(true);
         if before != cell || !ran {
             let state =
                 |cell: Option<_>| format!("global `{}`{}", self.key, if cell.is_some() { "" } else { ", uncached" });

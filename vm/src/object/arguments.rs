@@ -27,7 +27,8 @@ impl Alias {
     }
 
     fn find(vm: &Vm, arguments: Gc<Object>, key: PropertyKey) -> Option<Alias> {
-        let (map, entry) = (Alias::map_of(vm, arguments), FIRST_ENTRY + key.as_index()? as usize);
+        let map = Alias::map_of(vm, arguments);
+        let entry = FIRST_ENTRY + key.as_index()? as usize;
         let bits = map.values().get(entry)?.as_int()?;
         let attributes = Attributes::from_bits_retain(bits as u8);
         Some(Alias { map, entry, index_in_context: (bits as u32 >> u8::BITS) as usize, attributes })

@@ -151,7 +151,8 @@ impl JsArray {
     /// Makes the array's kind cover `kind` too.
     #[inline(always)]
     pub fn widen(&self, kind: ElementsKind) {
-        let (old, new) = (self.elements_kind(), self.elements_kind() | kind);
+        let old = self.elements_kind();
+        let new = self.elements_kind() | kind;
         self.elements_kind.set(new);
         if new.is_double() && !old.is_double() {
             self.box_as_doubles();

@@ -168,7 +168,8 @@ impl Descriptor {
         attributes.set(Attributes::ENUMERABLE, self.enumerable.or(old.enumerable) == Some(true));
         attributes.set(Attributes::CONFIGURABLE, self.configurable.or(old.configurable) == Some(true));
         if self.is_accessor() || old.is_accessor() && !self.is_data() {
-            let (getter, setter) = (self.get.or(old.get).unwrap_or_default(), self.set.or(old.set).unwrap_or_default());
+            let getter = self.get.or(old.get).unwrap_or_default();
+            let setter = self.set.or(old.set).unwrap_or_default();
             return Property::new(Accessor::new(vm, getter, setter), attributes | Attributes::ACCESSOR);
         }
         attributes.set(Attributes::WRITABLE, self.writable.or(old.writable) == Some(true));

@@ -104,7 +104,8 @@ impl Object {
         if shape.has(ShapeFlags::PROTOTYPE) && shape.realm.get().is_some() {
             vm.bare_builtin_prototypes.fire(vm, &|| "a builtin prototype was given an element".into());
         }
-        let (array, at) = (self.as_array(), index as usize);
+        let array = self.as_array();
+        let at = index as usize;
         let fits = |store: Gc<ValueArray>| at < store.len() + MAX_GAP && at < JsArray::MAX_DENSE;
         if property.attributes == Attributes::DEFAULT && self.dense_elements().is_some_and(fits) {
             let store = self.reserve_elements(vm, at + 1);
@@ -206,7 +207,8 @@ impl Object {
 impl JsArray {
     /// Sets a writable length. Returns false if an element that cannot be deleted kept it from shrinking that far.
     pub fn resize(&self, vm: &Vm, length: u32) -> bool {
-        let (object, old) = (self.object(), self.length());
+        let object = self.object();
+        let old = self.length();
         if length > old {
             self.widen(ElementsKind::HOLEY);
             if length > JsArray::MAX_PREALLOCATED && object.dense_elements().is_some_and(|e| e.len() < length as usize)

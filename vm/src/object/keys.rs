@@ -27,7 +27,8 @@ impl ForInKeys {
             return Ok(ValueArray::from_slice(vm, &result));
         }
         // The list keeps the set's keys alive.
-        let (mut seen, mut kept) = (FxHashSet::default(), List::new(vm));
+        let mut seen = FxHashSet::default();
+        let mut kept = List::new(vm);
         let mut next = Some(object);
         for _ in 0..Vm::MAX_PROTOTYPE_STEPS {
             let Some(holder) = next else { return Ok(ValueArray::from_slice(vm, &result)) };
@@ -114,7 +115,8 @@ impl Object {
         wanted: impl Fn(PropertyKey) -> bool,
         mut visit: impl FnMut(PropertyKey, Value) -> JsResult<()>,
     ) -> JsResult<()> {
-        let (this, shape) = (self.gc(), self.complete_shape(vm));
+        let this = self.gc();
+        let shape = self.complete_shape(vm);
         let mut read = |key, property: Option<Property>| match property.filter(|property| property.is_enumerable()) {
             Some(_) if shape.exotic.is_some() => visit(key, this.get(vm, key)?),
             Some(property) => visit(key, property.read(vm, this.into())?),

@@ -63,7 +63,8 @@ impl Object {
 
     #[inline(always)]
     fn entry_property(&self, vm: &Vm, table: Gc<Table>, entry: Entry) -> Option<Property> {
-        let (value, attributes) = (table.value(entry), table.attributes(entry));
+        let value = table.value(entry);
+        let attributes = table.attributes(entry);
         let value = match attributes {
             _ if attributes.contains(Attributes::ABSENT) => return None,
             _ if attributes.contains(Attributes::UNMADE) => self.make_entry(vm, table.key(entry), value),
@@ -449,7 +450,8 @@ fn overwrite_entry(vm: &Vm, table: Gc<Table>, entry: Entry, value: Value) {
 fn release_cell(vm: &Vm, table: Gc<Table>, entry: Entry, what: &str) {
     let attributes = table.attributes(entry);
     if attributes.contains(Attributes::IN_CELL) {
-        let (cell, key) = (cell_of(table.value(entry)), table.key(entry));
+        let cell = cell_of(table.value(entry));
+        let key = table.key(entry);
         table.update(entry, cell.value(), attributes - Attributes::IN_CELL);
         table.evict_guest(vm, key);
         cell.retire(vm, &|| format!("`{key}` {what}"));

@@ -47,7 +47,8 @@ impl BinaryOp {
                 return Ok(left.to_js_string(vm)?.concat(vm, right.to_js_string(vm)?)?.into());
             }
         }
-        let (left, right) = (left.to_numeric(vm)?, right.to_numeric(vm)?);
+        let left = left.to_numeric(vm)?;
+        let right = right.to_numeric(vm)?;
         if let (Some(left), Some(right)) = (left.as_number(), right.as_number()) {
             return Ok(Value::number(self.on_numbers(left, right)));
         }

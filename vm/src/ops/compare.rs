@@ -33,7 +33,8 @@ impl Comparison {
             Comparison::StrictEqual => Ok(left.strictly_equals(vm, right)),
             Comparison::Equal => left.loosely_equals(vm, right),
             _ => {
-                let (left, right) = (left.to_primitive(vm, Hint::Number)?, right.to_primitive(vm, Hint::Number)?);
+                let left = left.to_primitive(vm, Hint::Number)?;
+                let right = right.to_primitive(vm, Hint::Number)?;
                 Ok(self.holds(order_of_primitives(vm, left, right)?))
             }
         }

@@ -58,7 +58,8 @@ impl Capability {
         let executor = Function::native(vm, &EXECUTOR, &[Value::UNDEFINED; 2]);
         let promise = vm.construct(constructor, &[executor.into()], constructor)?;
         let functions: Gc<ValueArray> = executor.context().cast().expect("the executor has captures");
-        let (resolve, reject) = (functions.get(0), functions.get(1));
+        let resolve = functions.get(0);
+        let reject = functions.get(1);
         if !resolve.is_callable() || !reject.is_callable() {
             return Err(vm.type_error("Promise resolve or reject function is not callable"));
         }

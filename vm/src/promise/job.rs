@@ -150,7 +150,8 @@ impl Job {
 
     /// Queues a promise's reactions, oldest first.
     pub(super) fn enqueue_in_reverse(vm: &Vm, newest: Option<Gc<Job>>, result: Settled) {
-        let (mut older, mut reversed) = (newest, None);
+        let mut older = newest;
+        let mut reversed = None;
         while let Some(job) = older {
             older = job.next.get();
             job.next.set(&*job, reversed.replace(job));
@@ -164,7 +165,8 @@ impl Job {
     }
 
     fn run(&self, vm: &Vm) -> JsResult<()> {
-        let (argument, rejected) = (self.argument.get(), self.rejected.get());
+        let argument = self.argument.get();
+        let rejected = self.rejected.get();
         let result = if rejected { Err(argument) } else { Ok(argument) };
         match &self.action {
             Action::Continue { continuation, data } => continuation(vm, data.get(), result),

@@ -173,8 +173,8 @@ impl Realm {
                 CommonShape::AsyncFunction => bare(Intrinsic::AsyncFunctionPrototype),
                 CommonShape::AsyncGeneratorFunction => bare(Intrinsic::AsyncGeneratorFunctionPrototype),
                 CommonShape::RegExp => {
-                    let (key, root) =
-                        (vm.name(Name::lastIndex), root(Intrinsic::RegExpPrototype, Layout::of(Kind::Instance)));
+                    let key = vm.name(Name::lastIndex);
+                    let root = root(Intrinsic::RegExpPrototype, Layout::of(Kind::Instance));
                     let shape = root.with_field(vm, key, Attributes::WRITABLE, Value::UNDEFINED);
                     shape.field(0).cell.overwritten(vm, key);
                     shape

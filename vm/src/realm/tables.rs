@@ -131,7 +131,8 @@ impl Member {
         match &self.value {
             MemberValue::Native(native) => function(native),
             MemberValue::Script(builtin) => {
-                let (origin, name) = (Origin::Builtin(builtin), vm.intern(builtin.name));
+                let origin = Origin::Builtin(builtin);
+                let name = vm.intern(builtin.name);
                 let source = SourceFunction {
                     origin,
                     kind: FunctionKind::Method,
@@ -171,7 +172,8 @@ impl Object {
         let table = self.make_dictionary(vm);
         self.shape(vm).realm.set(Some(vm.realm()));
         for member in members {
-            let (key, attributes) = (member.key(vm), member.attributes | Attributes::UNMADE | Attributes::PRISTINE);
+            let key = member.key(vm);
+            let attributes = member.attributes | Attributes::UNMADE | Attributes::PRISTINE;
             self.unwatch_property(vm, key, "was defined");
             match table.find(key) {
                 Some(entry) => table.update(entry, member.to_word(), attributes),
@@ -198,7 +200,8 @@ impl Realm {
                     Object::allocate(vm, Space::Old, Shape::root(vm, prototype, Layout::ordinary(0)), &[])
                 }
                 Base::Function(native, prototype) => {
-                    let (prototype, layout) = (self.intrinsic(vm, *prototype), Layout::of(crate::Kind::Function));
+                    let prototype = self.intrinsic(vm, *prototype);
+                    let layout = Layout::of(crate::Kind::Function);
                     let shape = Shape::new_root(vm, Some(prototype), layout, ShapeFlags::BARE_FUNCTION);
                     Function::allocate(vm, Space::Old, shape, self.native_data(vm, native), vm.empty_array().into())
                         .object()

@@ -107,7 +107,8 @@ impl JsString {
         if let Some(base) = base.filter(|base| base.is_interned() && base.length == self.length) {
             return base;
         }
-        let (hash, text) = (self.hash(vm), self.text(vm));
+        let hash = self.hash(vm);
+        let text = self.text(vm);
         let interned = vm.strings.find(hash, text).unwrap_or_else(|| {
             let in_place = base.is_none() && self.header.is_old();
             vm.strings.insert(hash, if in_place { self.gc() } else { JsString::copy(vm, Space::OldData, text) })
@@ -159,7 +160,8 @@ impl Vm {
     }
 
     pub fn number_to_string(&self, number: f64) -> Gc<JsString> {
-        let (cache, key) = (self.strings.numbers.get().expect("the engine is set up"), Value::number(number));
+        let cache = self.strings.numbers.get().expect("the engine is set up");
+        let key = Value::number(number);
         let slot = 2 * ((key.bits() ^ key.bits() >> 32) as usize % NUMBER_CACHE_SIZE);
         if let Some(string) = cache.get(slot + 1).as_string().filter(|_| cache.get(slot) == key) {
             return string;

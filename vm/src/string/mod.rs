@@ -196,7 +196,8 @@ impl JsString {
                 return U::copy(target, text);
             }
             let pair = string.as_pair().expect("it is a rope");
-            let (left, right) = (pair.first.get(), pair.second.get().as_string().expect("it is a rope"));
+            let left = pair.first.get();
+            let right = pair.second.get().as_string().expect("it is a rope");
             let (head, tail) = target.split_at_mut(left.len());
             if left.len() < right.len() {
                 left.write(head);
@@ -218,7 +219,8 @@ impl JsString {
 
     #[inline]
     pub fn concat(&self, vm: &Vm, right: Gc<JsString>) -> JsResult<Gc<JsString>> {
-        let (length, wide) = (self.len() + right.len(), self.is_wide() || right.is_wide());
+        let length = self.len() + right.len();
+        let wide = self.is_wide() || right.is_wide();
         if self.is_empty() || right.is_empty() {
             return Ok(if self.is_empty() { right } else { self.gc() });
         }

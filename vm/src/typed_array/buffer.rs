@@ -54,14 +54,16 @@ impl ArrayBuffer {
         block: Block,
         max_length: Option<usize>,
     ) -> Gc<Instance<ArrayBuffer>> {
-        let (length, block) = (block.size().into(), block.into());
+        let length = block.size().into();
+        let block = block.into();
         let (detached, views) = Default::default();
         Instance::new(vm, prototype, ArrayBuffer { block, shared: None, length, max_length, detached, views })
     }
 
     /// A SharedArrayBuffer of `memory`, which may come from another thread.
     pub fn from_shared(vm: &Vm, prototype: Gc<Object>, memory: Arc<SharedMemory>) -> Gc<Instance<ArrayBuffer>> {
-        let (length, max_length) = (memory.length.load(SeqCst).into(), memory.growable.then(|| memory.block.size()));
+        let length = memory.length.load(SeqCst).into();
+        let max_length = memory.growable.then(|| memory.block.size());
         let (block, detached, views) = Default::default();
         Instance::new(vm, prototype, ArrayBuffer { block, shared: Some(memory), length, max_length, detached, views })
     }
@@ -124,7 +126,8 @@ impl ArrayBuffer {
 
     /// Makes the block right for `length`. A new one has room to grow, up to `limit`.
     fn fit_block(&self, vm: &Vm, length: usize, limit: usize) -> JsResult<()> {
-        let (capacity, kept) = (self.block.borrow().size(), length.min(self.length.get()));
+        let capacity = self.block.borrow().size();
+        let kept = length.min(self.length.get());
         if (capacity / 4..=capacity).contains(&length) {
             self.bytes(vm)[kept..].iter().for_each(|byte| byte.set(0));
             return Ok(());
@@ -140,8 +143,8 @@ impl ArrayBuffer {
     /// The end of 25.1.3.3 ArrayBufferCopyAndDetach. The memory moves, and is copied only if its size is wrong.
     pub fn transfer(&self, vm: &Vm, length: u64, max_length: Option<usize>) -> JsResult<Gc<Instance<ArrayBuffer>>> {
         let prototype = vm.intrinsic(Intrinsic::ArrayBufferPrototype);
-        let (length, target) =
-            (Block::check_size(vm, length)?, ArrayBuffer::from_block(vm, prototype, Block::EMPTY, max_length));
+        let length = Block::check_size(vm, length)?;
+        let target = ArrayBuffer::from_block(vm, prototype, Block::EMPTY, max_length);
         self.fit_block(vm, length, length)?;
         target.block.swap(&self.block);
         target.length.set(length);
@@ -160,7 +163,8 @@ impl ArrayBuffer {
     #[inline(never)]
     fn set_length(&self, vm: &Vm, length: usize, what: &str) {
         self.length.set(length);
-        let (start, mut changed) = (self.start(), false);
+        let start = self.start();
+        let mut changed = false;
         if let Some(views) = self.views.get() {
             views.for_each(|view| changed |= view.fit(start, (!self.is_detached()).then_some(length)));
         }

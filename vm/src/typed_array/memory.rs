@@ -119,7 +119,8 @@ impl SharedMemory {
     /// CreateSharedByteDataBlock. `length` is at most `max_length`.
     pub fn new(vm: &Vm, length: u64, max_length: Option<u64>) -> JsResult<Arc<SharedMemory>> {
         let block = Block::zeroed(vm, max_length.unwrap_or(length))?;
-        let (length, growable) = (AtomicUsize::new(block.size().min(length as usize)), max_length.is_some());
+        let length = AtomicUsize::new(block.size().min(length as usize));
+        let growable = max_length.is_some();
         Ok(Arc::new(SharedMemory { block, length, growable, waiters: Mutex::default() }))
     }
 

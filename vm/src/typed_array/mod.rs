@@ -187,7 +187,8 @@ impl TypedArray {
     /// 10.4.5.17 TypedArrayGetElement
     #[inline]
     pub fn get(&self, vm: &Vm, index: usize) -> Option<Value> {
-        let (data, element_type) = (self.data.get(), self.element_type);
+        let data = self.data.get();
+        let element_type = self.element_type;
         // SAFETY: the index is in bounds, and elements are aligned.
         let bits = (index < self.current_length(vm)).then(|| unsafe {
             match element_type.size() {
@@ -284,7 +285,8 @@ impl Instance<TypedArray> {
     #[inline(always)]
     pub fn try_store_number(&self, index: usize, value: Value) -> bool {
         let Some(float) = value.as_number().filter(|_| index < self.length.get()) else { return false };
-        let (data, kind) = (self.data.data.get(), self.object().kind());
+        let data = self.data.data.get();
+        let kind = self.object().kind();
         let int = match value.as_int() {
             Some(int) => Some(int),
             None if kind == Kind::Uint8ClampedArray => None,

@@ -119,7 +119,8 @@ impl Printer<'_, '_> {
     }
 
     fn function(&mut self, kind: &str, id: FunctionId) -> Printed {
-        let (arena, summary) = (Arena::new(), self.unit.function(id));
+        let arena = Arena::new();
+        let summary = self.unit.function(id);
         let unit = self.parse(&arena, id)?;
         let name = summary.name().filter(|_| !summary.kind().is_class_constructor());
         let has_expression_body = summary.flags().contains(FunctionFlags::EXPRESSION_BODY);

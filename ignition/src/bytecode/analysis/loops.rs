@@ -38,7 +38,8 @@ impl Loops {
         }
         loops.sort_unstable_by_key(|found| found.header);
 
-        let (mut current, mut next) = (None::<LoopId>, 0);
+        let mut current = None::<LoopId>;
+        let mut next = 0;
         for &(offset, instr, _) in instrs {
             if let Some(entered) = loops.get_mut(next).filter(|candidate| candidate.header == offset) {
                 entered.parent = current.replace(LoopId(next as u32));
