@@ -70,7 +70,7 @@ require('../options/fixtures/outcomes.js')({
   'kill of no process': () => process.kill(null, 0),
   'a mask that is no number': () => process.umask('rwx'),
   'an inherited descriptor': () => inShell('exec 7</dev/null; exec "$0" -p "$1"', 'child_process.spawnSync("test", ["-e", "/proc/self/fd/7"]).status'),
-  "a child's ignored signals": () => inShell('trap "" HUP QUIT USR2; exec "$0" -p "$1"', '/SigIgn:\\s*\\w{8}(\\w+)/.exec(child_process.execSync("exec cat /proc/self/status"))[1] & 0x7fffffff'),
+  "a child's ignored signals": () => inShell('trap "" HUP QUIT USR2; exec "$0" -p "$1"', 'parseInt(/SigIgn:\\s*\\w{8}(\\w+)/.exec(child_process.execSync("exec cat /proc/self/status"))[1], 16) & 0x7fffffff'),
   "the flags of standard input after SIGTERM": () => inShell('(echo a; sleep 1; echo b) | { "$0" -e "$1"; cat; } 2>/dev/null', 'process.stdin.once("data", () => process.kill(process.pid))'),
   'chdir in a worker': () => inWorker('process.chdir("/")'),
   'umask in a worker': () => inWorker('process.umask(0)'),
