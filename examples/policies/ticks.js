@@ -1,7 +1,7 @@
 // The built-in policy `ticks` with its default thresholds, as a start for your own:
 //
 //   upshift --policy=examples/policies/ticks.js --trace-opt examples/tiering.js
-const MAGLEV = { budget: 24576, ticks: 0, allowancePerTick: 200 };
+const MAGLEV = { budget: 32768, ticks: 0, allowancePerTick: 200 };
 const TURBOFAN = { budget: 147456, ticks: 2, allowancePerTick: 1200 };
 const TICKS_IN_MAGLEV = 60;
 

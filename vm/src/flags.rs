@@ -113,7 +113,7 @@ flags! {
         /// a function with fewer bytes of bytecode may be optimized early
         max_bytecode_size_for_early_opt: u32 = 90;
         /// bytes of bytecode that a function without native code runs between two ticks, at most
-        interrupt_budget_for_maglev: u32 = 24 * 1024, in 1..=i32::MAX as u32;
+        interrupt_budget_for_maglev: u32 = 32 * 1024, in 1..=i32::MAX as u32;
         /// ticks with stable feedback before a function gets quick code
         ticks_before_maglev: u32 = 0, in 0..=1_000_000;
         /// bytes of bytecode for which a function needs one more tick to get quick code
