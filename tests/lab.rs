@@ -167,7 +167,7 @@ fn names_stay_text_in_pages_and_csv() {
     assert!(csv.contains(",'=1+1") && !csv.contains(",=1+1"), "{csv}");
 
     lab(&["report", &results, "--out", &report]);
-    lab(&["inspect", ODD_NAMES, "--function", "</script>", "--out", &inspection]);
+    lab(&["inspect", ODD_NAMES, "--function", "</script>", "--flags", QUICK_CLIMB, "--out", &inspection]);
     for (page, part) in [(report, "<svg"), (inspection, "Cranelift")] {
         let document = rendered(&page);
         assert!(document.contains("&lt;/script&gt;") && document.contains(part), "{page}");
