@@ -18,8 +18,11 @@ const LOOK_MS = 2;
 /** Flags that would have a child run our code again, or write to our files. */
 const NOT_INHERITED = /^(-e|-p|-pe|--eval|--print|--events|--record.schedule|--replay.schedule|--record.listings)\b/;
 
+const handedOver = new WeakSet();
+
 /** A socket that a child reads is paused here, or each would get a part of the data. */
 function handOver(socket) {
+  handedOver.add(socket);
   socket.pause();
   socket._handle.setReading(false);
   socket._readableState.reading = false;
@@ -69,7 +72,8 @@ class ChildProcess extends EventEmitter {
     if (error) this.emit('error', error);
     else this.emit('exit', code, signal);
     // Output that nobody reads would keep `close` from coming.
-    loop.nextTick(() => this.stdio.forEach((stream) => stream?.readable && !stream._readableState.readableListening && stream.resume()));
+    const isUnread = (stream) => stream?.readable && !stream._readableState.readableListening && !handedOver.has(stream);
+    loop.nextTick(() => this.stdio.filter(isUnread).forEach((stream) => stream.resume()));
     this.#release();
   }
 

@@ -59,6 +59,13 @@ require('../options/fixtures/outcomes.js')({
     const second = cp.spawn('sh', ['-c', 'sleep 0.2; wc -l'], { stdio: [first.stdout, 'pipe', 'ignore'] });
     return (await text(second.stdout)).trim();
   },
+  async 'a child piped to one that reads only after its end'() {
+    const first = cp.spawn('seq', ['1000']);
+    const second = cp.spawn('sh', ['-c', 'read go; wc -l <&3'], { stdio: ['pipe', 'pipe', 'ignore', first.stdout] });
+    await once(first, 'exit');
+    setTimeout(() => second.stdin.end('go\n'), 20);
+    return (await text(second.stdout)).trim();
+  },
   'exec of a child that outlives a signal': () => new Promise((resolve) => {
     const child = cp.exec('trap "" TERM; echo a; (sleep 0.4; echo c) & sleep 0.1; echo b', (_, output) => resolve(output));
     child.stdout.once('data', () => child.kill());
@@ -79,7 +86,7 @@ require('../options/fixtures/outcomes.js')({
     for (const trackUnmanagedFds of [true, false]) {
       const worker = new Worker('require("fs").openSync(require("worker_threads").workerData, "w")', { eval: true, workerData: `file-${trackUnmanagedFds}`, trackUnmanagedFds });
       await once(worker, 'exit');
-      isOpen.push(cp.execSync(`ls -l /proc/${process.pid}/fd`).includes(`file-${trackUnmanagedFds}`));
+      isOpen.push(cp.execSync(`ls -l /proc/${process.pid}/fd 2>&1; true`).includes(`file-${trackUnmanagedFds}`));
     }
     return isOpen;
   },
