@@ -54,7 +54,8 @@ function fit() {
   const groups = [
     [['bytecode'], activity('interpreter')],
     [['native-node'], activity('native')],
-    [['builtin-call', 'regexp-step'], activity('builtins')],
+    [['helper-call'], activity('helpers')],
+    [['builtin-call', 'leaf-call', 'regexp-step'], activity('builtins')],
     [['allocated-byte'], activity('collector')],
     [['source-unit', 'built-node'], activity('compilers'), (flags) => flags['concurrent-recompilation']],
     [['pass-node', 'cranelift-instruction'], (profile) => profile.compile_ms],

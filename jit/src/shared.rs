@@ -8,7 +8,7 @@ use upshift_vm::events::Work;
 use upshift_vm::{Code, Gc, Vm};
 
 use crate::deopt::{self, ExitCountdown};
-use crate::lower::{Environment, Metering};
+use crate::lower::{Environment, Observation, Tally};
 use crate::pretenuring::Pretenuring;
 
 const MAX_TENURED_WORDS: usize = 128;
@@ -40,6 +40,7 @@ impl Shared {
     }
 
     pub fn environment(&self, vm: &Vm, code: Gc<Code>) -> Environment {
+        let is_observed = vm.events.is_recording() && !vm.flags.predictable || vm.flags.record_slow_paths;
         Environment {
             tier: code.tier,
             is_osr: code.osr_offset.is_some(),
@@ -55,13 +56,22 @@ impl Shared {
 
             exit_countdown: (vm.flags.deopt_every_n_times > 0).then(|| vm.state::<ExitCountdown>().0.as_ptr() as usize),
             explains_exits: deopt::are_explained(vm),
-            is_sampled: vm.events.is_recording() && !vm.flags.predictable,
+            observation: is_observed.then(|| Observation {
+                detour: vm.events.detour_address(),
+                position: vm.flags.record_slow_paths.then(|| vm.events.slow_paths.position_address()),
+            }),
             is_terminable: vm.is_terminable.get(),
             has_locations: vm.flags.record_listings,
-            metering: vm.events.meter().map(|meter| Metering {
-                count: meter.count_address(Work::NativeNode),
-                picoseconds: meter.picoseconds(Work::NativeNode),
-                account: code.function.account().map(|account| account.native_address(code.tier)),
+            metering: vm.events.meter().map(|meter| {
+                [Work::NativeNode, Work::HelperCall, Work::LeafCall].map(|work| Tally {
+                    work,
+                    count: meter.count_address(work),
+                    picoseconds: meter.picoseconds(work),
+                    account: code.function.account().map(|account| match work {
+                        Work::NativeNode => account.native_address(code.tier),
+                        _ => account.address(work.activity()),
+                    }),
+                })
             }),
         }
     }

@@ -40,7 +40,7 @@ pub enum Command {
     },
     /// Why is this slow?
     Explain {
-        /// How many functions to explain
+        /// How many slow paths and functions to explain
         #[arg(long, value_name = "N", default_value_t = 12)]
         top: usize,
         #[command(flatten)]

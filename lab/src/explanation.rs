@@ -1,4 +1,4 @@
-//! The story of each hot function, in words.
+//! A run in words: its slow paths, and the story of each hot function.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -7,10 +7,12 @@ use std::path::Path;
 use upshift_tiering::Tier;
 
 use crate::profile::in_millis;
-use crate::stream::{FunctionId, Line, Site, display_name, display_place, display_tier};
+use crate::stream::{FunctionId, Line, Site, display_name, display_place, display_tier, millis};
 
 /// Below this share of the time, a function is explained only if it has ticked.
 const HOT_SHARE: f64 = 0.01;
+/// Below this share, a slow path is only counted.
+const SLOW_SHARE: f64 = 0.005;
 const MOST_STEPS: usize = 30;
 const MOST_QUOTED: usize = 120;
 
@@ -46,6 +48,7 @@ impl Story<'_> {
 /// The time of each activity, with as much of `native` under the names of the tiers as is known to be theirs.
 fn times(line: &Line) -> BTreeMap<String, f64> {
     let mut micros = line.activity_us.clone();
+    micros.remove("recording");
     for (tier, &time) in &line.native_us {
         micros.entry("native".into()).and_modify(|native| *native = native.saturating_sub(time));
         micros.insert(tier.clone(), time);
@@ -65,7 +68,35 @@ fn place(site: &Site) -> String {
     display_place(&site.file, site.line)
 }
 
-/// `folder` is where the program ran, if not here.
+/// The time of a run, without what the counting of its slow paths took.
+fn total_ms(summary: &Line) -> f64 {
+    summary.ms() - summary.activity_us.get("recording").copied().map_or(0.0, millis)
+}
+
+/// Where the time went, and the slow paths that took most of it. `folder` is where the program ran, if not here.
+pub fn overview(lines: &[Line], folder: Option<&Path>, top: usize) -> String {
+    let summary = &lines[lines.len() - 1];
+    let total = total_ms(summary);
+    let mut teller = Teller::new(folder);
+    _ = writeln!(teller.text, "{total:.1} ms: {}", shares(&times(summary)));
+    let mut paths: Vec<_> = summary.slow_paths.iter().collect();
+    paths.sort_by(|a, b| b.ms().total_cmp(&a.ms()));
+    let shown = paths.iter().take(top).take_while(|path| path.ms() > SLOW_SHARE * total).count();
+    for path in &paths[..shown] {
+        let reason = Some(path.reason()).filter(|reason| !reason.is_empty()).map(|reason| format!(": {reason}"));
+        let share = path.ms() / total * 100.0;
+        teller.say(Some(path.ms()), &format!("{share:.0}% in {}{}", path.label(), reason.unwrap_or_default()));
+        teller.quote(&path.site);
+        teller.say(None, &format!("  {}", path.origins()));
+    }
+    let rest: f64 = paths[shown..].iter().map(|path| path.ms()).sum();
+    if rest > SLOW_SHARE * total {
+        teller.say(Some(rest), &format!("{:.0}% in {} other slow paths", rest / total * 100.0, paths.len() - shown));
+    }
+    teller.text
+}
+
+/// The [`overview`], and then the stories.
 pub fn explain(lines: &[Line], folder: Option<&Path>, top: usize) -> String {
     let config = &lines[0];
     let summary = &lines[lines.len() - 1];
@@ -83,15 +114,14 @@ pub fn explain(lines: &[Line], folder: Option<&Path>, top: usize) -> String {
         }
     }
     let is_hot = |story: &Story<'_>| {
-        let takes_time = story.ms() - story.times.get("compilers").unwrap_or(&0.0) >= HOT_SHARE * summary.ms();
+        let takes_time = story.ms() - story.times.get("compilers").unwrap_or(&0.0) >= HOT_SHARE * total_ms(summary);
         takes_time || story.last("tick").is_some()
     };
     let mut stories: Vec<_> = stories.into_values().filter(is_hot).collect();
     stories.sort_by(|a, b| b.ms().total_cmp(&a.ms()));
 
-    let mut teller = Teller { text: String::new(), folder: folder.unwrap_or(Path::new("")), files: BTreeMap::new() };
-    _ = writeln!(teller.text, "{:.1} ms: {}", summary.ms(), shares(&times(summary)));
-    stories.iter().take(top).for_each(|story| teller.tell(story, summary.ms(), config));
+    let mut teller = Teller { text: overview(lines, folder, top), ..Teller::new(folder) };
+    stories.iter().take(top).for_each(|story| teller.tell(story, total_ms(summary), config));
     if stories.len() > top {
         _ = writeln!(teller.text, "\n{} more functions are hot: see --top", stories.len() - top);
     }
@@ -104,7 +134,11 @@ struct Teller<'a> {
     files: BTreeMap<String, String>,
 }
 
-impl Teller<'_> {
+impl<'a> Teller<'a> {
+    fn new(folder: Option<&'a Path>) -> Teller<'a> {
+        Teller { text: String::new(), folder: folder.unwrap_or(Path::new("")), files: BTreeMap::new() }
+    }
+
     fn say(&mut self, time: Option<f64>, words: &str) {
         _ = writeln!(self.text, "  {:>10}  {words}", time.map(|ms| format!("{ms:.1} ms")).unwrap_or_default());
     }

@@ -7,7 +7,7 @@
 //! | `cli`, `commands` | the command line; each command makes a [`Plan`](results::Plan) |
 //! | `program`, `trial` | what is run, and running it once |
 //! | `session` | running all of a plan's trials, with progress, saving and resuming |
-//! | `stream`, `profile`, `explanation` | reading an event stream, and what is kept of it |
+//! | `stream`, `profile`, `explanation`, `slow_paths` | reading an event stream, and what is kept of it |
 //! | `results` | the saved format |
 //! | `statistics`, `analysis` | from samples to ratios and verdicts |
 //! | `tables`, `output` | showing results: as text, a page, CSV or a trace |
@@ -25,6 +25,7 @@ mod profile;
 mod program;
 mod results;
 mod session;
+mod slow_paths;
 mod statistics;
 mod stream;
 mod tables;

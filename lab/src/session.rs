@@ -169,9 +169,26 @@ impl<'a> Session<'a> {
             flags.push(format!("--replay-schedule={}", path.display()));
         }
         let recorded = slot.run.is_none() || *clock == Clock::Virtual && slot.run == Some(0);
-        let (mut sample, lines) = self.runner.run((program, &configs[slot.config.0], *clock), recorded, &flags)?;
-        if let (Study::Explain { top }, Some(profile)) = (study, &mut sample.profile) {
-            profile.explanation = explanation::explain(&lines, program.folder.as_deref(), *top);
+        let config = &configs[slot.config.0];
+        let &Study::Explain { top } = study else {
+            return Ok(Trial { slot, sample: self.runner.run((program, config, *clock), recorded, &flags)?.0 });
+        };
+        // The virtual clock has one price for all helpers, so it ranks slow paths only if the user asks for it.
+        let ranks_apart = self.options.workload.clock.is_none();
+        let census = ["--record-slow-paths".to_owned()];
+        let flags = if recorded && !ranks_apart { &census[..] } else { &[] };
+        let (mut sample, lines) = self.runner.run((program, config, *clock), recorded, flags)?;
+        let Some(profile) = &mut sample.profile else { return Ok(Trial { slot, sample }) };
+        let folder = program.folder.as_deref();
+        profile.explanation = explanation::explain(&lines, folder, top);
+        if ranks_apart {
+            let (by_wall, lines) = self.runner.run((program, config, Clock::Wall), true, &census)?;
+            if by_wall.failure.is_some() {
+                return Ok(Trial { slot, sample: by_wall });
+            }
+            let overview = explanation::overview(&lines, folder, top);
+            profile.explanation =
+                format!("by the wall clock, {overview}\nOn the virtual clock, {}", profile.explanation);
         }
         Ok(Trial { slot, sample })
     }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 use upshift_tiering::Tier;
 
+use crate::slow_paths::SlowPath;
 use crate::{Error, Result};
 
 const SCHEMA: u32 = 1;
@@ -60,6 +61,7 @@ pub struct Line {
     pub activity_us: BTreeMap<String, u64>,
     pub native_us: BTreeMap<String, u64>,
     pub functions: Vec<Line>,
+    pub slow_paths: Vec<SlowPath>,
     /// A list in a `compile` event, and totals in the summary.
     pub passes: Json,
     pub work: Option<BTreeMap<String, u64>>,

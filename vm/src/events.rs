@@ -5,15 +5,18 @@
 
 mod activity;
 mod clock;
+mod detour;
 mod event;
 mod json;
 mod ledger;
 mod recording;
+mod slow_paths;
 mod trace;
 
 use std::cell::RefCell;
 use std::io::{self, Write};
 use std::rc::Rc;
+use std::sync::atomic::AtomicU64;
 use std::time::{Duration, Instant};
 
 use crate::flags::Flags;
@@ -22,9 +25,11 @@ use activity::ActivityCell;
 pub use activity::{Activity, ActivityGuard};
 use clock::Clock;
 pub use clock::{Meter, Work};
+pub use detour::{Detour, DetourGuard};
 pub use event::*;
 pub use ledger::Account;
 use recording::Recording;
+pub use slow_paths::{Fall, SlowPaths};
 
 /// The `schema` of the `config` line. It goes up when a field is removed or changes its meaning.
 pub const SCHEMA: u32 = 1;
@@ -36,6 +41,9 @@ pub struct Events {
     traces: trace::Views,
     clock: Clock,
     activity: ActivityCell,
+    /// Holds a [`Detour`].
+    detour: AtomicU64,
+    pub slow_paths: SlowPaths,
     recording: RefCell<Option<Recording>>,
 }
 
@@ -48,7 +56,15 @@ impl Events {
         let recording = flags.events.as_deref().map(|path| Recording::start(path, flags)).transpose()?;
         let unwanted = if flags.record_listings { 0 } else { EventKind::Listing.bit() };
         let wanted = if recording.is_some() { !unwanted } else { traces.kinds() };
-        Ok(Events { wanted, traces, clock, activity, recording: RefCell::new(recording) })
+        Ok(Events {
+            wanted,
+            traces,
+            clock,
+            activity,
+            detour: AtomicU64::default(),
+            slow_paths: SlowPaths::default(),
+            recording: RefCell::new(recording),
+        })
     }
 
     /// Begins to watch the engine that owns these events, which has its base frame and will not move.
@@ -59,13 +75,20 @@ impl Events {
             // SAFETY: the engine owns the meter.
             (Some(meter), _) => _ = meter.allocated.set(Box::new(move || unsafe { (*heap).usage().total_allocated })),
             // SAFETY: the engine calls `detach` before it goes.
-            (None, Some(recording)) => unsafe { recording.start_sampling(self.activity, top_frame) },
+            (None, Some(recording)) => unsafe {
+                recording.start_sampling(self.activity, top_frame, self.detour_address())
+            },
             (None, None) => {}
         }
     }
 
     pub(crate) fn detach(&self) {
         self.recording.borrow_mut().iter_mut().for_each(|recording| _ = recording.stop_sampling());
+    }
+
+    /// Where native code puts a [`Detour`].
+    pub fn detour_address(&self) -> usize {
+        self.detour.as_ptr() as usize
     }
 
     /// Whether anything would come of emitting an event of this kind.
@@ -138,9 +161,9 @@ impl Events {
 
     /// Writes the `summary` line and closes the file. Fails if any line was lost. A second call does nothing.
     pub fn finish(&self, peak_heap_bytes: usize) -> io::Result<()> {
-        self.recording
-            .take()
-            .map_or(Ok(()), |recording| recording.finish(self.elapsed(), self.meter(), peak_heap_bytes))
+        self.recording.take().map_or(Ok(()), |recording| {
+            recording.finish(self.elapsed(), self.meter(), &self.slow_paths, peak_heap_bytes)
+        })
     }
 }
 

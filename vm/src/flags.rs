@@ -174,6 +174,10 @@ flags! {
         cost_bytecode: u32 = 1100;
         /// of a simple node of optimized code
         cost_native_node: u32 = 120;
+        /// of a call of a helper by native code
+        cost_helper_call: u32 = 10_800;
+        /// of a call of a builtin's quick path by native code
+        cost_leaf_call: u32 = 8400;
         /// of a call of a builtin
         cost_builtin_call: u32 = 37_000;
         /// of a step of an interpreted regular expression
@@ -280,6 +284,8 @@ flags! {
         events: Option<String> = None;
         /// add to the event stream each function's bytecode, IR and machine code; see --filter
         record_listings: bool = false;
+        /// add to the event stream each site that calls a helper or a builtin, or misses its inline cache
+        record_slow_paths: bool = false;
         /// write /tmp/perf-PID.map, with which Linux perf names native code
         perf_basic_prof: bool = false;
     }
@@ -364,6 +370,9 @@ impl Flags {
         }
         if self.record_listings && self.events.is_none() {
             return Err(FlagError("--record-listings needs --events=FILE".into()));
+        }
+        if self.record_slow_paths && self.events.is_none() {
+            return Err(FlagError("--record-slow-paths needs --events=FILE".into()));
         }
         Ok(())
     }

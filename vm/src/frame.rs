@@ -2,7 +2,7 @@
 
 use crate::events::Site;
 use crate::heap::{Gc, Kind};
-use crate::{Code, FunctionData, Origin, Realm, Vm};
+use crate::{Code, FunctionData, InlinedPosition, Origin, Realm, Vm};
 use std::cell::Cell;
 use upshift_gc::CellPtr;
 
@@ -45,6 +45,12 @@ pub struct StackFrame {
     pub optimized: bool,
 }
 
+impl From<InlinedPosition> for StackFrame {
+    fn from(at: InlinedPosition) -> StackFrame {
+        StackFrame { function: at.function, bytecode_offset: at.offset, optimized: true }
+    }
+}
+
 impl StackFrame {
     /// Where in its script the function is.
     pub fn source_position(&self, vm: &Vm) -> u32 {
@@ -80,12 +86,7 @@ impl Vm {
             let bytecode_offset = if interpreted { self.interpreter().bytecode_offset(frame) } else { 0 };
             StackFrame { function, bytecode_offset, optimized: false }
         });
-        let inlined = frame.inlined_positions().map(|at| StackFrame {
-            function: at.function,
-            bytecode_offset: at.offset,
-            optimized: true,
-        });
-        plain.into_iter().chain(inlined)
+        plain.into_iter().chain(frame.inlined_positions().map(StackFrame::from))
     }
 
     /// The realm of the running function; with none, the engine's first.

@@ -83,13 +83,18 @@ impl NativeFrame {
 impl Frame {
     /// Where a frame of native code is, innermost function first.
     pub(crate) fn inlined_positions(&self) -> impl Iterator<Item = InlinedPosition> + use<> {
-        let code = NativeFrame::of(self).and_then(|(frame, code)| {
-            let code = code.borrow();
-            Some((code.positions.get()?, code.frame_map.get()?.safepoints.get(frame.safepoint() as usize)?.position))
+        let innermost = NativeFrame::of(self).and_then(|(frame, code)| {
+            Some((code, code.frame_map.get()?.safepoints.get(frame.safepoint() as usize)?.position))
         });
-        code.into_iter().flat_map(|(positions, innermost)| {
-            std::iter::successors(positions.get(innermost as usize), |at| positions.get(at.caller? as usize)).copied()
-        })
+        innermost.into_iter().flat_map(|(code, position)| code.positions_from(position))
+    }
+}
+
+impl Gc<Code> {
+    /// That position of the code, and then the calls that it was inlined at.
+    pub(crate) fn positions_from(self, innermost: u32) -> impl Iterator<Item = InlinedPosition> + use<> {
+        let positions = self.borrow().positions.get().map_or(&[][..], Vec::as_slice);
+        std::iter::successors(positions.get(innermost as usize), |at| positions.get(at.caller? as usize)).copied()
     }
 }
 

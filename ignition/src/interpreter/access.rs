@@ -48,6 +48,7 @@ impl<'a, const FAST: bool> Machine<'a, FAST> {
             Some(value) => value,
             None => {
                 self.slow_path()?;
+                let _detour = self.vm.observe_miss("LoadGlobal", None, []);
                 site.load(self.vm)?
             }
         };
@@ -59,6 +60,7 @@ impl<'a, const FAST: bool> Machine<'a, FAST> {
         let site = self.global_site(site);
         if !site.try_store(self.accumulator) {
             self.slow_path()?;
+            let _detour = self.vm.observe_miss("StoreGlobal", None, [self.accumulator]);
             site.store(self.vm, self.accumulator)?;
         }
         Ok(())
@@ -124,6 +126,7 @@ impl<'a, const FAST: bool> Machine<'a, FAST> {
             Some(value) => value,
             None => {
                 self.slow_path()?;
+                let _detour = self.vm.observe_miss("GetNamed", Some(site), [target, receiver]);
                 site.access_named(self.vm, target, receiver)?
             }
         };
@@ -136,6 +139,7 @@ impl<'a, const FAST: bool> Machine<'a, FAST> {
         if !site.try_store_in_place(target, self.accumulator) {
             self.slow_path()?;
             if !site.try_store(self.vm, target, self.accumulator) {
+                let _detour = self.vm.observe_miss("SetNamed", Some(site), [target, self.accumulator]);
                 site.access_named(self.vm, target, self.accumulator)?;
             }
         }
@@ -150,6 +154,7 @@ impl<'a, const FAST: bool> Machine<'a, FAST> {
             Some(value) => value,
             None => {
                 self.slow_path()?;
+                let _detour = self.vm.observe_miss("GetKeyed", Some(site), [target, key]);
                 site.access_keyed(self.vm, target, key, target)?
             }
         };
@@ -161,6 +166,7 @@ impl<'a, const FAST: bool> Machine<'a, FAST> {
         let site = self.property_site(site);
         if !site.try_store_element(target, key, self.accumulator) {
             self.slow_path()?;
+            let _detour = self.vm.observe_miss("SetKeyed", Some(site), [target, key, self.accumulator]);
             site.access_keyed(self.vm, target, key, self.accumulator)?;
         }
         Ok(())
@@ -174,6 +180,7 @@ impl<'a, const FAST: bool> Machine<'a, FAST> {
             self.answer(true);
         } else {
             self.slow_path()?;
+            let _detour = self.vm.observe_miss("HasKeyed", Some(site), [target, key]);
             self.accumulator = site.access_keyed(self.vm, target, key, target)?;
         }
         Ok(())

@@ -1,31 +1,58 @@
-//! How a row of the table of helpers becomes a C function, and a row of the table of operations.
+//! How a row of the table of helpers becomes a C function, a row of the table of operations, and an *observer*:
+//! a C function of the same parameters, which counts the call under `--record-slow-paths`.
+
+use std::any::Any;
 
 use upshift_gc::CellPtr;
 use upshift_ignition::bytecode::RuntimeFunction;
-use upshift_vm::{BinaryOp, Comparison, Gc, HeapCell, JsResult, UnaryOp, Value};
+use upshift_vm::events::{Activity, Detour, Fall, Work};
+use upshift_vm::ic::PropertySite;
+use upshift_vm::{BinaryOp, Comparison, Gc, HeapCell, JsResult, UnaryOp, Value, Vm};
 
 use crate::ir::Use;
 
 /// A parameter's type says what the graph must pass for it.
-pub trait Parameter {
+pub trait Parameter: Sized {
     const USE: Use = Use::Word;
+
+    /// Adds what the argument tells of the reason for the call.
+    fn explain<'a>(&'a self, _: &mut Fall<'a>) {}
 }
 
 impl Parameter for Value {
     const USE: Use = Use::Value;
+
+    fn explain(&self, fall: &mut Fall<'_>) {
+        fall.add_operands(&[*self]);
+    }
 }
 
 impl<T: HeapCell> Parameter for Gc<T> {
     const USE: Use = Use::Cell;
+
+    fn explain(&self, fall: &mut Fall<'_>) {
+        fall.add_operands(&[(*self).into()]);
+    }
 }
 
-impl<T> Parameter for &T {}
+impl<T: Any> Parameter for &T {
+    fn explain<'a>(&'a self, fall: &mut Fall<'a>) {
+        fall.cache = fall.cache.or((*self as &dyn Any).downcast_ref::<PropertySite>());
+    }
+}
+
+impl Parameter for RuntimeFunction {
+    fn explain(&self, fall: &mut Fall<'_>) {
+        fall.name = self.name();
+    }
+}
+
 impl<T> Parameter for *const T {}
 
 macro_rules! words {
     ($($type:ty),*) => { $(impl Parameter for $type {})* };
 }
-words!(u8, u32, u64, usize, CellPtr, BinaryOp, UnaryOp, Comparison, RuntimeFunction);
+words!(u8, u32, u64, usize, CellPtr, BinaryOp, UnaryOp, Comparison);
 
 /// A result is one word.
 pub trait Outcome {
@@ -51,6 +78,16 @@ impl Values {
     }
 }
 
+/// The observer of every leaf and every function of floats. The hole stands for an operand that it lacks.
+pub extern "C" fn observe_leaf(vm: &Vm, address: usize, this: Value, first: Value, second: Value) -> Detour {
+    let name = vm.events.slow_paths.leaf_name(address).unwrap_or("% or **");
+    let mut fall = Fall::new(name, Activity::Builtins, Some(Work::LeafCall));
+    let operands = [this, first, second];
+    let last = operands.iter().rposition(|operand| !operand.is_hole() && !operand.is_undefined());
+    fall.add_operands(&operands[..last.map_or(0, |last| last + 1)]);
+    vm.observe_native_fall(&fall)
+}
+
 macro_rules! helpers {
     ($vm:ident; $(
         $(#[doc = $doc:literal])* $([$rare:ident])?
@@ -62,7 +99,23 @@ macro_rules! helpers {
         }
 
         impl Helper {
-
+            pub fn observer(self) -> usize {
+                use upshift_vm::events::{Activity, Detour, Fall, Work};
+                match self {
+                    $(Helper::$name => {
+                        #[allow(improper_ctypes_definitions, unused_mut)]
+                        extern "C" fn observe($vm: &Vm, $($parameter: $type,)* $($list: Values)?) -> Detour {
+                            // The lowering calls most rare helpers by itself, and the virtual clock has no price for that.
+                            let work = (!Helper::$name.is_rare()).then_some(Work::HelperCall);
+                            let mut fall = Fall::new(stringify!($name), Activity::Helpers, work);
+                            $(Parameter::explain(&$parameter, &mut fall);)*
+                            $(fall.add_operands($list.get());)?
+                            $vm.observe_native_fall(&fall)
+                        }
+                        observe as *const () as usize
+                    })*
+                }
+            }
 
             pub fn address(self) -> usize {
                 match self {

@@ -17,6 +17,7 @@ use upshift_vm::{
     UnaryOp, Value, ValueArray, Vm, number,
 };
 
+pub use self::declare::observe_leaf;
 use self::declare::{Outcome, Parameter, Values, helpers};
 use crate::ir::{Class, Classes, Effect, Operands, Output, Rest, Type, Use};
 use crate::pretenuring::Pretenuring;

@@ -16,7 +16,8 @@ impl Lowering<'_> {
             Op::Float(op) => self.m.on_floats(op, x, y),
             Op::FloatUnary(op) => self.float_unary(op, x),
             Op::FloatCall(address) => {
-                self.m.call(MachineType::Float, Callee::Address(address), [x, y].into_iter().take(node.inputs.len()))
+                let arguments = [x, y].into_iter().take(node.inputs.len());
+                self.detour_to_leaf(address, &[], |l| l.m.call(MachineType::Float, Callee::Address(address), arguments))
             }
             op => unreachable!("{op:?} is not arithmetic"),
         }

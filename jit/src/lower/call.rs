@@ -3,6 +3,7 @@
 use std::mem::offset_of;
 
 use smallvec::SmallVec;
+use upshift_vm::events::Activity;
 use upshift_vm::{Function, FunctionData, Leaf, NativeFrame, REGISTER_ARGUMENTS, RareCall, Value, Vm};
 
 use super::Lowering;
@@ -42,13 +43,19 @@ impl Lowering<'_> {
     /// Calls a helper from cold code, at no cost to the registers of the hot code around it.
     pub(super) fn call_rare(&mut self, helper: Helper, arguments: &[Temp]) -> Temp {
         debug_assert!(helper.is_rare());
+        let observe = |l: &mut Self| l.call_saving_registers(helper.observer(), arguments, false);
+        let call =
+            |l: &mut Self| l.call_saving_registers(helper.address(), arguments, Op::Helper(helper).can_collect());
+        self.detour(Activity::Helpers, observe, call)
+    }
+
+    fn call_saving_registers(&mut self, address: usize, arguments: &[Temp], collects: bool) -> Temp {
         let field = |offset| Vm::RARE_CALL_OFFSET + offset;
         for (nth, &argument) in arguments.iter().enumerate() {
             self.m.store_word(argument, Assembler::ENGINE, field(offset_of!(RareCall, words) + nth * 8));
         }
-        let address = self.m.word(helper.address() as u64);
+        let address = self.m.word(address as u64);
         self.m.store_word(address, Assembler::ENGINE, field(offset_of!(RareCall, helper)));
-        let collects = Op::Helper(helper).can_collect();
         if collects {
             self.safepoint(Passed::InMemory(0));
         }
@@ -72,15 +79,19 @@ impl Lowering<'_> {
         let mut arguments: SmallVec<[Temp; 5]> = single.iter().map(|&input| self.word_or_tagged(input)).collect();
         arguments.extend(in_memory.into_iter().flatten());
         if helper.is_rare() {
-            self.call_rare(helper, &arguments)
-        } else {
-            self.call_c(Callee::Address(helper.address()), &arguments, list.len())
+            return self.call_rare(helper, &arguments);
         }
+        let observe = |l: &mut Self| {
+            let arguments = [Assembler::ENGINE].into_iter().chain(arguments.iter().copied());
+            l.m.call(MachineType::Word, Callee::Address(helper.observer()), arguments)
+        };
+        self.detour(Activity::Helpers, observe, |l| l.call_c(Callee::Address(helper.address()), &arguments, list.len()))
     }
 
     pub(super) fn leaf(&mut self, leaf: &Leaf, inputs: &[NodeId]) -> Temp {
         let arguments = [0, 1, 2].map(|nth| self.tagged(inputs[nth]));
-        self.call_c(Callee::Address(leaf.call as usize), &arguments, 0)
+        let address = leaf.call as usize;
+        self.detour_to_leaf(address, &arguments, |l| l.call_c(Callee::Address(address), &arguments, 0))
     }
 
     fn call_in_registers(&mut self, inputs: &[NodeId]) -> Temp {

@@ -1,12 +1,16 @@
 //! What optimized code costs on the virtual clock. Each block adds the weights of its nodes as it begins.
 
+use upshift_vm::events::Work;
+
 use super::Lowering;
 use super::needs::Need;
 use crate::ir::{BlockId, Checked, FloatOp, FloatUnary, Graph, Op, Width};
 use crate::machine::Instr;
 
-pub struct Metering {
-    /// The address of the clock's count of nodes.
+#[derive(Clone, Copy)]
+pub struct Tally {
+    pub work: Work,
+    /// The address of the clock's count.
     pub count: usize,
     /// The price of one.
     pub picoseconds: u64,
@@ -25,23 +29,32 @@ fn weight(op: Op) -> u64 {
         Op::CharCodeAt | Op::StrictEquals(..) | Op::Allocate(_) | Op::Switch | Op::InheritsFrom => 6,
         Op::Checked(Checked::Div | Checked::Mod) | Op::Float(_) | Op::FloatUnary(FloatUnary::Sqrt) => 12,
         Op::Call | Op::CallInMemory | Op::CallForwarding | Op::CachedLoad => 12,
-        Op::Leaf(_) | Op::FloatCall(_) => 70,
-        Op::Helper(_) => 90,
         _ => 1,
+    }
+}
+
+fn work(op: Op) -> (Work, u64) {
+    match op {
+        Op::Helper(_) => (Work::HelperCall, 1),
+        Op::Leaf(_) | Op::FloatCall(_) => (Work::LeafCall, 1),
+        _ => (Work::NativeNode, weight(op)),
     }
 }
 
 impl Lowering<'_> {
     pub(super) fn meter(&mut self, block: BlockId) {
-        let Some(Metering { count, picoseconds, account }) = self.env.metering else { return };
-        let nodes = self.graph[block].nodes.iter().filter(|&&node| self.needs.of(node) != Need::Nothing);
         // Even an empty loop takes time.
-        let least = if block == Graph::ENTRY { ENTRY_WEIGHT } else { 1 };
-        let units = least + nodes.map(|&node| weight(self.graph[node].op)).sum::<u64>();
-        for (address, amount) in [(count, units)].into_iter().chain(account.map(|at| (at, units * picoseconds))) {
-            let address = self.absolute(address);
-            let amount = self.m.word(amount);
-            self.m.push(Instr::Increment { width: Width::Word, address, amount });
+        let least = (Work::NativeNode, if block == Graph::ENTRY { ENTRY_WEIGHT } else { 1 });
+        for Tally { work: counted, count, picoseconds, account } in self.env.metering.into_iter().flatten() {
+            let nodes = self.graph[block].nodes.iter().filter(|&&node| self.needs.of(node) != Need::Nothing);
+            let works = nodes.map(|&node| work(self.graph[node].op)).chain([least]);
+            let units: u64 = works.filter(|&(work, _)| work == counted).map(|(_, units)| units).sum();
+            let amounts = [(count, units)].into_iter().chain(account.map(|at| (at, units * picoseconds)));
+            for (address, amount) in amounts.filter(|_| units > 0) {
+                let address = self.absolute(address);
+                let amount = self.m.word(amount);
+                self.m.push(Instr::Increment { width: Width::Word, address, amount });
+            }
         }
     }
 }

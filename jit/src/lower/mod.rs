@@ -11,6 +11,7 @@ mod bytes;
 mod call;
 mod condition;
 mod convert;
+mod detour;
 mod exit;
 mod frame;
 mod lookup;
@@ -24,7 +25,8 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use upshift_vm::{Tier, Vm};
 
-pub use self::metering::Metering;
+pub use self::detour::Observation;
+pub use self::metering::Tally;
 use self::needs::{Need, Needs};
 use crate::deopt::StateId;
 use crate::ir::{BlockId, Graph, NodeId, Op, PositionId, Rep};
@@ -53,14 +55,15 @@ pub struct Environment {
     pub exit_countdown: Option<usize>,
     /// Whether a failed check passes on the value that it saw, for the event.
     pub explains_exits: bool,
-    /// Whether the code always has a frame, by which the sampler knows it.
-    pub is_sampled: bool,
+    /// Observed code always has a frame, by which the sampler knows it.
+    pub observation: Option<Observation>,
     /// Whether loops look for a request to terminate.
     pub is_terminable: bool,
     /// Whether each instruction has its position for a source location.
     pub has_locations: bool,
 
-    pub metering: Option<Metering>,
+    /// On the virtual clock, each kind of work that the code counts.
+    pub metering: Option<[Tally; 3]>,
 }
 
 struct Lowering<'a> {
@@ -89,7 +92,7 @@ pub fn lower(graph: &Graph, order: &[BlockId], env: &Environment) -> Function {
         graph,
         env,
         // The collector keeps running code alive through its frame.
-        is_linked: env.is_sampled || needs.can_collect,
+        is_linked: env.observation.is_some() || needs.can_collect,
         needs,
         temps: vec![None; graph.nodes.len()],
         labels: vec![None; graph.blocks.len()],

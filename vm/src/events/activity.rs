@@ -9,7 +9,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::ledger::Samples;
+use super::Detour;
+use super::ledger::SharedSamples;
 use crate::Frame;
 
 const SAMPLING_PERIOD: Duration = Duration::from_micros(250);
@@ -19,6 +20,8 @@ const SAMPLING_PERIOD: Duration = Duration::from_micros(250);
 pub enum Activity {
     Interpreter,
     Native,
+    /// The generic paths that native code calls.
+    Helpers,
     /// Builtins, and the host: whatever Rust does on the program's behalf.
     Builtins,
     /// The parser, the bytecode generator, and the optimizer's work on the engine thread.
@@ -27,14 +30,31 @@ pub enum Activity {
     Idle,
     /// A policy script, while the clock stands still.
     Policy,
+    /// Counting slow paths.
+    Recording,
 }
 
 impl Activity {
-    pub const ALL: [Activity; 7] =
-        [Self::Interpreter, Self::Native, Self::Builtins, Self::Compilers, Self::Collector, Self::Idle, Self::Policy];
+    pub const ALL: [Activity; 9] = [
+        Self::Interpreter,
+        Self::Native,
+        Self::Helpers,
+        Self::Builtins,
+        Self::Compilers,
+        Self::Collector,
+        Self::Idle,
+        Self::Policy,
+        Self::Recording,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["interpreter", "native", "builtins", "compilers", "collector", "idle", "policy"][self as usize]
+        ["interpreter", "native", "helpers", "builtins", "compilers", "collector", "idle", "policy", "recording"]
+            [self as usize]
+    }
+
+    /// Whether it is the program's own work, from which a [`Detour`] can lead.
+    fn is_execution(self) -> bool {
+        matches!(self, Self::Interpreter | Self::Native | Self::Builtins)
     }
 }
 
@@ -86,8 +106,13 @@ pub(super) struct Sampler {
 
 impl Sampler {
     /// # Safety
-    /// `top_frame` is the address of an engine's pointer to its top frame, and the engine outlives the sampler.
-    pub(super) unsafe fn start(cell: ActivityCell, top_frame: usize, samples: Samples) -> io::Result<Sampler> {
+    /// `top_frame` and `detour` are the addresses of those words of an engine, which outlives the sampler.
+    pub(super) unsafe fn start(
+        cell: ActivityCell,
+        top_frame: usize,
+        detour: usize,
+        samples: SharedSamples,
+    ) -> io::Result<Sampler> {
         let (running, stopped) = mpsc::channel();
         let mut last = Instant::now();
         let thread = thread::Builder::new().name("sampler".into()).spawn(move || {
@@ -96,13 +121,24 @@ impl Sampler {
                 let wake = stopped.recv_timeout(SAMPLING_PERIOD);
                 // A sample weighs as much as the time since the one before, so the sum is right on a busy machine too.
                 let now = Instant::now();
-                let activity = usize::from(cell.0.load(Relaxed));
+                let stated = Activity::ALL[usize::from(cell.0.load(Relaxed))];
                 let weight = now - std::mem::replace(&mut last, now);
                 // SAFETY: frames lie in stacks that stay mapped. A frame that has just ended gives a word that owns nothing.
                 let word_at = |address: usize| unsafe { AtomicUsize::from_ptr(address as *mut usize) }.load(Relaxed);
-                let owner = word_at(word_at(top_frame) + std::mem::offset_of!(Frame, owner));
-                times[activity] += weight;
-                samples.lock().expect("no holder panics").entry(owner).or_default()[activity] += weight;
+                let detour = Detour(word_at(detour) as u64);
+                let frame = word_at(top_frame);
+                let owner = word_at(frame + std::mem::offset_of!(Frame, owner));
+                let taken = detour.activity_at(frame, owner).filter(|_| stated.is_execution());
+                times[taken.unwrap_or(stated) as usize] += weight;
+                let mut samples = samples.lock().expect("no holder panics");
+                let of_owner = samples.owners.entry(owner).or_default();
+                match taken {
+                    Some(activity) => of_owner.on_detours[activity as usize] += weight,
+                    None => of_owner.stated[stated as usize] += weight,
+                }
+                if let Some(path) = taken.and(detour.path()) {
+                    *samples.paths.entry(path).or_default() += weight;
+                }
                 if wake != Err(RecvTimeoutError::Timeout) {
                     return times;
                 }

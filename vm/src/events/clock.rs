@@ -38,6 +38,10 @@ works! {
     Bytecode: cost_bytecode, Interpreter;
     /// A node of either tier's code that was run, times its weight.
     NativeNode: cost_native_node, Native;
+    /// A call of a helper, by native code.
+    HelperCall: cost_helper_call, Helpers;
+    /// A call of a builtin's quick path, which has no frame.
+    LeafCall: cost_leaf_call, Builtins;
     /// A call of a builtin in Rust.
     BuiltinCall: cost_builtin_call, Builtins;
     /// A step of the interpreter of regular expressions.

@@ -24,7 +24,7 @@ pub(super) fn function(function: &FunctionRef) -> Json {
     json!({ "function": name, "function_id": id, "file": file, "line": line, "column": column })
 }
 
-fn site(site: &Site) -> Json {
+pub(super) fn site(site: &Site) -> Json {
     let Site { file, line, column, bytecode_offset } = site;
     json!({ "file": file, "line": line, "column": column, "bytecode_offset": bytecode_offset })
 }

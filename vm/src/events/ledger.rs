@@ -11,6 +11,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::activity::Times;
+use super::slow_paths::SlowPathId;
 use super::{Activity, FunctionRef};
 use crate::{PerTier, Tier};
 
@@ -30,6 +31,11 @@ impl Account {
     #[inline]
     pub fn charge(&self, activity: Activity, picoseconds: u64) {
         self.picoseconds[activity as usize].update(|total| total.saturating_add(picoseconds));
+    }
+
+    /// Where native code adds the picoseconds of what it calls.
+    pub fn address(&self, activity: Activity) -> usize {
+        self.picoseconds[activity as usize].as_ptr() as usize
     }
 
     /// Where the code of a tier adds its picoseconds.
@@ -54,14 +60,29 @@ struct Owner {
     tier: Option<Tier>,
 }
 
-/// By the address of a frame's owner.
-pub(super) type Samples = Arc<Mutex<FxHashMap<usize, Times>>>;
+/// What the sampler has seen while one owner's frames were on top.
+#[derive(Default)]
+pub(super) struct OwnerSamples {
+    pub stated: Times,
+    pub on_detours: Times,
+}
+
+#[derive(Default)]
+pub(super) struct Samples {
+    /// By the address of a frame's owner.
+    pub owners: FxHashMap<usize, OwnerSamples>,
+    pub paths: FxHashMap<SlowPathId, Duration>,
+}
+
+pub(super) type SharedSamples = Arc<Mutex<Samples>>;
 
 #[derive(Default)]
 pub(super) struct Ledger {
     accounts: RefCell<Vec<Rc<Account>>>,
     owners: RefCell<FxHashMap<usize, Owner>>,
-    pub samples: Samples,
+    pub samples: SharedSamples,
+    /// The time of native code that a builtin or the host had called. They do not tell the sampler that they do.
+    pub called_back: Cell<Duration>,
 }
 
 impl Ledger {
@@ -79,15 +100,19 @@ impl Ledger {
     }
 
     fn settle(&self, owner: usize) {
-        let times = self.samples.lock().expect("no holder panics").remove(&owner);
-        if let (Some(times), Some(Owner { account, tier })) = (times, self.owners.borrow().get(&owner)) {
-            for (activity, time) in Activity::ALL.into_iter().zip(times) {
-                let picoseconds = (time.as_nanos() as u64).saturating_mul(1000);
-                match tier.filter(|_| activity == Activity::Native) {
-                    Some(tier) => account.native[tier].update(|total| total.saturating_add(picoseconds)),
-                    None => account.charge(activity, picoseconds),
-                }
-            }
+        let samples = self.samples.lock().expect("no holder panics").owners.remove(&owner);
+        let owners = self.owners.borrow();
+        let (Some(mut samples), Some(Owner { account, tier })) = (samples, owners.get(&owner)) else { return };
+        let picoseconds = |time: Duration| (time.as_nanos() as u64).saturating_mul(1000);
+        if let &Some(tier) = tier {
+            let called_back = std::mem::take(&mut samples.stated[Activity::Builtins as usize]);
+            let native = std::mem::take(&mut samples.stated[Activity::Native as usize]) + called_back;
+            self.called_back.update(|total| total + called_back);
+            account.native[tier].update(|total| total.saturating_add(picoseconds(native)));
+        }
+        for activity in Activity::ALL {
+            let time = samples.stated[activity as usize] + samples.on_detours[activity as usize];
+            account.charge(activity, picoseconds(time));
         }
     }
 

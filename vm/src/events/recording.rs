@@ -9,7 +9,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::activity::{ActivityCell, Sampler, Times};
 use super::ledger::Ledger;
-use super::{Activity, Event, EventKind, Meter, SCHEMA, Work, json};
+use super::{Activity, Event, EventKind, Meter, SCHEMA, SlowPaths, Work, json};
 use crate::Tier;
 use crate::flags::Flags;
 
@@ -59,9 +59,9 @@ impl Recording {
 
     /// # Safety
     /// As for [`Sampler::start`].
-    pub unsafe fn start_sampling(&mut self, activity: ActivityCell, top_frame: usize) {
+    pub unsafe fn start_sampling(&mut self, activity: ActivityCell, top_frame: usize, detour: usize) {
         // SAFETY: the caller's promise.
-        match unsafe { Sampler::start(activity, top_frame, self.ledger.samples.clone()) } {
+        match unsafe { Sampler::start(activity, top_frame, detour, self.ledger.samples.clone()) } {
             Ok(sampler) => self.sampler = Some(sampler),
             Err(error) => self.status = Err(error),
         }
@@ -92,12 +92,23 @@ impl Recording {
         }
     }
 
-    pub fn finish(mut self, time: Duration, meter: Option<&Meter>, peak_heap_bytes: usize) -> io::Result<()> {
+    pub fn finish(
+        mut self,
+        time: Duration,
+        meter: Option<&Meter>,
+        slow_paths: &SlowPaths,
+        peak_heap_bytes: usize,
+    ) -> io::Result<()> {
         let counts: Map<_, _> =
             EventKind::ALL.iter().zip(self.counts).map(|(kind, count)| (kind.name().into(), count.into())).collect();
-        let times = meter.map_or_else(|| self.stop_sampling(), |meter| Activity::ALL.map(|what| meter.time_of(what)));
+        let mut times =
+            meter.map_or_else(|| self.stop_sampling(), |meter| Activity::ALL.map(|what| meter.time_of(what)));
         let work = meter.map(|meter| Map::from_iter(Work::ALL.map(|work| (work.name(), meter.count(work).into()))));
         let accounts = self.ledger.close();
+        let called_back = self.ledger.called_back.get().min(times[Activity::Builtins as usize]);
+        times[Activity::Builtins as usize] -= called_back;
+        times[Activity::Native as usize] += called_back;
+        let slow_paths = slow_paths.summary(&self.ledger.samples.lock().expect("no holder panics").paths);
         let functions = accounts.iter().map(|account| {
             let mut times = by_activity(account.times());
             times.retain(|_, time| *time != 0);
@@ -113,6 +124,7 @@ impl Recording {
             "passes": self.passes,
             "work": work,
             "functions": functions.collect::<Json>(),
+            "slow_paths": slow_paths,
         });
         self.write("summary", time, summary);
         self.status.and(self.file.flush())

@@ -181,12 +181,15 @@ impl FunctionData {
         let name = vm.intern(native.name);
         let function = SourceFunction { origin, kind, name, length: native.length.into(), size_hint: 0 };
         let entry = match native.known {
-            _ if vm.events.meter().is_some() => super::native::metered_entry,
+            _ if vm.events.meter().is_some() || vm.flags.record_slow_paths => super::native::metered_entry,
             Some(Known::BoundFunction) => super::native::bound_entry,
             _ => super::native::entry,
         };
         let data = FunctionData::new(vm, function, entry);
         data.open_account(vm);
+        if vm.flags.record_slow_paths {
+            vm.events.slow_paths.name_leaf(native);
+        }
         data
     }
 

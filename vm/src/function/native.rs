@@ -253,7 +253,7 @@ pub(super) unsafe extern "C" fn bound_entry(
     unsafe { entry(vm, callee, this, arguments, count, new_target) }
 }
 
-/// The entry under `--predictable`.
+/// The entry under `--predictable` or `--record-slow-paths`.
 pub(super) unsafe extern "C" fn metered_entry(
     vm: &Vm,
     callee: Gc<Function>,
@@ -263,6 +263,9 @@ pub(super) unsafe extern "C" fn metered_entry(
     new_target: Value,
 ) -> JsResult {
     callee.data().charge(vm, Work::BuiltinCall, 1);
+    // SAFETY: the calling convention.
+    let values = unsafe { std::slice::from_raw_parts(arguments, count) };
+    let _detour = vm.flags.record_slow_paths.then(|| vm.observe_builtin(&callee.data(), this, values));
     // SAFETY: the calling convention.
     unsafe { entry(vm, callee, this, arguments, count, new_target) }
 }
