@@ -205,6 +205,8 @@ impl From<PropertyAccess> for Access {
             PropertyAccess::SetPrivate => Access::SetPrivate,
             PropertyAccess::DefinePrivate => Access::DefinePrivate,
             PropertyAccess::HasPrivate => Access::HasPrivate,
+            PropertyAccess::Spread => Access::Spread,
+            PropertyAccess::Enumerate => Access::Enumerate,
         }
     }
 }

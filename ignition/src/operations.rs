@@ -71,11 +71,6 @@ pub fn append_element(vm: &Vm, array: Gc<JsArray>, value: Value) -> JsResult<()>
     Ok(())
 }
 
-/// `ForInPrepare`. The result is a `ValueArray`, laid out as [`ForInKeys`] says.
-pub fn for_in_prepare(vm: &Vm, object: Value) -> JsResult {
-    Ok(ForInKeys::of(vm, object.to_object(vm)?)?.into())
-}
-
 /// `ForInNext`: the next key, or the hole, and the new index.
 #[inline]
 pub fn for_in_next(vm: &Vm, object: Value, keys: Value, index: u32) -> JsResult<(Value, u32)> {

@@ -48,7 +48,7 @@ impl Shared {
             code: code.address(),
             budget: code.function.profile.budget.as_ptr() as usize,
             constants: code.constants.get().map_or(0, Gc::address),
-            megamorphic_loads: vm.megamorphic.loads().as_ptr() as usize,
+
             shape_table: vm.shape_table_address(),
             marking_flag: vm.heap.marking_flag_address(),
             tenured: Pretenuring::plan(vm, code.function.id, code.positions.get().expect("the graph is built")),

@@ -113,7 +113,7 @@ pub fn load(vm: &Vm, name: &str, r#type: Option<&str>) -> JsResult<ModuleSource>
 fn exports_of(vm: &Vm, default: Value, named: Value) -> JsResult<ModuleSource> {
     let exports = Object::with_prototype(vm, None);
     if named.is_object() {
-        exports.copy_data_properties(vm, named, &[])?;
+        exports.copy_properties(vm, upshift_vm::ic::Access::Define, named, &[])?;
     }
     exports.put(vm, vm.key("default"), default, Attributes::DEFAULT);
     Ok(ModuleSource::Exports(exports))

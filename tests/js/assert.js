@@ -147,3 +147,10 @@ function assertTiersAgree(f, warm, later = []) {
     assertEquals(outcome(twin, input), outcome(f, input), `${input}`);
   }
 }
+
+// Has `f` compiled with the feedback of `warm`, which calls it. Sampled caches need many rounds to fill.
+function heat(f, warm, rounds = 60) {
+  for (let i = 0; i < rounds; i++) warm(i);
+  %OptimizeFunctionOnNextCall(f);
+  for (let i = 0; i < rounds; i++) warm(i);
+}

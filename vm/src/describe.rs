@@ -89,8 +89,12 @@ impl crate::ElementsKind {
         } else {
             "int32"
         };
-        let density = if self.contains(Self::SPARSE) {
+        let density = if self.contains(Self::INDIRECT) {
             "sparse"
+        } else if self.contains(Self::FROZEN) {
+            "frozen"
+        } else if self.contains(Self::SEALED) {
+            "sealed"
         } else if self.contains(Self::HOLEY) {
             "holey"
         } else {

@@ -103,6 +103,8 @@ pub struct Vm {
     pub(crate) shapes: Shapes,
     pub(crate) strings: Strings,
     pub megamorphic: MegamorphicCache,
+    pub keys: crate::ic::KeyCache,
+    pub(crate) long_shifts: crate::sample::Sample,
     pub(crate) codes: Codes,
     pub(crate) roots: Rc<Roots>,
     /// Holds while no builtin prototype is given an element.
@@ -172,6 +174,8 @@ impl Vm {
             shapes: Shapes::new(),
             strings: Strings::new(flags.predictable),
             megamorphic: MegamorphicCache::default(),
+            keys: Default::default(),
+            long_shifts: Default::default(),
             codes: Codes::default(),
             roots: Rc::default(),
             bare_builtin_prototypes: LazyWatch::default(),

@@ -20,10 +20,11 @@ impl PropertyKey {
 
     #[inline]
     pub fn from_string(vm: &Vm, string: Gc<JsString>) -> PropertyKey {
-        match parse_index(string.text(vm)) {
+        let convert = || match parse_index(string.text(vm)) {
             Some(index) => PropertyKey::index(index),
             None => PropertyKey(string.intern(vm).into()),
-        }
+        };
+        PropertyKey::from_name(string.into()).unwrap_or_else(|| vm.keys.find_or_add(string, convert))
     }
 
     pub fn from_text(vm: &Vm, text: Text<'_>) -> PropertyKey {

@@ -35,6 +35,7 @@ mod object;
 mod ops;
 mod promise;
 mod realm;
+mod sample;
 mod stack_trace;
 mod string;
 mod tier;

@@ -134,12 +134,17 @@ impl FieldType {
             .unwrap_or(FieldType::Any)
     }
 
+    /// The bits that must be clear in a value, and a lower bound. So there is no branch on the type.
     #[inline(always)]
-    pub fn admits(self, value: Value) -> bool {
-        // Bits that must be clear and a lower bound, so that there is no branch on the type.
+    pub fn tests(self) -> (u64, u64) {
         const TESTS: [(u64, u64); 4] =
             [(0, Value::INT_TAG), (0, Value::DOUBLE_OFFSET), (upshift_gc::NOT_POINTER_MASK, 0), (0, 0)];
-        let (forbidden, least) = TESTS[self as usize];
+        TESTS[self as usize]
+    }
+
+    #[inline(always)]
+    pub fn admits(self, value: Value) -> bool {
+        let (forbidden, least) = self.tests();
         (value.bits() & forbidden == 0) & (value.bits() >= least)
     }
 

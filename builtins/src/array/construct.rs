@@ -1,6 +1,6 @@
 //! Making arrays: the constructor, `Array.of`, and species.
 
-use super::dense::Dense;
+use super::dense::Readable;
 use super::{define_index, set_length};
 use upshift_vm::{
     Args, ElementsKind, Gc, Intrinsic, JsArray, JsResult, Kind, Layout, Name, Object, Protector, Shape, Value, Vm,
@@ -52,7 +52,7 @@ pub(super) fn construct_or_create(vm: &Vm, constructor: Value, length: Option<u6
 /// `%TryCopyArray(constructor, items)`: the result of `Array.from(items)` if that is a plain copy, or `undefined`.
 pub(super) fn try_copy(vm: &Vm, args: &Args<'_>) -> JsResult {
     let plain = args.get(0) == vm.intrinsic(Intrinsic::Array).into() && args.get(1).as_plainly_iterable(vm).is_some();
-    let source = Dense::of(vm, args.get(1)).filter(|_| plain);
+    let source = Readable::of(vm, args.get(1)).filter(|_| plain);
     Ok(source.map_or(Value::UNDEFINED, |source| source.filled_copy(vm).array.into()))
 }
 

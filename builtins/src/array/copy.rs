@@ -1,11 +1,12 @@
 //! The methods that copy elements into a new array.
 
 use super::construct::{Species, check_length, species_create};
-use super::dense::Dense;
+use super::dense::{Dense, Readable};
 use super::{
     absolute_index, check_safe_length, define_index, get_if_present, set_length, splice_range, this_and_length,
 };
-use upshift_vm::{Args, ElementsKind, Gc, JsArray, JsResult, Name, Object, Protector, Value, Vm};
+use std::ops::Range;
+use upshift_vm::{Args, ElementsKind, Gc, JsArray, JsResult, Kind, Known, Name, Object, Protector, Value, Vm, leaf};
 
 /// 23.1.3.2 Array.prototype.concat ( ...items )
 pub(super) fn concat(vm: &Vm, args: &Args<'_>) -> JsResult {
@@ -51,14 +52,14 @@ fn concat_dense(vm: &Vm, items: impl Iterator<Item = Value> + Clone) -> Option<D
         if item.as_object().is_some_and(|object| may_choose_to_spread(vm, object)) {
             return None;
         }
-        let source = if item.as_array().is_some() { Some(Dense::of(vm, item)?) } else { None };
-        length += source.map_or(1, Dense::len);
-        kind |= source.map_or(ElementsKind::of(item), Dense::kind);
+        let source = if item.as_array().is_some() { Some(Readable::of(vm, item)?) } else { None };
+        length += source.map_or(1, Readable::len);
+        kind |= source.map_or(ElementsKind::of(item), Readable::kind);
     }
     let result = (length <= JsArray::MAX_DENSE).then(|| Dense::with_capacity(vm, length, kind))?;
     for item in items {
         match item.as_array() {
-            Some(array) => result.append(Dense { array }),
+            Some(array) => result.array.append(Readable { array }.values(), array.elements_kind()),
             None => result.array.push(vm, item),
         }
     }
@@ -120,6 +121,30 @@ fn flatten_into(vm: &Vm, target: Gc<Object>, start: u64, source: Gc<Object>, len
     Ok(next)
 }
 
+pub(super) const SLICE: Known = leaf!(OBJECT, |vm, this, start, end| {
+    let range = |length: usize| {
+        let index = |value: Value, default: usize| {
+            let is_plain = value.is_int() || value.is_undefined();
+            is_plain.then(|| value.to_relative_index(vm, length as u64, default as u64).ok())?
+        };
+        Some(index(start, 0)? as usize..index(end, length)? as usize)
+    };
+    if let Some(object) = this.as_object().filter(|object| object.kind() == Kind::Arguments) {
+        let length = object.ordinary_get_own_property(vm, vm.name(Name::length))?.value.as_index()?;
+        return slice_elements(vm, object, range(length as usize)?);
+    }
+    this.as_initial_array(vm).filter(|_| vm.holds(Protector::ArraySpecies))?;
+    let array = Readable::of(vm, this)?;
+    Some(array.slice(vm, range(array.len())?).array.into())
+});
+
+/// Part of an object that is no array, most often an `arguments` object, if all its elements are in its store.
+#[inline]
+fn slice_elements(vm: &Vm, object: Gc<Object>, range: Range<usize>) -> Option<Value> {
+    let values = object.dense_elements()?.values().get(range)?;
+    values.iter().all(|value| !value.is_hole()).then(|| JsArray::from_values(vm, values).into())
+}
+
 /// 23.1.3.28 Array.prototype.slice ( start, end )
 pub(super) fn slice(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (object, length) = this_and_length(vm, args)?;
@@ -127,13 +152,11 @@ pub(super) fn slice(vm: &Vm, args: &Args<'_>) -> JsResult {
     let end = args.get(1).to_relative_index(vm, length, length)?.max(start);
     let species = Species::of(vm, object)?;
     if species == Species::Array {
-        if let Some(dense) = Dense::with_length(vm, object, length) {
+        if let Some(dense) = Readable::with_length(vm, object, length) {
             return Ok(dense.slice(vm, start as usize..end as usize).array.into());
         }
-        // An `arguments` object, most often.
-        let values = object.dense_elements().and_then(|store| store.values().get(start as usize..end as usize));
-        if let Some(values) = values.filter(|values| !values.contains(&Value::HOLE)) {
-            return Ok(JsArray::from_values(vm, values).into());
+        if let Some(result) = slice_elements(vm, object, start as usize..end as usize) {
+            return Ok(result);
         }
     }
     let result = species.create(vm, end - start)?;
@@ -156,7 +179,7 @@ fn build(vm: &Vm, length: u64, mut element: impl FnMut(u64) -> JsResult) -> JsRe
 
 /// 23.1.3.33 Array.prototype.toReversed ( )
 pub(super) fn to_reversed(vm: &Vm, args: &Args<'_>) -> JsResult {
-    if let Some(dense) = Dense::of(vm, args.this) {
+    if let Some(dense) = Readable::of(vm, args.this) {
         let result = dense.filled_copy(vm);
         result.reverse();
         return Ok(result.array.into());
@@ -171,7 +194,7 @@ pub(super) fn to_spliced(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (start, skipped) = splice_range(vm, args, length)?;
     let items = args.rest(2);
     let added = args.rest(2).len() as u64;
-    if let Some(dense) = Dense::with_length(vm, object, length) {
+    if let Some(dense) = Readable::with_length(vm, object, length) {
         let result = dense.filled_copy(vm);
         result.splice(vm, start as usize..(start + skipped) as usize, items);
         return Ok(result.array.into());
@@ -189,7 +212,7 @@ pub(super) fn with(vm: &Vm, args: &Args<'_>) -> JsResult {
     let Some(changed) = absolute_index(vm, args.get(0), length)?.filter(|&index| index < length) else {
         return Err(vm.range_error(format_args!("Invalid index : {:?}", args.get(0))));
     };
-    if let Some(dense) = Dense::with_length(vm, object, length) {
+    if let Some(dense) = Readable::with_length(vm, object, length) {
         let result = dense.filled_copy(vm).array;
         result.object().set_index(vm, changed, args.get(1))?;
         return Ok(result.into());

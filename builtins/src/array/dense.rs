@@ -1,35 +1,44 @@
 //! The arrays on which the fast paths work, and their block operations.
 
 use std::ops::Range;
-use upshift_vm::{CommonShape, ElementsKind, Gc, JsArray, Object, Protector, ShapeFlags, Space, Value, ValueArray, Vm};
+use upshift_vm::{ElementsKind, Gc, JsArray, Object, Protector, ShapeFlags, Value, ValueArray, Vm};
 
-/// An array whose elements can be read, written, added and deleted as plain memory: it is dense, and nothing shows
-/// through its holes. That stays true only until the program runs again.
+/// An array whose elements can be read as plain memory, and through whose holes nothing shows. That stays true only
+/// until the program runs again.
+#[derive(Clone, Copy)]
+pub(super) struct Readable {
+    pub array: Gc<JsArray>,
+}
+
+/// One whose elements can be written, added and deleted in that way too.
 #[derive(Clone, Copy)]
 pub(super) struct Dense {
     pub array: Gc<JsArray>,
 }
 
-impl Dense {
+/// `value` as an array that inherits no elements, and is no prototype: an element that is added to one may have to fire
+/// a protector.
+#[inline(always)]
+pub(super) fn self_contained(vm: &Vm, value: Value) -> Option<Gc<JsArray>> {
+    let array = value.as_array()?;
+    let initial = value.as_initial_array(vm).is_some() && vm.holds(Protector::NoInheritedElements);
+    let plain = || !array.object().shape(vm).has(ShapeFlags::PROTOTYPE) && array.object().inherits_no_elements(vm);
+    (initial || plain()).then_some(array)
+}
+
+impl Readable {
     #[inline(always)]
-    pub fn of(vm: &Vm, value: Value) -> Option<Dense> {
-        let array = value.as_array().filter(|array| !array.elements_kind().contains(ElementsKind::SPARSE))?;
-        let initial = value.as_initial_array(vm).is_some() && vm.holds(Protector::NoInheritedElements);
-        // An element that is added to a prototype may have to fire a protector.
-        let plain = || !array.object().shape(vm).has(ShapeFlags::PROTOTYPE) && array.object().inherits_no_elements(vm);
-        (initial || plain()).then_some(Dense { array })
+    pub fn of(vm: &Vm, value: Value) -> Option<Readable> {
+        let array = value.as_array()?;
+        // With no holes, prototypes do not matter.
+        let is_packed = !array.elements_kind().intersects(ElementsKind::HOLEY | ElementsKind::INDIRECT);
+        (is_packed || array.values().and(self_contained(vm, value)).is_some()).then_some(Readable { array })
     }
 
     /// For a method that read `length` before it converted its arguments.
     #[inline]
-    pub fn with_length(vm: &Vm, object: Gc<Object>, length: u64) -> Option<Dense> {
-        Dense::of(vm, object.into()).filter(|dense| dense.len() as u64 == length)
-    }
-
-    /// An empty array with room for `capacity` elements of `kind`.
-    pub fn with_capacity(vm: &Vm, capacity: usize, kind: ElementsKind) -> Dense {
-        let store = if capacity == 0 { vm.empty_array() } else { ValueArray::new(vm, capacity, Value::HOLE) };
-        Dense { array: JsArray::from_parts(vm, vm.common_shape(CommonShape::Array), store, 0, kind) }
+    pub fn with_length(vm: &Vm, object: Gc<Object>, length: u64) -> Option<Readable> {
+        Readable::of(vm, object.into()).filter(|readable| readable.len() as u64 == length)
     }
 
     #[inline]
@@ -39,18 +48,13 @@ impl Dense {
 
     #[inline]
     pub fn kind(self) -> ElementsKind {
-        self.array.elements_kind()
-    }
-
-    #[inline]
-    fn store(self) -> Gc<ValueArray> {
-        self.array.object().dense_elements().expect("the array is dense")
+        self.array.elements_kind().of_contents()
     }
 
     /// The elements, holes included.
     #[inline]
     pub fn values<'a>(self) -> &'a [Value] {
-        &self.store().values()[..self.len()]
+        self.array.values().expect("the array is not sparse")
     }
 
     /// A new array of the elements in `range`.
@@ -59,8 +63,7 @@ impl Dense {
         if range.is_empty() {
             return Dense { array: JsArray::new(vm) };
         }
-        let store = ValueArray::new_in(vm, Space::Young, &self.values()[range.clone()], range.len(), Value::HOLE);
-        Dense { array: JsArray::from_parts(vm, vm.common_shape(CommonShape::Array), store, range.len(), self.kind()) }
+        Dense { array: JsArray::with_capacity(vm, &self.values()[range.clone()], range.len(), self.kind()) }
     }
 
     /// A new array of all the elements, with `undefined` for the holes.
@@ -73,18 +76,40 @@ impl Dense {
         }
         copy
     }
+}
 
-    /// Adds the elements of `other`, for which there is room and whose kind is covered.
-    pub fn append(self, other: Dense) {
-        let start = self.len();
-        let source = &other.store().fields()[..other.len()];
-        if self.kind().is_double() && !other.kind().is_double() {
-            let targets = self.store().fields()[start..].iter().zip(source);
-            targets.for_each(|(to, from)| to.init(from.get().as_number().map_or(Value::HOLE, Value::computed_double)));
-        } else {
-            self.store().copy_in(start, source);
-        }
-        self.array.set_dense_length(start + source.len());
+impl Dense {
+    /// A queue becomes dense for it, so no leaf may ask.
+    #[inline(always)]
+    pub fn of(vm: &Vm, value: Value) -> Option<Dense> {
+        let array = self_contained(vm, value)?;
+        array.settle();
+        array.object().dense_elements().map(|_| Dense { array })
+    }
+
+    #[inline]
+    pub fn with_length(vm: &Vm, object: Gc<Object>, length: u64) -> Option<Dense> {
+        Dense::of(vm, object.into()).filter(|dense| dense.len() as u64 == length)
+    }
+
+    /// An empty array with room for `capacity` elements of `kind`.
+    pub fn with_capacity(vm: &Vm, capacity: usize, kind: ElementsKind) -> Dense {
+        Dense { array: JsArray::with_capacity(vm, &[], capacity, kind) }
+    }
+
+    #[inline]
+    pub fn readable(self) -> Readable {
+        Readable { array: self.array }
+    }
+
+    #[inline]
+    pub fn len(self) -> usize {
+        self.readable().len()
+    }
+
+    #[inline]
+    fn store(self) -> Gc<ValueArray> {
+        self.array.object().dense_elements().expect("the array is dense")
     }
 
     /// Copies the words in `source`, which may lie past the length, to `target` and on.

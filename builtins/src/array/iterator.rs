@@ -75,7 +75,7 @@ fn try_step(vm: &Vm, this: Value) -> Option<Value> {
     let element = match object.as_typed_array() {
         Some(array) if array.is_out_of_bounds() => return None,
         Some(array) => array.get(vm, index),
-        None => match object.as_array()?.dense()?.get(index) {
+        None => match object.as_array()?.values()?.get(index) {
             Some(element) => Some(element.present()?),
             None => None,
         },

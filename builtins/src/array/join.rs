@@ -1,6 +1,6 @@
 //! The methods that make a string of an array.
 
-use super::dense::Dense;
+use super::dense::Readable;
 use super::this_and_length;
 use std::cell::RefCell;
 use upshift_vm::{
@@ -60,8 +60,8 @@ pub(crate) fn join_elements(vm: &Vm, object: Gc<Object>, length: u64, separator:
         Value::UNDEFINED => Text::Latin1(b","),
         _ => separator.to_js_string(vm)?.text(vm),
     };
-    let primitives = |dense: &Dense| !dense.values().iter().any(|value| value.is_object());
-    let Some(dense) = Dense::with_length(vm, object, length).filter(primitives) else {
+    let primitives = |dense: &Readable| !dense.values().iter().any(|value| value.is_object());
+    let Some(dense) = Readable::with_length(vm, object, length).filter(primitives) else {
         return join_with(vm, object, length, separator, Ok);
     };
     let mut text = StringBuilder::new();

@@ -2,7 +2,7 @@
 
 use super::construct::Species;
 use super::copy::copy_present;
-use super::dense::Dense;
+use super::dense::{Dense, self_contained};
 use super::{check_safe_length, get_if_present, set_length, set_or_delete, splice_range, this_and_length};
 use upshift_vm::{Args, Gc, JsResult, Object, Value, Vm};
 
@@ -53,7 +53,7 @@ pub(super) fn fill(vm: &Vm, args: &Args<'_>) -> JsResult {
 /// 23.1.3.22 Array.prototype.pop ( )
 pub(super) fn pop(vm: &Vm, args: &Args<'_>) -> JsResult {
     if let Some(dense) = Dense::of(vm, args.this) {
-        let Some(&last) = dense.values().last() else { return Ok(Value::UNDEFINED) };
+        let Some(&last) = dense.readable().values().last() else { return Ok(Value::UNDEFINED) };
         dense.array.resize(vm, dense.array.length() - 1);
         return Ok(last.present().unwrap_or_default());
     }
@@ -66,8 +66,8 @@ pub(super) fn pop(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// 23.1.3.23 Array.prototype.push ( ...items )
 pub(super) fn push(vm: &Vm, args: &Args<'_>) -> JsResult {
-    if let Some(Dense { array }) = Dense::of(vm, args.this) {
-        args.values.iter().for_each(|&value| array.push(vm, value));
+    if let Some(array) = self_contained(vm, args.this).filter(|array| array.can_push(args.values.len())) {
+        array.push_all(vm, args.values);
         return Ok(array.length().into());
     }
     let (object, length) = this_and_length(vm, args)?;
@@ -97,10 +97,8 @@ pub(super) fn reverse(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// 23.1.3.27 Array.prototype.shift ( )
 pub(super) fn shift(vm: &Vm, args: &Args<'_>) -> JsResult {
-    if let Some(dense) = Dense::of(vm, args.this) {
-        let Some(&first) = dense.values().first() else { return Ok(Value::UNDEFINED) };
-        dense.splice(vm, 0..1, &[]);
-        return Ok(first.present().unwrap_or_default());
+    if let Some(first) = self_contained(vm, args.this).and_then(|array| array.try_shift(vm)) {
+        return Ok(first);
     }
     let (object, length) = this_and_length(vm, args)?;
     if length == 0 {
@@ -120,7 +118,7 @@ pub(super) fn splice(vm: &Vm, args: &Args<'_>) -> JsResult {
     let species = Species::of(vm, object)?;
     if let Some(dense) = Dense::with_length(vm, object, length).filter(|_| species == Species::Array) {
         let range = start as usize..(start + count) as usize;
-        let removed = dense.slice(vm, range.clone());
+        let removed = dense.readable().slice(vm, range.clone());
         dense.splice(vm, range, items);
         return Ok(removed.array.into());
     }

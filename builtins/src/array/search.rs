@@ -1,32 +1,25 @@
 //! The methods that find an element.
 
-use super::dense::Dense;
+use super::dense::Readable;
 use super::{absolute_index, backward_search_end, get_if_present, this_and_length};
 use crate::string::{index_or_minus_one, position_of};
 use upshift_vm::{Args, ElementsKind, Gc, JsResult, Known, Object, Value, Vm, leaf};
 
-pub(super) const AT: Known = leaf!(ANY, |vm, this, index, _| {
-    let values = Dense::of(vm, this)?.values();
-    let index = index.as_int()?;
-    let index = if index < 0 { index + values.len() as i32 } else { index };
-    Some(values.get(index as usize).and_then(|value| value.present()).unwrap_or_default())
-});
-
 pub(super) const INDEX_OF: Known = leaf!(INT32, |vm, this, wanted, from| {
-    let dense = Dense::of(vm, this)?;
-    Some(index_or_minus_one(position(vm, dense, plain_start(dense, from)?, wanted)))
+    let array = Readable::of(vm, this)?;
+    Some(index_or_minus_one(position(vm, array, plain_start(array, from)?, wanted)))
 });
 
 pub(super) const INCLUDES: Known = leaf!(BOOLEAN, |vm, this, wanted, from| {
-    let dense = Dense::of(vm, this)?;
-    Some(contains(vm, dense, plain_start(dense, from)?, wanted).into())
+    let array = Readable::of(vm, this)?;
+    Some(contains(vm, array, plain_start(array, from)?, wanted).into())
 });
 
 /// Where a search starts, if `from` needs no conversion.
 #[inline(always)]
-fn plain_start(dense: Dense, from: Value) -> Option<usize> {
+fn plain_start(array: Readable, from: Value) -> Option<usize> {
     let from = from.defined().map_or(Some(0), Value::as_int)?;
-    let length = dense.len() as i32;
+    let length = array.len() as i32;
     Some(if from < 0 { (length + from).max(0) } else { from.min(length) } as usize)
 }
 
@@ -38,10 +31,10 @@ pub(super) fn at(vm: &Vm, args: &Args<'_>) -> JsResult {
 }
 
 /// The first position from `start` of an element that is strictly equal to `wanted`.
-fn position(vm: &Vm, dense: Dense, start: usize, wanted: Value) -> Option<usize> {
-    let values = &dense.values()[start..];
+fn position(vm: &Vm, array: Readable, start: usize, wanted: Value) -> Option<usize> {
+    let values = &array.values()[start..];
     let found = match wanted.as_number() {
-        Some(number) if !dense.kind().intersects(ElementsKind::VALUES) => {
+        Some(number) if !array.kind().intersects(ElementsKind::VALUES) => {
             position_of(values, Value::number(number + 0.0))
         }
         Some(number) => values.iter().position(|value| value.as_number() == Some(number)),
@@ -55,12 +48,12 @@ fn position(vm: &Vm, dense: Dense, start: usize, wanted: Value) -> Option<usize>
 }
 
 /// Unlike `position`, it finds NaN, and takes a hole for `undefined`.
-fn contains(vm: &Vm, dense: Dense, start: usize, wanted: Value) -> bool {
+fn contains(vm: &Vm, array: Readable, start: usize, wanted: Value) -> bool {
     if wanted.is_undefined() || wanted.as_number().is_some_and(f64::is_nan) {
         let is_wanted = |value: &Value| value.present().unwrap_or_default().same_value_zero(vm, wanted);
-        return dense.values()[start..].iter().any(is_wanted);
+        return array.values()[start..].iter().any(is_wanted);
     }
-    position(vm, dense, start, wanted).is_some()
+    position(vm, array, start, wanted).is_some()
 }
 
 /// 23.1.3.16 Array.prototype.includes ( searchElement \[ , fromIndex ] )
@@ -71,8 +64,8 @@ pub(super) fn includes(vm: &Vm, args: &Args<'_>) -> JsResult {
     }
     let wanted = args.get(0);
     let start = args.get(1).to_relative_index(vm, length, 0)?;
-    if let Some(dense) = Dense::with_length(vm, object, length) {
-        return Ok(contains(vm, dense, start as usize, wanted).into());
+    if let Some(array) = Readable::with_length(vm, object, length) {
+        return Ok(contains(vm, array, start as usize, wanted).into());
     }
     for index in start..length {
         if object.get_index(vm, index)?.same_value_zero(vm, wanted) {
@@ -95,8 +88,8 @@ fn find_among(vm: &Vm, object: Gc<Object>, indices: impl Iterator<Item = u64>, w
 pub(super) fn index_of(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (object, length) = this_and_length(vm, args)?;
     let start = if length == 0 { 0 } else { args.get(1).to_relative_index(vm, length, 0)? };
-    match Dense::with_length(vm, object, length) {
-        Some(dense) => Ok(index_or_minus_one(position(vm, dense, start as usize, args.get(0)))),
+    match Readable::with_length(vm, object, length) {
+        Some(array) => Ok(index_or_minus_one(position(vm, array, start as usize, args.get(0)))),
         None => find_among(vm, object, start..length, args.get(0)),
     }
 }
@@ -106,9 +99,9 @@ pub(super) fn last_index_of(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (object, length) = this_and_length(vm, args)?;
     let wanted = args.get(0);
     let end = if length == 0 { 0 } else { backward_search_end(vm, args, length)? };
-    let Some(dense) = Dense::with_length(vm, object, length) else {
+    let Some(array) = Readable::with_length(vm, object, length) else {
         return find_among(vm, object, (0..end).rev(), wanted);
     };
-    let found = dense.values()[..end as usize].iter().rposition(|&value| wanted.strictly_equals(vm, value));
+    let found = array.values()[..end as usize].iter().rposition(|&value| wanted.strictly_equals(vm, value));
     Ok(found.map_or(Value::int(-1), Value::from))
 }

@@ -1,7 +1,7 @@
 //! Sorting. The elements are gathered into a list that the program cannot reach, sorted there, and written back.
 
 use super::construct::check_length;
-use super::dense::Dense;
+use super::dense::{Dense, Readable};
 use super::{get_if_present, set_or_delete, this_and_length};
 use upshift_vm::{Args, ElementsKind, Gc, JsArray, JsResult, List, Object, Value, Vm, number};
 
@@ -17,7 +17,7 @@ pub(crate) fn expect_comparator(vm: &Vm, comparator: Value) -> JsResult<Option<V
 pub(crate) fn sort_with(vm: &Vm, list: Gc<JsArray>, comparator: Value) -> JsResult<()> {
     let length = list.length() as usize;
     if length > 1 {
-        let scratch = Dense { array: list }.slice(vm, 0..length / 2).array;
+        let scratch = Readable { array: list }.slice(vm, 0..length / 2).array;
         let merge_sort = vm.realm().named_intrinsic(vm, "MergeSort").expect("the table has this row");
         vm.call(merge_sort, Value::UNDEFINED, &[list.into(), scratch.into(), 0.into(), length.into(), comparator])?;
     }
@@ -32,7 +32,7 @@ fn decimal_order(value: Value) -> u64 {
 }
 
 /// The default order, in which each element is converted to a string only once.
-fn sort_as_strings(vm: &Vm, list: Dense) -> JsResult<Gc<JsArray>> {
+fn sort_as_strings(vm: &Vm, list: Readable) -> JsResult<Gc<JsArray>> {
     let values = list.values();
     if values.len() < 2 {
         return Ok(list.array);
@@ -60,9 +60,9 @@ fn sorted_elements(
     comparator: Option<Value>,
     skip_holes: bool,
 ) -> JsResult<Gc<JsArray>> {
-    let all_defined = |dense: &Dense| !dense.values().iter().any(|value| value.is_hole() || value.is_undefined());
+    let all_defined = |dense: &Readable| !dense.values().iter().any(|value| value.is_hole() || value.is_undefined());
     let mut undefined_count = 0;
-    let list = match Dense::with_length(vm, object, length).filter(all_defined) {
+    let list = match Readable::with_length(vm, object, length).filter(all_defined) {
         Some(dense) => dense.slice(vm, 0..dense.len()),
         None => {
             let array = JsArray::new(vm);
@@ -81,7 +81,7 @@ fn sorted_elements(
     };
     let sorted = match comparator {
         Some(comparator) => sort_with(vm, list.array, comparator).map(|()| list.array)?,
-        None => sort_as_strings(vm, list)?,
+        None => sort_as_strings(vm, list.readable())?,
     };
     (0..undefined_count).for_each(|_| sorted.push(vm, Value::UNDEFINED));
     Ok(sorted)
@@ -91,7 +91,13 @@ fn sorted_elements(
 pub(super) fn sort(vm: &Vm, args: &Args<'_>) -> JsResult {
     let comparator = expect_comparator(vm, args.get(0))?;
     let (object, length) = this_and_length(vm, args)?;
-    let sorted = sorted_elements(vm, object, length, comparator, true)?.object();
+    let sorted = Readable { array: sorted_elements(vm, object, length, comparator, true)? };
+    if let Some(Dense { array }) = Dense::with_length(vm, object, length).filter(|it| it.len() == sorted.len()) {
+        array.set_dense_length(0);
+        array.append(sorted.values(), sorted.kind());
+        return Ok(object.into());
+    }
+    let sorted = sorted.array.object();
     (0..length).try_for_each(|index| set_or_delete(vm, object, index, sorted.dense_element(index as usize)))?;
     Ok(object.into())
 }

@@ -1,13 +1,13 @@
 //! 20.2 Function Objects
 
-mod bound;
+mod bind;
 mod dynamic;
 
 pub(crate) use dynamic::create_dynamic_function;
 
 use upshift_vm::{
     Args, Attributes, Base, Function, FunctionKind, Gc, Intrinsic, IntrinsicSpec, JsResult, JsString, Known, Member,
-    MemberValue, Name, Native, Object, Value, ValueArray, Vm,
+    MemberValue, Name, Native, Object, Value, Vm,
 };
 
 pub static INTRINSICS: &[IntrinsicSpec] = &[
@@ -23,7 +23,7 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
             restricted("arguments"),
             restricted("caller"),
             Member::known("apply", 2, apply, Known::FunctionApply),
-            Member::method("bind", 1, bound::bind),
+            Member::known("bind", 1, bind::bind, Known::FunctionBind),
             Member::known("call", 1, call, Known::FunctionCall),
             Member::intrinsic("constructor", Intrinsic::Function),
             Member::method("toString", 0, to_string),
@@ -65,45 +65,11 @@ fn function(vm: &Vm, args: &Args<'_>) -> JsResult {
     create_dynamic_function(vm, args, FunctionKind::Normal)
 }
 
-/// A call with up to this many arguments gathers them on the native stack.
-const FEW_ARGUMENTS: usize = 12;
-
-/// Gives `call` the result of 7.3.19 CreateListFromArrayLike.
-#[inline]
-pub(crate) fn with_argument_list(vm: &Vm, list: Value, call: impl FnOnce(&[Value]) -> JsResult) -> JsResult {
-    let object = list.as_object().ok_or_else(|| vm.type_error("CreateListFromArrayLike called on non-object"))?;
-    let length = object.length(vm)? as usize;
-    with_arguments(vm, length, |index| object.get_index(vm, index as u64), call)
-}
-
-/// Gives `call` the `count` values that `argument` produces in turn.
-#[inline]
-fn with_arguments(
-    vm: &Vm,
-    count: usize,
-    argument: impl Fn(usize) -> JsResult,
-    call: impl FnOnce(&[Value]) -> JsResult,
-) -> JsResult {
-    let mut few = [Value::UNDEFINED; FEW_ARGUMENTS];
-    if let Some(values) = few.get_mut(..count) {
-        for (index, value) in values.iter_mut().enumerate() {
-            *value = argument(index)?;
-        }
-        return call(values);
-    }
-    vm.check_argument_count(count)?;
-    let many = ValueArray::new(vm, count, Value::UNDEFINED);
-    for index in 0..count {
-        many.set(index, argument(index)?);
-    }
-    call(many.values())
-}
-
 /// 20.2.3.1 Function.prototype.apply ( thisArg, argArray )
 fn apply(vm: &Vm, args: &Args<'_>) -> JsResult {
     let function = args.this.expect_function(vm)?;
     let call = |arguments: &[Value]| function.call(vm, args.get(0), arguments);
-    if args.get(1).is_nullish() { call(&[]) } else { with_argument_list(vm, args.get(1), call) }
+    if args.get(1).is_nullish() { call(&[]) } else { vm.with_argument_list(args.get(1), call) }
 }
 
 /// 20.2.3.3 Function.prototype.call ( thisArg, ...args )

@@ -1,9 +1,10 @@
 //! 20.1.1 The Object Constructor, and 20.1.2 its properties.
 
 use super::prototype::{expect_prototype, set_prototype_or_throw};
+use upshift_vm::ic::Access;
 use upshift_vm::{
-    Args, Attributes, Descriptor, ForInKeys, Gc, Integrity, Intrinsic, JsArray, JsResult, List, Object, PropertyKey,
-    Value, Vm,
+    Args, Attributes, Descriptor, ElementsKind, ForInKeys, Gc, Integrity, Intrinsic, JsArray, JsResult, Known, List,
+    Object, PropertyKey, Value, Vm, leaf,
 };
 
 /// 20.1.1.1 Object ( \[ value ] )
@@ -32,8 +33,8 @@ pub(crate) fn describe_property(vm: &Vm, object: Gc<Object>, key: PropertyKey) -
 /// 20.1.2.1 Object.assign ( target, ...sources )
 pub(super) fn assign(vm: &Vm, args: &Args<'_>) -> JsResult {
     let target = args.get(0).to_object(vm)?;
-    for source in args.rest(1).iter().filter(|source| !source.is_nullish()) {
-        source.to_object(vm)?.for_each_enumerable(vm, |_| true, |key, value| target.set(vm, key, value))?;
+    for &source in args.rest(1) {
+        target.copy_properties(vm, Access::Set { strict: true }, source, &[])?;
     }
     Ok(target.into())
 }
@@ -188,11 +189,30 @@ pub(super) fn is_restricted(vm: &Vm, value: Value, level: Integrity) -> JsResult
     value.as_object().map_or(Ok(true), |object| object.has_integrity(vm, level)).map(Value::from)
 }
 
+pub(super) fn is_frozen(vm: &Vm, args: &Args<'_>) -> JsResult {
+    is_restricted(vm, args.get(0), Integrity::Frozen)
+}
+
+pub(super) const IS_FROZEN: Known = leaf!(BOOLEAN, |vm, _, value, _| {
+    let known = |object: Gc<Object>| object.known_integrity(vm, Integrity::Frozen);
+    value.as_object().map_or(Some(true), known).map(Value::from)
+});
+
+/// Listing the keys of a function would give it another shape.
+pub(super) const KEYS: Known = leaf!(OBJECT, |vm, _, value, _| {
+    let object = value.as_object().filter(|object| !value.is_callable() && object.shape(vm).exotic.is_none())?;
+    keys_of(vm, object).ok()
+});
+
 /// 20.1.2.19 Object.keys ( O )
 pub(super) fn keys(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let object = args.get(0).to_object(vm)?;
-    Ok(match object.cached_keys(vm) {
-        Some(keys) => JsArray::from_values(vm, &keys.values()[ForInKeys::FIRST..]).into(),
+    keys_of(vm, args.get(0).to_object(vm)?)
+}
+
+#[inline]
+fn keys_of(vm: &Vm, object: Gc<Object>) -> JsResult {
+    Ok(match object.cached_keys(vm).map(|keys| &keys.values()[ForInKeys::FIRST..]) {
+        Some(keys) => JsArray::with_capacity(vm, keys, keys.len(), ElementsKind::VALUES).into(),
         None => array_of_keys(vm, object.enumerable_own_keys(vm)?.iter().copied()),
     })
 }

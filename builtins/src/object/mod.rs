@@ -3,7 +3,7 @@
 mod constructor;
 mod prototype;
 
-use upshift_vm::{Base, Integrity, Intrinsic, IntrinsicSpec, Member, MemberValue, Native};
+use upshift_vm::{Base, Integrity, Intrinsic, IntrinsicSpec, Known, Member, MemberValue, Native};
 
 pub static INTRINSICS: &[IntrinsicSpec] = &[
     IntrinsicSpec {
@@ -12,7 +12,7 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
         members: &[
             Member::prototype(Intrinsic::ObjectPrototype),
             Member::method("assign", 2, constructor::assign),
-            Member::method("create", 2, constructor::create),
+            Member::known("create", 2, constructor::create, Known::ObjectCreate),
             Member::method("defineProperties", 2, constructor::define_properties),
             Member::method("defineProperty", 3, constructor::define_property),
             Member::method("entries", 1, constructor::entries),
@@ -24,12 +24,12 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
             Member::method("getOwnPropertySymbols", 1, constructor::get_own_property_symbols),
             Member::method("getPrototypeOf", 1, |vm, args| prototype::prototype_of(vm, args.get(0))),
             Member::method("groupBy", 2, constructor::group_by),
-            Member::known("hasOwn", 2, constructor::has_own, prototype::HAS_OWN),
-            Member::method("is", 2, |vm, args| Ok(args.get(0).same_value(vm, args.get(1)).into())),
+            Member::known("hasOwn", 2, constructor::has_own, Known::HasOwn(prototype::HAS_OWN)),
+            Member::known("is", 2, |vm, args| Ok(args.get(0).same_value(vm, args.get(1)).into()), Known::ObjectIs),
             Member::method("isExtensible", 1, constructor::is_extensible),
-            Member::method("isFrozen", 1, |vm, args| constructor::is_restricted(vm, args.get(0), Integrity::Frozen)),
+            Member::known("isFrozen", 1, constructor::is_frozen, constructor::IS_FROZEN),
             Member::method("isSealed", 1, |vm, args| constructor::is_restricted(vm, args.get(0), Integrity::Sealed)),
-            Member::method("keys", 1, constructor::keys),
+            Member::known("keys", 1, constructor::keys, constructor::KEYS),
             Member::method("preventExtensions", 1, constructor::prevent_extensions),
             Member::method("seal", 1, |vm, args| constructor::restrict(vm, args.get(0), Integrity::Sealed)),
             Member::method("setPrototypeOf", 2, constructor::set_prototype_of),
@@ -41,7 +41,7 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
         base: Base::Object(None),
         members: &[
             Member::intrinsic("constructor", Intrinsic::Object),
-            Member::known("hasOwnProperty", 1, prototype::has_own_property, prototype::HAS_OWN_PROPERTY),
+            Member::known("hasOwnProperty", 1, prototype::has_own_property, Known::HasOwnProperty(prototype::HAS_OWN)),
             Member::method("isPrototypeOf", 1, prototype::is_prototype_of),
             Member::method("propertyIsEnumerable", 1, prototype::property_is_enumerable),
             Member::method("toLocaleString", 0, prototype::to_locale_string),

@@ -1,6 +1,8 @@
 //! 20.1.3 Properties of the Object Prototype Object
 
-use upshift_vm::{Args, Descriptor, Gc, Intrinsic, JsResult, Kind, Known, Name, Object, TypeOf, Value, Vm, leaf};
+use upshift_vm::{
+    Args, Descriptor, Gc, Intrinsic, JsResult, Kind, Leaf, Name, Object, ShapeFlags, TypeOf, Value, Vm, leaf,
+};
 
 /// An argument that must be an object or `null`.
 pub(crate) fn expect_prototype(vm: &Vm, value: Value) -> JsResult<Option<Gc<Object>>> {
@@ -20,15 +22,12 @@ pub(super) fn has_own_property(vm: &Vm, args: &Args<'_>) -> JsResult {
     Ok(args.this.to_object(vm)?.has_own_property(vm, key)?.into())
 }
 
-pub(super) const HAS_OWN_PROPERTY: Known = leaf!(BOOLEAN, |vm, this, key, _| plainly_has_own(vm, this, key));
-pub(super) const HAS_OWN: Known = leaf!(BOOLEAN, |vm, _, object, key| plainly_has_own(vm, object, key));
-
-#[inline]
-fn plainly_has_own(vm: &Vm, object: Value, key: Value) -> Option<Value> {
-    let object = object.as_object().filter(|object| matches!(object.kind(), Kind::Object | Kind::Array))?;
-    let is_plain = object.shape(vm).exotic.is_none() && !key.is_object();
-    is_plain.then(|| object.has_own_property(vm, key.to_property_key(vm).ok()?).ok().map(Value::from))?
-}
+pub(super) const HAS_OWN: &Leaf = leaf!(BOOLEAN, |vm, _, object, key| {
+    let is_plain = |object: &Gc<Object>| !object.shape(vm).has(ShapeFlags::EXOTIC | ShapeFlags::BARE_FUNCTION);
+    let object = object.as_object().filter(|object| is_plain(object) && !key.is_object())?;
+    Some(vm.megamorphic.has_own_property(vm, object, key.to_property_key(vm).ok()?).into())
+})
+.leaf();
 
 /// 20.1.3.3 Object.prototype.isPrototypeOf ( V )
 pub(super) fn is_prototype_of(vm: &Vm, args: &Args<'_>) -> JsResult {

@@ -3,7 +3,9 @@
 use super::trap::Trap;
 use crate::object::prototype_value;
 use std::collections::HashSet;
-use upshift_vm::{Descriptor, Exotic, Gc, JsResult, List, Name, Object, Property, PropertyKey, Value, Vm};
+use upshift_vm::{
+    Descriptor, Exotic, Gc, JsResult, Kind, List, Name, Object, Property, PropertyKey, ShapeFlags, Value, Vm,
+};
 
 pub(super) struct ProxyExotic;
 
@@ -88,7 +90,7 @@ impl Exotic for ProxyExotic {
     /// 10.5.7 \[\[HasProperty]]
     fn has_property(&self, vm: &Vm, proxy: Gc<Object>, key: PropertyKey) -> JsResult<bool> {
         let (target, trap) = Trap::find(vm, proxy, Name::has)?;
-        let Some(trap) = trap else { return target.has_property(vm, key) };
+        let Some(trap) = trap else { return vm.megamorphic.has_property(vm, target, key) };
         let found = trap.call(&[target.into(), key.to_value(vm)])?.to_boolean();
         if !found {
             require_removable(vm, &trap, target, key)?;
@@ -99,7 +101,7 @@ impl Exotic for ProxyExotic {
     /// 10.5.8 \[\[Get]]
     fn get(&self, vm: &Vm, proxy: Gc<Object>, key: PropertyKey, receiver: Value) -> JsResult {
         let (target, trap) = Trap::find(vm, proxy, Name::get)?;
-        let Some(trap) = trap else { return target.get_for(vm, key, receiver) };
+        let Some(trap) = trap else { return target.get_cached_for(vm, key, receiver) };
         let value = trap.call(&[target.into(), key.to_value(vm), receiver])?;
         if let Some(actual) = fixed_property(vm, target, key)? {
             let allowed = match actual.accessor() {
@@ -162,7 +164,13 @@ impl Exotic for ProxyExotic {
 }
 
 /// The target's property, if it is neither configurable nor writable.
+#[inline]
 fn fixed_property(vm: &Vm, target: Gc<Object>, key: PropertyKey) -> JsResult<Option<Property>> {
+    let shape = target.shape(vm);
+    let is_regular = !shape.has(ShapeFlags::DICTIONARY | ShapeFlags::IRREGULAR | ShapeFlags::EXOTIC);
+    if is_regular && shape.kind == Kind::Object && key.as_index().is_none() {
+        return Ok(None);
+    }
     Ok(target.get_own_property(vm, key)?.filter(|property| !property.is_configurable() && !property.is_writable()))
 }
 

@@ -1,14 +1,15 @@
 //! 28.1 The Reflect Object
 
-use crate::function::with_argument_list;
 use crate::object::{array_of_keys, describe_property, expect_prototype, prototype_value};
-use upshift_vm::{Args, Base, Descriptor, Gc, Intrinsic, IntrinsicSpec, JsResult, Member, Object, PropertyKey, Vm};
+use upshift_vm::{
+    Args, Base, Descriptor, Gc, Intrinsic, IntrinsicSpec, JsResult, Known, Member, Object, PropertyKey, Vm,
+};
 
 pub static INTRINSICS: &[IntrinsicSpec] = &[IntrinsicSpec {
     id: Intrinsic::Reflect,
     base: Base::Object(Some(Intrinsic::ObjectPrototype)),
     members: &[
-        Member::method("apply", 3, apply),
+        Member::known("apply", 3, apply, Known::ReflectApply),
         Member::method("construct", 2, construct),
         Member::method("defineProperty", 3, |vm, args| {
             let (target, key) = target_and_key(vm, args)?;
@@ -18,19 +19,13 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[IntrinsicSpec {
             let (target, key) = target_and_key(vm, args)?;
             Ok(target.delete(vm, key)?.into())
         }),
-        Member::method("get", 2, |vm, args| {
-            let (target, key) = target_and_key(vm, args)?;
-            target.get_for(vm, key, args.values.get(2).copied().unwrap_or(target.into()))
-        }),
+        Member::known("get", 2, get, Known::ReflectGet),
         Member::method("getOwnPropertyDescriptor", 2, |vm, args| {
             let (target, key) = target_and_key(vm, args)?;
             describe_property(vm, target, key)
         }),
         Member::method("getPrototypeOf", 1, |vm, args| target(vm, args)?.get_prototype(vm).map(prototype_value)),
-        Member::method("has", 2, |vm, args| {
-            let (target, key) = target_and_key(vm, args)?;
-            Ok(target.has_property(vm, key)?.into())
-        }),
+        Member::known("has", 2, has, Known::ReflectHas),
         Member::method("isExtensible", 1, |vm, args| Ok(target(vm, args)?.is_extensible(vm)?.into())),
         Member::method("ownKeys", 1, |vm, args| Ok(array_of_keys(vm, target(vm, args)?.own_keys(vm)?.iter().copied()))),
         Member::method("preventExtensions", 1, |vm, args| Ok(target(vm, args)?.prevent_extensions(vm)?.into())),
@@ -57,7 +52,7 @@ fn target_and_key(vm: &Vm, args: &Args<'_>) -> JsResult<(Gc<Object>, PropertyKey
 /// 28.1.1 Reflect.apply ( target, thisArgument, argumentsList )
 fn apply(vm: &Vm, args: &Args<'_>) -> JsResult {
     let function = args.get(0).expect_function(vm)?;
-    with_argument_list(vm, args.get(2), |arguments| function.call(vm, args.get(1), arguments))
+    vm.with_argument_list(args.get(2), |arguments| function.call(vm, args.get(1), arguments))
 }
 
 /// 28.1.2 Reflect.construct ( target, argumentsList \[ , newTarget ] )
@@ -67,5 +62,17 @@ fn construct(vm: &Vm, args: &Args<'_>) -> JsResult {
     if let Some(value) = [target, new_target].into_iter().find(|value| !value.is_constructor()) {
         return Err(vm.type_error(format_args!("{value:?} is not a constructor")));
     }
-    with_argument_list(vm, args.get(1), |arguments| Ok(vm.construct(target, arguments, new_target)?.into()))
+    vm.with_argument_list(args.get(1), |arguments| Ok(vm.construct(target, arguments, new_target)?.into()))
+}
+
+/// 28.1.5 Reflect.get ( target, propertyKey \[ , receiver ] )
+fn get(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (target, key) = target_and_key(vm, args)?;
+    target.get_cached_for(vm, key, args.values.get(2).copied().unwrap_or(target.into()))
+}
+
+/// 28.1.8 Reflect.has ( target, propertyKey )
+fn has(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let (target, key) = target_and_key(vm, args)?;
+    Ok(vm.megamorphic.has_property(vm, target, key)?.into())
 }

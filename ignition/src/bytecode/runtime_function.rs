@@ -42,11 +42,11 @@ runtime_functions! {
     CreateRegExp(literal);
     /// `__proto__: prototype` in an object literal.
     SetLiteralPrototype(object, prototype);
-    /// The arguments of `f(...array)`, for a plain array.
-    SpreadArray(array);
-    /// An object literal that begins with a spread.
-    CloneObject(source);
-    /// Any other spread in an object literal, and rest in an object pattern. Returns `target`.
+    /// `[leading, ...array]`, for a plain array.
+    SpreadArray(array) + leading;
+    /// Adds to a literal under construction the elements of a plain array, from `index` on.
+    AppendArray(literal, array, index);
+    /// A spread in an object literal, unless it comes first, and rest in an object pattern. Returns `target`.
     CopyDataProperties(target, source) + excluded_keys;
     DeleteProperty(object, key, strict);
     /// `super[key]`, where `start` is the prototype of the home object.

@@ -139,6 +139,8 @@ bytecodes! {
     CreateClosure { context: Reg, function: FunctionIndex } write;
     /// An object with the literal's keys, which are distinct and no indices, and these values.
     CreateObject { values: RegList, literal: LiteralId } write;
+    /// An object literal that begins with a spread of the accumulator.
+    CloneObject { site: PropertySiteId } update;
     CreateArray { values: RegList, feedback: Feedback } write;
     /// A copy of an array of primitives.
     CloneArray { constant: ConstantId } write;
@@ -148,7 +150,7 @@ bytecodes! {
     /// The element at `index`, which it advances, or the hole at the end.
     ArrayNext { array: Reg, index: InOutReg, site: PropertySiteId } write;
     /// The keys for a `for…in` over the object in the accumulator.
-    ForInPrepare {} update;
+    ForInPrepare { site: PropertySiteId } update;
     /// The next key that `object` still has, or the hole at the end.
     ForInNext { object: Reg, keys: Reg, index: InOutReg } write;
 

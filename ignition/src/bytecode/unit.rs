@@ -150,6 +150,9 @@ pub enum PropertyAccess {
     DefinePrivate,
     /// Throws for a primitive.
     HasPrivate,
+    /// These two are of the whole object. Their name is empty.
+    Spread,
+    Enumerate,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,7 +4,7 @@ use upshift_frontend::ast::{Expr, ExprKind, Exprs, SuperCall, Template};
 use upshift_frontend::{Name, ScopeId, Span, Text};
 
 use super::builder::Argument::{Accumulator, Register};
-use super::builder::{Held, NO_FEEDBACK};
+use super::builder::Held;
 use super::literal::is_spread;
 use super::place::Key;
 use super::{ErrorKind, Generator};
@@ -70,27 +70,8 @@ impl<'a> Generator<'a> {
         if !arguments.iter().any(is_spread) {
             return Arguments::List(self.expr_list(arguments));
         }
-        self.with_temporaries(|g| match arguments {
-            [Expr { kind: ExprKind::Spread(iterable), .. }] => g.spread_alone(iterable),
-            _ => g.array_literal(arguments),
-        });
+        self.with_temporaries(|g| g.array_literal(arguments));
         Arguments::Array(self.save())
-    }
-
-    /// A plain array is copied in one step, which the optimizer can see through.
-    fn spread_alone(&mut self, iterable: &'a Expr<'a>) {
-        let plain = self.label();
-        let end = self.label();
-        self.expr(iterable);
-        self.position = iterable.span.start;
-        self.emit(JumpIfPlainArray { target: plain, feedback: NO_FEEDBACK });
-        let iteration = self.open_iterator(iterable.span);
-        self.array_literal(&[]);
-        self.preserving_accumulator(|g, array| g.drain_into(array, iteration));
-        self.jump(end);
-        self.bind(plain);
-        self.call_runtime(RuntimeFunction::SpreadArray, &[Accumulator]);
-        self.bind(end);
     }
 
     fn arguments(&mut self, arguments: Exprs<'a>) -> Arguments {

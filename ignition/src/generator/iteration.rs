@@ -5,7 +5,7 @@
 use upshift_frontend::Span;
 
 use super::Generator;
-use super::builder::Argument::Accumulator;
+use super::builder::Argument::{Accumulator, Register};
 use super::builder::NO_FEEDBACK;
 use super::control::Control;
 use super::tables::Word;
@@ -101,14 +101,39 @@ impl<'a> Generator<'a> {
     }
 
     fn step(&mut self, iteration: Iteration, finished: Label, reads_value: bool) {
-        let Iteration { iterator, next, index, is_async, .. } = iteration;
+        if iteration.is_async {
+            return self.step_iterator(iteration, finished, reads_value);
+        }
+        self.for_iterator_or_array(
+            iteration,
+            |g| g.step_iterator(iteration, finished, reads_value),
+            |g| {
+                let site = g.keyed_site(PropertyAccess::Get);
+                g.emit(ArrayNext { array: iteration.iterator, index: iteration.index, site });
+                g.emit(JumpIfHole { target: finished });
+            },
+        );
+    }
+
+    fn for_iterator_or_array(
+        &mut self,
+        iteration: Iteration,
+        with_iterator: impl FnOnce(&mut Self),
+        with_array: impl FnOnce(&mut Self),
+    ) {
         let in_array = self.label();
         let end = self.label();
-        if !is_async {
-            self.load(next);
-            self.emit(JumpIfHole { target: in_array });
-        }
-        self.call_method_without_arguments(next, iterator);
+        self.load(iteration.next);
+        self.emit(JumpIfHole { target: in_array });
+        with_iterator(self);
+        self.jump(end);
+        self.bind(in_array);
+        with_array(self);
+        self.bind(end);
+    }
+
+    fn step_iterator(&mut self, iteration: Iteration, finished: Label, reads_value: bool) {
+        self.call_method_without_arguments(iteration.next, iteration.iterator);
         self.settle_iterator_result(iteration);
         self.with_temporaries(|g| {
             let result = g.save();
@@ -118,21 +143,23 @@ impl<'a> Generator<'a> {
                 g.get_named(result, Word::Static("value"));
             }
         });
-        if !is_async {
-            self.jump(end);
-            self.bind(in_array);
-            let site = self.keyed_site(PropertyAccess::Get);
-            self.emit(ArrayNext { array: iterator, index, site });
-            self.emit(JumpIfHole { target: finished });
-            self.bind(end);
-        }
     }
 
     /// Appends all the values that are left.
     pub(super) fn drain_into(&mut self, array: Reg, iteration: Iteration) {
+        let arguments = [Register(array), Register(iteration.iterator), Register(iteration.index)];
+        self.for_iterator_or_array(
+            iteration,
+            |g| g.drain_iterator_into(array, iteration),
+            |g| g.call_runtime(RuntimeFunction::AppendArray, &arguments),
+        );
+    }
+
+    /// Likewise, where no array stands for the iterator.
+    pub(super) fn drain_iterator_into(&mut self, array: Reg, iteration: Iteration) {
         let header = self.loop_header();
         let finished = self.label();
-        self.next_value(iteration, finished);
+        self.step_iterator(iteration, finished, true);
         self.emit(AppendElement { array });
         self.emit(JumpLoop { target: header });
         self.bind(finished);

@@ -130,9 +130,14 @@ impl<'a> Generator<'a> {
         }
         let is_value = |element: &&&Expr<'a>| !is_spread(element) && !matches!(element.kind, ExprKind::Hole);
         let gathered = elements.iter().take(MAX_GATHERED_ELEMENTS).take_while(is_value).count();
-        let (gathered, further) = elements.split_at(gathered);
-        let values = self.with_temporaries(|g| g.expr_list(gathered));
-        self.emit(CreateArray { values, feedback: NO_FEEDBACK });
+        let (gathered, mut further) = elements.split_at(gathered);
+        if let [Expr { kind: ExprKind::Spread(iterable), .. }, rest @ ..] = further {
+            self.with_temporaries(|g| g.array_ending_in_spread(gathered, iterable));
+            further = rest;
+        } else {
+            let values = self.with_temporaries(|g| g.expr_list(gathered));
+            self.emit(CreateArray { values, feedback: NO_FEEDBACK });
+        }
         if further.is_empty() {
             return;
         }
@@ -151,6 +156,26 @@ impl<'a> Generator<'a> {
                 }
             }
         });
+    }
+
+    /// A plain array is copied in one step, which the optimizer can see through.
+    fn array_ending_in_spread(&mut self, leading: Exprs<'a>, iterable: &'a Expr<'a>) {
+        let plain = self.label();
+        let end = self.label();
+        let source = self.new_register();
+        let values = self.expr_list(leading);
+        let arguments = self.registers_since(source);
+        self.expr(iterable);
+        self.position = iterable.span.start;
+        self.emit(JumpIfPlainArray { target: plain, feedback: NO_FEEDBACK });
+        let iteration = self.open_iterator(iterable.span);
+        self.emit(CreateArray { values, feedback: NO_FEEDBACK });
+        self.preserving_accumulator(|g, array| g.drain_iterator_into(array, iteration));
+        self.jump(end);
+        self.bind(plain);
+        self.store(source);
+        self.emit(CallRuntime { function: RuntimeFunction::SpreadArray, arguments });
+        self.bind(end);
     }
 
     pub(super) fn create_object(&mut self, values: RegList, keys: Box<[Str]>, further_properties: u32) {
@@ -187,7 +212,8 @@ impl<'a> Generator<'a> {
         if let [Property::Spread(source), further @ ..] = properties {
             self.expr(source);
             self.position = source.span.start;
-            self.call_runtime(RuntimeFunction::CloneObject, &[Accumulator]);
+            let site = self.named_site(Word::Static(""), PropertyAccess::Spread);
+            self.emit(CloneObject { site });
             return self.add_properties(further);
         }
         let first = self.next_register;

@@ -4,8 +4,9 @@ use upshift_frontend::ast::{DeclarationKind, Element, Expr, For, ForEach, ForEac
 
 use super::Generator;
 use super::pattern::Mode;
+use super::tables::Word;
 use crate::bytecode::Instr::*;
-use crate::bytecode::{Label, Reg};
+use crate::bytecode::{Label, PropertyAccess, Reg};
 
 impl<'a> Generator<'a> {
     /// Emits a loop around `body`, which gets the label of its exit.
@@ -86,7 +87,8 @@ impl<'a> Generator<'a> {
             |g| {
                 g.convert_to_object();
                 let object = g.save();
-                let keys = g.save_new(ForInPrepare {});
+                let site = g.named_site(Word::Static(""), PropertyAccess::Enumerate);
+                let keys = g.save_new(ForInPrepare { site });
                 let index = g.save_new(LdaInt { value: 0 });
                 g.repeat(|g, exit| {
                     g.emit(ForInNext { object, keys, index });

@@ -1,7 +1,7 @@
 //! Jumps, returns and suspensions, which spend the interrupt budget.
 
-use upshift_vm::ic::Operands;
-use upshift_vm::{JsResult, Value};
+use upshift_vm::ic::{Iterables, Operands};
+use upshift_vm::{CommonShape, JsResult, Value};
 
 use super::Ignition;
 use super::dispatch::{Machine, Step, Stop};
@@ -28,10 +28,15 @@ impl<const FAST: bool> Machine<'_, FAST> {
 
     #[inline(always)]
     pub fn jump_if_plain_array(&mut self, target: *const u8, feedback: *mut u8) -> Step {
-        const STATES: [&str; 4] = ["uninitialized", "plain arrays", "iterators", "plain arrays|iterators"];
         self.slow_path()?;
-        let is_plain = self.accumulator.as_plainly_iterable(self.vm).is_some();
-        self.note_bits(feedback, if is_plain { 1 } else { 2 }, |state| STATES[usize::from(state)].into())?;
+        let array = self.accumulator.as_plainly_iterable(self.vm);
+        let is_plain = array.is_some();
+        let seen = match array.map(|array| array.object().shape_id()) {
+            Some(shape) if shape == self.vm.common_shape(CommonShape::Array).id => Iterables::INITIAL_ARRAYS,
+            Some(_) => Iterables::OTHER_ARRAYS,
+            None => Iterables::ITERATORS,
+        };
+        self.note_bits(feedback, seen.bits(), |state| Iterables::from_bits_retain(state).describe())?;
         self.jump_if(is_plain, target);
         Ok(())
     }

@@ -5,7 +5,7 @@ use upshift_vm::{BinaryOp, Comparison, Function, UnaryOp, Value, Vm};
 use super::dispatch::{Continuation, Handler, Machine, Step, prefix};
 use super::stack::Registers;
 use crate::bytecode::{Opcode, Reg, raw};
-use crate::{Body, clone_array, create_object, for_in_prepare, runtime};
+use crate::{Body, clone_array, create_object, runtime};
 
 /// A row binds the bytecode's operands, and has the machine as `$m`.
 macro_rules! handlers {
@@ -164,12 +164,13 @@ handlers! {
     CreateClosure { context, function } =>
         slowly!(m, Function::closure(m.vm, m.body.inner_function(m.vm, function), m.get(context)));
     CreateObject { values, literal } => slowly!(m, create_object(m.vm, m.body, literal, m.frame.list(values)));
+    CloneObject { site } => m.get_named(m.accumulator, m.accumulator, site)?;
     CreateArray { values, feedback } => m.create_array(m.frame.list(values), feedback)?;
     CloneArray { constant } => slowly!(m, clone_array(m.vm, m.constant(constant)));
     AppendElement { array } => m.append_element(m.get(array))?;
 
     ArrayNext { array, index, site } => m.array_next(m.get(array), index, site)?;
-    ForInPrepare {} => slowly!(m, for_in_prepare(m.vm, m.accumulator)?);
+    ForInPrepare { site } => m.get_named(m.accumulator, m.accumulator, site)?;
     ForInNext { object, keys, index } => m.for_in_next(m.get(object), m.get(keys), index)?;
 
     EnterGenerator {} => m.enter_generator()?;

@@ -13,7 +13,7 @@ fn weight(opcode: Opcode) -> u64 {
         LdaGlobal | StaGlobal | GetNamed | GetKeyed | SetNamed | SetKeyed | ArrayNext | Div | Mod | Switch => 3,
         Call | Call0 | Call1 | Call2 | CallMethod | CallMethod0 | CallMethod1 | CallMethod2 => 10,
         TestInstanceOf | TestIn | ForInNext | AppendElement | JumpIfPlainArray | GetNamedFrom | ToString | Exp => 10,
-        CreateClosure | CreateObject | CreateArray | CloneArray | CreateContext | CloneContext => 12,
+        CreateClosure | CreateObject | CreateArray | CloneArray | CloneObject | CreateContext | CloneContext => 12,
         Construct | CallWithArray | ConstructWithArray | CallRuntime | ForInPrepare | Suspend | EnterGenerator => 20,
         _ => 1,
     }

@@ -2,7 +2,7 @@
 
 use upshift_vm::{
     Attributes, Descriptor, Exotic, Field, Gc, Instance, JsResult, Kind, Layout, List, Name, Object, Property,
-    PropertyKey, Shape, Value, ValueArray, Vm, trace_fields,
+    PropertyKey, Shape, ShapeFlags, Value, ValueArray, Vm, trace_fields,
 };
 
 use super::{FIRST_SLOT, Module, link, new_cell};
@@ -27,7 +27,8 @@ pub fn object(vm: &Vm, module: Module) -> Value {
 /// The cell that an import of the namespace object is bound to.
 pub fn cell(vm: &Vm, module: Module) -> Gc<ValueArray> {
     module.namespace.get().unwrap_or_else(|| {
-        let shape = Shape::root(vm, None, Layout { exotic: Some(&NamespaceExotic), ..Layout::of(Kind::Instance) });
+        let layout = Layout { exotic: Some(&NamespaceExotic), ..Layout::of(Kind::Instance) };
+        let shape = Shape::new_root(vm, None, layout, ShapeFlags::empty());
         let slots =
             Namespace { module: Field::new(module), cells: Field::default(), names: Field::new(vm.empty_array()) };
         let object = Instance::with_shape(vm, shape, slots).object();
@@ -73,6 +74,10 @@ struct NamespaceExotic;
 impl Exotic for NamespaceExotic {
     fn intercepts(&self, _: &Vm, key: PropertyKey) -> bool {
         key.as_symbol().is_none()
+    }
+
+    fn binding(&self, vm: &Vm, object: Gc<Object>, key: PropertyKey) -> Option<(Gc<ValueArray>, u32)> {
+        find(vm, object, key).filter(|cell| !cell.get(FIRST_SLOT).is_hole()).map(|cell| (cell, FIRST_SLOT as u32))
     }
 
     /// 10.4.6.5

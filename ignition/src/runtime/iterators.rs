@@ -1,27 +1,47 @@
-//! Opening asynchronous iterators, and closing synchronous ones.
+//! What the bytecode leaves of iteration: spreading arrays, closing iterators, and opening asynchronous ones.
 
 use upshift_vm::{
     ElementsKind, Field, Gc, Instance, Intrinsic, IteratorRecord, JsArray, JsResult, Name, Object, Protector, Value,
     Vm, trace_fields,
 };
 
-/// What iterating over a plain array gives.
-pub fn spread_array(vm: &Vm, array: Value) -> JsResult {
+/// `[leading, ...array]`, for a plain array. It has the kind that the elements need.
+#[inline]
+pub fn spread_array(vm: &Vm, array: Value, leading: &[Value]) -> JsResult<Gc<JsArray>> {
     let source = array.as_array().expect("it is a plain array");
-    if let Some(values) = source.packed() {
-        vm.check_argument_count(values.len())?;
-        // The optimizer gives its copy this kind too.
-        let copy = JsArray::from_values(vm, values);
-        copy.widen(ElementsKind::VALUES);
-        return Ok(copy.into());
+    let kind = source.elements_kind() - ElementsKind::HOLEY;
+    let Some(values) = source.packed().filter(|values| leading.len() + values.len() <= JsArray::MAX_DENSE) else {
+        let copy = JsArray::from_values(vm, leading);
+        append_array(vm, copy.into(), array, Value::int(0))?;
+        return Ok(copy);
+    };
+    if leading.is_empty() {
+        return Ok(JsArray::with_capacity(vm, values, values.len(), kind));
+    }
+    let kind_of_all = kind | ElementsKind::of_all(leading);
+    let copy = JsArray::with_capacity(vm, &[], leading.len() + values.len(), kind_of_all);
+    leading.iter().for_each(|&value| copy.push(vm, value));
+    copy.append(values, kind);
+    Ok(copy)
+}
+
+pub fn append_array(vm: &Vm, literal: Value, array: Value, index: Value) -> JsResult {
+    let (literal, source) = literal.as_array().zip(array.as_array()).expect("the bytecode has seen to that");
+    let mut index = index.as_index().expect("it is an index");
+    if let Some((own, values)) = literal.dense().zip(source.packed())
+        && own.len() + values.len() <= JsArray::MAX_DENSE
+    {
+        let values = values.get(index as usize..).unwrap_or_default();
+        literal.reserve(vm, own.len() + values.len());
+        literal.append(values, source.elements_kind() - ElementsKind::HOLEY);
+        return Ok(Value::UNDEFINED);
     }
     // A getter may change the length.
-    let copy = JsArray::new(vm);
-    while copy.length() < source.length() {
-        vm.check_argument_count(copy.length() as usize + 1)?;
-        copy.push(vm, source.object().get_index(vm, copy.length().into())?);
+    while index < source.length() {
+        crate::append_element(vm, literal, source.object().get_index(vm, index.into())?)?;
+        index += 1;
     }
-    Ok(copy.into())
+    Ok(Value::UNDEFINED)
 }
 
 /// 7.4.11 IteratorClose

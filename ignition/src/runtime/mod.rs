@@ -10,7 +10,7 @@ mod objects;
 
 pub use async_generator::enqueue_request;
 pub use generator::Generator;
-pub use iterators::AsyncFromSyncIterator;
+pub use iterators::{AsyncFromSyncIterator, spread_array};
 
 use upshift_vm::{Intrinsic, JsResult, Object, Symbol, Value, Vm};
 
@@ -35,8 +35,8 @@ pub fn function(which: RuntimeFunction) -> RuntimeFn {
         CreateBareObject => |vm, _| Ok(Object::with_prototype(vm, None).into()),
         CreateRegExp => |vm, a| objects::create_regexp(vm, a[0]),
         SetLiteralPrototype => |vm, a| objects::set_literal_prototype(vm, a[0], a[1]),
-        SpreadArray => |vm, a| iterators::spread_array(vm, a[0]),
-        CloneObject => |vm, a| objects::clone_object(vm, a[0]),
+        SpreadArray => |vm, a| spread_array(vm, a[0], &a[1..]).map(Value::from),
+        AppendArray => |vm, a| iterators::append_array(vm, a[0], a[1], a[2]),
         CopyDataProperties => |vm, a| objects::copy_data_properties(vm, a[0], a[1], &a[2..]),
         DeleteProperty => |vm, a| objects::delete_property(vm, a[0], a[1], a[2]),
         GetSuper => |vm, a| objects::get_super(vm, a[0], a[1], a[2]),

@@ -1,6 +1,10 @@
 //! Literals, classes, `delete` and `super`.
 
-use upshift_vm::{Attributes, Descriptor, Gc, Intrinsic, JsResult, List, Name, Object, StringBuilder, Value, Vm};
+use smallvec::SmallVec;
+use upshift_vm::ic::Access;
+use upshift_vm::{
+    Attributes, Descriptor, Gc, Intrinsic, JsResult, List, Name, Object, PropertyKey, StringBuilder, Value, Vm,
+};
 
 use super::FIRST_SLOT;
 
@@ -15,17 +19,19 @@ pub fn set_literal_prototype(vm: &Vm, object: Value, prototype: Value) -> JsResu
     Ok(Value::UNDEFINED)
 }
 
-pub fn clone_object(vm: &Vm, source: Value) -> JsResult {
-    let clone = source.as_object().and_then(|source| source.clone_if_plain(vm));
-    clone.map_or_else(|| copy_data_properties(vm, Object::new(vm).into(), source, &[]), |clone| Ok(clone.into()))
-}
-
 pub fn copy_data_properties(vm: &Vm, target: Value, source: Value, excluded: &[Value]) -> JsResult {
+    let object = target.to_object(vm)?;
+    if excluded.iter().all(|&key| PropertyKey::from_name(key).is_some()) {
+        let keys: SmallVec<[_; 8]> = excluded.iter().filter_map(|&key| PropertyKey::from_name(key)).collect();
+        // Keys do not move, and the caller's registers keep them alive.
+        object.copy_properties(vm, Access::Define, source, &keys)?;
+        return Ok(target);
+    }
     let mut keys = List::new(vm);
     for key in excluded {
         keys.push(vm, key.to_property_key(vm)?);
     }
-    target.to_object(vm)?.copy_data_properties(vm, source, &keys)?;
+    object.copy_properties(vm, Access::Define, source, &keys)?;
     Ok(target)
 }
 

@@ -126,12 +126,13 @@ impl Builder<'_> {
 
             CreateClosure { context, function } => self.create_closure(function, self.get(context)),
             CreateObject { values, literal } => self.create_object(literal, &self.list(values)),
+            CloneObject { site } => self.get_named(acc, acc, site),
             CreateArray { values, feedback } => self.create_array(&self.list(values), feedback),
             CloneArray { constant } => self.clone_array(self.body().constant(constant)),
 
             ArrayNext { array, index, site } => self.array_next(self.get(array), index, site, next),
-            ForInPrepare {} => self.helper(Helper::ForInPrepare, &[acc]),
-            ForInNext { object, keys, index } => self.for_in_next(self.get(object), self.get(keys), index),
+            ForInPrepare { site } => self.get_named(acc, acc, site),
+            ForInNext { object, keys, index } => self.for_in_next(self.get(object), self.get(keys), index, next),
             Suspend { generator, mode } => self.suspend(self.get(generator), mode),
 
             Wide {}

@@ -1,12 +1,12 @@
 //! Adding a node to the current path, unless it folds away or the path has its like already.
 
 use upshift_vm::typed_array::DataView;
-use upshift_vm::{Instance, Value, ValueArray, Watch};
+use upshift_vm::{Accessor, Instance, Value, ValueArray, Watch};
 
 use super::Builder;
 use super::known::{Derivation, Known};
 use crate::helpers::Helper;
-use crate::ir::{Access, Node, NodeId, Op, Type, Width, fold};
+use crate::ir::{Access, Class, Node, NodeId, Op, Type, Width, fold};
 
 impl Builder<'_> {
     /// Makes the code invalid once `fact` is.
@@ -77,7 +77,10 @@ impl Builder<'_> {
     }
 
     pub(super) fn load_int(&mut self, access: Access, base: NodeId) -> NodeId {
-        self.emit(Op::Load(access), &[base])
+        match self.known_cell(base).and_then(Value::cast::<ValueArray>).filter(|_| access == Access::CAPACITY) {
+            Some(array) => self.int(array.len() as i32),
+            None => self.emit(Op::Load(access), &[base]),
+        }
     }
 
     pub(super) fn store(&mut self, access: Access, base: NodeId, value: NodeId) {
@@ -111,8 +114,18 @@ fn immutable_field(cell: Value, access: Access) -> Option<Value> {
         let fields = [(Access::FUNCTION_DATA, function.data().into()), (Access::FUNCTION_CONTEXT, function.context())];
         return fields.into_iter().find(|field| field.0 == access).map(|field| field.1);
     }
+    if let Some(accessor) = cell.cast::<Accessor>() {
+        let fields = [(Accessor::GETTER_OFFSET, accessor.getter()), (Accessor::SETTER_OFFSET, accessor.setter())];
+        return fields.into_iter().find(|field| field.0 as i32 == access.offset).map(|field| field.1);
+    }
     match access {
-        Access::PARENT_CONTEXT => cell.cast::<ValueArray>()?.values().first().copied(),
+        _ if access.class == Class::IMMUTABLE
+            && access.width == Width::Tagged
+            && let Some(array) = cell.cast::<ValueArray>() =>
+        {
+            array.values().get((access.offset as usize).checked_sub(ValueArray::DATA_OFFSET)? / 8).copied()
+        }
+
         Access::VIEW_WINDOW => Some(cell.cast::<Instance<DataView>>()?.window.get().into()),
         _ => None,
     }

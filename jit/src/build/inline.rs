@@ -5,7 +5,7 @@
 
 use upshift_ignition::bytecode::{BytecodeOffset, Instr, decode_at};
 use upshift_ignition::{Body, Mode, body_of};
-use upshift_vm::{FunctionData, Gc, Origin, Tier, TierState};
+use upshift_vm::{FunctionData, FunctionKind, Gc, Origin, Tier, TierState};
 
 use super::Builder;
 use super::frame::Caller;
@@ -49,7 +49,8 @@ impl Builder<'_> {
             && data.realm == self.body().owner.realm
             && data.profile.state.get() != TierState::Never
             && call.arguments.len() <= MAX_INLINE_WORDS
-            && self.recursions(data) <= 1
+            // A literal may make each class of a hierarchy, which has an end.
+            && (self.recursions(data) <= 1 || data.kind == FunctionKind::DerivedConstructor && callee.constant().is_some())
             && self.frames.len() as u32 <= self.vm.flags.max_inlining_depth
             && self.graph.nodes.len() < MAX_NODES
     }

@@ -58,7 +58,7 @@ use self::constants::Constants;
 use self::flow::Flow;
 use self::frame::Frame;
 use self::inline::Inlining;
-use self::lift::Actuals;
+use self::lift::{Actuals, ForInKey};
 use self::returns::Return;
 use self::speculation::OnFailure;
 use self::stance::Stance;
@@ -115,8 +115,9 @@ struct Builder<'a> {
     inlining: Inlining,
     /// Those that wait to be joined.
     returns: Vec<Return>,
-    /// The `arguments` objects that nothing can have changed yet.
+    /// The `arguments` objects and rest arrays that nothing can have changed yet.
     pristine_arguments: FxHashMap<NodeId, Actuals>,
+    for_in_keys: FxHashMap<NodeId, ForInKey>,
     /// The arrays that a spread or `push` has added to, whose length is no longer worth a bet.
     lengthened_arrays: FxHashSet<NodeId>,
     /// The constants that a phi chooses between.
@@ -147,6 +148,7 @@ pub fn build(vm: &Vm, request: Request) -> Built {
         inlining: Inlining::default(),
         returns: Vec::new(),
         pristine_arguments: FxHashMap::default(),
+        for_in_keys: FxHashMap::default(),
         lengthened_arrays: FxHashSet::default(),
         choices: FxHashMap::default(),
         listed_values: 0,

@@ -134,6 +134,17 @@ impl Builder<'_> {
         }
     }
 
+    /// Likewise for one that gives nothing if it has changed nothing.
+    pub(super) fn require_result(&mut self, operation: impl FnOnce(&mut Self) -> NodeId) -> NodeId {
+        let mut result = self.undefined();
+        self.require_done(|b| {
+            result = operation(b);
+            let has_declined = b.emit(Op::IsNothing, &[result]);
+            b.emit(Op::Not, &[has_declined])
+        });
+        result
+    }
+
     /// A requirement that always fails.
     pub(super) fn give_up(&mut self, reason: Reason) -> NodeId {
         let never = self.graph.boolean(false);

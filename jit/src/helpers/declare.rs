@@ -62,6 +62,10 @@ pub trait Outcome {
 impl Outcome for Value {}
 impl Outcome for u64 {}
 
+impl Outcome for Option<Value> {
+    const MAY_BE_NOTHING: bool = true;
+}
+
 impl Outcome for JsResult {
     const MAY_BE_NOTHING: bool = true;
 }

@@ -100,8 +100,6 @@ helpers! {
         site.access_keyed(vm, target, key, target);
     SetKeyed(site: &PropertySite, target: Value, key: Value, value: Value) -> JsResult, Type::VALUE, Anything =>
         if site.try_store_element(target, key, value) { Ok(value) } else { site.access_keyed(vm, target, key, value) };
-    GetPrototype(object: Gc<Object>) -> Value, Type::OBJECT | Type::NULL, Allocates =>
-        object.shape(vm).prototype().map_or(Value::NULL, Value::from);
     [rare] GrowProperties(object: Gc<Object>) -> Value, Type::UNDEFINED, Writes(Classes::ALLOCATION.with(Class::PROPERTIES)) => {
         object.grow_properties(vm);
         Value::UNDEFINED
@@ -111,7 +109,10 @@ helpers! {
         try_store_element(vm, array, index.bits() as i32, value).into();
     AppendElement(array: Gc<JsArray>, value: Value) -> JsResult, Type::UNDEFINED, Anything =>
         ignition::append_element(vm, array, value).map(|()| Value::UNDEFINED);
-    ForInPrepare(object: Value) -> JsResult, Type::INTERNAL, Anything => ignition::for_in_prepare(vm, object);
+    /// Of an array that inherits no elements. It gives nothing if it has not.
+    TryShift(array: Gc<JsArray>) -> Option<Value>, Type::VALUE, Writes(ARRAY_CONTENTS) => array.try_shift(vm);
+    ForInPrepare(site: &PropertySite, object: Value) -> JsResult, Type::INTERNAL, Anything =>
+        site.access_named(vm, object, object);
     /// It leaves the new index in `next`.
     ForInNext(next: &Cell<u32>, object: Value, keys: Value, index: Value) -> JsResult, Type::STRING | Type::HOLE, Anything => {
         let (key, index) = ignition::for_in_next(vm, object, keys, index.bits() as u32)?;
@@ -152,6 +153,8 @@ helpers! {
         array.widen(ElementsKind::from_bits_retain(kind));
         array.into()
     };
+    SpreadArray(array: Value; leading) -> JsResult, Type::ARRAY, Anything =>
+        ignition::runtime::spread_array(vm, array, leading).map(Value::from);
     CloneArray(constant: Value) -> Value, Type::ARRAY, Allocates => ignition::clone_array(vm, constant).into();
     /// `new Array(length)`, for a length that is not negative.
     ArrayWithLength(length: Value) -> Value, Type::ARRAY, Allocates => JsArray::with_length(vm, length.bits() as u32).into();
@@ -211,7 +214,8 @@ pub fn from_arguments(vm: &Vm, helper: Helper, callee: Gc<Function>, start: *con
 fn try_store_element(vm: &Vm, array: Gc<JsArray>, index: i32, value: Value) -> bool {
     /// A store further beyond the end could make the array sparse.
     const MAX_GAP: usize = 512;
-    let (Some(elements), Ok(index)) = (array.dense(), usize::try_from(index)) else { return false };
+    let Ok(index) = usize::try_from(index) else { return false };
+    let Some(elements) = array.dense() else { return index == array.length() as usize && array.try_enqueue(vm, value) };
     let length = elements.len();
     if index >= (length + MAX_GAP).min(JsArray::MAX_DENSE) {
         return false;

@@ -6,7 +6,7 @@
 
 use upshift_ignition::runtime::Generator;
 use upshift_vm::typed_array::{DataView, TypedArray};
-use upshift_vm::{Function, Header, JsArray, JsString, Kind, Object, ValueArray};
+use upshift_vm::{Function, Header, JsArray, JsString, Kind, Object, Shape, ValueArray};
 
 use super::{Output, Type, Use};
 
@@ -159,6 +159,8 @@ impl Access {
     pub const SHAPE: Access = Access::new(0, Width::I32, Class::SHAPE);
     /// Of an object. A string's kind changes when it is flattened.
     pub const KIND: Access = Access::new(Header::KIND_OFFSET, Width::U8, Class::IMMUTABLE);
+    pub const SHAPE_FLAGS: Access = Access::new(Shape::FLAGS_OFFSET, Width::U16, Class::SHAPE);
+    pub const PLAIN_ROOT: Access = Access::new(Shape::PLAIN_ROOT_OFFSET, Width::I32, Class::SHAPE);
     pub const PROPERTIES: Access = Access::new(Object::PROPERTIES_OFFSET, Width::Tagged, Class::PROPERTIES);
     pub const ELEMENTS: Access = Access::new(Object::ELEMENTS_OFFSET, Width::Tagged, Class::ELEMENTS);
     pub const CAPACITY: Access = Access::new(ValueArray::LENGTH_OFFSET, Width::I32, Class::IMMUTABLE);

@@ -3,7 +3,7 @@
 //! No column has a default, and all that the passes, the lowering and the verifier ask about an operation comes from its
 //! row. So a new operation cannot be pure by accident. [`signature`](super::signature) explains the columns.
 
-use upshift_vm::{Kind, ShapeId};
+use upshift_vm::{Kind, ShapeId, Slot};
 
 use super::signature::{Effect, Exits, Operands, Output, Rest, Use, takes};
 use super::{
@@ -144,8 +144,20 @@ operations! {
     CharCodeAt => takes(&[Cell, Int32]), INT32, PureButAllocates, Never;
     /// `(object, prototype)`. It exits at a proxy.
     InheritsFrom => takes(&[Cell, Cell]), BOOL, Reads(Class::SHAPE), Can;
-    /// `(cell, key)`: the property's value, if the megamorphic cache has it.
-    CachedLoad => takes(&[Cell, Value]), OUTCOME, Peeks, Never;
+    /// The prototype in an object's shape, or `null`.
+    PrototypeOf => takes(&[Cell]), Output::tagged(Type::OBJECT | Type::NULL), Reads(Class::SHAPE), Never;
+    /// An integer in an object's shape.
+    LoadFromShape(access: Access) => takes(&[Cell]), INT32, Reads(Class::SHAPE), Never;
+    /// `(holder, index?)`: a field whose name is not known, counted from the slot `first`.
+    LoadAnyField(first: Slot) => takes(&[Cell]).then(Optional(Index)), ANY, Peeks, Never;
+    /// `(table, value)`: the key that the key cache has for the value, or else the value.
+    AsKey => takes(&[Word, Value]), Output::tagged(Type::VALUE), Peeks, Never;
+    /// `(table, cell, key)`: the property's value, if the megamorphic cache has it.
+    CachedLoad => takes(&[Word, Cell, Value]), OUTCOME, Peeks, Never;
+    /// Likewise its `Presence`, or else -1.
+    CachedPresence => takes(&[Word, Cell, Value]), INT32, Peeks, Never;
+    /// `(table, cell, key, value)`: whether it has stored the value.
+    CachedStore => takes(&[Word, Cell, Value, Value]), BOOL, Writes(Classes::MUTABLE), Never;
     /// Adds one to the counter at an address.
     Count => takes(&[Word]), NONE, Pinned, Never;
     /// Takes bytes from the function's budget, and gives what is left.
@@ -155,8 +167,8 @@ operations! {
     Call => takes(&[Cell, Value, Value]).then(Many(Value)), OUTCOME, Anything, Never;
     /// Likewise, for a callee that is known to take its arguments in memory, however few they are.
     CallInMemory => takes(&[Cell, Value, Value]).then(Many(Value)), OUTCOME, Anything, Never;
-    /// `(callee, this, address of arguments, count)`
-    CallForwarding => takes(&[Cell, Value, Word, Int32]), OUTCOME, Anything, Never;
+    /// `(callee, this, address of arguments, count)`. The count begins after those that are `skipped`.
+    CallForwarding { skipped: u32 } => takes(&[Cell, Value, Word, Int32]), OUTCOME, Anything, Never;
     Helper(helper: Helper) => helper.operands(), helper.output(), helper.effect(), Never;
     /// `(this, first argument, second argument)`. An iterator's gives the hole at its end. A key's identity hash lies
     /// with its properties, so a leaf that mutates may write those.

@@ -34,6 +34,7 @@ impl Graph {
         let name = match node.op {
             Op::Load(access) => format!("Load.{:?}+{}", access.width, access.offset),
             Op::Store(access) => format!("Store.{:?}+{}", access.width, access.offset),
+            Op::LoadFromShape(access) => format!("LoadFromShape+{}", access.offset),
             Op::Is { test, .. } => format!("Is[{test}]"),
             Op::Truthy { .. } => "Truthy".into(),
             Op::StrictEquals(..) => "StrictEquals".into(),

@@ -9,7 +9,7 @@ use upshift_vm::{Function, FunctionData, Leaf, NativeFrame, REGISTER_ARGUMENTS, 
 use super::Lowering;
 use crate::helpers::Helper;
 use crate::ir::{NodeId, Op};
-use crate::machine::{Assembler, Callee, Instr, MachineType, Point, Safepoint, Temp, UnaryOp};
+use crate::machine::{Assembler, BinaryOp, Callee, Instr, MachineType, Point, Safepoint, Temp, UnaryOp};
 
 /// How many JavaScript values a call passes as its list of arguments.
 enum Passed {
@@ -112,10 +112,13 @@ impl Lowering<'_> {
         if self.graph[id].op == Op::Call && inputs.len() - 3 <= REGISTER_ARGUMENTS {
             return self.call_in_registers(inputs);
         }
-        let ([start, count], new_target, argument_words) = if self.graph[id].op == Op::CallForwarding {
+        let ([start, count], new_target, argument_words) = if let Op::CallForwarding { skipped } = self.graph[id].op {
+            let start = self.raw(inputs[2]);
+            let start =
+                if skipped == 0 { start } else { self.m.with_constant(BinaryOp::Add, start, 8 * i64::from(skipped)) };
             let count = self.int(inputs[3]);
             let count = self.m.unary(UnaryOp::ZeroExtend, count);
-            ([self.raw(inputs[2]), count], self.m.word(Value::UNDEFINED.bits()), 0)
+            ([start, count], self.m.word(Value::UNDEFINED.bits()), 0)
         } else {
             (self.pass_in_memory(&inputs[3..]), self.tagged(inputs[2]), inputs.len() - 3)
         };

@@ -1,13 +1,10 @@
-//! The operations that find their way through the heap: into a string, up a prototype chain, or to a cached property.
+//! The operations that find their way through the heap: into a string, to a shape, or up a prototype chain.
 
-use std::mem::offset_of;
-
-use upshift_vm::ic::{LoadEntry, MegamorphicCache};
-use upshift_vm::{JsString, Kind, Object, Shape};
+use upshift_vm::{JsString, Kind, Shape, Value};
 
 use super::Lowering;
 use crate::helpers::Helper;
-use crate::ir::{NodeId, Reason, Width};
+use crate::ir::{Access, Class, NodeId, Reason, Width};
 use crate::machine::{Address, BinaryOp, Condition, MachineType, Target, Temp, Test, UnaryOp};
 
 impl Lowering<'_> {
@@ -52,13 +49,11 @@ impl Lowering<'_> {
         let step = self.m.loop_label([MachineType::Word]);
         let [found, end] = [self.m.label(), self.m.label()];
         let done = self.m.join_label([MachineType::Int32]);
-        let table = self.absolute(self.env.shape_table);
-        let shapes = self.m.load(Width::Word, table);
+        let shapes = self.shape_table();
         self.m.jump_with(step, &[object]);
 
         let current = self.m.bind_join(step);
-        let shape_id = self.m.load(Width::I32, Address::new(current, 0));
-        let shape = self.m.load(Width::Word, Address::new(shapes, 0).indexed(shape_id, Width::Word));
+        let shape = self.shape_in(shapes, current);
         let prototype = self.m.load_word(shape, Shape::PROTOTYPE_OFFSET);
         self.m.jump_if(Condition::new(Test::Equal, prototype, wanted), found);
         let is_last = self.m.test(Test::Equal, prototype, 0);
@@ -80,47 +75,27 @@ impl Lowering<'_> {
         self.m.bind_join(done)
     }
 
-    /// `MegamorphicCache::try_load`.
-    pub(super) fn cached_load(&mut self, cell: NodeId, key: NodeId) -> Temp {
-        let cell = self.tagged(cell);
-        let key = self.tagged(key);
-        let done = self.m.join_label([MachineType::Word]);
-        let miss = self.m.cold_label();
-        let shape = self.m.load(Width::I32, Address::new(cell, 0));
-        let entry = self.cache_entry(shape, key);
-        for (offset, width, actual) in
-            [(offset_of!(LoadEntry, key), Width::Word, key), (offset_of!(LoadEntry, shape), Width::I32, shape)]
-        {
-            let field = Some((width, offset as i32));
-            self.m.jump_if(Condition { test: Test::NotEqual, left: entry, right: actual, field }, miss);
-        }
-        // Every cell that has a shape is large enough for the load of `properties`, even a string.
-        let properties = self.m.load_word(cell, Object::PROPERTIES_OFFSET);
-        let mut base = self.m.word(0);
-        for (choice, candidate) in [(LoadEntry::FROM_OBJECT, cell), (LoadEntry::FROM_PROPERTIES, properties)] {
-            let is_chosen =
-                self.m.test_field(Test::Equal, Width::I32, entry, offset_of!(LoadEntry, base), choice.into());
-            base = self.m.select(is_chosen, candidate, base);
-        }
-        let place = self.m.load_word(entry, offset_of!(LoadEntry, place));
-        let value = self.m.load(Width::Word, Address::new(base, 0).indexed(place, Width::U8));
-        self.m.jump_with(done, &[value]);
-
-        self.m.bind(miss);
-        let nothing = self.m.word(0);
-        self.m.jump_with(done, &[nothing]);
-        self.m.bind_join(done)
+    fn shape_table(&mut self) -> Temp {
+        let table = self.absolute(self.env.shape_table);
+        self.m.load(Width::Word, table)
     }
 
-    /// The index has few bits, so 32 are enough to compute it.
-    fn cache_entry(&mut self, shape: Temp, key: Temp) -> Temp {
-        let spread = self.m.with_constant(BinaryOp::Mul, shape, MegamorphicCache::SHAPE_FACTOR as i64);
-        let key_bits = self.m.with_constant(BinaryOp::Shr, key, MegamorphicCache::KEY_SHIFT as i64);
-        let key_bits = self.m.unary(UnaryOp::Narrow, key_bits);
-        let hash = self.m.binary(BinaryOp::Add, spread, key_bits);
-        let index = self.m.with_constant(BinaryOp::And, hash, MegamorphicCache::SIZE as i64 - 1);
-        let offset = self.m.with_constant(BinaryOp::Shl, index, size_of::<LoadEntry>().ilog2().into());
-        let offset = self.m.unary(UnaryOp::ZeroExtend, offset);
-        self.m.with_constant(BinaryOp::Add, offset, self.env.megamorphic_loads as i64)
+    fn shape_in(&mut self, table: Temp, object: Temp) -> Temp {
+        let id = self.m.load(Width::I32, Address::new(object, 0));
+        self.m.load(Width::Word, Address::new(table, 0).indexed(id, Width::Word))
+    }
+
+    pub(super) fn load_from_shape(&mut self, access: Access, object: NodeId) -> Temp {
+        let object = self.tagged(object);
+        let table = self.shape_table();
+        let shape = self.shape_in(table, object);
+        self.m.load(access.width, Address::new(shape, access.offset as usize))
+    }
+
+    pub(super) fn prototype_of(&mut self, object: NodeId) -> Temp {
+        let prototype = self.load_from_shape(Access::new(Shape::PROTOTYPE_OFFSET, Width::Word, Class::SHAPE), object);
+        let has_none = self.m.test(Test::Equal, prototype, 0);
+        let null = self.m.word(Value::NULL.bits());
+        self.m.select(has_none, null, prototype)
     }
 }

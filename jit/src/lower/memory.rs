@@ -72,7 +72,7 @@ impl Lowering<'_> {
         self.m.jump_if(!is_old, young);
     }
 
-    fn has_flag(&mut self, cell: Temp, flag: u8) -> Condition {
+    pub(super) fn has_flag(&mut self, cell: Temp, flag: u8) -> Condition {
         self.m.test_field(Test::AnyBits, Width::U8, cell, Header::FLAGS_OFFSET, flag.into())
     }
 }

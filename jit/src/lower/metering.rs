@@ -28,7 +28,8 @@ fn weight(op: Op) -> u64 {
         Op::Store(_) | Op::Float(FloatOp::Add | FloatOp::Sub | FloatOp::Mul) | Op::Truncate | Op::Branch => 2,
         Op::CharCodeAt | Op::StrictEquals(..) | Op::Allocate(_) | Op::Switch | Op::InheritsFrom => 6,
         Op::Checked(Checked::Div | Checked::Mod) | Op::Float(_) | Op::FloatUnary(FloatUnary::Sqrt) => 12,
-        Op::Call | Op::CallInMemory | Op::CallForwarding | Op::CachedLoad => 12,
+        Op::Call | Op::CallInMemory | Op::CallForwarding { .. } => 12,
+        Op::CachedLoad | Op::CachedPresence | Op::CachedStore => 12,
         _ => 1,
     }
 }

@@ -8,6 +8,7 @@ mod allocation;
 mod arithmetic;
 mod assertions;
 mod bytes;
+mod cache;
 mod call;
 mod condition;
 mod convert;
@@ -29,7 +30,7 @@ pub use self::detour::Observation;
 pub use self::metering::Tally;
 use self::needs::{Need, Needs};
 use crate::deopt::StateId;
-use crate::ir::{BlockId, Graph, NodeId, Op, PositionId, Rep};
+use crate::ir::{Access, BlockId, Class, Graph, NodeId, Op, PositionId, Rep, Width};
 use crate::machine::{Address, Assembler, Condition, Function, Instr, Label, MachineType, Target, Temp};
 
 /// What the code is for, and the addresses that it embeds. None of these moves.
@@ -42,7 +43,7 @@ pub struct Environment {
     pub budget: usize,
     /// The `ValueArray` of the code's constants.
     pub constants: usize,
-    pub megamorphic_loads: usize,
+
     /// Holds the address of the array of shapes by id.
     pub shape_table: usize,
     /// Of the byte that says whether the collector is marking.
@@ -271,9 +272,17 @@ impl Lowering<'_> {
             Allocate(kind) => return Some(self.allocate(id, kind)),
             CharCodeAt => return Some(self.char_code_at(inputs[0], inputs[1])),
             InheritsFrom => return Some(self.inherits_from(id)),
-            CachedLoad => return Some(self.cached_load(inputs[0], inputs[1])),
+            PrototypeOf => return Some(self.prototype_of(inputs[0])),
+            LoadFromShape(access) => return Some(self.load_from_shape(access, inputs[0])),
+            LoadAnyField(first) => {
+                return Some(self.load(Access::new(first.offset(), Width::Tagged, Class::ENGINE), inputs));
+            }
+            AsKey => return Some(self.as_key(inputs)),
+            CachedLoad => return Some(self.cached_load(inputs)),
+            CachedPresence => return Some(self.cached_presence(inputs)),
+            CachedStore => return Some(self.cached_store(inputs)),
             Spend => return Some(self.spend(inputs[0])),
-            Call | CallInMemory | CallForwarding => return Some(self.call(id)),
+            Call | CallInMemory | CallForwarding { .. } => return Some(self.call(id)),
             Helper(helper) => return Some(self.helper(id, helper)),
             Leaf(leaf) => return Some(self.leaf(leaf, inputs)),
 

@@ -326,14 +326,15 @@ impl Analysis<'_> {
 
 /// An `arguments` object or a rest array that only frame states use can be made at the exit.
 fn remove_arguments_objects(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
-    for id in graph[Graph::ENTRY].nodes.clone() {
+    let placed = |&block: &BlockId| graph[block].nodes.iter().map(move |&node| (block, node));
+    for (block, id) in cfg.order.iter().flat_map(placed).collect::<Vec<_>>() {
         let Op::Helper(helper @ (Helper::CreateArguments | Helper::CreateRest)) = graph[id].op else { continue };
         (0..graph.nodes.len() as u32).for_each(|node| graph.resolve_inputs(NodeId(node)));
         let live = live_nodes(graph, cfg);
         let nodes = cfg.order.iter().flat_map(|&block| &graph[block].nodes);
         if !nodes.filter(|node| live[node.index()]).any(|&node| graph[node].inputs.contains(&id)) {
             graph[id].op = Op::VirtualArguments { helper, identity: id.0 };
-            graph[Graph::ENTRY].nodes.retain(|node| *node != id);
+            graph[block].nodes.retain(|node| *node != id);
             counters.count("arguments");
         }
     }

@@ -4,6 +4,9 @@ use super::{Function, FunctionKind, Start};
 use crate::heap::{Gc, HeapCell, ValueArray};
 use crate::{CommonShape, Intrinsic, JsResult, Known, Name, Object, Realm, Value, Vm};
 
+/// A call with up to this many arguments gathers them on the native stack.
+const FEW_ARGUMENTS: usize = 8;
+
 impl Function {
     /// Enters the function, with `this` already made if `new_target` is not `undefined`.
     #[inline(always)]
@@ -26,12 +29,6 @@ impl Function {
             FunctionKind::DerivedConstructor => Ok(Value::HOLE),
             _ => Ok(Value::UNDEFINED),
         }
-    }
-
-    /// A bound function's target, `this` and arguments.
-    pub fn bound_captures<'a>(&self) -> Option<&'a [Value]> {
-        let bound = self.data().known() == Some(Known::BoundFunction);
-        self.context().cast::<ValueArray>().filter(|_| bound).map(|captures| captures.values())
     }
 
     /// 7.3.24 GetFunctionRealm. A callable proxy's first capture is its target, or `null` once it is revoked.
@@ -80,10 +77,48 @@ impl Vm {
         if count > Vm::MAX_ARGUMENTS { Err(self.range_error("Too many arguments in function call")) } else { Ok(()) }
     }
 
+    /// Gives `call` the `count` values that `argument` produces in turn.
+    #[inline]
+    pub fn with_arguments(
+        &self,
+        count: usize,
+        argument: impl Fn(usize) -> JsResult,
+        call: impl FnOnce(&[Value]) -> JsResult,
+    ) -> JsResult {
+        let mut few = [Value::UNDEFINED; FEW_ARGUMENTS];
+        if let Some(values) = few.get_mut(..count) {
+            for (index, value) in values.iter_mut().enumerate() {
+                *value = argument(index)?;
+            }
+            return call(values);
+        }
+        self.check_argument_count(count)?;
+        let many = ValueArray::new(self, count, Value::UNDEFINED);
+        for index in 0..count {
+            many.set(index, argument(index)?);
+        }
+        call(many.values())
+    }
+
+    /// Gives `call` the result of 7.3.19 CreateListFromArrayLike.
+    #[inline]
+    pub fn with_argument_list(&self, list: Value, call: impl FnOnce(&[Value]) -> JsResult) -> JsResult {
+        if let Some(values) = list.as_array().and_then(|array| array.packed()) {
+            if values.len() <= FEW_ARGUMENTS {
+                return self.with_arguments(values.len(), |index| Ok(values[index]), call);
+            }
+            self.check_argument_count(values.len())?;
+            return call(ValueArray::from_slice(self, values).values());
+        }
+        let object = list.as_object().ok_or_else(|| self.type_error("CreateListFromArrayLike called on non-object"))?;
+        let length = object.length(self)? as usize;
+        self.with_arguments(length, |index| object.get_index(self, index as u64), call)
+    }
+
     /// 10.1.14 GetPrototypeFromConstructor. With `undefined` for `new_target`, it is the default itself.
     pub fn prototype_from_constructor(&self, new_target: Value, default: Intrinsic) -> JsResult<Gc<Object>> {
         let Some(constructor) = new_target.as_function() else { return Ok(self.intrinsic(default)) };
-        match constructor.object().get(self, self.name(Name::prototype))?.as_object() {
+        match new_target.get_cached(self, self.name(Name::prototype))?.as_object() {
             Some(prototype) => Ok(prototype),
             None => Ok(constructor.realm(self)?.intrinsic(self, default)),
         }

@@ -182,7 +182,7 @@ impl FunctionData {
         let function = SourceFunction { origin, kind, name, length: native.length.into(), size_hint: 0 };
         let entry = match native.known {
             _ if vm.events.meter().is_some() || vm.flags.record_slow_paths => super::native::metered_entry,
-            Some(Known::BoundFunction) => super::native::bound_entry,
+            Some(Known::BoundFunction) => super::bound::entry,
             _ => super::native::entry,
         };
         let data = FunctionData::new(vm, function, entry);

@@ -1,5 +1,6 @@
 //! Functions. Everything callable is a [`Function`], and is called through its data's [`Entry`].
 
+mod bound;
 mod call;
 mod convention;
 mod data;
@@ -14,8 +15,8 @@ pub(crate) use rare_call::SavedRegisters;
 
 use crate::heap::{Field, Gc, HeapCell, Kind, Record, Space, ValueArray, heap_cell};
 use crate::{
-    Attributes, CommonShape, Intrinsic, JsResult, JsString, Name, Object, PropertyCell, Shape, ShapeFlags,
-    StringBuilder, Value, Vm,
+    Attributes, CommonShape, Intrinsic, JsResult, JsString, List, Name, Object, PropertyCell, PropertyKey, Shape,
+    ShapeFlags, StringBuilder, Value, Vm,
 };
 use std::cell::Cell;
 use std::mem::offset_of;
@@ -105,18 +106,35 @@ impl Function {
         self.context.get()
     }
 
-    /// Gives a bare function its `length`, `name` and `prototype`.
+    /// Whether a bare function may have the property `key` without holding it.
+    #[inline]
+    pub(crate) fn is_made_lazily(vm: &Vm, key: PropertyKey) -> bool {
+        [Name::length, Name::name, Name::prototype].map(|name| vm.name(name)).contains(&key)
+    }
+
+    /// Gives a bare function its `length`, `name` and `prototype`, ahead of the fields that it has been given.
     #[cold]
     pub(crate) fn make_properties(&self, vm: &Vm) {
         let object = self.object();
-        let data = self.data();
         let bare = object.shape(vm);
+        let given = List::collect(vm, bare.fields().map(|field| object.read(field.slot)));
         let root = Shape::root(vm, bare.prototype(), bare.layout());
-        bare.leave(vm);
+        object.abandon(vm, bare);
         object.set_shape(root);
-        let (length, name) = self.initial_length_and_name(vm);
-        object.put(vm, vm.name(Name::length), length, Attributes::CONFIGURABLE);
-        object.put(vm, vm.name(Name::name), name, Attributes::CONFIGURABLE);
+        self.put_initial_properties(vm);
+        for (field, &value) in bare.fields().zip(given.iter()) {
+            object.put(vm, field.key, value, field.attributes);
+        }
+        // It holds the keys.
+        bare.keep_alive();
+    }
+
+    fn put_initial_properties(&self, vm: &Vm) {
+        let object = self.object();
+        let data = self.data();
+
+        object.put(vm, vm.name(Name::length), self.initial_length(), Attributes::CONFIGURABLE);
+        object.put(vm, vm.name(Name::name), self.initial_name(vm), Attributes::CONFIGURABLE);
         let parent = match data.kind {
             FunctionKind::Normal => Intrinsic::ObjectPrototype,
             FunctionKind::Generator => Intrinsic::GeneratorPrototype,
@@ -130,16 +148,25 @@ impl Function {
         object.put(vm, vm.name(Name::prototype), prototype, Attributes::WRITABLE);
     }
 
-    /// A bound function is bare only if its target was bare too, and not bound.
-    fn initial_length_and_name(&self, vm: &Vm) -> (u32, Gc<JsString>) {
-        let Some([target, _, arguments @ ..]) = self.bound_captures() else {
-            return (self.data().length, self.data().name());
-        };
-        let target = target.as_function().expect("only functions are bound").data();
+    /// A bound function's target, and how many arguments it has bound. It is bare only if its target was bare too, and
+    /// not bound.
+    fn bound_target(&self) -> Option<(Gc<FunctionData>, u32)> {
+        let [target, _, arguments @ ..] = self.bound_captures()? else { return None };
+        Some((target.as_function().expect("only functions are bound").data(), arguments.len() as u32))
+    }
+
+    /// The `length` of a bare function.
+    pub(crate) fn initial_length(&self) -> u32 {
+        self.bound_target().map_or(self.data().length, |(target, bound)| target.length.saturating_sub(bound))
+    }
+
+    /// The `name` of a bare function.
+    pub(crate) fn initial_name(&self, vm: &Vm) -> Gc<JsString> {
+        let Some((target, _)) = self.bound_target() else { return self.data().name() };
         let mut name = StringBuilder::new();
         name.push_str("bound ");
         name.push(vm, target.name());
-        (target.length.saturating_sub(arguments.len() as u32), JsString::new(vm, name.text()))
+        JsString::new(vm, name.text())
     }
 
     /// What `new` knows of this constructor, if that is still true.

@@ -47,14 +47,25 @@ pub struct ScriptBuiltin {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Known {
     Array,
+    ArrayAt,
     ArrayIsArray,
     ArrayPop,
     ArrayPush,
+    ArrayShift,
     FunctionApply,
+    FunctionBind,
     FunctionCall,
     FunctionHasInstance,
     /// The native behind every bound function. Its captures are the target, `this`, and the bound arguments.
     BoundFunction,
+    ObjectCreate,
+    ObjectIs,
+    /// Like the next, it has a leaf whose arguments are the object and the key.
+    HasOwn(&'static Leaf),
+    HasOwnProperty(&'static Leaf),
+    ReflectApply,
+    ReflectGet,
+    ReflectHas,
     MathAbs,
     MathCeil,
     MathClz32,
@@ -106,8 +117,13 @@ impl Eq for MathFn {}
 impl Known {
     /// Turns a `leaf!` into a [`Known::IteratorNext`].
     pub const fn as_iterator_next(self) -> Known {
-        let Known::Leaf(leaf) = self else { panic!("only a leaf can be") };
-        Known::IteratorNext(leaf)
+        Known::IteratorNext(self.leaf())
+    }
+
+    /// The [`Leaf`] of a `leaf!`.
+    pub const fn leaf(self) -> &'static Leaf {
+        let Known::Leaf(leaf) = self else { panic!("it is no leaf") };
+        leaf
     }
 }
 
@@ -230,27 +246,6 @@ pub(super) unsafe extern "C" fn entry(
     // SAFETY: the calling convention.
     let values = unsafe { std::slice::from_raw_parts(arguments, count) };
     Frame::run(vm, data.cell(), || (native.call)(vm, &Args { callee, this, new_target, values }))
-}
-
-/// The entry of bound functions. A call with no bound arguments is passed on with no frame of its own.
-pub(super) unsafe extern "C" fn bound_entry(
-    vm: &Vm,
-    callee: Gc<Function>,
-    this: Value,
-    arguments: *const Value,
-    count: usize,
-    new_target: Value,
-) -> JsResult {
-    if new_target.is_undefined()
-        && let Some(&[target, this]) = callee.context().cast::<ValueArray>().map(|captures| captures.values())
-        && let Some(target) = target.as_function()
-    {
-        vm.check_stack()?;
-        // SAFETY: the calling convention.
-        return target.call(vm, this, unsafe { std::slice::from_raw_parts(arguments, count) });
-    }
-    // SAFETY: the calling convention.
-    unsafe { entry(vm, callee, this, arguments, count, new_target) }
 }
 
 /// The entry under `--predictable` or `--record-slow-paths`.

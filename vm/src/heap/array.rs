@@ -81,6 +81,7 @@ impl ValueArray {
     }
 
     /// Copies `values`, which may lie in this array, to `start` and on.
+    #[inline]
     pub fn copy_in(&self, start: usize, values: &[Field]) {
         let target = self.fields()[start..start + values.len()].as_ptr().cast::<u64>();
         // SAFETY: the range was checked, and fields allow mutation.
@@ -88,6 +89,12 @@ impl ValueArray {
             std::ptr::copy(values.as_ptr().cast(), target.cast_mut(), values.len());
             upshift_gc::write_barrier_range(self.gc().cell(), target, values.len());
         }
+    }
+
+    /// Like `copy_in`, for values that lie elsewhere.
+    #[inline]
+    pub fn copy_values_in(&self, start: usize, values: &[Value]) {
+        self.rewrite(start..start + values.len(), true, |target| target.copy_from_slice(values));
     }
 
     /// Copies the values in `source` to `target` and on.

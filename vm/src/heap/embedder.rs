@@ -3,7 +3,7 @@
 use super::record::Payload;
 use super::{Gc, Kind, Record, Trace, Tracer};
 use crate::events::Activity;
-use crate::object::Table;
+use crate::object::{Queue, Table};
 use crate::{Code, FunctionData, Instance, JsArray, JsString, Object, PropertyCell, Realm, Shape, ShapeId, Symbol, Vm};
 use std::cell::Cell;
 use upshift_gc::{CellPtr, Embedder, KnownFrames, Report, Shortage, Survivors};
@@ -35,6 +35,7 @@ impl Embedder for Vm {
             match kind {
                 Kind::Object
                 | Kind::ValueArray
+                | Kind::SealedElements
                 | Kind::Arguments
                 | Kind::Error
                 | Kind::Accessor
@@ -58,6 +59,7 @@ impl Embedder for Vm {
     }
 
     fn sweep_weak(&self, survivors: &Survivors) {
+        self.keys.clear();
         if survivors.is_major() {
             self.strings.sweep(survivors);
             self.shapes.sweep(survivors);
@@ -89,6 +91,7 @@ unsafe fn trace_rare_cell(cell: CellPtr, kind: Kind, tracer: &mut Tracer) {
     // SAFETY: the function's contract.
     unsafe {
         match kind {
+            Kind::Queue => Gc::<Queue>::from_cell(cell).trace(tracer),
             Kind::Table => Gc::<Table>::from_cell(cell).trace(tracer),
             Kind::Shape => Gc::<Shape>::from_cell(cell).trace(tracer),
             Kind::PropertyCell => Gc::<PropertyCell>::from_cell(cell).trace(tracer),

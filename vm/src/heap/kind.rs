@@ -7,6 +7,9 @@ use upshift_gc::Header;
 pub enum Kind {
     // Kinds that programs never see.
     ValueArray = 1,
+    /// A `ValueArray` that holds the elements of a sealed array.
+    SealedElements,
+    Queue,
     Bytes,
     Table,
     Accessor,

@@ -1,8 +1,8 @@
 //! Cases: working out the fast path for an access, and running it.
 
 use crate::{
-    Accessor, Attributes, Gc, JsResult, Kind, Known, Name, Object, Property, PropertyCell, PropertyKey, Shape,
-    ShapeFlags, ShapeId, Slot, Tracer, Value, Vm, Watch,
+    Accessor, Attributes, ForInKeys, Function, Gc, JsResult, Kind, Known, Name, Object, Property, PropertyCell,
+    PropertyKey, Shape, ShapeFlags, ShapeId, Slot, Tracer, Value, ValueArray, Vm, Watch,
 };
 
 /// What a site does with a property.
@@ -21,11 +21,19 @@ pub enum Access {
     SetPrivate,
     DefinePrivate,
     HasPrivate,
+    /// `{ ...target }`. Like the next, it ignores its key.
+    Spread,
+    /// The [`ForInKeys`] of an object.
+    Enumerate,
 }
 
 impl Access {
     fn is_private(self) -> bool {
         matches!(self, Access::GetPrivate | Access::SetPrivate | Access::DefinePrivate | Access::HasPrivate)
+    }
+
+    pub fn is_of_whole_object(self) -> bool {
+        matches!(self, Access::Spread | Access::Enumerate)
     }
 
     fn inherits(self) -> bool {
@@ -50,6 +58,8 @@ impl Access {
                     .1
                     .read(vm, target);
             }
+            Access::Spread => return Object::spread(vm, target).map(Value::from),
+            Access::Enumerate => return ForInKeys::of(vm, target.to_object(vm)?).map(Value::from),
             Access::Set { strict } => target.set(vm, key, value, strict)?,
             Access::Define => target.to_object(vm)?.create_data_property_or_throw(vm, key, value)?,
             Access::SetPrivate => {
@@ -80,6 +90,18 @@ pub enum Action {
     ArrayLength,
     StringLength,
     TypedArrayLength,
+    /// The `length` or `name` of a bare function, which stays bare.
+    FunctionLength,
+    FunctionName,
+    /// An export, through a module's namespace.
+    LoadBinding {
+        cell: Gc<ValueArray>,
+        index: u32,
+    },
+    /// Makes an object with the same shape and fields. Like the next, it is only for an object with no elements.
+    Clone,
+    /// The keys for a `for…in`.
+    Keys(Gc<ValueArray>),
     /// Calls the getter of the accessor in the cell.
     CallGetter(Gc<PropertyCell>),
     /// Calls the getter of the accessor in a field. Each object of the shape has its own, which may lack one.
@@ -98,6 +120,12 @@ pub enum Action {
     },
     StoreCell(Gc<PropertyCell>),
     CallSetter(Gc<PropertyCell>),
+    /// Like `CallFieldGetter`.
+    CallFieldSetter {
+        slot: Slot,
+        cell: Gc<PropertyCell>,
+    },
+    SetArrayLength,
     /// There is no fast path for this shape.
     Generic,
 }
@@ -115,6 +143,9 @@ impl Action {
                 Action::ArrayLength => target.as_array().unwrap_unchecked().length().into(),
                 Action::StringLength => Value::int(target.as_string().unwrap_unchecked().len() as i32),
                 Action::TypedArrayLength => target.as_typed_array().unwrap_unchecked().length.get().into(),
+                Action::FunctionLength => target.as_function().unwrap_unchecked().initial_length().into(),
+                Action::LoadBinding { cell, index } => cell.get(index as usize),
+                Action::Keys(keys) if target.as_object().unwrap_unchecked().has_no_elements() => keys.into(),
                 _ => return None,
             })
         }
@@ -157,6 +188,17 @@ impl Action {
             }
             Action::CallSetter(_) => {
                 vm.call(self.accessor_function().unwrap_or_default(), target, &[value]).map(|_| value)
+            }
+            Action::CallFieldSetter { slot, .. }
+                if let Some(accessor) = target.as_object().and_then(|object| object.read(slot).cast::<Accessor>())
+                    && let Some(setter) = accessor.setter().as_function() =>
+            {
+                setter.call(vm, target, &[value]).map(|_| value)
+            }
+            Action::SetArrayLength if target.as_array().is_some_and(|array| array.try_truncate(vm, value)) => Ok(value),
+            Action::FunctionName => Ok(target.expect_function(vm)?.initial_name(vm).into()),
+            Action::Clone if let Some(object) = target.as_object().filter(|object| object.has_no_elements()) => {
+                Ok(object.clone_fields(vm).into())
             }
             Action::StoreField { cell, .. } | Action::AddField { cell, .. } | Action::StoreCell(cell) => {
                 if matches!(self, Action::StoreCell(_)) {
@@ -209,6 +251,7 @@ impl Case {
             Action::LoadCell(cell) | Action::CallGetter(cell) | Action::StoreCell(cell) | Action::CallSetter(cell) => {
                 tracer.visit_old(cell.cell());
             }
+            Action::LoadBinding { cell, .. } | Action::Keys(cell) => tracer.visit_old(cell.cell()),
             Action::AddField { next, .. } => tracer.visit_old(next.cell()),
             _ => {}
         }
@@ -217,12 +260,21 @@ impl Case {
     /// The case for accessing the name or symbol `key` of values like `target`, with `value` about to be stored.
     /// `None` if the access will not look like this again.
     pub fn plan(vm: &Vm, access: Access, target: Value, key: PropertyKey, value: Value) -> Option<Case> {
+        if let Some(case) = target.as_object().and_then(|object| Case::plan_special(vm, access, object, key)) {
+            return Some(case);
+        }
+        if access.is_of_whole_object() {
+            return None;
+        }
         let keep = target.as_object().map(|object| object.shape_for(vm, key));
         let mut case = Case { shape: ShapeId::of(target), action: Action::Generic, watch: None, keep };
         if key == vm.name(Name::length) && (target.is_string() || target.as_array().is_some()) {
-            if access == Access::Get {
-                case.action = if target.is_string() { Action::StringLength } else { Action::ArrayLength };
-            }
+            case.action = match access {
+                Access::Get if target.is_string() => Action::StringLength,
+                Access::Get => Action::ArrayLength,
+                Access::Set { .. } if !target.is_string() => Action::SetArrayLength,
+                _ => Action::Generic,
+            };
             return Some(case);
         }
         let start = target.as_object().or_else(|| target.primitive_prototype(vm).filter(|_| access == Access::Get))?;
@@ -231,12 +283,37 @@ impl Case {
         Some(case)
     }
 
+    /// The cases that no search for a property finds.
+    fn plan_special(vm: &Vm, access: Access, object: Gc<Object>, key: PropertyKey) -> Option<Case> {
+        let shape = object.shape(vm);
+        let mut watch = None;
+        let action = match access {
+            Access::Spread => (shape.is_clonable(vm) && object.has_no_elements()).then_some(Action::Clone)?,
+            Access::Enumerate => Action::Keys(ForInKeys::of_shape(vm, object, watch.insert(Watch::new()))?),
+            Access::Get if shape.has(ShapeFlags::BARE_FUNCTION) && Function::is_made_lazily(vm, key) => match key {
+                _ if key == vm.name(Name::length) => Action::FunctionLength,
+                _ if key == vm.name(Name::name) => Action::FunctionName,
+                _ => return None,
+            },
+            Access::Get => {
+                let (cell, index) = object.interceptor(vm, key)?.binding(vm, object, key)?;
+                Action::LoadBinding { cell, index }
+            }
+            _ => return None,
+        };
+        Some(Case { shape: shape.id, action, watch, keep: Some(shape) })
+    }
+
     /// Like `plan`, for the optimizer, which may know an ordinary object's shape before there is an object.
     pub fn plan_for_shape(vm: &Vm, access: Access, shape: Gc<Shape>, key: PropertyKey) -> Option<Case> {
         if shape.kind != Kind::Object || shape.is_dictionary() || shape.exotic.is_some() {
             return None;
         }
         let mut case = Case { shape: shape.id, action: Action::Generic, watch: None, keep: Some(shape) };
+        if access.is_of_whole_object() {
+            return (access == Access::Spread && shape.is_clonable(vm))
+                .then_some(Case { action: Action::Clone, ..case });
+        }
         let found = match (shape.find(key), shape.prototype().filter(|_| access.inherits())) {
             (Some(field), _) => Found::Field(field),
             (None, Some(prototype)) => case.search(vm, prototype, key, false, true),
@@ -329,6 +406,11 @@ fn store_action(
             field.cell.overwritten(vm, key);
             return Some(Action::StoreField { slot: field.slot, cell: field.cell });
         }
+        Found::Field(field)
+            if field.attributes.contains(Attributes::ACCESSOR) && matches!(access, Access::Set { .. }) =>
+        {
+            return Some(Action::CallFieldSetter { slot: field.slot, cell: field.cell });
+        }
         Found::Cell { cell, attributes, own: true } if may_overwrite(attributes) => {
             return Some(Action::StoreCell(cell));
         }
@@ -345,7 +427,7 @@ fn store_action(
     if !may_add || shape.has(ShapeFlags::NOT_EXTENSIBLE) {
         return Some(Action::Generic);
     }
-    if shape.has(ShapeFlags::DICTIONARY | ShapeFlags::BARE_FUNCTION) || shape.field_count() >= Shape::MAX_FIELDS {
+    if shape.is_dictionary() || shape.is_full() {
         return None;
     }
     let attributes = if access.is_private() { Attributes::WRITABLE } else { Attributes::DEFAULT };

@@ -4,7 +4,7 @@
 //! is too dear for a key that may never come again. So such an access goes by the specification's steps, and only one
 //! in many is considered for an entry: the keys that come often soon get their turn.
 //!
-//! A load of a dictionary's own property, or of one that is missing, becomes a *guest* of the cache. A guest has no
+//! A load of a dictionary's own property, or of one that is missing, becomes a *guest* of the cache, and so does a store to such a property. A guest has no
 //! watch, and displaces no ordinary entry. The tables that it relies on know of it instead:
 //!
 //! | when | what goes |
@@ -12,10 +12,9 @@
 //! | the receiver gains the key, or its property leaves its cell | that guest |
 //! | a prototype on which a search has missed gains any key, or another prototype | all guests |
 
-use super::{Access, Action, MegamorphicCache};
-use crate::{Gc, JsResult, Kind, Name, Object, PropertyKey, Value, Vm};
+use super::{Access, Action, Case, MegamorphicCache, Presence};
+use crate::{Attributes, Gc, JsResult, Kind, Name, Object, PropertyCell, PropertyKey, ShapeFlags, ShapeId, Value, Vm};
 
-/// A prime, so that a program's own period does not hide keys from the sample.
 const MISSES_PER_ENTRY: u8 = 13;
 /// The keys of a larger table would only displace each other.
 const MAX_CACHED_KEYS: usize = MegamorphicCache::SIZE / 4;
@@ -36,7 +35,11 @@ impl MegamorphicCache {
         {
             return Ok(result);
         }
+        if let (Access::Has, Some(object)) = (access, target.as_object()) {
+            return self.has_property(vm, object, key).map(Value::from);
+        }
         if let Some(action) = self.find(access, target, key) {
+            self.offer_store(access, ShapeId::of(target), key, action);
             return action.run(vm, access, target, key, value);
         }
         let Some(object) = target.as_object() else { return self.miss(vm, access, target, key, value) };
@@ -58,16 +61,49 @@ impl MegamorphicCache {
         key: PropertyKey,
         value: Value,
     ) -> JsResult {
-        let misses = self.table_misses.get() + 1;
-        self.table_misses.set(if misses == MISSES_PER_ENTRY { 0 } else { misses });
-        if misses == MISSES_PER_ENTRY && self.consider(vm, access, object, key) {
+        if self.table_misses.is_turn(MISSES_PER_ENTRY) && self.consider(vm, access, object, key) {
             return self.plan_and_run(vm, access, object.into(), key, value);
         }
         match access {
             Access::Get => object.get_for(vm, key, value),
-            Access::Has => object.has_property(vm, key).map(Value::from),
+
             Access::Set { .. } if object.try_assign(vm, key, value) => Ok(value),
             _ => access.perform(vm, object.into(), key, value),
+        }
+    }
+
+    /// `key in object`, which the entries for loads answer too.
+    #[inline]
+    pub fn has_property(&self, vm: &Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<bool> {
+        if let Some(presence) = self.presence(object, key) {
+            return Ok(presence > Presence::Missing);
+        }
+        self.note_search(vm, object, key);
+        object.has_property(vm, key)
+    }
+
+    /// HasOwnProperty, of an ordinary object that is no bare function. It changes no shape, so a leaf may ask.
+    #[inline]
+    pub fn has_own_property(&self, vm: &Vm, object: Gc<Object>, key: PropertyKey) -> bool {
+        if let Some(presence) = self.presence(object, key) {
+            return presence == Presence::Own;
+        }
+        // A table's own answer is nearly as quick as a guest's.
+        if object.dictionary().is_none() {
+            self.note_search(vm, object, key);
+        }
+        object.ordinary_get_own_property(vm, key).is_some()
+    }
+
+    /// Treats a search as a load that has missed, short of loading.
+    #[inline]
+    fn note_search(&self, vm: &Vm, object: Gc<Object>, key: PropertyKey) {
+        if self.table_misses.is_turn(MISSES_PER_ENTRY)
+            && key.as_index().is_none()
+            && self.consider(vm, Access::Get, object, key)
+            && let Some(case) = Case::plan(vm, Access::Get, object.into(), key, Value::UNDEFINED)
+        {
+            self.insert(vm, Access::Get, object.into(), key, &case);
         }
     }
 
@@ -75,12 +111,14 @@ impl MegamorphicCache {
     /// if the key is one of the few that a shape or a prototype has.
     #[cold]
     fn consider(&self, vm: &Vm, access: Access, object: Gc<Object>, key: PropertyKey) -> bool {
-        let shape = object.shape_for(vm, key);
-        if shape.find(key).is_some() {
+        let shape = object.shape(vm);
+        if shape.find(key).is_some() || shape.has(ShapeFlags::BARE_FUNCTION) {
             return true;
         }
         if access != Access::Get {
-            return false;
+            // A fast object that has been given this key before.
+            return !self.invite_store(vm, access, object, key)
+                && shape.transition(vm, Some(key), Attributes::DEFAULT).is_some();
         }
         for (depth, holder) in object.chain(vm).enumerate() {
             if holder.shape(vm).exotic.is_some() || holder.kind() == Kind::Array && key == vm.name(Name::length) {
@@ -93,7 +131,9 @@ impl MegamorphicCache {
                 Some(property) if property.value.is_young() && Value::from(object).is_young() => return false,
                 Some(property) if property.accessor().is_some() => return true,
                 Some(_) => {
-                    self.invite_own(vm, object, key);
+                    if let Some(cell) = self.cell_for_guest(vm, object, key) {
+                        self.insert_guest(object.shape_id(), key, Action::LoadCell(cell));
+                    }
                     return false;
                 }
             }
@@ -102,11 +142,26 @@ impl MegamorphicCache {
         false
     }
 
-    fn invite_own(&self, vm: &Vm, dictionary: Gc<Object>, key: PropertyKey) {
-        let Some(table) = dictionary.dictionary().filter(|table| table.count() <= MAX_CACHED_KEYS) else { return };
+    fn cell_for_guest(&self, vm: &Vm, dictionary: Gc<Object>, key: PropertyKey) -> Option<Gc<PropertyCell>> {
+        let table = dictionary.dictionary().filter(|table| table.count() <= MAX_CACHED_KEYS)?;
         let (cell, _) = dictionary.watch_property(vm, key);
         table.cached_as.set(dictionary.shape_id());
-        self.insert_guest(dictionary.shape_id(), key, Action::LoadCell(cell));
+        Some(cell)
+    }
+
+    /// Returns whether it did. A young table is left alone, as for a load.
+    fn invite_store(&self, vm: &Vm, access: Access, object: Gc<Object>, key: PropertyKey) -> bool {
+        let is_plain = object.kind() == Kind::Object && object.shape(vm).exotic.is_none();
+        let is_assignable = object.named(vm, key).is_some_and(|property| {
+            property.attributes == Attributes::DEFAULT && !(property.value.is_cell() && Value::from(object).is_young())
+        });
+        if !matches!(access, Access::Set { .. }) || !is_plain || !is_assignable {
+            return false;
+        }
+        let Some(cell) = self.cell_for_guest(vm, object, key) else { return false };
+        cell.overwritten(vm, key);
+        self.offer_store(access, object.shape_id(), key, Action::StoreCell(cell));
+        true
     }
 
     fn invite_missing(&self, vm: &Vm, object: Gc<Object>, key: PropertyKey) {

@@ -6,7 +6,7 @@ use crate::{Attributes, ElementsKind, Gc, JsResult, Kind, Object, Property, Prop
 impl PropertySite {
     /// The kinds of the dense arrays whose elements the site has used. A store records the kind before and after.
     pub fn array_kinds(&self) -> impl Iterator<Item = ElementsKind> {
-        (0..8).filter(|bit| self.arrays.get() >> bit & 1 != 0).map(ElementsKind::from_bits_retain)
+        (0..32).filter(|bit| self.arrays.get() >> bit & 1 != 0).map(ElementsKind::from_bits_retain)
     }
 
     /// The other kinds: of typed arrays, of plain objects, and `Latin1String` for any string.
@@ -19,7 +19,7 @@ impl PropertySite {
 
     #[inline(always)]
     fn knows_array(&self, kind: ElementsKind) -> bool {
-        u32::from(self.arrays.get()).wrapping_shr(kind.bits().into()) & 1 != 0
+        u64::from(self.arrays.get()).wrapping_shr(kind.bits().into()) & 1 != 0
     }
 
     #[inline(always)]
@@ -58,13 +58,8 @@ impl PropertySite {
         };
         if let Some(array) = target.as_array() {
             let kind = array.elements_kind();
-            let element = match value.as_number() {
-                _ if kind.contains(ElementsKind::ANY) => value,
-                Some(number) if kind.is_double() => Value::computed_double(number),
-                _ if value.is_int() => value,
-                _ => return false,
-            };
-            return self.knows_array(kind) && object.try_overwrite_dense_element(index, element);
+            let overwrite = |element| object.try_overwrite_dense_element(index, element);
+            return self.knows_array(kind) && kind.stored_form(value).is_some_and(overwrite);
         }
         match target.as_typed_array() {
             _ if !self.knows_kind(object.kind()) => false,
@@ -87,7 +82,17 @@ impl PropertySite {
     }
 
     #[inline(never)]
-    fn access_any_key(&self, vm: &Vm, target: Value, key: Value, value: Value) -> JsResult {
+    fn access_any_key(&self, vm: &Vm, target: Value, mut key: Value, value: Value) -> JsResult {
+        if let Some(string) = key.as_string() {
+            let property = PropertyKey::from_string(vm, string);
+            if property.word() != key {
+                self.learn(vm, SiteFlags::STRING_KEY);
+            }
+            match property.as_index() {
+                Some(index) => key = index.into(),
+                None => return self.access_by_key(vm, target, property, value),
+            }
+        }
         if key.is_number() {
             let result = match self.access {
                 Access::Get | Access::Has => self.load_element(vm, target, key),
@@ -99,12 +104,13 @@ impl PropertySite {
                 }
                 return Ok(result);
             }
-            // As in a frozen array.
             if self.access == Access::Get
-                && self.flags().contains(SiteFlags::SLOW_ELEMENT)
-                && let Some((array, index)) = target.as_array().zip(key.as_index())
-                && let Some(element) = array.object().element(index)
+                && let Some((object, index)) = target.as_object().zip(key.as_index())
+                && object.shape(vm).exotic.is_none()
+                && let Some(element) = object.element(index)
             {
+                self.learn(vm, SiteFlags::SLOW_ELEMENT);
+                object.as_array().inspect(|array| array.note_read());
                 return element.read(vm, target);
             }
         }
@@ -114,13 +120,11 @@ impl PropertySite {
             return self.access.perform(vm, target, vm.key(&key.describe()), value);
         }
         let property = key.to_property_key(vm)?;
-        if property.as_index().is_some() || !key.is_string() && key.as_symbol().is_none() {
+        if key.as_symbol().is_none() {
             self.learn(vm, SiteFlags::SLOW_ELEMENT);
             return self.access.perform(vm, target, property, value);
         }
-        if property.word() != key {
-            self.learn(vm, SiteFlags::SLOW_ELEMENT);
-        }
+
         self.access_by_key(vm, target, property, value)
     }
 
@@ -141,7 +145,7 @@ impl PropertySite {
             }
             element
         } else {
-            let object = plain_dense(vm, target)?;
+            let object = plain_dense(vm, target).or_else(|| sealed(target))?;
             let element = object.dense_element(index?);
             if element.is_none() && !object.inherits_no_elements(vm) {
                 return None;
@@ -170,7 +174,11 @@ impl PropertySite {
             }
             return true;
         }
-        let (Some(object), Some(index)) = (plain_dense(vm, target), key.as_index()) else { return false };
+        let Some(index) = key.as_index() else { return false };
+        if let Some(object) = sealed(target) {
+            return self.store_sealed_element(vm, object, index, value);
+        }
+        let Some(object) = plain_dense(vm, target) else { return false };
         self.learn_receiver(vm, object);
         if !object.overwrite_dense_element(index as usize, value) {
             if !object.ordinary_is_extensible(vm) || self.access != Access::Define && !object.inherits_no_elements(vm) {
@@ -179,6 +187,15 @@ impl PropertySite {
             self.learn(vm, SiteFlags::MISSING_ELEMENT);
             object.add_element(vm, index, Property::new(value, Attributes::DEFAULT));
         }
+        self.learn_receiver(vm, object);
+        true
+    }
+
+    fn store_sealed_element(&self, vm: &Vm, object: Gc<Object>, index: u32, value: Value) -> bool {
+        let element = object.element(index).filter(|element| element.is_writable() && self.access != Access::Define);
+        let Some(element) = element else { return false };
+        self.learn_receiver(vm, object);
+        object.replace_element(vm, index, Property { value, ..element });
         self.learn_receiver(vm, object);
         true
     }
@@ -196,7 +213,7 @@ impl PropertySite {
     #[inline]
     fn learn_receiver(&self, vm: &Vm, object: Gc<Object>) {
         match object.as_array().map(|array| array.elements_kind()) {
-            Some(kind) if kind.contains(ElementsKind::SPARSE) => self.learn(vm, SiteFlags::SLOW_ELEMENT),
+            Some(kind) if kind.contains(ElementsKind::INDIRECT) => self.learn(vm, SiteFlags::SLOW_ELEMENT),
             Some(kind) if self.knows_array(kind) => {}
             Some(kind) => self.change(vm, || self.arrays.set(self.arrays.get() | 1 << kind.bits())),
             None => self.learn_kind(vm, object.kind()),
@@ -223,4 +240,9 @@ fn plain_dense(vm: &Vm, value: Value) -> Option<Gc<Object>> {
     let plain =
         |object: &Gc<Object>| object.kind() == Kind::Array || object.interceptor(vm, PropertyKey::index(0)).is_none();
     value.as_object().filter(|object| object.dense_elements().is_some()).filter(plain)
+}
+
+#[inline]
+fn sealed(value: Value) -> Option<Gc<Object>> {
+    value.as_array().filter(|array| array.elements_kind().contains(ElementsKind::SEALED)).map(|array| array.object())
 }

@@ -1,40 +1,12 @@
 //! The cache that all megamorphic sites share. It holds nothing alive, and is emptied by each major collection
 //! and whenever anything that it relies on changes.
 
-use super::{Access, Action, Case};
+use super::copies::Copies;
+use super::{Access, Action, Case, LoadEntry, Presence, StoreEntry};
+use crate::sample::Sample;
 use crate::watch::Owner;
-use crate::{Gc, JsResult, Object, PropertyCell, PropertyKey, ShapeFlags, ShapeId, Slot, Value, Vm, Watch};
+use crate::{Gc, JsResult, Object, PropertyKey, ShapeFlags, ShapeId, Value, Vm, Watch};
 use std::cell::{Cell, OnceCell, RefCell};
-
-/// A load that native code can run: the value lies at `place`, counted from what `base` says.
-#[derive(Clone, Copy)]
-#[repr(C, align(32))]
-pub struct LoadEntry {
-    pub key: u64,
-    pub shape: u32,
-    pub base: u32,
-    pub place: usize,
-    /// See [`super::computed`].
-    is_guest: bool,
-}
-
-impl LoadEntry {
-    pub const FROM_OBJECT: u32 = 0;
-    pub const FROM_PROPERTIES: u32 = 1;
-    pub const ABSOLUTE: u32 = 2;
-    const EMPTY: LoadEntry = LoadEntry { key: 0, shape: 0, base: 0, place: 0, is_guest: false };
-
-    fn of(shape: ShapeId, key: PropertyKey, action: Action) -> Option<LoadEntry> {
-        let (base, place) = match action {
-            Action::LoadField { slot: slot @ Slot::InObject(_), .. } => (LoadEntry::FROM_OBJECT, slot.offset()),
-            Action::LoadField { slot, .. } => (LoadEntry::FROM_PROPERTIES, slot.offset()),
-            Action::LoadCell(cell) => (LoadEntry::ABSOLUTE, cell.address() + PropertyCell::VALUE_OFFSET),
-            Action::Immediate(_) => (LoadEntry::ABSOLUTE, &raw const UNDEFINED as usize),
-            _ => return None,
-        };
-        Some(LoadEntry { key: key.word().bits(), shape: shape.0, base, place, is_guest: false })
-    }
-}
 
 type ActionEntry = Option<(ShapeId, PropertyKey, Access, Action)>;
 
@@ -47,17 +19,21 @@ pub struct MegamorphicCache {
     watch: RefCell<Option<Watch>>,
     /// The indices of the loads that are guests, or were so until an ordinary entry took their place.
     guests: RefCell<Vec<u16>>,
-    builtin_misses: Cell<u8>,
-    pub(super) table_misses: Cell<u8>,
+    /// Copies of some `actions`, and guests. There is no table until native code asks for it.
+    stores: OnceCell<Box<[Cell<StoreEntry>]>>,
+    used_stores: RefCell<Vec<u16>>,
+    pub(super) copies: Copies,
+    builtin_misses: Sample,
+    pub(super) table_misses: Sample,
 }
-
-static UNDEFINED: Value = Value::UNDEFINED;
 
 impl MegamorphicCache {
     pub const SIZE: usize = 4096;
     /// An entry's index is `(shape * SHAPE_FACTOR + (key >> KEY_SHIFT)) % SIZE`.
     pub const SHAPE_FACTOR: usize = 0x9e5;
     pub const KEY_SHIFT: usize = 3;
+    /// The stores of one kind of access. Those of the other follow them.
+    pub const STORES: usize = 1024;
 
     #[inline(always)]
     fn index(shape: ShapeId, key: Value) -> usize {
@@ -81,6 +57,31 @@ impl MegamorphicCache {
         &**self.loads.get_or_init(|| Box::new([const { Cell::new(LoadEntry::EMPTY) }; Self::SIZE]))
     }
 
+    /// The table for an assignment or a definition. It never moves.
+    pub fn stores(&self, access: Access) -> &[Cell<StoreEntry>] {
+        let stores = self.stores.get_or_init(|| vec![Cell::new(StoreEntry::EMPTY); 2 * Self::STORES].into());
+        &stores[Self::first_store(access)..]
+    }
+
+    #[inline(always)]
+    fn first_store(access: Access) -> usize {
+        if access == Access::Define { Self::STORES } else { 0 }
+    }
+
+    /// Lets native code run `action` from now on, if it is a plain store.
+    #[inline]
+    pub(super) fn offer_store(&self, access: Access, shape: ShapeId, key: PropertyKey, action: Action) {
+        if matches!(access, Access::Set { .. } | Access::Define)
+            && let Some(stores) = self.stores.get()
+            && let Some(entry) = StoreEntry::of(shape, key, action)
+        {
+            let index = Self::first_store(access) + Self::index(shape, key.word()) % Self::STORES;
+            if stores[index].replace(entry).key == StoreEntry::EMPTY.key {
+                self.used_stores.borrow_mut().push(index as u16);
+            }
+        }
+    }
+
     fn actions(&self) -> &[Cell<ActionEntry>] {
         self.actions.get_or_init(|| vec![Cell::new(None); Self::SIZE].into())
     }
@@ -90,6 +91,10 @@ impl MegamorphicCache {
             self.loads()[usize::from(index)].set(LoadEntry::EMPTY);
             self.actions()[usize::from(index)].set(None);
         }
+        if let Some(stores) = self.stores.get() {
+            self.used_stores.borrow_mut().drain(..).for_each(|index| stores[usize::from(index)].set(StoreEntry::EMPTY));
+        }
+        self.copies.clear();
         self.watch.take();
         self.evict_guests();
     }
@@ -103,12 +108,17 @@ impl MegamorphicCache {
             }
             self.guests.borrow_mut().push(index as u16);
         }
-        place.set(LoadEntry { is_guest: true, ..LoadEntry::of(shape, key, action).expect("a guest is a plain load") });
+        let entry = LoadEntry::of(shape, key, action, || true).expect("a guest is a plain load");
+        place.set(LoadEntry { is_guest: true, ..entry });
     }
 
     /// The place stays a guest's, so that it is listed only once.
     pub(crate) fn evict_guest(&self, shape: ShapeId, key: PropertyKey) {
-        let place = &self.loads()[Self::index(shape, key.word())];
+        let index = Self::index(shape, key.word());
+        if let Some(stores) = self.stores.get() {
+            stores[index % Self::STORES].update(|entry| StoreEntry { shape: ShapeId::NONE, ..entry });
+        }
+        let place = &self.loads()[index];
         if place.get().is_guest {
             place.set(LoadEntry { is_guest: true, ..LoadEntry::EMPTY });
         }
@@ -123,23 +133,33 @@ impl MegamorphicCache {
         }
     }
 
+    #[inline(always)]
+    fn load_entry(&self, target: Value, key: Value) -> Option<LoadEntry> {
+        let shape = ShapeId::of(target);
+        let entry = self.loads.get()?[Self::index(shape, key)].get();
+        (entry.key == key.bits() && entry.shape == shape).then_some(entry)
+    }
+
     /// The property `key` of `target`, if the cache has it. `key` may be any value.
     #[inline(always)]
     pub fn try_load(&self, target: Value, key: Value) -> Option<Value> {
-        let shape = ShapeId::of(target);
-        let entry = self.loads.get()?[Self::index(shape, key)].get();
-        if entry.key != key.bits() || entry.shape != shape.0 {
-            return None;
-        }
-        // SAFETY: the shape has this slot, and a cell that an entry points to lives until the next major collection.
-        unsafe {
-            let base = match entry.base {
-                LoadEntry::FROM_OBJECT => target.bits() as usize,
-                LoadEntry::FROM_PROPERTIES => *((target.bits() as usize + Object::PROPERTIES_OFFSET) as *const usize),
-                _ => 0,
-            };
-            Some(*((base + entry.place) as *const Value))
-        }
+        // SAFETY: the entry is for this shape, and each major collection empties the cache.
+        self.load_entry(target, key).map(|entry| unsafe { entry.load(target) })
+    }
+
+    /// Where `target` has `key`, if the cache knows.
+    #[inline(always)]
+    pub(super) fn presence(&self, target: Gc<Object>, key: PropertyKey) -> Option<Presence> {
+        self.load_entry(target.into(), key.word()).map(|entry| entry.presence)
+    }
+
+    /// Runs a store that the cache has, if that calls nothing. It may allocate.
+    #[inline]
+    pub(super) fn try_store(&self, vm: &Vm, access: Access, target: Value, key: PropertyKey, value: Value) -> bool {
+        self.find(access, target, key).is_some_and(|action| {
+            self.offer_store(access, ShapeId::of(target), key, action);
+            action.try_store(vm, target, value)
+        })
     }
 
     #[inline]
@@ -152,6 +172,9 @@ impl MegamorphicCache {
     /// Performs any access to a name or a symbol, with the arguments of [`Access::perform`].
     #[inline]
     pub fn access(&self, vm: &Vm, access: Access, target: Value, key: PropertyKey, value: Value) -> JsResult {
+        if let (Access::Has, Some(object)) = (access, target.as_object()) {
+            return self.has_property(vm, object, key).map(Value::from);
+        }
         match self.find(access, target, key) {
             Some(action) => action.run(vm, access, target, key, value),
             None => self.miss(vm, access, target, key, value),
@@ -160,16 +183,19 @@ impl MegamorphicCache {
 
     /// A load that no site has vouched for. Making an entry costs many searches, and a builtin may meet each shape only
     /// once, so only one miss in many makes one.
-    pub(crate) fn get_for_builtin(&self, vm: &Vm, target: Value, key: PropertyKey) -> JsResult {
+    pub(crate) fn get_for_builtin(&self, vm: &Vm, target: Gc<Object>, key: PropertyKey, receiver: Value) -> JsResult {
         const MISSES_PER_ENTRY: u8 = 61;
-        if let Some(action) = self.find(Access::Get, target, key) {
-            return action.run(vm, Access::Get, target, key, target);
+        // The getter of a typed array's length has an action of its own, which sees only the target.
+        if receiver != target.into() && target.kind().is_typed_array() {
+            return target.get_for(vm, key, receiver);
         }
-        self.builtin_misses.update(|count| (count + 1) % MISSES_PER_ENTRY);
-        if self.builtin_misses.get() == 0 {
-            self.miss(vm, Access::Get, target, key, target)
+        if let Some(action) = self.find(Access::Get, target.into(), key) {
+            return action.run(vm, Access::Get, target.into(), key, receiver);
+        }
+        if self.builtin_misses.is_turn(MISSES_PER_ENTRY) {
+            self.miss(vm, Access::Get, target.into(), key, receiver)
         } else {
-            target.get(vm, key)
+            target.get_for(vm, key, receiver)
         }
     }
 
@@ -177,11 +203,12 @@ impl MegamorphicCache {
     pub(super) fn miss(&self, vm: &Vm, access: Access, target: Value, key: PropertyKey, value: Value) -> JsResult {
         // Watching costs a cell for each key in each dictionary on the way, and hash maps are endless.
         let is_table = |object: Gc<Object>| {
-            let shape = object.shape_for(vm, key);
+            let shape = object.shape(vm);
             let is_settled = shape.has(ShapeFlags::PROTOTYPE) || target.is_callable();
             shape.is_dictionary() && !(is_settled && object.ordinary_get_own_property(vm, key).is_some())
         };
         match target.as_object() {
+            _ if access.is_of_whole_object() => access.perform(vm, target, key, value),
             Some(object) if is_table(object) => self.access_table(vm, access, object, key, value),
             None if vm.realm_count.get() > 1 => access.perform(vm, target, key, value),
             _ => self.plan_and_run(vm, access, target, key, value),
@@ -200,26 +227,38 @@ impl MegamorphicCache {
         let Some(case) = Case::plan(vm, access, target, key, value) else {
             return access.perform(vm, target, key, value);
         };
-        self.insert(access, key, &case);
+        self.insert(vm, access, target, key, &case);
         case.action.run(vm, access, target, key, value)
     }
 
-    fn insert(&self, access: Access, key: PropertyKey, case: &Case) {
-        // Entries that replace each other would pile up watches for ever.
-        if self.watch.borrow().as_ref().is_some_and(|watch| watch.adopted_count() > 4 * Self::SIZE) {
-            self.clear();
-        }
+    /// Empties the cache once an assumption of `case` fails.
+    pub(super) fn rely_on(&self, case: &Case) {
         if let Some(assumptions) = &case.watch {
             let mut watch = self.watch.borrow_mut();
             let watch = watch.get_or_insert_default();
             watch.set_owner(Owner::MegamorphicCache);
             watch.adopt(assumptions);
         }
+    }
+
+    /// Entries that replace each other would pile up watches for ever.
+    pub(super) fn clear_if_overgrown(&self) {
+        if self.watch.borrow().as_ref().is_some_and(|watch| watch.adopted_count() > 4 * Self::SIZE) {
+            self.clear();
+        }
+    }
+
+    pub(super) fn insert(&self, vm: &Vm, access: Access, target: Value, key: PropertyKey, case: &Case) {
+        self.clear_if_overgrown();
+        self.rely_on(case);
         let index = Self::action_index(case.shape, key, access);
         if self.actions()[index].replace(Some((case.shape, key, access, case.action))).is_none() {
             self.used.borrow_mut().push(index as u16);
         }
-        if let Some(entry) = LoadEntry::of(case.shape, key, case.action).filter(|_| access == Access::Get) {
+        let is_own = || target.as_object().is_some_and(|object| object.named(vm, key).is_some());
+        if access == Access::Get
+            && let Some(entry) = LoadEntry::of(case.shape, key, case.action, is_own)
+        {
             self.loads()[index].set(entry);
         }
     }

@@ -45,3 +45,21 @@ impl std::fmt::Display for Operands {
         f.write_str(&if names.is_empty() { "uninitialized".into() } else { names.join("|") })
     }
 }
+
+bitflags::bitflags! {
+    /// What a loop, a spread or a pattern has iterated over.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Iterables: u8 {
+        const INITIAL_ARRAYS = 1;
+        const ITERATORS = 2;
+        /// Plain arrays of another shape: with properties, or frozen.
+        const OTHER_ARRAYS = 4;
+    }
+}
+
+impl Iterables {
+    pub fn describe(self) -> String {
+        let names: Vec<_> = self.iter_names().map(|(name, _)| name.to_lowercase().replace('_', " ")).collect();
+        if names.is_empty() { "uninitialized".into() } else { names.join("|") }
+    }
+}

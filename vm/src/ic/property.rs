@@ -21,10 +21,12 @@ bitflags::bitflags! {
         const DOUBLE_KEY = 8;
         /// An element was missing: a hole, or an index out of bounds.
         const MISSING_ELEMENT = 16;
-        /// Some access needed the general path, by a number or by a string that was not interned.
+        /// Some access needed the general path, by a number or by a key that needs converting.
         const SLOW_ELEMENT = 32;
         /// An element of a `Uint32Array` was no int32, or a value that was stored in a typed array was none.
         const WIDE_VALUE = 64;
+/// A key was a string that had to be looked up: see [`KeyCache`](super::KeyCache).
+const STRING_KEY = 128;
     }
 }
 
@@ -34,14 +36,14 @@ pub struct PropertySite {
     quick_shape: Cell<ShapeId>,
     quick_slot: Cell<u16>,
     quick_type: Cell<FieldType>,
-    /// A bit for each `ElementsKind` of a dense array whose elements the site has used.
-    pub(super) arrays: Cell<u8>,
-    /// A bit for each other `Kind` of which it has.
+    pub(super) flags: Cell<SiteFlags>,
+    /// A bit for each `Kind`, arrays aside, whose elements the site has used.
     pub(super) kinds: Cell<u64>,
     /// The name; in a keyed site, the only name or symbol so far.
     key: Cell<Option<PropertyKey>>,
     cases: UnsafeCell<Vec<Case>>,
-    pub(super) flags: Cell<SiteFlags>,
+    /// Likewise for each `ElementsKind` of a dense or sealed array.
+    pub(super) arrays: Cell<u32>,
     pub access: Access,
     /// How often a case has been replaced because its watch fired.
     replacements: Cell<u8>,
@@ -165,8 +167,7 @@ impl PropertySite {
             return true;
         }
         if self.flags().contains(SiteFlags::MEGAMORPHIC) {
-            let action = self.key().and_then(|key| vm.megamorphic.find(self.access, target, key));
-            return action.is_some_and(|action| action.try_store(vm, target, value));
+            return self.key().is_some_and(|key| vm.megamorphic.try_store(vm, self.access, target, key, value));
         }
         self.action(target).is_some_and(|action| action.try_store(vm, target, value))
     }

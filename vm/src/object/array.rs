@@ -2,7 +2,7 @@
 //!
 //! Whatever the kind, dense elements are boxed values, so widening a kind moves nothing (but int32s are rewritten
 //! as doubles), and code that does not care about kinds reads them all alike. The kind is a byte of the array and no
-//! part of its shape. A dense array's length is at most its capacity, and the words between the two are holes.
+//! part of its shape. A dense or sealed array's length is at most its capacity, and the words between the two are holes.
 
 use super::{Object, Shape};
 use crate::heap::{Field, Gc, HeapCell, Kind, Space, ValueArray, heap_cell};
@@ -19,9 +19,13 @@ bitflags::bitflags! {
         /// Always set together with `DOUBLE`.
         const ANY = 2;
         const HOLEY = 4;
-        /// The elements are in a table. Arrays that are not extensible or have a fixed length are all sparse.
-        const SPARSE = 8;
-        const FIXED_LENGTH = 16;
+        /// The array is not extensible, and no element is configurable.
+        const SEALED = 8;
+        /// Nor is any writable, or the length. Always set together with `SEALED`.
+        const FROZEN = 16;
+        /// The elements are in a table or a queue. Any other array that is not extensible or has a fixed length has a table.
+        const INDIRECT = 32;
+        const FIXED_LENGTH = 64;
     }
 }
 
@@ -37,6 +41,27 @@ impl ElementsKind {
             _ if value.is_number() => ElementsKind::DOUBLE,
             Value::HOLE => ElementsKind::HOLEY,
             _ => ElementsKind::VALUES,
+        }
+    }
+
+    #[inline(always)]
+    pub fn of_all(values: &[Value]) -> ElementsKind {
+        values.iter().fold(ElementsKind::INT32, |kind, &value| kind | ElementsKind::of(value))
+    }
+
+    /// The bits that a copy of the elements has too.
+    #[inline(always)]
+    pub fn of_contents(self) -> ElementsKind {
+        self & (ElementsKind::VALUES | ElementsKind::HOLEY)
+    }
+
+    /// `value` as an array of this kind stores it, if it need not widen for that.
+    #[inline(always)]
+    pub fn stored_form(self, value: Value) -> Option<Value> {
+        match value.as_number() {
+            _ if self.contains(ElementsKind::ANY) => Some(value),
+            Some(number) if self.is_double() => Some(Value::computed_double(number)),
+            _ => value.is_int().then_some(value),
         }
     }
 
@@ -104,7 +129,7 @@ impl JsArray {
         if values.is_empty() {
             return JsArray::new(vm);
         }
-        let kind = values.iter().fold(ElementsKind::INT32, |kind, &value| kind | ElementsKind::of(value));
+        let kind = ElementsKind::of_all(values);
         let elements = ValueArray::from_slice(vm, values);
         let array =
             JsArray::from_parts(vm, vm.common_shape(CommonShape::Array), elements, values.len(), ElementsKind::INT32);
@@ -112,8 +137,24 @@ impl JsArray {
         array
     }
 
+    /// An array with room for `capacity` elements, which begins with `values`. They are in the form that `kind` stores.
+    #[inline]
+    pub fn with_capacity(vm: &Vm, values: &[Value], capacity: usize, kind: ElementsKind) -> Gc<JsArray> {
+        let store = match capacity {
+            0 => vm.empty_array(),
+            _ => ValueArray::new_in(vm, Space::Young, values, capacity, Value::HOLE),
+        };
+        JsArray::from_parts(vm, vm.common_shape(CommonShape::Array), store, values.len(), kind.of_contents())
+    }
+
     /// 10.4.2.2 ArrayCreate, with this realm's `Array.prototype`.
+    #[inline]
     pub fn with_length(vm: &Vm, length: u32) -> Gc<JsArray> {
+        if (1..=JsArray::MAX_PREALLOCATED).contains(&length) {
+            let array = JsArray::with_capacity(vm, &[], length as usize, ElementsKind::HOLEY);
+            array.length.set(length);
+            return array;
+        }
         let array = JsArray::new(vm);
         array.resize(vm, length);
         array
@@ -134,17 +175,26 @@ impl JsArray {
         self.elements_kind.get()
     }
 
-    /// The elements up to the length, holes included, unless the array is sparse. A dense array is extensible,
+    /// The elements up to the length, holes included, if the array is dense. A dense array is extensible,
     /// and its length and elements are writable and configurable.
     #[inline(always)]
     pub fn dense<'a>(&self) -> Option<&'a [Value]> {
         Some(&self.object.dense_elements()?.values()[..self.length() as usize])
     }
 
+    /// Like `dense`, for reading alone: the array may be sealed, or a queue.
+    #[inline(always)]
+    pub fn values<'a>(&self) -> Option<&'a [Value]> {
+        if self.elements_kind().contains(ElementsKind::INDIRECT) {
+            return Some(self.queue()?.values(self.length()));
+        }
+        Some(&self.object.element_store().values()[..self.length() as usize])
+    }
+
     /// The elements, if there is no hole among them.
     #[inline]
     pub fn packed<'a>(&self) -> Option<&'a [Value]> {
-        self.dense()
+        self.values()
             .filter(|values| !self.elements_kind().contains(ElementsKind::HOLEY) || !values.contains(&Value::HOLE))
     }
 
@@ -160,9 +210,7 @@ impl JsArray {
     }
 
     fn box_as_doubles(&self) {
-        let fields =
-            self.object.dense_elements().map_or(&[][..], |elements| &elements.fields()[..self.length() as usize]);
-        for field in fields {
+        for field in self.object.element_store().fields() {
             if let Some(int) = field.get().as_int() {
                 field.init(Value::computed_double(int.into()));
             }
@@ -172,19 +220,11 @@ impl JsArray {
     /// Widens the kind for `value`, and returns it in the form in which the array stores it.
     #[inline(always)]
     pub fn admit(&self, value: Value) -> Value {
-        let kind = self.elements_kind();
-        if kind.contains(ElementsKind::ANY) {
-            return value;
-        }
-        match value.as_number() {
-            Some(number) if kind.is_double() => Value::computed_double(number),
-            Some(_) if value.is_int() => value,
-            number => {
-                let value = number.map_or(value, Value::number);
-                self.widen(ElementsKind::of(value));
-                value
-            }
-        }
+        self.elements_kind().stored_form(value).unwrap_or_else(|| {
+            let value = value.as_number().map_or(value, Value::number);
+            self.widen(ElementsKind::of(value));
+            value
+        })
     }
 
     /// Defines an element at the end of an array that is extensible, with a writable length below the greatest.
@@ -198,8 +238,43 @@ impl JsArray {
                 elements.set(length as usize, self.admit(value));
                 self.length.set(length + 1);
             }
+            None if self.try_enqueue(vm, value) => {}
             _ => self.object.add_element(vm, length, super::Property::new(value, super::Attributes::DEFAULT)),
         }
+    }
+
+    /// Whether the array is dense or a queue, and is not too long to stay so with `count` more elements.
+    #[inline]
+    pub fn can_push(&self, count: usize) -> bool {
+        (self.dense().is_some() || self.queue().is_some()) && self.length() as usize + count <= JsArray::MAX_DENSE
+    }
+
+    /// Like `push` for each value, of an array that `can_push` them.
+    #[inline]
+    pub fn push_all(&self, vm: &Vm, values: &[Value]) {
+        if self.dense().is_some() {
+            self.reserve(vm, self.length() as usize + values.len());
+            if values.len() > 2 && values.iter().all(|value| value.is_int()) {
+                return self.append(values, ElementsKind::INT32);
+            }
+        }
+        values.iter().for_each(|&value| self.push(vm, value));
+    }
+
+    /// Adds `values`, which are of `kind` and may include holes, to the end of a dense array that has room for them.
+    #[inline]
+    pub fn append(&self, values: &[Value], kind: ElementsKind) {
+        self.widen(kind.of_contents());
+        let store = self.object.element_store();
+        let start = self.length() as usize;
+        if self.elements_kind().is_double() && !kind.is_double() {
+            for (field, value) in store.fields()[start..start + values.len()].iter().zip(values) {
+                field.init(value.as_number().map_or(Value::HOLE, Value::computed_double));
+            }
+        } else {
+            store.copy_values_in(start, values);
+        }
+        self.set_dense_length(start + values.len());
     }
 
     /// Stores `value` in every element of a dense array, which then has no holes.

@@ -1,7 +1,7 @@
 //! Properties as they are stored, and property descriptors.
 
 use crate::heap::{Field, Gc, Header, Kind, Space, blank_header, heap_cell};
-use crate::{JsResult, Name, Object, Value, Vm};
+use crate::{CommonShape, JsResult, Name, Object, Value, Vm};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +44,8 @@ heap_cell!(Accessor);
 
 impl Accessor {
     pub const GETTER_OFFSET: usize = std::mem::offset_of!(Accessor, getter);
+
+    pub const SETTER_OFFSET: usize = std::mem::offset_of!(Accessor, setter);
 
     pub fn new(vm: &Vm, getter: Value, setter: Value) -> Gc<Accessor> {
         let accessor = Accessor { header: blank_header(), getter: Field::new(getter), setter: Field::new(setter) };
@@ -178,6 +180,17 @@ impl Descriptor {
 
     /// 6.2.6.4 FromPropertyDescriptor
     pub fn to_object(&self, vm: &Vm) -> Gc<Object> {
+        if let Descriptor {
+            value: Some(value),
+            writable: Some(writable),
+            enumerable: Some(enumerable),
+            configurable: Some(configurable),
+            ..
+        } = *self
+        {
+            let fields = [value, writable.into(), enumerable.into(), configurable.into()];
+            return Object::with_shape(vm, vm.common_shape(CommonShape::DataDescriptor), &fields);
+        }
         let object = Object::new(vm);
         let fields = [
             (Name::value, self.value),
@@ -201,7 +214,8 @@ impl Descriptor {
             return Err(vm.type_error(format_args!("Property description must be an object: {value:?}")));
         };
         let field = |name: Name| -> JsResult<Option<Value>> {
-            object.has_property(vm, vm.name(name))?.then(|| object.get(vm, vm.name(name))).transpose()
+            let key = vm.name(name);
+            vm.megamorphic.has_property(vm, object, key)?.then(|| value.get_cached(vm, key)).transpose()
         };
         let function = |name: Name, role: &str| match field(name)? {
             Some(value) if !value.is_callable() && !value.is_undefined() => {

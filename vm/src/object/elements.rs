@@ -1,4 +1,14 @@
-//! Storing indexed properties: densely where they are close together and have the default attributes, or in a table.
+//! Storing indexed properties. An object's `elements` has one of four forms:
+//!
+//! | form | cell | for |
+//! | --- | --- | --- |
+//! | dense | `ValueArray` | elements that are close together and have the default attributes |
+//! | sealed | the same, of the kind `SealedElements` | a sealed or frozen array; its elements kind gives the attributes |
+//! | queue | [`Queue`](super::Queue) | a long array that is shifted often |
+//! | sparse | [`Table`] | anything else |
+//!
+//! A load reads any of them as a `ValueArray`, and the last two are then empty. Whatever changes the store asks for
+//! [`Object::dense_elements`], and so finds none of the others.
 
 use super::{Attributes, ElementsKind, JsArray, Object, Property, ShapeFlags, Table};
 use crate::heap::{Gc, HeapCell, List, Space, ValueArray};
@@ -22,7 +32,7 @@ impl Object {
     }
 
     #[inline(always)]
-    fn sparse_elements(&self) -> Option<Gc<Table>> {
+    pub(super) fn sparse_elements(&self) -> Option<Gc<Table>> {
         self.elements.get().cast()
     }
 
@@ -31,14 +41,14 @@ impl Object {
         self.elements.set(self, elements.into());
     }
 
-    /// The elements, of which a sparse object has none here.
+    /// The elements, of which a sparse object or a queue has none here.
     #[inline(always)]
-    fn element_store(&self) -> Gc<ValueArray> {
-        // SAFETY: `elements` is a `ValueArray`, or a table, which reads as an empty one.
+    pub(super) fn element_store(&self) -> Gc<ValueArray> {
+        // SAFETY: `elements` is a `ValueArray`, or has its layout, or reads as an empty one.
         unsafe { Gc::from_cell(self.elements.get().as_cell().unwrap_unchecked()) }
     }
 
-    /// The element at `index`, if it is in a dense store.
+    /// The element at `index`, if it is in a dense or sealed store.
     #[inline(always)]
     pub fn dense_element(&self, index: usize) -> Option<Value> {
         self.element_store().values().get(index)?.present()
@@ -68,9 +78,32 @@ impl Object {
     #[inline]
     pub(crate) fn element(&self, index: u32) -> Option<Property> {
         let Some(table) = self.sparse_elements() else {
-            return self.dense_element(index as usize).map(|value| Property::new(value, Attributes::DEFAULT));
+            let value = self.linear_elements().get(index as usize)?.present()?;
+            return Some(Property::new(value, self.linear_attributes()));
         };
         table.find(PropertyKey::index(index)).map(|entry| Property::new(table.value(entry), table.attributes(entry)))
+    }
+
+    /// The elements and holes of an object that is not sparse.
+    #[inline]
+    fn linear_elements<'a>(&self) -> &'a [Value] {
+        self.as_array().and_then(|array| array.values()).unwrap_or_else(|| self.element_store().values())
+    }
+
+    /// The attributes that those all have.
+    #[inline]
+    fn linear_attributes(&self) -> Attributes {
+        match self.as_array().map(|array| array.elements_kind()) {
+            Some(kind) if kind.contains(ElementsKind::FROZEN) => Attributes::ENUMERABLE,
+            Some(kind) if kind.contains(ElementsKind::SEALED) => Attributes::ENUMERABLE | Attributes::WRITABLE,
+            _ => Attributes::DEFAULT,
+        }
+    }
+
+    /// Comes before any change that a queue does not take.
+    #[inline]
+    fn settle_queue(&self) {
+        self.as_array().inspect(|array| array.settle());
     }
 
     /// Overwrites the element at `index`, if it is in a dense store.
@@ -91,11 +124,14 @@ impl Object {
     }
 
     pub(crate) fn replace_element(&self, vm: &Vm, index: u32, property: Property) {
-        if property.attributes != Attributes::DEFAULT || !self.overwrite_dense_element(index as usize, property.value) {
-            let table = self.make_sparse(vm);
-            let entry = table.find(PropertyKey::index(index)).expect("the element exists");
-            table.update(entry, property.value, property.attributes);
+        self.settle_queue();
+        if self.sparse_elements().is_none() && property.attributes == self.linear_attributes() {
+            let element = self.as_array().map_or(property.value, |array| array.admit(property.value));
+            return self.element_store().set(index as usize, element);
         }
+        let table = self.make_sparse(vm);
+        let entry = table.find(PropertyKey::index(index)).expect("the element exists");
+        table.update(entry, property.value, property.attributes);
     }
 
     /// Adds an element that the object does not have, and lengthens an array to hold it.
@@ -104,7 +140,13 @@ impl Object {
         if shape.has(ShapeFlags::PROTOTYPE) && shape.realm.get().is_some() {
             vm.bare_builtin_prototypes.fire(vm, &|| "a builtin prototype was given an element".into());
         }
+        shape.keys_changed(vm);
         let array = self.as_array();
+        let is_push = |array: &Gc<JsArray>| index == array.length() && property.attributes == Attributes::DEFAULT;
+        if array.filter(is_push).is_some_and(|array| array.try_enqueue(vm, property.value)) {
+            return;
+        }
+        self.settle_queue();
         let at = index as usize;
         let fits = |store: Gc<ValueArray>| at < store.len() + MAX_GAP && at < JsArray::MAX_DENSE;
         if property.attributes == Attributes::DEFAULT && self.dense_elements().is_some_and(fits) {
@@ -142,6 +184,7 @@ impl Object {
     }
 
     pub(crate) fn remove_element(&self, index: u32) {
+        self.settle_queue();
         if let Some(table) = self.sparse_elements() {
             table.find(PropertyKey::index(index)).into_iter().for_each(|entry| table.remove(entry));
         } else if let Some(store) = self.dense_elements() {
@@ -151,13 +194,19 @@ impl Object {
     }
 
     pub(crate) fn make_sparse(&self, vm: &Vm) -> Gc<Table> {
-        let Some(store) = self.dense_elements() else { return self.sparse_elements().expect("it is one or the other") };
+        if let Some(table) = self.sparse_elements() {
+            return table;
+        }
         let table = Table::new(vm, 0);
-        for (index, field) in store.fields().iter().enumerate().filter(|(_, field)| !field.get().is_hole()) {
-            table.insert(vm, PropertyKey::index(index as u32), field.get(), Attributes::DEFAULT);
+        for (index, value) in (0..).zip(self.linear_elements()).filter(|(_, value)| !value.is_hole()) {
+            table.insert(vm, PropertyKey::index(index), *value, self.linear_attributes());
         }
         self.elements.set(self, table.into());
-        self.as_array().inspect(|array| array.widen(ElementsKind::VALUES | ElementsKind::HOLEY | ElementsKind::SPARSE));
+        if let Some(array) = self.as_array() {
+            let mut kind = ElementsKind::VALUES | ElementsKind::HOLEY | ElementsKind::INDIRECT;
+            kind.set(ElementsKind::FIXED_LENGTH, array.has_fixed_length());
+            array.elements_kind.set(kind);
+        }
         table
     }
 
@@ -178,7 +227,7 @@ impl Object {
         self.elements.set(self, store.into());
         if let Some(array) = array {
             array.elements_kind.set(ElementsKind::HOLEY);
-            array.widen(store.values().iter().fold(ElementsKind::INT32, |kind, &value| kind | ElementsKind::of(value)));
+            array.widen(ElementsKind::of_all(store.values()));
         }
     }
 
@@ -186,20 +235,21 @@ impl Object {
     pub(super) fn has_element_with(&self, attributes: Attributes) -> bool {
         match self.sparse_elements() {
             Some(table) => table.entries().any(|entry| table.attributes(entry).intersects(attributes)),
-            None => self.element_store().values().iter().any(|value| !value.is_hole()),
+            None if !self.linear_attributes().intersects(attributes) => false,
+            None => self.linear_elements().iter().any(|value| !value.is_hole()),
         }
     }
 
     /// Adds the indices, in ascending order, of the elements whose attributes include `required`.
     pub fn element_keys(&self, vm: &Vm, keys: &mut List<PropertyKey>, required: Attributes) {
-        if let Some(store) = self.dense_elements() {
-            let present = (0..store.len()).filter(|&index| !store.get(index).is_hole());
-            keys.extend(vm, present.map(|index| PropertyKey::index(index as u32)));
-        } else if let Some(table) = self.sparse_elements() {
+        if let Some(table) = self.sparse_elements() {
             let start = keys.len();
             let chosen = table.entries().filter(|&entry| table.attributes(entry).contains(required));
             keys.extend(vm, chosen.map(|entry| table.key(entry)));
             keys.reorder(|keys| keys[start..].sort_unstable_by_key(|key| key.as_index()));
+        } else if self.linear_attributes().contains(required) {
+            let present = (0..).zip(self.linear_elements()).filter(|(_, value)| !value.is_hole());
+            keys.extend(vm, present.map(|(index, _)| PropertyKey::index(index)));
         }
     }
 }
@@ -209,6 +259,13 @@ impl JsArray {
     pub fn resize(&self, vm: &Vm, length: u32) -> bool {
         let object = self.object();
         let old = self.length();
+        if length == old {
+            return true;
+        }
+        self.settle();
+        if self.elements_kind().contains(ElementsKind::SEALED) {
+            object.make_sparse(vm);
+        }
         if length > old {
             self.widen(ElementsKind::HOLEY);
             if length > JsArray::MAX_PREALLOCATED && object.dense_elements().is_some_and(|e| e.len() < length as usize)
@@ -218,18 +275,31 @@ impl JsArray {
                 object.reserve_elements(vm, length as usize);
             }
         } else if let Some(store) = object.dense_elements() {
-            let kept = length as usize;
-            if store.len() > 4 * kept + 64 {
-                let smaller = ValueArray::new_in(vm, Space::Young, &store.values()[..kept], 2 * kept + 4, Value::HOLE);
-                object.elements.set(&*object, smaller.into());
-            } else {
-                store.fields()[kept..old as usize].iter().for_each(|field| field.init(Value::HOLE));
-            }
+            store.fields()[length as usize..old as usize].iter().for_each(|field| field.init(Value::HOLE));
+            self.length.set(length);
+            self.trim_store(vm);
         } else if let Some(table) = object.sparse_elements() {
             return self.truncate_sparse(table, length);
         }
         self.length.set(length);
         true
+    }
+
+    /// Assigns to the `length` of a dense array, if that makes it no longer. Returns whether it did.
+    #[inline]
+    pub fn try_truncate(&self, vm: &Vm, length: Value) -> bool {
+        let length = length.as_index().filter(|&length| length <= self.length() && self.dense().is_some());
+        length.is_some_and(|length| self.resize(vm, length))
+    }
+
+    /// Lets go of a dense store that is mostly unused.
+    #[inline]
+    pub(super) fn trim_store(&self, vm: &Vm) {
+        let values = self.dense().expect("the array is dense");
+        if self.object().element_store().len() > 4 * values.len() + 64 {
+            let smaller = ValueArray::new_in(vm, Space::Young, values, 2 * values.len() + 4, Value::HOLE);
+            self.object().elements.set(self, smaller.into());
+        }
     }
 
     fn truncate_sparse(&self, table: Gc<Table>, length: u32) -> bool {

@@ -1,7 +1,7 @@
 //! Objects that replace some of the ordinary internal methods.
 
 use super::{Descriptor, Object, Property};
-use crate::{Gc, JsResult, List, PropertyKey, Value, Vm};
+use crate::{Gc, JsResult, List, PropertyKey, Value, ValueArray, Vm};
 
 /// Implement it on a unit struct, and name that in the objects' [`Layout`](super::Layout).
 ///
@@ -22,6 +22,11 @@ pub trait Exotic: std::any::Any {
     ) -> JsResult<bool>;
 
     fn delete(&self, vm: &Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<bool>;
+
+    /// The old array and the index at which the value of `key` lies from now on, if this is the only object of its shape.
+    fn binding(&self, _: &Vm, _: Gc<Object>, _: PropertyKey) -> Option<(Gc<ValueArray>, u32)> {
+        None
+    }
 
     fn has_property(&self, vm: &Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<bool> {
         if self.get_own_property(vm, object, key)?.is_some() {

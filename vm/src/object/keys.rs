@@ -1,8 +1,8 @@
 //! Enumerating keys, for `for…in` and `Object.keys`.
 
-use super::{Attributes, FieldInfo, Object, Property, ShapeId};
+use super::{Attributes, FieldInfo, Object, Property, ShapeFlags, ShapeId, Slot};
 use crate::heap::{Gc, HeapCell, List, Space, ValueArray};
-use crate::{JsResult, PropertyKey, Value, Vm};
+use crate::{JsResult, PropertyKey, Value, Vm, Watch};
 use rustc_hash::FxHashSet;
 
 /// The layout of the `ValueArray` that a `for…in` loop walks.
@@ -13,15 +13,21 @@ impl ForInKeys {
     pub const SHAPE_ID: usize = 0;
     /// That shape, so that its id is not reused.
     const SHAPE: usize = 1;
+    /// As an int32, how many of the keys are that shape's first fields, in order, and no accessors.
+    pub const FIELDS: usize = 2;
+    /// As an int32, how many of its fields lie in the object.
+    pub const IN_OBJECT: usize = 3;
     /// The keys, as strings, are from here on.
-    pub const FIRST: usize = 2;
+    pub const FIRST: usize = 4;
+    const WITHOUT_SHAPE: [Value; ForInKeys::FIRST] =
+        [Value::int(ShapeId::NONE.0 as i32), Value::UNDEFINED, Value::int(0), Value::int(0)];
 
     /// 14.7.5.9 EnumerateObjectProperties
     pub fn of(vm: &Vm, object: Gc<Object>) -> JsResult<Gc<ValueArray>> {
         if let Some(keys) = object.cached_keys(vm).filter(|_| object.inherits_nothing_enumerable(vm)) {
             return Ok(keys);
         }
-        let mut result = List::collect(vm, [Value::int(ShapeId::NONE.0 as i32), Value::UNDEFINED]);
+        let mut result = List::collect(vm, ForInKeys::WITHOUT_SHAPE);
         if object.shape(vm).exotic.is_none() && object.inherits_nothing_enumerable(vm) {
             result.extend(vm, object.enumerable_own_keys(vm)?.iter().map(|key| key.to_value(vm)));
             return Ok(ValueArray::from_slice(vm, &result));
@@ -50,6 +56,19 @@ impl ForInKeys {
         Err(vm.stack_overflow())
     }
 
+    /// The keys, in an old array, of all objects that have the shape of `object` and no elements, for as long as `watch`
+    /// holds.
+    pub(crate) fn of_shape(vm: &Vm, object: Gc<Object>, watch: &Watch) -> Option<Gc<ValueArray>> {
+        let is_plain = |holder: Gc<Object>| !holder.shape(vm).has(ShapeFlags::EXOTIC) && holder.has_no_elements();
+        if object.shape(vm).has(ShapeFlags::DICTIONARY | ShapeFlags::BARE_FUNCTION) || !object.chain(vm).all(is_plain) {
+            return None;
+        }
+        let keys = ForInKeys::of(vm, object).ok()?;
+        object.chain(vm).skip(1).for_each(|prototype| watch.depend_on(&prototype.shape(vm).keys_watch()));
+        let is_young = Value::from(keys).is_young();
+        Some(if is_young { ValueArray::new_in(vm, Space::Old, keys.values(), keys.len(), Value::HOLE) } else { keys })
+    }
+
     /// The first key from `index` on that `object` still has, and the index after it. `index` counts from zero.
     #[inline]
     pub fn next(
@@ -75,19 +94,26 @@ fn is_enumerable_name(key: PropertyKey, attributes: Attributes) -> bool {
 
 impl Object {
     /// The enumerable own keys of a fast object with no elements, laid out as [`ForInKeys`] says.
+    #[inline]
     pub fn cached_keys(&self, vm: &Vm) -> Option<Gc<ValueArray>> {
         let shape = self.complete_shape(vm);
         if shape.is_dictionary() || shape.exotic.is_some() || !self.has_no_elements() {
             return None;
         }
         if shape.enumerable_keys.get().is_none() {
-            let mut keys = List::collect(vm, [Value::UNDEFINED; ForInKeys::FIRST]);
+            let mut keys = List::collect(vm, ForInKeys::WITHOUT_SHAPE);
             keys.set(ForInKeys::SHAPE_ID, Value::int(shape.id.0 as i32));
             keys.set(ForInKeys::SHAPE, shape.into());
+            let is_plain = |field: &FieldInfo| {
+                is_enumerable_name(field.key, field.attributes) && !field.attributes.contains(Attributes::ACCESSOR)
+            };
+            keys.set(ForInKeys::FIELDS, shape.fields().take_while(is_plain).count().into());
+            let is_inside = |field: &FieldInfo| matches!(field.slot, Slot::InObject(_));
+            keys.set(ForInKeys::IN_OBJECT, shape.fields().take_while(is_inside).count().into());
             keys.extend(vm, shape.fields().filter(|f| is_enumerable_name(f.key, f.attributes)).map(|f| f.key.word()));
             shape
                 .enumerable_keys
-                .set(&*shape, Some(ValueArray::new_in(vm, Space::Young, &keys, keys.len(), Value::HOLE)));
+                .set(&*shape, Some(ValueArray::new_in(vm, Space::Old, &keys, keys.len(), Value::HOLE)));
         }
         shape.enumerable_keys.get()
     }

@@ -4,19 +4,6 @@ use super::{Attributes, Descriptor, Exotic, Object, Property};
 use crate::heap::{Gc, HeapCell, Kind, List};
 use crate::{JsResult, Name, PropertyKey, Throw, Value, Vm};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Integrity {
-    Sealed,
-    Frozen,
-}
-
-impl Integrity {
-    /// What no property has at this level.
-    fn lost(self) -> Attributes {
-        if self == Integrity::Frozen { Attributes::METHOD } else { Attributes::CONFIGURABLE }
-    }
-}
-
 /// Where a search along the prototype chain ended.
 enum Search {
     Found(Gc<Object>, Property),
@@ -167,6 +154,16 @@ impl Object {
         }
     }
 
+    /// \[\[Get]], through the megamorphic cache.
+    #[inline]
+    pub fn get_cached_for(&self, vm: &Vm, key: PropertyKey, receiver: Value) -> JsResult {
+        match vm.megamorphic.try_load(self.gc().into(), key.word()) {
+            Some(value) => Ok(value),
+            None if key.as_index().is_some() => self.get_for(vm, key, receiver),
+            None => vm.megamorphic.get_for_builtin(vm, self.gc(), key, receiver),
+        }
+    }
+
     /// \[\[Set]]
     pub fn try_set(&self, vm: &Vm, key: PropertyKey, value: Value, receiver: Value) -> JsResult<bool> {
         let own = receiver == self.gc().into();
@@ -254,52 +251,6 @@ impl Object {
         Ok(self.get_own_property(vm, key)?.is_some())
     }
 
-    /// 7.3.15 SetIntegrityLevel
-    pub fn set_integrity(&self, vm: &Vm, level: Integrity) -> JsResult<bool> {
-        if !self.prevent_extensions(vm)? {
-            return Ok(false);
-        }
-        let shape = self.shape(vm);
-        let lost = level.lost();
-        let restricted =
-            |field: super::FieldInfo| if field.key.is_private() { field.attributes } else { field.attributes - lost };
-        let plain = shape.exotic.is_none() && self.has_no_elements() && self.as_array().is_none();
-        if plain && self.reshape(vm, shape.prototype(), restricted) {
-            return Ok(true);
-        }
-        for &key in self.own_keys(vm)?.iter() {
-            let mut descriptor = Descriptor { configurable: Some(false), ..Descriptor::default() };
-            if level == Integrity::Frozen {
-                let Some(property) = self.get_own_property(vm, key)? else { continue };
-                descriptor.writable = property.accessor().is_none().then_some(false);
-            }
-            self.define_or_throw(vm, key, &descriptor)?;
-        }
-        Ok(true)
-    }
-
-    /// 7.3.16 TestIntegrityLevel
-    pub fn has_integrity(&self, vm: &Vm, level: Integrity) -> JsResult<bool> {
-        if self.is_extensible(vm)? {
-            return Ok(false);
-        }
-        let shape = self.complete_shape(vm);
-        if shape.exotic.is_none() && !shape.is_dictionary() {
-            let is_restricted =
-                |field: super::FieldInfo| field.key.is_private() || !field.attributes.intersects(level.lost());
-            let has_free_length = self.as_array().is_some_and(|array| !array.has_fixed_length());
-            return Ok(shape.fields().all(is_restricted)
-                && !(level == Integrity::Frozen && has_free_length)
-                && !self.has_element_with(level.lost()));
-        }
-        for &key in self.own_keys(vm)?.iter() {
-            if self.get_own_property(vm, key)?.is_some_and(|property| property.attributes.intersects(level.lost())) {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
     /// 7.3.18 LengthOfArrayLike
     #[inline]
     pub fn length(&self, vm: &Vm) -> JsResult<u64> {
@@ -321,15 +272,6 @@ impl Object {
             _ if species.is_constructor() => Ok(species),
             _ => Err(vm.type_error("object.constructor[Symbol.species] is not a constructor")),
         }
-    }
-
-    /// 7.3.25 CopyDataProperties
-    pub fn copy_data_properties(&self, vm: &Vm, source: Value, excluded: &[PropertyKey]) -> JsResult<()> {
-        if source.is_nullish() {
-            return Ok(());
-        }
-        let copy = |key, value| self.create_data_property_or_throw(vm, key, value);
-        source.to_object(vm)?.for_each_enumerable(vm, |key| !excluded.contains(&key), copy)
     }
 }
 
@@ -399,10 +341,7 @@ impl Value {
     /// search would go far up the prototype chain.
     #[inline]
     pub fn get_cached(self, vm: &Vm, key: PropertyKey) -> JsResult {
-        if !self.is_object() || key.as_index().is_some() {
-            return self.get(vm, key);
-        }
-        vm.megamorphic.try_load(self, key.word()).map_or_else(|| vm.megamorphic.get_for_builtin(vm, self, key), Ok)
+        self.as_object().map_or_else(|| self.get(vm, key), |object| object.get_cached_for(vm, key, self))
     }
 
     /// 7.3.10 GetMethod

@@ -3,9 +3,10 @@
 //! | file | its job |
 //! | --- | --- |
 //! | `shape`, `table` | the two ways to describe named properties |
-//! | `named`, `elements` | storing named and indexed properties, with no rules of the language |
+//! | `named`, `elements`, `queue` | storing named and indexed properties, with no rules of the language |
 //! | `ordinary` | the specification's ordinary internal methods, arrays' `length` included |
 //! | `methods` | the internal methods of any object, and the operations built on them |
+//! | `copy`, `integrity`, `keys` | copying, freezing and enumerating them |
 //! | `exotic` | the trait by which proxies, typed arrays and the like replace those methods |
 //!
 //! Prototypes, constructors and the global object are dictionaries. Their properties move into watched cells when
@@ -13,14 +14,17 @@
 
 mod arguments;
 mod array;
+mod copy;
 mod descriptor;
 mod elements;
 mod exotic;
+mod integrity;
 mod keys;
 mod methods;
 mod named;
 mod ordinary;
 mod proxy;
+mod queue;
 mod shape;
 mod table;
 mod wrapper;
@@ -29,9 +33,10 @@ pub(crate) use arguments::MappedArguments;
 pub use array::{ElementsKind, JsArray};
 pub use descriptor::{Accessor, Attributes, Descriptor, Property};
 pub use exotic::Exotic;
+pub use integrity::Integrity;
 pub use keys::ForInKeys;
-pub use methods::Integrity;
 pub use proxy::ProxySlots;
+pub(crate) use queue::Queue;
 pub(crate) use shape::Shapes;
 pub use shape::{FieldInfo, Layout, Shape, ShapeFlags, ShapeId, Slot};
 pub(crate) use table::Table;
@@ -48,7 +53,7 @@ pub struct Object {
     header: Header,
     /// A `ValueArray`, which may be the shared empty one; a `Table` in a dictionary.
     properties: Field,
-    /// A `ValueArray`, with holes where there is no element; or a `Table`.
+    /// A `ValueArray`, with holes where there is no element, or one of the other forms in [`elements`].
     elements: Field,
 }
 heap_cell!(Object, kind => kind >= Kind::FIRST_OBJECT);
@@ -79,7 +84,7 @@ impl Object {
 
     /// OrdinaryObjectCreate
     pub fn with_prototype(vm: &Vm, prototype: Option<Gc<Object>>) -> Gc<Object> {
-        Object::with_shape(vm, Shape::root(vm, prototype, Layout::ordinary(4)), &[])
+        Object::with_shape(vm, Shape::root(vm, prototype, Layout::EMPTY_OBJECT), &[])
     }
 
     /// An object of a fast `shape` whose fields, all in-object, hold `values`. Each field must admit its value:

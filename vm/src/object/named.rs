@@ -2,8 +2,8 @@
 
 use super::table::Entry;
 use super::{Attributes, FieldInfo, Layout, Object, Property, Shape, ShapeFlags, Slot, Table};
-use crate::heap::{Field, Gc, HeapCell, Kind, List, Space, ValueArray};
-use crate::{Function, Intrinsic, Name, PropertyCell, PropertyKey, Value, Vm};
+use crate::heap::{Gc, HeapCell, Kind, List, Space, ValueArray};
+use crate::{Function, PropertyCell, PropertyKey, Value, Vm};
 
 /// An object that gains properties under computed keys is probably a hash map, once it has this many.
 const MAX_FIELDS_BY_KEY: usize = 16;
@@ -22,9 +22,7 @@ impl Object {
     #[inline(always)]
     pub(crate) fn shape_for(&self, vm: &Vm, key: PropertyKey) -> Gc<Shape> {
         let shape = self.shape(vm);
-        if shape.has(ShapeFlags::BARE_FUNCTION)
-            && [Name::length, Name::name, Name::prototype].map(|n| vm.name(n)).contains(&key)
-        {
+        if shape.has(ShapeFlags::BARE_FUNCTION) && Function::is_made_lazily(vm, key) {
             return self.complete_shape(vm);
         }
         shape
@@ -86,14 +84,15 @@ impl Object {
 
     /// Adds a named property that the object does not have.
     pub(crate) fn add_named(&self, vm: &Vm, key: PropertyKey, property: Property) {
-        let shape = self.complete_shape(vm);
-        if shape.field_count() >= Shape::MAX_FIELDS {
+        let shape = self.shape_for(vm, key);
+        if shape.is_full() {
             self.make_dictionary(vm);
         }
         let Some(table) = self.dictionary() else {
             let next = shape.with_field(vm, key, property.attributes, property.value);
             return self.append_field(vm, next, next.last_field().expect("it has the new one").slot, property.value);
         };
+        self.shape(vm).keys_changed(vm);
         if let Some(placeholder) = table.find(key) {
             cell_of(table.value(placeholder)).retire(vm, &|| format!("`{key}` was added"));
             table.remove(placeholder);
@@ -133,29 +132,6 @@ impl Object {
         true
     }
 
-    /// `{ ...self }`, if that can have this object's own shape.
-    pub fn clone_if_plain(&self, vm: &Vm) -> Option<Gc<Object>> {
-        let shape = self.shape(vm);
-        let is_plain = shape.kind == Kind::Object
-            && shape.exotic.is_none()
-            && !shape.has(ShapeFlags::DICTIONARY | ShapeFlags::NOT_EXTENSIBLE | ShapeFlags::IRREGULAR)
-            && shape.prototype() == Some(vm.intrinsic(Intrinsic::ObjectPrototype))
-            && self.has_no_elements();
-        is_plain.then(|| {
-            let mut blank = Object::blank(vm);
-            if shape.field_count() > shape.in_object() {
-                let properties = ValueArray::from_slice(vm, self.property_array().values());
-                // The identity hash is not copied.
-                properties.set(0, Value::UNDEFINED);
-                blank.properties = Field::new(properties.into());
-            }
-            let first = (self.gc().address() + size_of::<Object>()) as *const Value;
-            // SAFETY: these fields lie in this object, which the slice pins.
-            let inside = unsafe { std::slice::from_raw_parts(first, shape.field_count().min(shape.in_object())) };
-            Object::fill(vm, Space::Young, shape, blank, inside)
-        })
-    }
-
     /// Turns an object that is used as a hash map into one, before `key` is stored in it.
     pub fn expect_computed_key(&self, vm: &Vm, key: PropertyKey) {
         let shape = self.shape(vm);
@@ -181,14 +157,20 @@ impl Object {
     }
 
     #[inline(always)]
-    fn property_array(&self) -> Gc<ValueArray> {
+    pub(super) fn property_array(&self) -> Gc<ValueArray> {
         self.properties.get().cast().expect("the object is fast")
+    }
+
+    /// The length of the property array that replaces a full one.
+    pub fn next_capacity(length: usize) -> usize {
+        (length * 2).max(5)
     }
 
     #[inline(never)]
     pub fn grow_properties(&self, vm: &Vm) {
         let old = self.property_array();
-        let new = ValueArray::new_in(vm, Space::Young, old.values(), (old.len() * 2).max(5), Value::UNDEFINED);
+        let new =
+            ValueArray::new_in(vm, Space::Young, old.values(), Object::next_capacity(old.len()), Value::UNDEFINED);
         self.properties.set(self, new.into());
     }
 
@@ -212,7 +194,8 @@ impl Object {
         if old == new.attributes && new.accessor().is_none() {
             return self.overwrite_named(vm, key, new.value);
         }
-        let shape = self.shape(vm);
+        let shape = self.complete_shape(vm);
+        shape.keys_changed(vm);
         let attributes = |field: FieldInfo| if field.key == key { new.attributes } else { field.attributes };
         if let Some(field) = shape.find(key) {
             // The new shape's field is typed by the value, so that goes in first.
@@ -229,6 +212,7 @@ impl Object {
 
     pub(crate) fn remove_named(&self, vm: &Vm, key: PropertyKey) {
         let shape = self.complete_shape(vm);
+        shape.keys_changed(vm);
         if let (Some(last), Some(parent)) = (shape.last_field(), shape.parent())
             && last.key == key
             && parent.field_count() < shape.field_count()
@@ -293,7 +277,7 @@ impl Object {
             new = new.with_field(vm, field.key, attributes(field), self.read(field.slot));
         }
         if old.has(ShapeFlags::NOT_EXTENSIBLE) {
-            new = new.not_extensible(vm);
+            new = new.restricted(vm, None);
         }
         self.abandon(vm, old);
         self.set_shape(new);
@@ -301,7 +285,7 @@ impl Object {
     }
 
     /// From now on, stores to this object will not tell the fields of `shape`.
-    fn abandon(&self, vm: &Vm, shape: Gc<Shape>) {
+    pub(crate) fn abandon(&self, vm: &Vm, shape: Gc<Shape>) {
         shape.leave(vm);
         shape.fields().for_each(|field| field.cell.overwritten(vm, field.key));
     }
@@ -349,6 +333,7 @@ impl Object {
         new.realm.set(old.realm.get());
         self.set_shape(new);
         old.leave(vm);
+        old.keys_changed(vm);
         table.evict_cached_misses(vm);
         // Only a search that found nothing here went on to the prototype.
         for entry in table.entries().filter(|&entry| table.attributes(entry).contains(Attributes::ABSENT)) {

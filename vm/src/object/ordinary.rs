@@ -161,10 +161,11 @@ impl Object {
         if shape.is_dictionary() {
             shape.add_flags(ShapeFlags::NOT_EXTENSIBLE);
         } else if !shape.has(ShapeFlags::NOT_EXTENSIBLE) {
-            self.set_shape(shape.not_extensible(vm));
+            self.set_shape(shape.restricted(vm, None));
         }
         // The fast paths fill a dense store's holes without asking.
-        if self.as_array().is_some() || !self.has_no_elements() {
+        let is_sealed = self.as_array().is_some_and(|array| array.elements_kind().contains(ElementsKind::SEALED));
+        if !is_sealed && (self.as_array().is_some() || !self.has_no_elements()) {
             self.make_sparse(vm);
         }
     }
@@ -173,7 +174,7 @@ impl Object {
 impl JsArray {
     #[inline(always)]
     pub fn has_fixed_length(&self) -> bool {
-        self.elements_kind().contains(ElementsKind::FIXED_LENGTH)
+        self.elements_kind().intersects(ElementsKind::FIXED_LENGTH | ElementsKind::FROZEN)
     }
 
     /// 10.4.2.4 ArraySetLength
@@ -190,7 +191,7 @@ impl JsArray {
             return Ok(false);
         }
         let resized = length.is_none_or(|length| self.resize(vm, length));
-        if descriptor.writable == Some(false) {
+        if descriptor.writable == Some(false) && !self.has_fixed_length() {
             self.object().make_sparse(vm);
             self.widen(ElementsKind::FIXED_LENGTH);
         }

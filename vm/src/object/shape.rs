@@ -7,9 +7,9 @@
 //!
 //! An object's header holds its shape's 32-bit id, so that a shape check compares memory with an immediate.
 
-use super::{Attributes, Exotic, Object};
+use super::{Attributes, Exotic, Integrity, Object};
 use crate::heap::{Field, Gc, Header, HeapCell, Kind, Space, Trace, Tracer, ValueArray, blank_header, heap_cell};
-use crate::{FieldType, LazyWatch, PropertyCell, PropertyKey, Realm, Value, Vm, Watch};
+use crate::{FieldType, LazyWatch, Name, PropertyCell, PropertyKey, Realm, Value, Vm, Watch};
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell, UnsafeCell};
 use std::rc::Rc;
@@ -86,10 +86,10 @@ struct Fields {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Default, PartialEq, Eq)]
-    pub struct ShapeFlags: u8 {
+    pub struct ShapeFlags: u16 {
         const DICTIONARY = 1;
         const NOT_EXTENSIBLE = 2;
-        /// A function whose `length`, `name` and `prototype` have not been made yet.
+        /// A function whose `length`, `name` and `prototype` have not been made yet. It may have other fields.
         const BARE_FUNCTION = 4;
         /// The dictionary is some object's prototype.
         const PROTOTYPE = 8;
@@ -101,6 +101,12 @@ bitflags::bitflags! {
         const IRREGULAR = 64;
         /// Some object of this shape has lost a field other than its last.
         const LOST_A_FIELD = 128;
+        /// It is known that no field is configurable, private ones aside.
+        const SEALED = 256;
+        /// Likewise that none is writable.
+        const FROZEN = 512;
+/// It has an `exotic`.
+const EXOTIC = 1024;
     }
 }
 
@@ -113,6 +119,9 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// For an object that is made to be filled.
+    pub const EMPTY_OBJECT: Layout = Layout::ordinary(4);
+
     pub const fn of(kind: Kind) -> Layout {
         Layout { kind, exotic: None, in_object: 0 }
     }
@@ -126,9 +135,8 @@ impl Layout {
 pub struct Shape {
     header: Header,
     pub id: ShapeId,
-    count: u16,
-    pub kind: Kind,
-    flags: Cell<ShapeFlags>,
+    /// The id of the tree's root, unless a field could override a protocol: `constructor`, or a symbol.
+    plain_root: ShapeId,
     prototype: Field<Option<Gc<Object>>>,
     pub exotic: Option<&'static dyn Exotic>,
     parent: Option<Gc<Shape>>,
@@ -136,6 +144,9 @@ pub struct Shape {
     root: Option<Gc<Shape>>,
     in_object: Cell<u16>,
     most_fields: Cell<u16>,
+    count: u16,
+    flags: Cell<ShapeFlags>,
+    pub kind: Kind,
     fields: Option<Rc<RefCell<Fields>>>,
     last_field: Option<FieldInfo>,
     /// Weak, and only a short cut past the engine's tables: the child with one more field that was last asked for,
@@ -143,6 +154,8 @@ pub struct Shape {
     recent_child: Cell<Option<Gc<Shape>>>,
     recent_root: Cell<Option<Gc<Shape>>>,
     stability: LazyWatch,
+    /// In a prototype's shape.
+    keys_watch: LazyWatch,
     /// The realm of a builtin object, whose properties are made on first use.
     pub(crate) realm: Cell<Option<Gc<Realm>>>,
     /// What `for…in` and `Object.keys` find among the named properties of a fast shape.
@@ -166,6 +179,9 @@ impl Shape {
     pub const MAX_FIELDS: usize = 1000;
     /// The word there is zero if there is no prototype.
     pub const PROTOTYPE_OFFSET: usize = std::mem::offset_of!(Shape, prototype);
+
+    pub const FLAGS_OFFSET: usize = std::mem::offset_of!(Shape, flags);
+    pub const PLAIN_ROOT_OFFSET: usize = std::mem::offset_of!(Shape, plain_root);
 
     /// The root of a new tree, or with `DICTIONARY` the shape of one object.
     pub fn new_root(vm: &Vm, prototype: Option<Gc<Object>>, layout: Layout, flags: ShapeFlags) -> Gc<Shape> {
@@ -207,9 +223,10 @@ impl Shape {
         Shape {
             header: blank_header(),
             id: ShapeId::NONE,
+            plain_root: ShapeId::NONE,
             count: 0,
             kind: layout.kind,
-            flags: Cell::new(flags),
+            flags: Cell::new(if layout.exotic.is_some() { flags | ShapeFlags::EXOTIC } else { flags }),
             prototype: Field::new(prototype),
             exotic: layout.exotic,
             parent: None,
@@ -221,6 +238,7 @@ impl Shape {
             recent_child: Cell::new(None),
             recent_root: Cell::new(None),
             stability: LazyWatch::default(),
+            keys_watch: LazyWatch::default(),
             realm: Cell::new(None),
             enumerable_keys: Field::default(),
         }
@@ -252,6 +270,12 @@ impl Shape {
     #[inline(always)]
     pub fn field_count(&self) -> usize {
         self.count.into()
+    }
+
+    /// Whether one more field would be too many. A bare function has three still to come.
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.field_count() + if self.has(ShapeFlags::BARE_FUNCTION) { 3 } else { 0 } >= Shape::MAX_FIELDS
     }
 
     #[inline(always)]
@@ -346,7 +370,10 @@ impl Shape {
         fields.borrow_mut().list.push(field);
         let count = self.count + 1;
         self.tree().most_fields.set(self.tree().most_fields.get().max(count));
-        let child = Shape { count, fields: Some(fields), last_field: Some(field), ..self.child() };
+        let mut child = Shape { count, fields: Some(fields), last_field: Some(field), ..self.child() };
+        if key == vm.name(Name::constructor) || key.as_symbol().is_some() && !key.is_private() {
+            child.plain_root = ShapeId::NONE;
+        }
         if attributes != Attributes::DEFAULT || key.is_private() {
             child.add_flags(ShapeFlags::IRREGULAR);
         }
@@ -355,21 +382,32 @@ impl Shape {
         child
     }
 
-    pub(crate) fn not_extensible(&self, vm: &Vm) -> Gc<Shape> {
-        self.transition(vm, None, Attributes::empty()).unwrap_or_else(|| {
-            let child =
-                Shape { count: self.count, fields: self.fields.clone(), last_field: self.last_field, ..self.child() };
+    /// The shape that is not extensible, and whose fields are as `level` leaves them. They keep their cells.
+    #[inline]
+    pub(crate) fn restricted(&self, vm: &Vm, level: Option<Integrity>) -> Gc<Shape> {
+        let lost = level.map_or(Attributes::empty(), Integrity::lost);
+        self.transition(vm, None, lost).unwrap_or_else(|| {
+            let restrict = |field: FieldInfo| match field.key.is_private() {
+                true => field,
+                false => FieldInfo { attributes: field.attributes - lost, ..field },
+            };
+            let list: Vec<_> = self.fields().map(restrict).collect();
+            let last_field = list.last().copied();
+            let fields = Some(Rc::new(RefCell::new(Fields { list, ..Fields::default() })));
+            let child = Shape { count: self.count, fields, last_field, ..self.child() };
             child.add_flags(ShapeFlags::NOT_EXTENSIBLE);
-            self.link(vm, None, Attributes::empty(), child)
+            level.inspect(|level| child.add_flags(level.flags() | ShapeFlags::IRREGULAR));
+            self.link(vm, None, lost, child)
         })
     }
 
     fn child(&self) -> Shape {
-        let flags = self.flags.get() & (ShapeFlags::NOT_EXTENSIBLE | ShapeFlags::IRREGULAR);
+        let inherited = ShapeFlags::NOT_EXTENSIBLE | ShapeFlags::IRREGULAR | ShapeFlags::BARE_FUNCTION;
         Shape {
             parent: Some(self.gc()),
             root: Some(self.tree().gc()),
-            ..Shape::blank(self.prototype(), self.layout(), flags)
+            plain_root: self.plain_root,
+            ..Shape::blank(self.prototype(), self.layout(), self.flags.get() & inherited)
         }
     }
 
@@ -385,6 +423,22 @@ impl Shape {
         (!self.has(ShapeFlags::UNSTABLE)).then(|| self.stability.get())
     }
 
+    /// Whether this is `root`, or has only added fields to it that no builtin looks for.
+    #[inline(always)]
+    pub fn plainly_extends(&self, root: &Shape) -> bool {
+        self.plain_root == root.id
+    }
+
+    /// Holds while the one object of this shape keeps its prototype, its keys and their attributes.
+    pub(crate) fn keys_watch(&self) -> Watch {
+        self.keys_watch.get()
+    }
+
+    #[inline]
+    pub(crate) fn keys_changed(&self, vm: &Vm) {
+        self.keys_watch.fire(vm, &|| "the keys of a prototype changed".into());
+    }
+
     /// Notes that objects may go from this shape to another.
     pub(crate) fn leave(&self, vm: &Vm) {
         self.add_flags(ShapeFlags::UNSTABLE);
@@ -393,7 +447,7 @@ impl Shape {
 }
 
 type RootKey = (ShapeId, Kind, u16, Option<std::any::TypeId>);
-/// With no key, it is the transition that prevents extensions.
+/// With no key, it is the transition that prevents extensions, and takes these attributes from every field.
 type TransitionKey = (ShapeId, Option<PropertyKey>, Attributes);
 
 /// The engine's weak tables of shapes.
@@ -421,7 +475,8 @@ impl Shapes {
             self.table.set(by_id.as_ptr());
             ShapeId(by_id.len() as u32 - 1)
         });
-        let shape = vm.allocate(Space::Old, Kind::Shape, 0, 0, Shape { id, ..shape });
+        let plain_root = if shape.root.is_none() { id } else { shape.plain_root };
+        let shape = vm.allocate(Space::Old, Kind::Shape, 0, 0, Shape { id, plain_root, ..shape });
         // SAFETY: as above.
         unsafe { (&mut *self.by_id.get())[id.0 as usize] = Some(shape) };
         shape

@@ -168,7 +168,7 @@ impl Value {
             return self.instance_of(vm, captures[0]);
         }
         let Some(object) = self.as_object() else { return Ok(false) };
-        let prototype = constructor.get(vm, vm.name(Name::prototype))?;
+        let prototype = constructor.get_cached(vm, vm.name(Name::prototype))?;
         match prototype.as_object() {
             Some(prototype) => object.inherits_from(vm, prototype),
             None => {

@@ -185,6 +185,9 @@ impl Value {
         if self.is_undefined() {
             return Ok(default);
         }
+        if let Some(int) = self.as_int() {
+            return Ok(if int < 0 { length.saturating_sub(int.unsigned_abs().into()) } else { length.min(int as u64) });
+        }
         let relative = self.to_integer(vm)?;
         Ok(if relative < 0.0 { (length as f64 + relative) as u64 } else { (relative as u64).min(length) })
     }

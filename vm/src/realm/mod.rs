@@ -33,6 +33,8 @@ pub enum CommonShape {
     RegExp,
     /// An array with `index`, `input` and `groups`.
     RegExpResult,
+    /// `{ value, writable, enumerable, configurable }`
+    DataDescriptor,
     /// `{ value, done }`
     IteratorResult,
     /// `length`, `callee` and `Symbol.iterator`, like the next.
@@ -165,7 +167,7 @@ impl Realm {
         };
         let shape =
             match which {
-                CommonShape::Object => root(Intrinsic::ObjectPrototype, Layout::ordinary(4)),
+                CommonShape::Object => root(Intrinsic::ObjectPrototype, Layout::EMPTY_OBJECT),
                 CommonShape::Array => root(Intrinsic::ArrayPrototype, Layout::of(Kind::Array)),
                 CommonShape::Promise => root(Intrinsic::PromisePrototype, Layout::of(Kind::Instance)),
                 CommonShape::Function => bare(Intrinsic::FunctionPrototype),
@@ -184,6 +186,10 @@ impl Realm {
                     .fold(self.common_shape(vm, CommonShape::Array), |shape, key| {
                         shape.with_field(vm, vm.name(key), Attributes::DEFAULT, Value::UNDEFINED)
                     }),
+                CommonShape::DataDescriptor => {
+                    let names = [Name::value, Name::writable, Name::enumerable, Name::configurable];
+                    with(Layout::ordinary(4), &names.map(|name| (name, Attributes::DEFAULT)))
+                }
                 CommonShape::IteratorResult => {
                     with(Layout::ordinary(2), &[(Name::value, Attributes::DEFAULT), (Name::done, Attributes::DEFAULT)])
                 }

@@ -33,9 +33,9 @@ macro_rules! protectors {
 }
 
 protectors! {
-    /// A hole in an array with the initial shape reads as `undefined`, and a store to one adds an element.
+    /// A hole in a plain array reads as `undefined`, and a store to one adds an element.
     NoInheritedElements: [NoElements(ArrayPrototype), NoElements(ObjectPrototype)]
-    /// Iterating an array with the initial shape reads its elements in order.
+    /// Iterating a plain array reads its elements in order.
     ArrayIteration: [Pristine(ArrayPrototype, Name::SymbolIterator), Pristine(ArrayIteratorPrototype, Name::next)]
     /// Closing an array iterator does nothing.
     ArrayIteratorClose: [
@@ -43,9 +43,9 @@ protectors! {
         Absent(IteratorPrototype, Name::r#return),
         Absent(ObjectPrototype, Name::r#return),
     ]
-    /// ArraySpeciesCreate on an array with the initial shape makes a plain array.
+    /// ArraySpeciesCreate on a plain array makes a plain array.
     ArraySpecies: [Pristine(ArrayPrototype, Name::constructor), Pristine(Array, Name::SymbolSpecies)]
-    /// `concat` spreads an array with the initial shape.
+    /// `concat` spreads a plain array.
     ArraySpreading: [
         Absent(ArrayPrototype, Name::SymbolIsConcatSpreadable),
         Absent(ObjectPrototype, Name::SymbolIsConcatSpreadable),
@@ -125,10 +125,15 @@ impl Vm {
 }
 
 impl Value {
-    /// This value as an array of the current realm with no named properties and the original prototype.
+    /// This value as an array of the current realm with the original prototype, and no property of its own that would
+    /// override what the protectors say of that.
     #[inline]
     pub fn as_initial_array(self, vm: &Vm) -> Option<Gc<JsArray>> {
-        self.as_array().filter(|array| array.object().shape_id() == vm.common_shape(CommonShape::Array).id)
+        let initial = vm.common_shape(CommonShape::Array);
+        let is_plain = |array: &Gc<JsArray>| {
+            array.object().shape_id() == initial.id || array.object().shape(vm).plainly_extends(&initial)
+        };
+        self.as_array().filter(is_plain)
     }
 
     /// This value as an array whose iteration reads its elements in order, and runs nothing else.

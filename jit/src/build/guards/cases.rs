@@ -17,6 +17,9 @@ use crate::build::known::KnownShape;
 use crate::build::{Builder, Flow};
 use crate::ir::{NodeId, Op, Reason, Type};
 
+/// A larger object is cloned by a helper.
+const MAX_CLONED_FIELDS: usize = 24;
+
 type Cases<'a> = SmallVec<[&'a Case; 8]>;
 
 /// The fast paths of a site, for one target.
@@ -65,7 +68,9 @@ impl Builder<'_> {
         let seen = cases.iter().find(|case| Some(case.shape) == shape && case.is_valid()).cloned();
         let planned = || match (known, site.access) {
             _ if shape.is_none() || self.exits() > 0 => None,
-            (Some(known), ic::Access::Get) => Case::plan(self.vm, site.access, known, key, Value::UNDEFINED),
+            (Some(known), ic::Access::Get | ic::Access::Enumerate) => {
+                Case::plan(self.vm, site.access, known, key, Value::UNDEFINED)
+            }
             _ => Case::plan_for_shape(self.vm, site.access, self.vm.shape(shape.filter(|id| id.is_object())?), key),
         };
         if let Some(case) = seen.or_else(planned) {
@@ -76,7 +81,12 @@ impl Builder<'_> {
             let is_slow = match case.action {
                 Action::StoreCell(cell) => cell.is_constant(),
                 Action::TypedArrayLength => receiver != target,
-                action => action == Action::Generic,
+                Action::Clone => {
+                    self.vm.shape(case.shape).field_count().max(self.vm.shape(case.shape).in_object())
+                        > MAX_CLONED_FIELDS
+                }
+                Action::FunctionLength | Action::FunctionName | Action::SetArrayLength | Action::Generic => true,
+                _ => false,
             };
             is_partial |= is_slow;
             !is_slow && case.is_valid()
@@ -216,6 +226,7 @@ fn have_same_code(a: Action, b: Action) -> bool {
         (Action::StoreField { slot: a, cell }, Action::StoreField { slot: b, cell: other }) => {
             a == b && cell.field_type() == other.field_type()
         }
+        (Action::Clone, Action::Clone) => false,
         _ => a == b,
     }
 }

@@ -69,6 +69,22 @@ impl Builder<'_> {
         self.require_ints(actual, Compare::Equal, expected, Reason::WrongType);
     }
 
+    /// See `Value::as_initial_array`. It `may_extend` the initial shape, or else has just that.
+    pub fn require_plain_array(&mut self, value: NodeId, may_extend: bool) {
+        let initial = self.vm.shape(self.initial_array_shape());
+        let known = self.flow.as_ref().and_then(|flow| flow.known.shape_of(value)).filter(|shape| shape.is_object());
+        if known.is_some_and(|shape| self.vm.shape(shape).plainly_extends(&initial)) {
+            return;
+        }
+        if !may_extend {
+            return self.require_shape(value, initial.id);
+        }
+        self.require_type(value, Type::ARRAY);
+        let root = self.emit(Op::LoadFromShape(Access::PLAIN_ROOT), &[value]);
+        let expected = self.int(initial.id.0 as i32);
+        self.require_ints(root, Compare::Equal, expected, Reason::WrongShape);
+    }
+
     /// Says whether the protector holds, in which case the code depends on it.
     pub fn assume_protector(&mut self, protector: Protector) -> bool {
         let watch = self.body().owner.realm.protector(self.vm, protector).clone();

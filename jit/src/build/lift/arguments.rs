@@ -1,6 +1,6 @@
 //! `arguments` objects and rest arrays.
 //!
-//! Until something other than a plain read has touched an `arguments` object, its length and elements are taken from
+//! Until something other than a plain read has touched an `arguments` object or a rest array, its length and elements are taken from
 //! the call itself. If nothing else ever does, only frame states refer to it, and escape analysis removes it.
 
 use upshift_ignition::bytecode::analysis::Loop;
@@ -11,14 +11,14 @@ use upshift_vm::{CommonShape, ElementsKind, Kind, Name, Slot};
 use crate::build::Builder;
 use crate::build::inline::Invocation;
 use crate::helpers::Helper;
-use crate::ir::{Access, Class, Compare, NodeId, Op, Parameter, Reason, Type, Width};
+use crate::ir::{Access, Class, Compare, IntOp, NodeId, Op, Parameter, Reason, Type, Width, allocation_input};
 
 #[derive(Clone)]
 pub enum Actuals {
     /// Those of an inlined call.
     Known(Vec<NodeId>),
-    /// Those of the function being compiled.
-    Passed { start: NodeId, count: NodeId },
+    /// Those of the function being compiled: `count` of them, after the parameters that a rest array has `skipped`.
+    Passed { start: NodeId, count: NodeId, skipped: u32 },
 }
 
 impl Builder<'_> {
@@ -32,11 +32,17 @@ impl Builder<'_> {
         let operands = [self.get(Reg::CALLEE), start, count];
         if let Some((register, _)) = unit.arguments {
             let object = self.helper(Helper::CreateArguments, &operands);
-            self.pristine_arguments.insert(object, Actuals::Passed { start, count });
+            self.pristine_arguments.insert(object, Actuals::Passed { start, count, skipped: 0 });
             self.set(register, object);
         }
         if let Some(register) = unit.rest {
             let array = self.helper(Helper::CreateRest, &operands);
+            let skipped = unit.parameter_count;
+            let parameters = self.int(skipped as i32);
+            let zero = self.int(0);
+            let left = self.emit(Op::Int(IntOp::Sub), &[count, parameters]);
+            let count = self.emit(Op::Int(IntOp::Max), &[left, zero]);
+            self.pristine_arguments.insert(array, Actuals::Passed { start, count, skipped });
             self.set(register, array);
         }
     }
@@ -90,34 +96,55 @@ impl Builder<'_> {
                 let elements = self.graph[object].inputs[Access::ELEMENTS.offset as usize / 8];
                 (elements, self.int(arguments.len() as i32), Access::ELEMENT)
             }
-            Actuals::Passed { start, count } => (start, count, Access::new(0, Width::Tagged, Class::IMMUTABLE)),
+            Actuals::Passed { start, count, skipped } => {
+                (start, count, Access::new(8 * skipped as usize, Width::Tagged, Class::IMMUTABLE))
+            }
         };
         self.require_ints(index, Compare::Below, count, Reason::OutOfBounds);
         Some(self.emit_typed(Op::Load(access), &[base, index], Type::VALUE))
     }
 
-    /// `function.apply(this, list)`, if the list is a pristine `arguments` object.
-    pub fn apply_arguments(&mut self, call: Invocation<'_>, this: NodeId, list: NodeId) -> Option<NodeId> {
-        let actuals = self.pristine_arguments.get(&list)?.clone();
-        self.require_type(call.this, Type::FUNCTION);
-        Some(match actuals {
-            Actuals::Known(arguments) => self.call(call.this, Invocation { this, arguments: &arguments, ..call }),
-            Actuals::Passed { start, count } => {
-                let result = self.emit(Op::CallForwarding, &[call.this, this, start, count]);
+    /// Calls a function with the elements of `list` in place of the call's arguments, if the list is pristine.
+    pub fn forward_arguments(&mut self, function: NodeId, list: NodeId, call: Invocation<'_>) -> Option<NodeId> {
+        Some(match self.pristine_arguments.get(&list)?.clone() {
+            Actuals::Known(arguments) => self.call(function, Invocation { arguments: &arguments, ..call }),
+            Actuals::Passed { start, count, skipped } => {
+                let result = self.emit(Op::CallForwarding { skipped }, &[function, call.this, start, count]);
                 self.finish_call(result)
             }
         })
     }
 
-    /// The elements of a short array that this code has made, on the bet that its length is still the same.
+    pub fn is_pristine_rest(&self, value: NodeId) -> bool {
+        self.graph[value].op == Op::Helper(Helper::CreateRest) && self.pristine_arguments.contains_key(&value)
+    }
+
+    /// `[…leading, ...array]`, for a plain array.
+    pub fn spread_array(&mut self, array: NodeId, leading: &[NodeId]) -> NodeId {
+        if leading.is_empty() && self.is_pristine_rest(array) {
+            let operands = self.graph[array].inputs.clone();
+            let copy = self.helper(Helper::CreateRest, &operands);
+            self.pristine_arguments.insert(copy, self.pristine_arguments[&array].clone());
+            return copy;
+        }
+        let kind = self.first_form(array).filter(|_| leading.is_empty()).map_or(ElementsKind::VALUES, |(_, kind)| kind);
+        let kind = kind & ElementsKind::VALUES;
+        let Some(values) = self.unpack(array) else {
+            return self.helper(Helper::SpreadArray, &[&[array], leading].concat());
+        };
+        let elements: Vec<_> = leading.iter().chain(&values).map(|&value| self.require_element(kind, value)).collect();
+        self.allocate_array(kind, &elements)
+    }
+
+    /// The elements of a short array that is a constant or that this code has made, on the bet that its length is still
+    /// the same.
     pub fn unpack(&mut self, array: NodeId) -> Option<Vec<NodeId>> {
         const MAX_LENGTH: i32 = 16;
-        let node = &self.graph[array];
-        if node.op != Op::Allocate(Kind::Array) || self.exits() > 0 || self.lengthened_arrays.contains(&array) {
+        let (count, _) = self.first_form(array).filter(|&(count, _)| count <= MAX_LENGTH)?;
+        if self.exits() > 0 || self.lengthened_arrays.contains(&array) {
             return None;
         }
-        let first_length = node.inputs[Access::ARRAY_LENGTH.offset as usize / 8];
-        let count = self.graph.as_int(first_length).filter(|&count| count <= MAX_LENGTH)?;
+        let first_length = self.int(count);
         let length = self.load_int(Access::ARRAY_LENGTH, array);
         self.require_ints(length, Compare::Equal, first_length, Reason::OutOfBounds);
         let element = |index| {
@@ -126,6 +153,17 @@ impl Builder<'_> {
         };
         let elements = (0..count).map(element).collect();
         self.flow.is_some().then_some(elements)
+    }
+
+    /// The length and the kind that a constant has now, or with which this code has made an array.
+    fn first_form(&self, array: NodeId) -> Option<(i32, ElementsKind)> {
+        if let Some(constant) = self.known_cell(array) {
+            let array = constant.as_array().filter(|array| array.packed().is_some())?;
+            return Some((array.length() as i32, array.elements_kind()));
+        }
+        let node = Some(&self.graph[array]).filter(|node| node.op == Op::Allocate(Kind::Array))?;
+        let field = |access| self.graph.as_int(node.inputs[allocation_input(Kind::Array, node.inputs.len(), access)?]);
+        Some((field(Access::ARRAY_LENGTH)?, ElementsKind::from_bits_retain(field(Access::ELEMENTS_KIND)? as u8)))
     }
 
     /// In a loop, a use late in the body comes before a read early in it.

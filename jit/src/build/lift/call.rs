@@ -1,7 +1,7 @@
 //! Calls.
 
 use upshift_ignition::bytecode::{CallSiteId, Reg, RuntimeFunction};
-use upshift_vm::{ElementsKind, Protector, Tier};
+use upshift_vm::{Protector, Tier};
 
 use crate::build::Builder;
 use crate::build::guards::Callee;
@@ -117,7 +117,9 @@ impl Builder<'_> {
         let callee = self.get(callee);
         self.call_frequency(site);
         self.require_callable(site, callee);
-        self.helper(Helper::CallWithArray, &[callee, this, array])
+        let call = Invocation { this, arguments: &[], new_target: self.undefined(), frequency: 0.0 };
+        self.forward_arguments(callee, array, call)
+            .unwrap_or_else(|| self.helper(Helper::CallWithArray, &[callee, this, array]))
     }
 
     pub fn call_runtime(&mut self, function: RuntimeFunction, arguments: &[NodeId]) -> NodeId {
@@ -132,12 +134,17 @@ impl Builder<'_> {
             {
                 self.undefined()
             }
-            SpreadArray if let Some(values) = self.unpack(arguments[0]) => {
-                self.allocate_array(ElementsKind::VALUES, &values)
-            }
+            SpreadArray => self.spread_array(arguments[0], &arguments[1..]),
             ToObject => {
                 let is_object = self.is(arguments[0], Type::OBJECT);
-                self.choose(is_object, |_| arguments[0], |b| b.helper(Helper::Runtime, &inputs))
+                self.choose(
+                    is_object,
+                    |_| arguments[0],
+                    |b| {
+                        b.mark_cold();
+                        b.helper(Helper::Runtime, &inputs)
+                    },
+                )
             }
             _ => self.helper(Helper::Runtime, &inputs),
         }

@@ -1,12 +1,12 @@
 //! Literals, and inline allocation.
 
 use upshift_ignition::bytecode::{Feedback, FunctionIndex, LiteralId};
-use upshift_vm::{ElementsKind, Function, Gc, JsArray, Kind, Object, Shape, Value};
+use upshift_vm::{ElementsKind, Function, FunctionData, Gc, JsArray, Kind, Object, Shape, Value};
 
 use crate::build::Builder;
-use crate::build::known::KnownShape;
+use crate::build::known::{Derivation, KnownShape};
 use crate::helpers::Helper;
-use crate::ir::{NodeId, Op, Type};
+use crate::ir::{Access, NodeId, Op, Type};
 
 /// A larger cell is left to a helper.
 pub const MAX_INLINE_WORDS: usize = 64;
@@ -23,17 +23,37 @@ impl Builder<'_> {
         self.emit(Op::Allocate(kind), &[&[word], fields].concat())
     }
 
+    pub fn allocate_values(&mut self, values: &[NodeId]) -> NodeId {
+        match values {
+            [] => self.constant(self.vm.empty_array()),
+            _ => self.allocate(Kind::ValueArray, values.len() as u32, values),
+        }
+    }
+
     /// An object with these elements, and `fields` after them. Its other slots are `undefined`.
     pub fn allocate_object(&mut self, shape: Gc<Shape>, elements: &[NodeId], fields: &[NodeId]) -> NodeId {
+        let stores = [self.allocate_values(&[]), self.allocate_values(elements)];
+        self.allocate_with_stores(shape, stores, fields)
+    }
+
+    /// Likewise, given its arrays of properties and of elements.
+    pub fn allocate_with_stores(&mut self, shape: Gc<Shape>, stores: [NodeId; 2], fields: &[NodeId]) -> NodeId {
         self.keep(shape);
-        let empty = self.constant(self.vm.empty_array());
-        let elements =
-            if elements.is_empty() { empty } else { self.allocate(Kind::ValueArray, elements.len() as u32, elements) };
-        let mut fields = [&[empty, elements], fields].concat();
+        let mut fields = [&stores, fields].concat();
         fields.resize(fields.len().max(2 + shape.in_object()), self.undefined());
         let object = self.allocate(shape.kind, shape.id.0, &fields);
         self.learn(|known| known.learn_shape(KnownShape { object, shape: shape.id, stable: false }));
+        // The next property will need an array, which escape analysis can remove only if no branch decides on it.
+        if shape.field_count() >= shape.in_object() && shape.kind != Kind::Array {
+            self.learn(|known| known.learn_derived(Derivation::Load(Access::PROPERTIES), object, stores[0]));
+        }
         object
+    }
+
+    pub fn allocate_function(&mut self, shape: Gc<Shape>, data: Gc<FunctionData>, context: NodeId) -> NodeId {
+        let data = self.constant(data);
+        let no_construction = self.word(0);
+        self.allocate_object(shape, &[], &[data, context, no_construction])
     }
 
     /// The `elements` are in the form that `kind` stores.
@@ -48,9 +68,7 @@ impl Builder<'_> {
             let operands = [self.address(self.body()), self.word(index.index()), context];
             return self.helper(Helper::CreateClosure, &operands);
         }
-        let data_node = self.constant(data);
-        let no_construction = self.word(0);
-        self.allocate_object(data.closure_shape(self.vm), &[], &[data_node, context, no_construction])
+        self.allocate_function(data.closure_shape(self.vm), data, context)
     }
 
     pub fn create_object(&mut self, literal: LiteralId, values: &[NodeId]) -> NodeId {

@@ -1,9 +1,9 @@
 //! Keyed loads, and the checks that all keyed accesses share.
 
 use upshift_ignition::bytecode::PropertySiteId;
-use upshift_vm::ic::{PropertySite, SiteFlags};
+use upshift_vm::ic::{self, PropertySite, SiteFlags};
 use upshift_vm::typed_array::FixedViews;
-use upshift_vm::{CommonShape, ElementsKind, Kind, PropertyKey, Protector, ShapeId};
+use upshift_vm::{CommonShape, ElementsKind, Intrinsic, Kind, PropertyKey, Protector, ShapeFlags, ShapeId};
 
 use crate::build::Builder;
 use crate::build::guards::{Indexed, Receiver};
@@ -17,10 +17,15 @@ impl Builder<'_> {
             return argument;
         }
         let element = |b: &mut Self, indexed, index| b.load_element(site, indexed, index);
-        self.access_keyed(site, [target, key, target], element, |b| {
+        let generic = |b: &mut Self| {
             let address = b.address(site);
-            b.load_through_cache(site, target, key, |b| b.helper(Helper::GetKeyed, &[address, target, key]))
-        })
+            b.helper(Helper::GetKeyed, &[address, target, key])
+        };
+        let in_general = |b: &mut Self| b.access_keyed(site, [target, key, target], element, generic);
+        match self.for_in_keys.get(&key).copied().filter(|_| site.access == ic::Access::Get) {
+            Some(listed) => self.attempt(|b| b.require_listed_field(target, listed), in_general),
+            None => in_general(self),
+        }
     }
 
     pub fn has_keyed(&mut self, target: NodeId, key: NodeId, site: PropertySiteId) -> NodeId {
@@ -51,6 +56,10 @@ impl Builder<'_> {
     ) -> NodeId {
         let receivers = self.receivers(site, target);
         let flags = site.flags();
+        // The cache of keys may have lost any string.
+        let looks_up = flags.contains(SiteFlags::STRING_KEY);
+        let key = if looks_up { self.as_key(key, !receivers.is_empty()) } else { key };
+        let generic = |b: &mut Self| b.access_through_cache(site, [target, key, value], generic);
         let only_name = site.key().filter(|_| receivers.is_empty() && !flags.contains(SiteFlags::MEGAMORPHIC));
         let name = self.known_cell(key).and_then(PropertyKey::from_name).or(only_name);
         let plan = name.map(|name| (self.plan(site, name, target, target), name));
@@ -60,7 +69,11 @@ impl Builder<'_> {
                 b.require_same(key, name, Reason::WrongKey);
                 b.access_named(&plan, value)
             };
-            return self.speculate(plan.is_partial || flags.contains(SiteFlags::SLOW_ELEMENT), fast, generic);
+            return self.speculate(
+                plan.is_partial || looks_up || flags.contains(SiteFlags::SLOW_ELEMENT),
+                fast,
+                generic,
+            );
         }
         if receivers.is_empty() {
             return generic(self);
@@ -70,11 +83,8 @@ impl Builder<'_> {
             b.for_each_receiver(&receivers, |b, indexed| element(b, indexed, index))
         };
         let misses_in_object = flags.contains(SiteFlags::MISSING_ELEMENT) && receivers.has_plain_objects();
-        self.speculate(
-            flags.intersects(SiteFlags::NAMED_KEY | SiteFlags::SLOW_ELEMENT) || misses_in_object,
-            fast,
-            generic,
-        )
+        let is_mixed = flags.intersects(SiteFlags::NAMED_KEY | SiteFlags::SLOW_ELEMENT | SiteFlags::STRING_KEY);
+        self.speculate(is_mixed || misses_in_object, fast, generic)
     }
 
     pub fn load_element(&mut self, site: &PropertySite, indexed: Indexed, index: NodeId) -> NodeId {
@@ -85,12 +95,20 @@ impl Builder<'_> {
                 |b| b.load_present_element(target, index),
                 |b| {
                     b.require_no_inherited_elements(target);
-                    b.require_elements_kind(target, ElementsKind::SPARSE, ElementsKind::empty());
+                    b.require_elements_kind(target, ElementsKind::INDIRECT, ElementsKind::empty());
                     b.require_not_negative(index, Reason::OutOfBounds);
                     b.undefined()
                 },
             ),
             Receiver::Array => self.load_array_element(site, target, index),
+            Receiver::Object if may_miss => self.attempt(
+                |b| b.load_present_element(target, index),
+                |b| {
+                    b.require_plain_table(target);
+                    b.require_not_negative(index, Reason::OutOfBounds);
+                    b.undefined()
+                },
+            ),
             Receiver::Object => self.load_present_element(target, index),
             Receiver::String => {
                 let unit = self.char_code_at(target, index);
@@ -119,7 +137,7 @@ impl Builder<'_> {
         if widest.contains(ElementsKind::ANY) || site.array_kinds().any(|kind| kind & ElementsKind::VALUES != values) {
             return self.load_present_element(array, index);
         }
-        self.require_elements_kind(array, !(widest & ElementsKind::HOLEY), values);
+        self.require_elements_kind(array, !(widest - ElementsKind::VALUES), values);
         let length = self.load_int(Access::ARRAY_LENGTH, array);
         self.require_ints(index, Compare::Below, length, Reason::OutOfBounds);
         let elements = self.load(Access::ELEMENTS, array, Type::INTERNAL);
@@ -166,10 +184,32 @@ impl Builder<'_> {
 
     pub fn require_no_inherited_elements(&mut self, array: NodeId) {
         if self.assume_protector(Protector::NoInheritedElements) {
-            self.require_shape(array, self.initial_array_shape());
+            self.require_plain_array(array, self.exits() > 0);
         } else {
             self.give_up(Reason::Hole);
         }
+    }
+
+    /// Requires an ordinary object that is no array, whose elements are dense, and that inherits none.
+    pub fn require_plain_table(&mut self, object: NodeId) {
+        if !self.assume_protector(Protector::NoInheritedElements) {
+            self.give_up(Reason::Hole);
+        }
+        let flags = self.emit(Op::LoadFromShape(Access::SHAPE_FLAGS), &[object]);
+        let mask = self.int(ShapeFlags::EXOTIC.bits().into());
+        let zero = self.int(0);
+        let exotic = self.emit(Op::Int(IntOp::And), &[flags, mask]);
+        self.require_ints(exotic, Compare::Equal, zero, Reason::WrongShape);
+        let elements = self.load(Access::ELEMENTS, object, Type::INTERNAL);
+        self.require_kind(elements, Kind::ValueArray);
+        let prototype = self.emit(Op::PrototypeOf, &[object]);
+        let usual = self.constant(self.body().owner.realm.intrinsic(self.vm, Intrinsic::ObjectPrototype));
+        let is_usual = self.emit(Op::Same, &[prototype, usual]);
+        let has_none = |b: &mut Self| {
+            b.require_type(prototype, Type::NULL);
+            object
+        };
+        self.choose(is_usual, |_| object, has_none);
     }
 
     /// A constant typed array's address and length, as long as no buffer is detached or resized.

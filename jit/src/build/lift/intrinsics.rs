@@ -4,7 +4,7 @@
 //! from its exits.
 
 use upshift_vm::ic::Operands;
-use upshift_vm::{CommonShape, ElementsKind, JsArray, Known, Leaf, Protector, Value};
+use upshift_vm::{CommonShape, ElementsKind, Known, Leaf, Protector};
 
 use crate::build::Builder;
 use crate::build::inline::Invocation;
@@ -23,7 +23,7 @@ impl Builder<'_> {
         })
     }
 
-    /// `None`, with nothing emitted, if the call is not of a form that has a fast path.
+    /// `None`, with nothing but checks emitted, if the call is not of a form that has a fast path.
     fn intrinsic(&mut self, known: Known, callee: NodeId, call: Invocation<'_>) -> Option<NodeId> {
         let this = call.this;
         let undefined = self.undefined();
@@ -84,7 +84,7 @@ impl Builder<'_> {
                 return self.access_data_view(element, [this, index], Some(value), order.first().copied());
             }
             (Known::ArraySpeciesCreate, &[original, length]) if self.assume_protector(Protector::ArraySpecies) => {
-                self.require_shape(original, self.initial_array_shape());
+                self.require_plain_array(original, self.exits() > 0);
                 self.array_with_length(length)
             }
             (Known::StringFromCharCode, &[code]) => {
@@ -107,24 +107,30 @@ impl Builder<'_> {
                 self.require_no_inherited_elements(this);
                 self.push(this, value)
             }
-            (Known::ArrayPop, []) => self.pop(this),
+            (Known::ArrayPop, []) => self.array_pop(this),
+            (Known::ArrayShift, []) => self.array_shift(this),
+            (Known::ArrayAt, &[index]) => self.array_at(this, index),
+
+            (Known::ObjectCreate, &[prototype]) => return self.object_create(prototype),
+            (Known::ObjectIs, &[left, right]) => self.same_value([left, right], |b| b.plain_call(callee, call)),
+            (Known::HasOwn(leaf), &[object, key]) => self.has_own(leaf, object, key),
+            (Known::HasOwnProperty(leaf), &[key]) => self.has_own(leaf, this, key),
+            (Known::ReflectGet, &[target, key, ..]) => self.reflect_get(target, key, callee, call),
+            (Known::ReflectHas, &[target, key]) => self.reflect_has(target, key, callee, call),
+            (Known::ReflectApply, &[function, this, list]) => {
+                return self.apply(function, list, Invocation { this, ..call });
+            }
 
             (Known::FunctionCall, arguments) => {
                 self.require_type(this, Type::FUNCTION);
                 let (&receiver, arguments) = arguments.split_first().unwrap_or((&undefined, &[]));
                 self.call(this, Invocation { this: receiver, arguments, ..call })
             }
-            (Known::FunctionApply, &[receiver, list]) => return self.apply_arguments(call, receiver, list),
-            (Known::BoundFunction, arguments) => {
-                let function = self.known(callee)?.as_function()?;
-                let count = function.bound_captures()?.len();
-                // A chain of bound functions may be as long as the program likes.
-                function.bound_captures()?[0].as_function().filter(|target| target.data().known().is_none())?;
-                let capture = |index| function.bound_captures().map(|captures| self.constant(captures[index]));
-                let captures: Vec<_> = (0..count).filter_map(capture).collect();
-                let arguments = &[&captures[2..], arguments].concat();
-                self.call(captures[0], Invocation { this: captures[1], arguments, ..call })
+            (Known::FunctionApply, &[receiver, list]) => {
+                return self.apply(this, list, Invocation { this: receiver, ..call });
             }
+            (Known::FunctionBind, bound) => return self.bind(this, bound),
+            (Known::BoundFunction, _) => self.call_bound(callee, call),
 
             (Known::ToLength, &[value]) => {
                 let length = self.require_int32(value);
@@ -137,14 +143,8 @@ impl Builder<'_> {
     }
 
     /// Its result may be of the type `also` too.
-    fn call_leaf(&mut self, leaf: &'static Leaf, operands: [NodeId; 3], also: Type) -> NodeId {
-        let mut result = operands[0];
-        self.require_done(|b| {
-            result = b.emit_typed(Op::Leaf(leaf), &operands, Type::of_operands(leaf.result) | also);
-            let has_declined = b.emit(Op::IsNothing, &[result]);
-            b.emit(Op::Not, &[has_declined])
-        });
-        result
+    pub fn call_leaf(&mut self, leaf: &'static Leaf, operands: [NodeId; 3], also: Type) -> NodeId {
+        self.require_result(|b| b.emit_typed(Op::Leaf(leaf), &operands, Type::of_operands(leaf.result) | also))
     }
 
     fn iterator_next(&mut self, leaf: &'static Leaf, iterator: NodeId) -> NodeId {
@@ -190,28 +190,5 @@ impl Builder<'_> {
             b.mark_cold();
             b.helper(Helper::CharString, &[unit])
         })
-    }
-
-    fn array_with_length(&mut self, length: NodeId) -> NodeId {
-        if self.graph.as_int(length) == Some(0) {
-            return self.allocate_array(ElementsKind::INT32, &[]);
-        }
-        let length = self.require_int32(length);
-        let limit = self.int(JsArray::MAX_PREALLOCATED as i32);
-        self.require_ints(length, Compare::Below, limit, Reason::OutOfBounds);
-        self.helper(Helper::ArrayWithLength, &[length])
-    }
-
-    fn pop(&mut self, array: NodeId) -> NodeId {
-        self.require_type(array, Type::ARRAY);
-        let length = self.load_int(Access::ARRAY_LENGTH, array);
-        let one = self.int(1);
-        let hole = self.constant(Value::HOLE);
-        let last = self.emit(Op::Int(IntOp::Sub), &[length, one]);
-        let element = self.load_present_element(array, last);
-        let elements = self.load(Access::ELEMENTS, array, Type::INTERNAL);
-        self.emit(Op::Store(Access::ELEMENT), &[hole, elements, last]);
-        self.store(Access::ARRAY_LENGTH, array, last);
-        element
     }
 }

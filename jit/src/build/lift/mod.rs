@@ -4,6 +4,8 @@
 
 mod arguments;
 mod arithmetic;
+mod array;
+mod cache;
 mod call;
 mod compare;
 mod construct;
@@ -11,12 +13,16 @@ mod create;
 mod data_view;
 mod element;
 mod exception;
+mod for_in;
+mod function;
 mod generator;
 mod intrinsics;
 mod iteration;
+mod object;
 mod property;
 mod store_element;
 mod variable;
 
 pub use arguments::Actuals;
 pub use create::MAX_INLINE_WORDS;
+pub use for_in::ForInKey;

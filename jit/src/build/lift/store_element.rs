@@ -19,10 +19,7 @@ impl Builder<'_> {
             let target = indexed.node();
             match indexed.receiver() {
                 Receiver::Array => b.store_array_element(site, target, index, value),
-                Receiver::Object => {
-                    b.load_present_element(target, index);
-                    b.write_element(target, index, value);
-                }
+                Receiver::Object => b.store_object_element(site, target, index, value),
                 Receiver::TypedArray(kind) => b.store_typed_element(site, kind, target, index, value),
                 Receiver::String => _ = b.give_up(Reason::WrongType),
             }
@@ -33,6 +30,27 @@ impl Builder<'_> {
             b.helper(Helper::SetKeyed, &[address, target, key, value]);
             value
         });
+    }
+
+    fn store_object_element(&mut self, site: &PropertySite, object: NodeId, index: NodeId, value: NodeId) {
+        // An object that has room for elements is extensible, and no watch minds its getting more.
+        let fills_hole = |b: &mut Self| {
+            b.require_plain_table(object);
+            let elements = b.load(Access::ELEMENTS, object, Type::INTERNAL);
+            let capacity = b.load_int(Access::CAPACITY, elements);
+            b.require_ints(index, Compare::Below, capacity, Reason::OutOfBounds);
+            value
+        };
+        let overwrites = |b: &mut Self| {
+            b.load_present_element(object, index);
+            value
+        };
+        if site.flags().contains(SiteFlags::MISSING_ELEMENT) {
+            self.attempt(overwrites, fills_hole);
+        } else {
+            overwrites(self);
+        }
+        self.write_element(object, index, value);
     }
 
     fn write_element(&mut self, object: NodeId, index: NodeId, value: NodeId) {
@@ -67,9 +85,9 @@ impl Builder<'_> {
         let kinds: Vec<_> = ALL_KINDS.into_iter().filter(was_seen).collect();
         let adds = site.flags().contains(SiteFlags::MISSING_ELEMENT);
         let overwrite = |b: &mut Self| {
-            let holes = site.array_kinds().collect::<ElementsKind>() & ElementsKind::HOLEY;
-            let element = b.require_fits(array, value, &kinds, holes);
-            if holes.is_empty() {
+            let allowed = site.array_kinds().collect::<ElementsKind>() & (ElementsKind::HOLEY | ElementsKind::SEALED);
+            let element = b.require_fits(array, value, &kinds, allowed);
+            if !allowed.contains(ElementsKind::HOLEY) {
                 let length = b.load_int(Access::ARRAY_LENGTH, array);
                 b.require_ints(index, Compare::Below, length, Reason::OutOfBounds);
             } else {
@@ -95,11 +113,11 @@ impl Builder<'_> {
     }
 
     /// `value` as the array stores it, if the array is of one of the `kinds` and need not widen for it.
-    fn require_fits(&mut self, array: NodeId, value: NodeId, kinds: &[ElementsKind], holes: ElementsKind) -> NodeId {
+    fn require_fits(&mut self, array: NodeId, value: NodeId, kinds: &[ElementsKind], allowed: ElementsKind) -> NodeId {
         let mut arms = Vec::new();
         let may_be_number = self.ty(value).intersects(Type::NUMBER);
         for &kind in kinds.iter().filter(|kind| may_be_number || kind.contains(ElementsKind::ANY)) {
-            let has_kind = self.has_elements_kind(array, !holes, kind);
+            let has_kind = self.has_elements_kind(array, !allowed, kind);
             let other = match kinds {
                 [_] => {
                     self.require(has_kind, Reason::WrongElementsKind);
@@ -155,8 +173,7 @@ impl Builder<'_> {
         let zero = self.int(0);
         let hole = self.constant(Value::HOLE);
         self.require_ints(capacity, Compare::Equal, zero, Reason::OutOfBounds);
-        let elements =
-            self.allocate(Kind::ValueArray, JsArray::FIRST_CAPACITY as u32, &[hole; JsArray::FIRST_CAPACITY]);
+        let elements = self.allocate_values(&[hole; JsArray::FIRST_CAPACITY]);
         self.store(Access::ELEMENTS, array, elements);
         elements
     }
