@@ -88,5 +88,6 @@ pub fn create_arguments(vm: &Vm, callee: Gc<Function>, kind: ArgumentsKind, argu
 /// The rest array that the entry sequence of a function of `realm` makes, from all its arguments.
 #[inline]
 pub fn create_rest(vm: &Vm, realm: Gc<Realm>, parameter_count: u32, arguments: &[Value]) -> Gc<JsArray> {
-    vm.in_realm(realm, || JsArray::from_values(vm, arguments.get(parameter_count as usize..).unwrap_or_default()))
+    let create = || JsArray::from_values(vm, arguments.get(parameter_count as usize..).unwrap_or_default());
+    if realm == vm.realm() { create() } else { vm.in_realm(realm, create) }
 }

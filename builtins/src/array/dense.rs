@@ -87,7 +87,7 @@ impl Dense {
         array.object().dense_elements().map(|_| Dense { array })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn with_length(vm: &Vm, object: Gc<Object>, length: u64) -> Option<Dense> {
         Dense::of(vm, object.into()).filter(|dense| dense.len() as u64 == length)
     }

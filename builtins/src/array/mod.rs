@@ -150,7 +150,7 @@ fn unscopables(vm: &Vm) -> Value {
 }
 
 /// The first steps of most methods: `this` as an object, and its length.
-#[inline]
+#[inline(always)]
 fn this_and_length(vm: &Vm, args: &Args<'_>) -> JsResult<(Gc<Object>, u64)> {
     let object = args.this.to_object(vm)?;
     Ok((object, object.length(vm)?))
@@ -189,11 +189,13 @@ fn check_safe_length(vm: &Vm, length: u64) -> JsResult<u64> {
 }
 
 /// The `start` and the count of elements to leave out, from the arguments of `splice` or `toSpliced`.
+#[inline(always)]
 fn splice_range(vm: &Vm, args: &Args<'_>, length: u64) -> JsResult<(u64, u64)> {
     let start = args.get(0).to_relative_index(vm, length, 0)?;
     let count = match args.values {
         [] => 0,
         [_] => length - start,
+        [_, count, ..] if let Some(count) = count.as_int() => (count.max(0) as u64).min(length - start),
         [_, count, ..] => (count.to_integer(vm)? as u64).min(length - start),
     };
     Ok((start, count))

@@ -3,7 +3,7 @@
 use super::construct::check_length;
 use super::dense::{Dense, Readable};
 use super::{get_if_present, set_or_delete, this_and_length};
-use upshift_vm::{Args, ElementsKind, Gc, JsArray, JsResult, List, Object, Value, Vm, number};
+use upshift_vm::{Args, ElementsKind, Gc, JsArray, JsResult, List, Object, Text, Value, Vm, number};
 
 pub(crate) fn expect_comparator(vm: &Vm, comparator: Value) -> JsResult<Option<Value>> {
     if !comparator.is_undefined() && !comparator.is_callable() {
@@ -31,6 +31,11 @@ fn decimal_order(value: Value) -> u64 {
     text.bytes().fold(0, |key, byte| key << 4 | u64::from(byte - b',')) << (4 * (16 - text.len()))
 }
 
+/// The first code units as a number, which decides most comparisons.
+fn start_of(text: Text<'_>) -> u128 {
+    text.units().chain(std::iter::repeat(0)).take(8).fold(0, |start, unit| start << 16 | u128::from(unit))
+}
+
 /// The default order, in which each element is converted to a string only once.
 fn sort_as_strings(vm: &Vm, list: Readable) -> JsResult<Gc<JsArray>> {
     let values = list.values();
@@ -43,7 +48,11 @@ fn sort_as_strings(vm: &Vm, list: Readable) -> JsResult<Gc<JsArray>> {
         for value in values {
             strings.push(vm, value.to_js_string(vm)?);
         }
-        order.sort_by(|&left, &right| strings[left as usize].compare(vm, strings[right as usize]));
+        let starts: Vec<_> = strings.iter().map(|string| start_of(string.text(vm))).collect();
+        order.sort_by(|&left, &right| {
+            let [left, right] = [left as usize, right as usize];
+            starts[left].cmp(&starts[right]).then_with(|| strings[left].compare(vm, strings[right]))
+        });
     } else {
         order.sort_by_cached_key(|&index| decimal_order(values[index as usize]));
     }

@@ -7,8 +7,8 @@ mod async_from_sync;
 use upshift_ignition::bytecode::ResumeMode;
 use upshift_ignition::runtime::{Generator, enqueue_request};
 use upshift_vm::{
-    Args, Attributes, Base, FunctionKind, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Member, Name, Native,
-    Promise, Settled, Value, Vm,
+    Args, Attributes, Base, FunctionKind, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Known, Member, Name,
+    Native, Promise, Settled, Value, Vm,
 };
 
 use crate::function::create_dynamic_function;
@@ -79,7 +79,7 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
         base: Base::Object(Some(Intrinsic::IteratorPrototype)),
         members: &[
             link("constructor", Intrinsic::GeneratorFunctionPrototype),
-            Member::method("next", 1, |vm, args| resume(vm, args, ResumeMode::Next)),
+            Member::known("next", 1, |vm, args| resume(vm, args, ResumeMode::Next), Known::GeneratorNext),
             Member::method("return", 1, |vm, args| resume(vm, args, ResumeMode::Return)),
             Member::method("throw", 1, |vm, args| resume(vm, args, ResumeMode::Throw)),
             Member::string_tag("Generator"),

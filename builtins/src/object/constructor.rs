@@ -78,8 +78,14 @@ pub(super) fn define_property(vm: &Vm, args: &Args<'_>) -> JsResult {
 }
 
 /// 7.3.23 EnumerableOwnProperties, as an array of what `item` makes of each key and value.
+#[inline(always)]
 fn enumerate(vm: &Vm, value: Value, item: impl Fn(PropertyKey, Value) -> Value) -> JsResult {
     let object = value.to_object(vm)?;
+    if let Some(fields) = object.plain_fields(vm) {
+        let result = JsArray::with_capacity(vm, &[], fields.len(), ElementsKind::INT32);
+        fields.for_each(|(key, value)| result.push(vm, item(key, value)));
+        return Ok(result.into());
+    }
     let result = JsArray::new(vm);
     result.reserve(vm, object.shape(vm).field_count());
     let add = |key, value| {
@@ -92,7 +98,9 @@ fn enumerate(vm: &Vm, value: Value, item: impl Fn(PropertyKey, Value) -> Value) 
 
 /// 20.1.2.5 Object.entries ( O )
 pub(super) fn entries(vm: &Vm, args: &Args<'_>) -> JsResult {
-    enumerate(vm, args.get(0), |key, value| JsArray::from_values(vm, &[key.to_value(vm), value]).into())
+    enumerate(vm, args.get(0), |key, value| {
+        JsArray::with_capacity(vm, &[key.to_value(vm), value], 2, ElementsKind::VALUES).into()
+    })
 }
 
 /// 20.1.2.6 Object.freeze ( O ), and 20.1.2.22 Object.seal ( O )

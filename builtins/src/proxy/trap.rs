@@ -12,7 +12,7 @@ pub(super) struct Trap<'a> {
 
 impl Trap<'_> {
     /// The first steps of every internal method: the target, and the trap if the handler has it.
-    #[inline]
+    #[inline(always)]
     pub fn find(vm: &Vm, proxy: Gc<Object>, name: Name) -> JsResult<(Gc<Object>, Option<Trap<'_>>)> {
         let slots = proxy.proxy_slots().expect("only proxies have these methods");
         let (Some(target), handler) = (slots.get(0).as_object(), slots.get(1)) else {

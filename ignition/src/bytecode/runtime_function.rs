@@ -94,6 +94,8 @@ runtime_functions! {
 
     /// The object of a generator or an async generator.
     CreateGenerator(function);
+    /// Ends a synchronous generator, and returns its last iterator result.
+    FinishGenerator(generator, value);
     /// The generator that runs an async function, with the function's promise.
     CreateAsyncActivation(function);
     /// Arranges for `generator` to be resumed once `value` settles. Returns what the `Suspend` after it returns.

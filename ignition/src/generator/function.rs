@@ -115,12 +115,12 @@ impl<'a> Generator<'a> {
             self.enter_scope(body_scope);
             self.hoist_functions();
         }
-        if summary.is_generator() {
-            self.start_generator();
-        }
-        self.disposing(|g| g.statements(g.parsed.body));
-        self.emit_at(summary.span().end.saturating_sub(1), LdaUndefined {});
-        self.exit(Exit::Return);
+        let body = |g: &mut Self| {
+            g.disposing(|g| g.statements(g.parsed.body));
+            g.emit_at(summary.span().end.saturating_sub(1), LdaUndefined {});
+            g.exit(Exit::Return);
+        };
+        if summary.is_generator() { self.start_generator(body) } else { body(self) }
     }
 
     fn bind_parameters(&mut self) {
@@ -165,7 +165,8 @@ impl<'a> Generator<'a> {
             _ if let Some(activation) = self.async_activation() => {
                 self.call_runtime(RuntimeFunction::ResolveAsyncFunction, &[Register(activation), Accumulator]);
             }
-            _ if self.is_resumable() => {}
+            _ if self.is_async_generator() => {}
+            _ if self.is_resumable() => self.finish_generator(),
             Some(FunctionKind::Normal | FunctionKind::BaseConstructor) => return self.emit(ReturnOrThis {}),
             Some(FunctionKind::DerivedConstructor) => self.unless(|target| JumpIfObject { target }, Self::derived_this),
             _ => {}

@@ -32,11 +32,26 @@ impl<'a> Generator<'a> {
         self.jump_through_table(ResumeMode::Next as i32, [on_next, on_return]);
     }
 
-    /// Creates the generator object, and returns it from the call.
-    pub(super) fn start_generator(&mut self) {
+    /// Creates the generator object, returns it from the call, and emits the `body` that it runs.
+    pub(super) fn start_generator(&mut self, body: impl FnOnce(&mut Self)) {
         self.call_runtime(RuntimeFunction::CreateGenerator, &[Register(Reg::CALLEE)]);
         self.store(self.activation());
-        self.with_temporaries(Self::yield_accumulator);
+        let run = |g: &mut Self| {
+            g.load(g.activation());
+            g.with_temporaries(Self::yield_accumulator);
+            body(g);
+        };
+        if self.is_async_generator() {
+            return run(self);
+        }
+        self.try_catch(run, |g| {
+            g.preserving_accumulator(|g, _| g.finish_generator());
+            g.emit(Throw {});
+        });
+    }
+
+    pub(super) fn finish_generator(&mut self) {
+        self.call_runtime(RuntimeFunction::FinishGenerator, &[Register(self.activation()), Accumulator]);
     }
 
     pub(super) fn await_accumulator(&mut self) {

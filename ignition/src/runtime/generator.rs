@@ -8,7 +8,8 @@
 //! - `EnterGenerator` moves them back, sets `resume_offset` to [`Generator::RUNNING`], and goes on after the
 //!   `Suspend`, with `sent` in the accumulator and `mode` in that bytecode's register.
 //!
-//! So a call that comes back while `resume_offset` still says "running" has finished the function.
+//! So a call that comes back while `resume_offset` still says "running" has finished the function. A synchronous
+//! generator does not leave that to its caller, but runs `FinishGenerator`: so `next` is no more than the call.
 
 use std::cell::Cell;
 use std::mem::offset_of;
@@ -18,6 +19,7 @@ use upshift_vm::{
     ValueArray, Vm, trace_fields,
 };
 
+use crate::body_of;
 use crate::bytecode::{Reg, ResumeMode};
 
 #[repr(C)]
@@ -52,6 +54,8 @@ impl Generator {
     pub const RESUME_OFFSET_OFFSET: usize = Generator::DATA_OFFSET + offset_of!(Generator, resume_offset);
     /// 32 bits.
     pub const MODE_OFFSET: usize = Generator::DATA_OFFSET + offset_of!(Generator, mode);
+
+    pub const FUNCTION_OFFSET: usize = Generator::DATA_OFFSET + offset_of!(Generator, function);
 
     pub const RUNNING: u32 = u32::MAX;
     pub const FINISHED: u32 = u32::MAX - 1;
@@ -123,17 +127,28 @@ impl Generator {
 
     /// Runs a suspended generator until it suspends again or finishes.
     #[inline(always)]
-    pub(super) fn run(vm: &Vm, generator: Gc<Instance<Generator>>, mode: ResumeMode, sent: Value) -> JsResult<Outcome> {
+    fn call(vm: &Vm, generator: Gc<Instance<Generator>>, mode: ResumeMode, sent: Value) -> JsResult {
         generator.mode.set(mode);
         generator.sent.set(&*generator, sent);
-        let result = generator.function.get().enter(vm, Value::UNDEFINED, &[], generator.into());
+        generator.function.get().enter(vm, Value::UNDEFINED, &[], generator.into())
+    }
+
+    /// Likewise, for an asynchronous one.
+    #[inline(always)]
+    pub(super) fn run(vm: &Vm, generator: Gc<Instance<Generator>>, mode: ResumeMode, sent: Value) -> JsResult<Outcome> {
+        let result = Generator::call(vm, generator, mode, sent);
         if result.is_ok() && generator.resume_offset.get() != Generator::RUNNING {
             return result.map(Outcome::Suspended);
         }
-        generator.resume_offset.set(Generator::FINISHED);
-        generator.registers.init(vm.empty_array());
-        generator.sent.init(Value::UNDEFINED);
+        generator.finish(vm);
         result.map(Outcome::Returned)
+    }
+
+    #[inline]
+    pub(super) fn finish(&self, vm: &Vm) {
+        self.resume_offset.set(Generator::FINISHED);
+        self.registers.init(vm.empty_array());
+        self.sent.init(Value::UNDEFINED);
     }
 
     /// Runs a generator that was waiting at an `await`.
@@ -151,20 +166,27 @@ impl Generator {
             (Generator::FINISHED, ResumeMode::Next) => Ok(vm.iterator_result(Value::UNDEFINED, true)),
             (Generator::FINISHED, ResumeMode::Return) => Ok(vm.iterator_result(sent, true)),
             (Generator::FINISHED, ResumeMode::Throw) => Err(vm.throw(sent)),
-            _ => Ok(match Generator::run(vm, generator, mode, sent)? {
-                Outcome::Suspended(result) => result,
-                Outcome::Returned(value) => vm.iterator_result(value, true),
-            }),
+            _ => Generator::call(vm, generator, mode, sent),
         }
     }
 }
 
-pub fn create_generator(vm: &Vm, function: Value) -> JsResult {
-    let function = function.expect_function(vm)?;
-    let prototype = function.object().get(vm, vm.name(Name::prototype))?.as_object().unwrap_or_else(|| {
-        let is_async = function.data().kind == FunctionKind::AsyncGenerator;
-        vm.intrinsic(if is_async { Intrinsic::AsyncGeneratorPrototype } else { Intrinsic::GeneratorPrototype })
-    });
-    let shape = Shape::root(vm, Some(prototype), Layout::of(Kind::Instance));
-    Ok(Generator::with_shape(vm, shape, function, Value::UNDEFINED))
+pub fn create_generator(vm: &Vm, callee: Value) -> JsResult {
+    let function = callee.expect_function(vm)?;
+    let (kind, default) = match function.data().kind {
+        FunctionKind::AsyncGenerator => (Kind::Instance, Intrinsic::AsyncGeneratorPrototype),
+        _ => (Kind::Generator, Intrinsic::GeneratorPrototype),
+    };
+    let prototype = callee.get_cached(vm, vm.name(Name::prototype))?.as_object();
+    let shape = Shape::root(vm, prototype.or_else(|| Some(vm.intrinsic(default))), Layout::of(kind));
+    let generator = Generator::with_shape(vm, shape, function, Value::UNDEFINED);
+    // It is about to suspend.
+    let count = body_of(function.data()).map_or(0, |body| body.unit.code.register_count);
+    Generator::reserve(vm, Generator::of(generator), count as usize);
+    Ok(generator)
+}
+
+pub fn finish_generator(vm: &Vm, generator: Value, value: Value) -> JsResult {
+    Generator::of(generator).finish(vm);
+    Ok(vm.iterator_result(value, true))
 }

@@ -68,6 +68,7 @@ pub fn function(which: RuntimeFunction) -> RuntimeFn {
         GetAsyncIterator => |vm, a| iterators::get_async_iterator(vm, a[0]),
 
         CreateGenerator => |vm, a| generator::create_generator(vm, a[0]),
+        FinishGenerator => |vm, a| generator::finish_generator(vm, a[0], a[1]),
         CreateAsyncActivation => |vm, a| async_function::create_activation(vm, a[0]),
         Await => |vm, a| async_function::await_value(vm, a[0], a[1]),
         ResolveAsyncFunction => |vm, a| async_function::resolve(vm, a[0], a[1]),

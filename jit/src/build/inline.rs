@@ -49,10 +49,24 @@ impl Builder<'_> {
             && data.realm == self.body().owner.realm
             && data.profile.state.get() != TierState::Never
             && call.arguments.len() <= MAX_INLINE_WORDS
-            // A literal may make each class of a hierarchy, which has an end.
-            && (self.recursions(data) <= 1 || data.kind == FunctionKind::DerivedConstructor && callee.constant().is_some())
-            && self.frames.len() as u32 <= self.vm.flags.max_inlining_depth
+            && (self.recursions(data) <= 1 && self.depth() <= self.vm.flags.max_inlining_depth
+                || self.is_superclass(callee))
             && self.graph.nodes.len() < MAX_NODES
+    }
+
+    /// A chain of `super()` calls counts as one level.
+    fn depth(&self) -> u32 {
+        let calls =
+            self.frames.iter().skip(1).filter(|frame| frame.body.owner.kind != FunctionKind::DerivedConstructor);
+        1 + calls.count() as u32
+    }
+
+    /// One literal may make every class of a hierarchy, so this is no recursion.
+    fn is_superclass(&self, callee: Callee) -> bool {
+        callee.data().kind == FunctionKind::DerivedConstructor
+            && self.body().owner.kind == FunctionKind::DerivedConstructor
+            && callee.constant().is_some()
+            && self.frames.len() as u32 <= 2 * self.vm.flags.max_inlining_depth
     }
 
     fn recursions(&self, data: Gc<FunctionData>) -> usize {

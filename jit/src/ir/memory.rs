@@ -177,6 +177,7 @@ impl Access {
     pub const VIEW_WINDOW: Access = Access::new(DataView::WINDOW_OFFSET, Width::Tagged, Class::IMMUTABLE);
     pub const PARENT_CONTEXT: Access = Access::value(0, Class::IMMUTABLE);
     pub const SAVED_REGISTERS: Access = Access::new(Generator::REGISTERS_OFFSET, Width::Tagged, Class::ENGINE);
+    pub const GENERATOR_FUNCTION: Access = Access::new(Generator::FUNCTION_OFFSET, Width::Tagged, Class::IMMUTABLE);
     pub const SENT: Access = Access::new(Generator::SENT_OFFSET, Width::Tagged, Class::ENGINE);
     pub const RESUME_OFFSET: Access = Access::new(Generator::RESUME_OFFSET_OFFSET, Width::I32, Class::ENGINE);
     pub const RESUME_MODE: Access = Access::new(Generator::MODE_OFFSET, Width::I32, Class::ENGINE);

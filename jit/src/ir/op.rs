@@ -167,8 +167,8 @@ operations! {
     Call => takes(&[Cell, Value, Value]).then(Many(Value)), OUTCOME, Anything, Never;
     /// Likewise, for a callee that is known to take its arguments in memory, however few they are.
     CallInMemory => takes(&[Cell, Value, Value]).then(Many(Value)), OUTCOME, Anything, Never;
-    /// `(callee, this, address of arguments, count)`. The count begins after those that are `skipped`.
-    CallForwarding { skipped: u32 } => takes(&[Cell, Value, Word, Int32]), OUTCOME, Anything, Never;
+    /// `(callee, this, new.target, address of arguments, count)`. The count begins after those that are `skipped`.
+    CallForwarding { skipped: u32 } => takes(&[Cell, Value, Value, Word, Int32]), OUTCOME, Anything, Never;
     Helper(helper: Helper) => helper.operands(), helper.output(), helper.effect(), Never;
     /// `(this, first argument, second argument)`. An iterator's gives the hole at its end. A key's identity hash lies
     /// with its properties, so a leaf that mutates may write those.

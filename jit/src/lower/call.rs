@@ -112,16 +112,17 @@ impl Lowering<'_> {
         if self.graph[id].op == Op::Call && inputs.len() - 3 <= REGISTER_ARGUMENTS {
             return self.call_in_registers(inputs);
         }
-        let ([start, count], new_target, argument_words) = if let Op::CallForwarding { skipped } = self.graph[id].op {
-            let start = self.raw(inputs[2]);
+        let ([start, count], argument_words) = if let Op::CallForwarding { skipped } = self.graph[id].op {
+            let start = self.raw(inputs[3]);
             let start =
                 if skipped == 0 { start } else { self.m.with_constant(BinaryOp::Add, start, 8 * i64::from(skipped)) };
-            let count = self.int(inputs[3]);
+            let count = self.int(inputs[4]);
             let count = self.m.unary(UnaryOp::ZeroExtend, count);
-            ([start, count], self.m.word(Value::UNDEFINED.bits()), 0)
+            ([start, count], 0)
         } else {
-            (self.pass_in_memory(&inputs[3..]), self.tagged(inputs[2]), inputs.len() - 3)
+            (self.pass_in_memory(&inputs[3..]), inputs.len() - 3)
         };
+        let new_target = self.tagged(inputs[2]);
         let callee = self.tagged(inputs[0]);
         let this = self.tagged(inputs[1]);
         let data = self.m.load_word(callee, Function::DATA_OFFSET);

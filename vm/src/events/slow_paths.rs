@@ -162,7 +162,9 @@ impl SlowPaths {
 
     pub(crate) fn name_leaf(&self, native: &Native) {
         let address = match native.known {
-            Some(Known::Leaf(leaf) | Known::IteratorNext(leaf)) => leaf.call as usize,
+            Some(Known::Leaf(leaf) | Known::IteratorNext(leaf) | Known::HasOwn(leaf) | Known::HasOwnProperty(leaf)) => {
+                leaf.call as usize
+            }
             Some(Known::MathUnary(function)) => function.0 as usize,
             _ => return,
         };

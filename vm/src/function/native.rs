@@ -58,6 +58,7 @@ pub enum Known {
     FunctionHasInstance,
     /// The native behind every bound function. Its captures are the target, `this`, and the bound arguments.
     BoundFunction,
+    GeneratorNext,
     ObjectCreate,
     ObjectIs,
     /// Like the next, it has a leaf whose arguments are the object and the key.

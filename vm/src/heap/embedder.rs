@@ -59,7 +59,7 @@ impl Embedder for Vm {
     }
 
     fn sweep_weak(&self, survivors: &Survivors) {
-        self.keys.clear();
+        self.keys.sweep(survivors.is_major());
         if survivors.is_major() {
             self.strings.sweep(survivors);
             self.shapes.sweep(survivors);

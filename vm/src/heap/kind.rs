@@ -35,6 +35,8 @@ pub enum Kind {
 
     // Objects that are an `Instance`.
     Instance,
+    /// A synchronous one.
+    Generator,
     DataView,
     Proxy,
     Int8Array,

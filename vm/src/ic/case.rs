@@ -126,6 +126,8 @@ pub enum Action {
         cell: Gc<PropertyCell>,
     },
     SetArrayLength,
+    /// Goes straight to the `[[Get]]` of a proxy.
+    ProxyGet,
     /// There is no fast path for this shape.
     Generic,
 }
@@ -196,6 +198,13 @@ impl Action {
                 setter.call(vm, target, &[value]).map(|_| value)
             }
             Action::SetArrayLength if target.as_array().is_some_and(|array| array.try_truncate(vm, value)) => Ok(value),
+            Action::ProxyGet
+                if let Some(proxy) = target.as_object()
+                    && let Some(methods) = proxy.shape(vm).exotic =>
+            {
+                vm.check_stack()?;
+                methods.get(vm, proxy, key, value)
+            }
             Action::FunctionName => Ok(target.expect_function(vm)?.initial_name(vm).into()),
             Action::Clone if let Some(object) = target.as_object().filter(|object| object.has_no_elements()) => {
                 Ok(object.clone_fields(vm).into())
@@ -295,6 +304,7 @@ impl Case {
                 _ if key == vm.name(Name::name) => Action::FunctionName,
                 _ => return None,
             },
+            Access::Get if shape.kind.is_proxy() && !key.is_private() => Action::ProxyGet,
             Access::Get => {
                 let (cell, index) = object.interceptor(vm, key)?.binding(vm, object, key)?;
                 Action::LoadBinding { cell, index }

@@ -38,6 +38,11 @@ impl MegamorphicCache {
         if let (Access::Has, Some(object)) = (access, target.as_object()) {
             return self.has_property(vm, object, key).map(Value::from);
         }
+        if let Some(object) = target.as_object().filter(|object| object.dictionary().is_some())
+            && key.as_symbol().is_none()
+        {
+            return self.access_table(vm, access, object, key, value);
+        }
         if let Some(action) = self.find(access, target, key) {
             self.offer_store(access, ShapeId::of(target), key, action);
             return action.run(vm, access, target, key, value);
@@ -52,7 +57,7 @@ impl MegamorphicCache {
         self.access_table(vm, access, object, key, value)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn access_table(
         &self,
         vm: &Vm,
@@ -61,11 +66,14 @@ impl MegamorphicCache {
         key: PropertyKey,
         value: Value,
     ) -> JsResult {
-        if self.table_misses.is_turn(MISSES_PER_ENTRY) && self.consider(vm, access, object, key) {
+        if self.table_misses.is_turn(MISSES_PER_ENTRY)
+            && self.find(access, object.into(), key).is_none()
+            && self.consider(vm, access, object, key)
+        {
             return self.plan_and_run(vm, access, object.into(), key, value);
         }
         match access {
-            Access::Get => object.get_for(vm, key, value),
+            Access::Get => object.try_get_entry(key).map_or_else(|| object.get_for(vm, key, value), Ok),
 
             Access::Set { .. } if object.try_assign(vm, key, value) => Ok(value),
             _ => access.perform(vm, object.into(), key, value),

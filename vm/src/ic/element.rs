@@ -73,8 +73,12 @@ impl PropertySite {
     /// Performs the access of a keyed site, and learns from it. `value` is what is stored, or else `target`.
     #[inline(never)]
     pub fn access_keyed(&self, vm: &Vm, target: Value, key: Value, value: Value) -> JsResult {
+        let look_up = || {
+            let string = key.as_string().filter(|_| self.flags().contains(SiteFlags::STRING_KEY))?;
+            Some(PropertyKey::from_string(vm, string)).filter(|name| name.as_index().is_none())
+        };
         if self.flags().contains(SiteFlags::MEGAMORPHIC)
-            && let Some(name) = PropertyKey::from_name(key)
+            && let Some(name) = PropertyKey::from_name(key).or_else(look_up)
         {
             return vm.megamorphic.access_computed(vm, self.access, target, name, value);
         }

@@ -1,11 +1,11 @@
 //! The keys of strings that are not keys as they stand.
 //!
 //! A string that a program has built is not interned, and a flat one has no room to point to its twin. So the engine
-//! remembers recent ones by their addresses, which native code can look up in line. Cells move, so each collection
-//! empties the table.
+//! remembers recent ones by their addresses, which native code can look up in line. A scavenge drops the young ones,
+//! and a major collection all.
 
 use crate::{Gc, JsString, PropertyKey, Value};
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -17,15 +17,20 @@ pub struct KeyEntry {
 
 const EMPTY: KeyEntry = KeyEntry { string: 0, key: PropertyKey::index(0) };
 
+/// No value has these bits either. The entry is still listed as in use.
+const DROPPED: KeyEntry = KeyEntry { string: 1, ..EMPTY };
+
 #[derive(Default)]
 pub struct KeyCache {
     entries: OnceCell<Box<[Cell<KeyEntry>]>>,
-    is_used: Cell<bool>,
+    /// The indices in use, and those of them that have had a young string.
+    used: RefCell<Vec<u16>>,
+    young: RefCell<Vec<u16>>,
 }
 
 impl KeyCache {
     /// An entry's index is `(string >> SHIFT) % SIZE`.
-    pub const SIZE: usize = 4096;
+    pub const SIZE: usize = 16384;
     pub const SHIFT: usize = 4;
 
     /// It never moves. Until native code asks for it, there is no table.
@@ -37,21 +42,30 @@ impl KeyCache {
     pub(crate) fn find_or_add(&self, string: Gc<JsString>, convert: impl FnOnce() -> PropertyKey) -> PropertyKey {
         let Some(entries) = self.entries.get() else { return convert() };
         let bits = Value::from(string).bits();
-        let place = &entries[(bits as usize >> KeyCache::SHIFT) % KeyCache::SIZE];
+        let index = (bits as usize >> KeyCache::SHIFT) % KeyCache::SIZE;
+        let place = &entries[index];
         if place.get().string == bits {
             return place.get().key;
         }
         let key = convert();
-        if key.as_index().is_none_or(|index| i32::try_from(index).is_ok()) {
-            place.set(KeyEntry { string: Value::from(string).bits(), key });
-            self.is_used.set(true);
+        // Strings that displace each other would lengthen the list without end.
+        let has_room = self.young.borrow().len() < KeyCache::SIZE;
+        if has_room && key.as_index().is_none_or(|index| i32::try_from(index).is_ok()) {
+            if place.replace(KeyEntry { string: bits, key }).string == EMPTY.string {
+                self.used.borrow_mut().push(index as u16);
+            }
+            if Value::from(string).is_young() {
+                self.young.borrow_mut().push(index as u16);
+            }
         }
         key
     }
 
-    pub(crate) fn clear(&self) {
-        if self.is_used.take() {
-            self.entries().iter().for_each(|entry| entry.set(EMPTY));
+    pub(crate) fn sweep(&self, is_major: bool) {
+        let Some(entries) = self.entries.get() else { return };
+        self.young.borrow_mut().drain(..).for_each(|index| entries[usize::from(index)].set(DROPPED));
+        if is_major {
+            self.used.borrow_mut().drain(..).for_each(|index| entries[usize::from(index)].set(EMPTY));
         }
     }
 }

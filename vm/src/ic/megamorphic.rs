@@ -204,8 +204,8 @@ impl MegamorphicCache {
         // Watching costs a cell for each key in each dictionary on the way, and hash maps are endless.
         let is_table = |object: Gc<Object>| {
             let shape = object.shape(vm);
-            let is_settled = shape.has(ShapeFlags::PROTOTYPE) || target.is_callable();
-            shape.is_dictionary() && !(is_settled && object.ordinary_get_own_property(vm, key).is_some())
+            let is_method = || shape.has(ShapeFlags::PROTOTYPE) && object.ordinary_get_own_property(vm, key).is_some();
+            shape.is_dictionary() && !target.is_callable() && !is_method()
         };
         match target.as_object() {
             _ if access.is_of_whole_object() => access.perform(vm, target, key, value),

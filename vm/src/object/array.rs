@@ -138,7 +138,7 @@ impl JsArray {
     }
 
     /// An array with room for `capacity` elements, which begins with `values`. They are in the form that `kind` stores.
-    #[inline]
+    #[inline(always)]
     pub fn with_capacity(vm: &Vm, values: &[Value], capacity: usize, kind: ElementsKind) -> Gc<JsArray> {
         let store = match capacity {
             0 => vm.empty_array(),
@@ -191,11 +191,20 @@ impl JsArray {
         Some(&self.object.element_store().values()[..self.length() as usize])
     }
 
-    /// The elements, if there is no hole among them.
+    /// The elements, if there is no hole among them. A long array that turns out to have none says so from then on.
     #[inline]
     pub fn packed<'a>(&self) -> Option<&'a [Value]> {
-        self.values()
-            .filter(|values| !self.elements_kind().contains(ElementsKind::HOLEY) || !values.contains(&Value::HOLE))
+        const LONG: usize = 16;
+        let values = self.values()?;
+        if self.elements_kind().contains(ElementsKind::HOLEY) {
+            if values.contains(&Value::HOLE) {
+                return None;
+            }
+            if values.len() >= LONG {
+                self.elements_kind.update(|kind| kind - ElementsKind::HOLEY);
+            }
+        }
+        Some(values)
     }
 
     /// Makes the array's kind cover `kind` too.
@@ -285,6 +294,7 @@ impl JsArray {
     }
 
     /// Gives a dense array room for `capacity` elements, and returns its store.
+    #[inline]
     pub fn reserve(&self, vm: &Vm, capacity: usize) -> Gc<ValueArray> {
         self.object.reserve_elements(vm, capacity)
     }

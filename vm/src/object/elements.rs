@@ -167,12 +167,14 @@ impl Object {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn reserve_elements(&self, vm: &Vm, needed: usize) -> Gc<ValueArray> {
         let old = self.dense_elements().expect("the elements are dense");
-        if needed <= old.len() {
-            return old;
-        }
+        if needed <= old.len() { old } else { self.grow_elements(vm, old, needed) }
+    }
+
+    #[inline(never)]
+    fn grow_elements(&self, vm: &Vm, old: Gc<ValueArray>, needed: usize) -> Gc<ValueArray> {
         if needed > JsArray::MAX_DENSE {
             vm.host().out_of_memory(vm, crate::Shortage::CellSize);
         }

@@ -118,6 +118,17 @@ impl Object {
         shape.enumerable_keys.get()
     }
 
+    /// The enumerable own keys and their values, if they are the shape's first fields and no accessors. The program must
+    /// not run while they are read.
+    #[inline]
+    pub fn plain_fields(&self, vm: &Vm) -> Option<impl ExactSizeIterator<Item = (PropertyKey, Value)>> {
+        let (header, keys) = self.cached_keys(vm)?.values().split_at(ForInKeys::FIRST);
+        let in_object = header[ForInKeys::IN_OBJECT].as_index()? as usize;
+        let field =
+            move |(index, &key): (usize, &Value)| (PropertyKey::from_word(key), self.read(Slot::of(index, in_object)));
+        (header[ForInKeys::FIELDS] == keys.len().into()).then(|| keys.iter().enumerate().map(field))
+    }
+
     fn inherits_nothing_enumerable(&self, vm: &Vm) -> bool {
         let mut chain = self.chain(vm).skip(1);
         self.inherits_no_elements(vm) && chain.all(|o| o.dictionary().is_some_and(|table| !table.had_enumerable.get()))

@@ -345,6 +345,7 @@ impl Value {
     }
 
     /// 7.3.10 GetMethod
+    #[inline]
     pub fn get_method(self, vm: &Vm, key: PropertyKey) -> JsResult<Option<Value>> {
         match self.get_cached(vm, key)? {
             method if method.is_nullish() => Ok(None),

@@ -82,6 +82,14 @@ impl Object {
         value
     }
 
+    /// The value of a plain dictionary's own property, if it has the default attributes and lies in the table.
+    #[inline(always)]
+    pub(crate) fn try_get_entry(&self, key: PropertyKey) -> Option<Value> {
+        let table = self.dictionary().filter(|table| table.is_of_plain_object.get())?;
+        let entry = table.find(key)?;
+        (table.attributes(entry) == Attributes::DEFAULT).then(|| table.value(entry))
+    }
+
     /// Adds a named property that the object does not have.
     pub(crate) fn add_named(&self, vm: &Vm, key: PropertyKey, property: Property) {
         let shape = self.shape_for(vm, key);
@@ -113,12 +121,12 @@ impl Object {
     }
 
     /// Assigns to a name or a symbol in the ways that are usual where there is no case: to a plain object's own
-    /// property, or to a new one as the last object of this shape did. Returns whether it did.
+    /// property, or to a new one in a dictionary or as the last object of this shape did. Returns whether it did.
     #[inline]
     pub(crate) fn try_assign(&self, vm: &Vm, key: PropertyKey, value: Value) -> bool {
         let is_plain = |object: &Object| object.kind() == Kind::Object && object.shape(vm).exotic.is_none();
+        let lacks_key = |prototype: Gc<Object>| is_plain(&prototype) && prototype.named(vm, key).is_none();
         let Some(table) = self.dictionary() else {
-            let lacks_key = |prototype: Gc<Object>| is_plain(&prototype) && prototype.named(vm, key).is_none();
             let shape = self.shape(vm);
             if shape.recent_child(key, Attributes::DEFAULT).is_some() {
                 return self.chain(vm).skip(1).all(lacks_key) && self.repeat_addition(vm, key, value);
@@ -126,9 +134,20 @@ impl Object {
             let field = shape.find(key).filter(|field| field.attributes == Attributes::DEFAULT && is_plain(self));
             return field.inspect(|&field| self.overwrite_field(vm, field, value)).is_some();
         };
-        let is_assignable = |&entry: &Entry| table.attributes(entry) - Attributes::IN_CELL == Attributes::DEFAULT;
-        let Some(entry) = table.find(key).filter(|entry| is_assignable(entry) && is_plain(self)) else { return false };
-        overwrite_entry(vm, table, entry, value);
+        if !table.is_of_plain_object.get() {
+            return false;
+        }
+        match table.find(key) {
+            Some(entry) if table.attributes(entry) - Attributes::IN_CELL == Attributes::DEFAULT => {
+                overwrite_entry(vm, table, entry, value);
+            }
+            None if !self.shape(vm).has(ShapeFlags::NOT_EXTENSIBLE | ShapeFlags::PROTOTYPE)
+                && self.chain(vm).skip(1).all(lacks_key) =>
+            {
+                table.insert(vm, key, value, Attributes::DEFAULT);
+            }
+            _ => return false,
+        }
         true
     }
 
@@ -299,6 +318,7 @@ impl Object {
         let shape = Shape::new_root(vm, old.prototype(), Layout { in_object: 0, ..old.layout() }, flags);
         let table = Table::new(vm, old.field_count() + 1);
         table.identity_hash.set(self.existing_identity_hash().unwrap_or(0));
+        table.is_of_plain_object.set(old.kind == Kind::Object && old.exotic.is_none());
         for field in old.fields() {
             table.insert(vm, field.key, self.read(field.slot), field.attributes);
             self.write(field.slot, Value::UNDEFINED);

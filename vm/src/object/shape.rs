@@ -56,6 +56,15 @@ pub enum Slot {
 }
 
 impl Slot {
+    /// That of the field at `index`, in an object with so many slots `in_object`.
+    #[inline(always)]
+    pub fn of(index: usize, in_object: usize) -> Slot {
+        match index.checked_sub(in_object) {
+            None => Slot::InObject(index as u16),
+            Some(outside) => Slot::OutOfLine(outside as u16 + 1),
+        }
+    }
+
     /// In bytes, from the start of the object or of its property array.
     #[inline(always)]
     pub fn offset(self) -> usize {
@@ -358,10 +367,7 @@ impl Shape {
     #[cold]
     fn new_child(&self, vm: &Vm, key: PropertyKey, attributes: Attributes, value: Value) -> Gc<Shape> {
         let cell = PropertyCell::new(vm, Value::UNDEFINED, FieldType::of(value));
-        let slot = match self.field_count().checked_sub(self.in_object()) {
-            None => Slot::InObject(self.count),
-            Some(index) => Slot::OutOfLine(index as u16 + 1),
-        };
+        let slot = Slot::of(self.field_count(), self.in_object());
         let fields = match &self.fields {
             Some(fields) if fields.borrow().list.len() == self.field_count() => fields.clone(),
             _ => Rc::new(RefCell::new(Fields { list: self.fields().collect(), ..Fields::default() })),

@@ -20,6 +20,8 @@ pub struct Table {
     /// Some entry has had attributes other than the default ones.
     pub(super) irregular: Cell<bool>,
     pub(super) had_enumerable: Cell<bool>,
+    /// Its object is ordinary and of no special kind, which saves a look at the shape.
+    pub(super) is_of_plain_object: Cell<bool>,
     /// The megamorphic cache may have guests that rely on this prototype's lacking some key.
     pub(crate) has_cached_miss: Cell<bool>,
     /// The shape under which it may have guests for this dictionary's own keys.
@@ -29,7 +31,7 @@ pub struct Table {
 }
 heap_cell!(Table);
 trace_fields!(Table { entries, buckets } untraced {
-    header, used, live, identity_hash, irregular, had_enumerable, has_cached_miss, cached_as, filter
+    header, used, live, identity_hash, irregular, had_enumerable, is_of_plain_object, has_cached_miss, cached_as, filter
 });
 
 /// A position in a table, good until the next insertion.
@@ -55,6 +57,7 @@ impl Table {
             identity_hash: Cell::new(0),
             irregular: Cell::new(false),
             had_enumerable: Cell::new(false),
+            is_of_plain_object: Cell::new(false),
             has_cached_miss: Cell::new(false),
             cached_as: Cell::new(ShapeId::NONE),
             filter: Cell::new(0),
@@ -151,6 +154,7 @@ impl Table {
         }
     }
 
+    #[inline]
     fn append(&self, key: PropertyKey) -> Entry {
         let entry = Entry(self.used.get() as usize * ENTRY_WORDS);
         self.used.set(self.used.get() + 1);

@@ -1,6 +1,7 @@
 //! 7.2 Testing and Comparison Operations, with `typeof` and `instanceof`.
 
 use super::Hint;
+use crate::HeapCell;
 use crate::{BigInt, Gc, JsResult, JsString, Kind, Known, Name, Object, Value, Vm};
 use std::cmp::Ordering;
 
@@ -183,6 +184,18 @@ impl Object {
     /// Whether `prototype` is on this object's prototype chain.
     #[inline]
     pub fn inherits_from(&self, vm: &Vm, prototype: Gc<Object>) -> JsResult<bool> {
+        let mut last = self.gc();
+        for object in self.chain(vm).skip(1) {
+            if object == prototype {
+                return Ok(true);
+            }
+            last = object;
+        }
+        if last.kind().is_proxy() { last.inherits_through_proxies(vm, prototype) } else { Ok(false) }
+    }
+
+    #[cold]
+    fn inherits_through_proxies(&self, vm: &Vm, prototype: Gc<Object>) -> JsResult<bool> {
         let mut next = self.get_prototype(vm)?;
         for _ in 0..Vm::MAX_PROTOTYPE_STEPS {
             match next {

@@ -85,7 +85,11 @@ impl Builder<'_> {
                     self.vm.shape(case.shape).field_count().max(self.vm.shape(case.shape).in_object())
                         > MAX_CLONED_FIELDS
                 }
-                Action::FunctionLength | Action::FunctionName | Action::SetArrayLength | Action::Generic => true,
+                Action::FunctionLength
+                | Action::FunctionName
+                | Action::SetArrayLength
+                | Action::ProxyGet
+                | Action::Generic => true,
                 _ => false,
             };
             is_partial |= is_slow;

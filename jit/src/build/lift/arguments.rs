@@ -109,7 +109,8 @@ impl Builder<'_> {
         Some(match self.pristine_arguments.get(&list)?.clone() {
             Actuals::Known(arguments) => self.call(function, Invocation { arguments: &arguments, ..call }),
             Actuals::Passed { start, count, skipped } => {
-                let result = self.emit(Op::CallForwarding { skipped }, &[function, call.this, start, count]);
+                let result =
+                    self.emit(Op::CallForwarding { skipped }, &[function, call.this, call.new_target, start, count]);
                 self.finish_call(result)
             }
         })

@@ -69,7 +69,22 @@ impl Builder<'_> {
         if let Some(arguments) = self.unpack(array) {
             return self.construct(site, callee, new_target, &arguments);
         }
-        let [body, site] = self.site_operands(site);
-        self.helper(Helper::ConstructWithArray, &[body, site, callee, new_target, array])
+        let generic = |b: &mut Self| {
+            let [body, site] = b.site_operands(site);
+            b.helper(Helper::ConstructWithArray, &[body, site, callee, new_target, array])
+        };
+        let Some(guess) = self.guess_callee(site, callee).filter(|_| self.is_pristine_rest(array)) else {
+            return generic(self);
+        };
+        let forward = |b: &mut Self| {
+            let callee = b.require_callee(guess);
+            if !callee.data().kind.is_constructor() {
+                return generic(b);
+            }
+            let call =
+                Invocation { this: b.create_this(callee, new_target), arguments: &[], new_target, frequency: 0.0 };
+            b.forward_arguments(callee.node(), array, call).unwrap_or_else(|| generic(b))
+        };
+        self.speculate(false, forward, generic)
     }
 }

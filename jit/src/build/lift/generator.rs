@@ -3,12 +3,14 @@
 //! A `Suspend` saves only the live registers, and the resumption takes them out again, so that a generator keeps nothing
 //! alive that its code can no longer read. Either tier, or the interpreter, may resume what another has suspended.
 
-use upshift_ignition::bytecode::{BytecodeOffset, Instr, Reg};
+use upshift_ignition::bytecode::{BytecodeOffset, Instr, Reg, ResumeMode};
 use upshift_ignition::runtime::Generator;
+use upshift_vm::Kind;
 
 use crate::build::Builder;
+use crate::build::inline::Invocation;
 use crate::helpers::Helper;
-use crate::ir::{Access, Class, Compare, NodeId, Op, Type};
+use crate::ir::{Access, Class, Compare, NodeId, Op, Reason, Type};
 
 impl Builder<'_> {
     /// The registers that a `Suspend` saves, for the bytecodes after it.
@@ -39,6 +41,20 @@ impl Builder<'_> {
         self.store(Access::RESUME_OFFSET, generator, offset);
         self.return_value(result);
         result
+    }
+
+    /// `generator.next(sent)`. One that is running or finished is left to the builtin.
+    pub fn generator_next(&mut self, generator: NodeId, sent: NodeId) -> NodeId {
+        self.require_kind(generator, Kind::Generator);
+        let state = self.load_int(Access::RESUME_OFFSET, generator);
+        let finished = self.int(Generator::FINISHED as i32);
+        self.require_ints(state, Compare::Below, finished, Reason::Declined);
+        let mode = self.int(ResumeMode::Next as i32);
+        self.store(Access::RESUME_MODE, generator, mode);
+        self.store(Access::SENT, generator, sent);
+        let function = self.load(Access::GENERATOR_FUNCTION, generator, Type::FUNCTION);
+        let call = Invocation { this: self.undefined(), arguments: &[], new_target: generator, frequency: 0.0 };
+        self.plain_call(function, call)
     }
 
     pub fn enter_generator(&mut self) {

@@ -107,6 +107,9 @@ impl Builder<'_> {
                 self.require_no_inherited_elements(this);
                 self.push(this, value)
             }
+            (Known::ArrayPush, values @ [_, _, ..]) if values.len() <= 4 => {
+                self.attempt(|b| b.push_all(this, values), |b| b.plain_call(callee, call))
+            }
             (Known::ArrayPop, []) => self.array_pop(this),
             (Known::ArrayShift, []) => self.array_shift(this),
             (Known::ArrayAt, &[index]) => self.array_at(this, index),
@@ -121,6 +124,7 @@ impl Builder<'_> {
                 return self.apply(function, list, Invocation { this, ..call });
             }
 
+            (Known::GeneratorNext, sent) => self.generator_next(this, *sent.first().unwrap_or(&undefined)),
             (Known::FunctionCall, arguments) => {
                 self.require_type(this, Type::FUNCTION);
                 let (&receiver, arguments) = arguments.split_first().unwrap_or((&undefined, &[]));

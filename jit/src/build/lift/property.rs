@@ -126,7 +126,11 @@ impl<'a> Builder<'a> {
                 value
             }
             Action::StoreCell(cell) => self.store_cell(cell, key, value),
-            Action::FunctionLength | Action::FunctionName | Action::SetArrayLength | Action::Generic => {
+            Action::FunctionLength
+            | Action::FunctionName
+            | Action::SetArrayLength
+            | Action::ProxyGet
+            | Action::Generic => {
                 unreachable!("a plan has no such case")
             }
         }

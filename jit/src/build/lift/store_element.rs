@@ -7,7 +7,7 @@ use upshift_vm::{ElementsKind, JsArray, Kind, Value};
 use crate::build::Builder;
 use crate::build::guards::{Indexed, Receiver};
 use crate::helpers::Helper;
-use crate::ir::{Access, Compare, IntOp, NodeId, Op, Reason, Type};
+use crate::ir::{Access, Class, Compare, IntOp, NodeId, Op, Reason, Type};
 
 /// The kinds of elements, holes aside.
 const ALL_KINDS: [ElementsKind; 3] = [ElementsKind::VALUES, ElementsKind::INT32, ElementsKind::DOUBLE];
@@ -191,6 +191,25 @@ impl Builder<'_> {
         self.lengthened_arrays.insert(array);
         self.put_element(array, length, value, &ALL_KINDS);
         self.emit(Op::Int(IntOp::Add), &[length, one])
+    }
+
+    /// Likewise for several values, if the array has room for them and need not widen.
+    pub fn push_all(&mut self, array: NodeId, values: &[NodeId]) -> NodeId {
+        self.require_no_inherited_elements(array);
+        self.lengthened_arrays.insert(array);
+        let fitted = |&value: &NodeId| self.require_fits(array, value, &ALL_KINDS, ElementsKind::HOLEY);
+        let fitted: Vec<_> = values.iter().map(fitted).collect();
+        let length = self.load_int(Access::ARRAY_LENGTH, array);
+        let count = self.int(values.len() as i32);
+        let longer = self.emit(Op::Int(IntOp::Add), &[length, count]);
+        let elements = self.load(Access::ELEMENTS, array, Type::INTERNAL);
+        let capacity = self.load_int(Access::CAPACITY, elements);
+        self.require_ints(longer, Compare::BelowOrEqual, capacity, Reason::OutOfBounds);
+        for (nth, element) in fitted.into_iter().enumerate() {
+            self.emit(Op::Store(Access::value(nth, Class::ELEMENT)), &[element, elements, length]);
+        }
+        self.store(Access::ARRAY_LENGTH, array, longer);
+        longer
     }
 
     pub fn append_element(&mut self, array: NodeId, value: NodeId) {
