@@ -69,6 +69,9 @@ impl Builder<'_> {
         if let Some(arguments) = self.unpack(array) {
             return self.construct(site, callee, new_target, &arguments);
         }
+        if self.call_frequency(site).is_none() {
+            return callee;
+        }
         let generic = |b: &mut Self| {
             let [body, site] = b.site_operands(site);
             b.helper(Helper::ConstructWithArray, &[body, site, callee, new_target, array])
