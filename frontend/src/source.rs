@@ -33,6 +33,7 @@ pub enum Text<'a> {
 impl<'a> Text<'a> {
     pub const EMPTY: Text<'static> = Text::Latin1(&[]);
 
+    #[inline(always)]
     pub fn len(self) -> usize {
         match self {
             Text::Latin1(units) => units.len(),
@@ -40,10 +41,12 @@ impl<'a> Text<'a> {
         }
     }
 
+    #[inline(always)]
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }
 
+    #[inline]
     pub fn units(self) -> impl Iterator<Item = u16> + 'a {
         let (narrow, wide): (&[u8], &[u16]) = match self {
             Text::Latin1(units) => (units, &[]),

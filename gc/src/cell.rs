@@ -58,6 +58,11 @@ impl Header {
         Self::bits(word, kind, 0, cell_size(size_bytes))
     }
 
+    /// The same for a fresh young data cell.
+    pub const fn young_data_bits(word: u32, kind: u8, size_bytes: usize) -> u64 {
+        Self::bits(word, kind, Self::DATA, cell_size(size_bytes))
+    }
+
     /// The same for a fresh old pointer cell.
     pub const fn old_bits(word: u32, kind: u8, size_bytes: usize) -> u64 {
         Self::bits(word, kind, Self::OLD | Self::NEEDS_BARRIER, cell_size(size_bytes))

@@ -5,6 +5,7 @@
 //! | `value`, `heap` | NaN-boxed words; typed cells, and **the rooting rule**: read that page first |
 //! | `string`, `key`, `names`, `bigint`, `number` | primitives and property keys |
 //! | `object` | shapes, dictionaries, elements, the internal methods |
+//! | `collection` | the table of Map and Set, and its iterators |
 //! | `function`, `frame`, `native_frame`, `code`, `tier` | the calling convention, the chain of frames, native code |
 //! | `ops`, `errors`, `stack_trace` | conversions, operators, iteration; throwing |
 //! | `promise` | promises, `await` and the queue of microtasks |
@@ -18,6 +19,7 @@
 
 mod bigint;
 mod code;
+pub mod collection;
 mod describe;
 mod engine;
 mod errors;
@@ -59,7 +61,7 @@ pub use object::*;
 pub use ops::*;
 pub use promise::{Capability, Continuation, Promise, PromiseData, Settled};
 pub use realm::{Base, CommonShape, Intrinsic, IntrinsicSpec, Library, Member, MemberValue, Protector, Realm};
-pub use string::{JsString, StringBuilder, Text, same_text};
+pub use string::{JsString, ShortText, StringBuilder, StringIterator, Text, same_text};
 pub use tier::{PerTier, Tier};
 pub use value::{JsResult, Throw, Value};
 pub use watch::{FieldType, LazyWatch, PropertyCell, Watch};

@@ -209,7 +209,7 @@ impl PropertyCell {
 
     /// Records that the property now holds `value` too.
     #[inline]
-    pub(crate) fn admit(&self, vm: &Vm, key: crate::PropertyKey, value: Value) {
+    pub fn admit(&self, vm: &Vm, key: crate::PropertyKey, value: Value) {
         if !self.field_type().admits(value) {
             self.field_type.set(self.field_type().widened(value));
             self.contents.fire(vm, &|| format!("`{key}` now holds {}", value.describe_type()));

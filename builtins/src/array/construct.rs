@@ -51,8 +51,13 @@ pub(super) fn construct_or_create(vm: &Vm, constructor: Value, length: Option<u6
 
 /// `%TryCopyArray(constructor, items)`: the result of `Array.from(items)` if that is a plain copy, or `undefined`.
 pub(super) fn try_copy(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let plain = args.get(0) == vm.intrinsic(Intrinsic::Array).into() && args.get(1).as_plainly_iterable(vm).is_some();
-    let source = Readable::of(vm, args.get(1)).filter(|_| plain);
+    if args.get(0) != vm.intrinsic(Intrinsic::Array).into() {
+        return Ok(Value::UNDEFINED);
+    }
+    if let Some(list) = args.get(1).list_at_once(vm) {
+        return Ok(list.into());
+    }
+    let source = Readable::of(vm, args.get(1)).filter(|_| args.get(1).as_plainly_iterable(vm).is_some());
     Ok(source.map_or(Value::UNDEFINED, |source| source.filled_copy(vm).array.into()))
 }
 

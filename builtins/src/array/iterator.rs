@@ -1,17 +1,10 @@
 //! 23.1.5 Array Iterator Objects
 
 use std::cell::Cell;
+pub(crate) use upshift_vm::collection::Yields;
 use upshift_vm::{
     Args, Field, Gc, Instance, Intrinsic, JsArray, JsResult, Known, Object, Value, Vm, leaf, trace_fields,
 };
-
-/// What an iterator over an array or a collection gives.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Yields {
-    Keys,
-    Values,
-    Entries,
-}
 
 struct ArrayIterator {
     /// Nothing, once the iterator is done.

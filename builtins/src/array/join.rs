@@ -4,7 +4,8 @@ use super::dense::Readable;
 use super::this_and_length;
 use std::cell::RefCell;
 use upshift_vm::{
-    Args, Field, Gc, Intrinsic, JsResult, JsString, Name, Object, StringBuilder, Text, Value, Vm, number, trace_fields,
+    Args, ElementsKind, Field, Gc, Intrinsic, JsResult, JsString, Name, Object, StringBuilder, Text, Value, Vm,
+    trace_fields,
 };
 
 /// Engine state: the objects that are being joined. As in other engines, one that contains itself adds nothing there.
@@ -30,7 +31,7 @@ fn join_with(
         return Err(vm.string_too_long());
     }
     joining.borrow_mut().push(Field::new(object));
-    let mut text = StringBuilder::new();
+    let mut text = StringBuilder::reusing(vm);
     let outcome = (0..length).try_for_each(|index| {
         if index > 0 {
             text.push_text(separator);
@@ -45,29 +46,38 @@ fn join_with(
     outcome.and_then(|()| text.finish(vm)).map(Value::from)
 }
 
-#[inline]
+#[inline(always)]
 fn push_value(vm: &Vm, text: &mut StringBuilder, value: Value) -> JsResult<()> {
-    match value.as_number() {
-        Some(number) => text.push_text(Text::Latin1(number::to_string(number, &mut Default::default()).as_bytes())),
-        None => text.push(vm, value.to_js_string(vm)?),
+    if value.is_number() {
+        text.push_number(value);
+    } else {
+        text.push(vm, value.to_js_string(vm)?);
     }
     Ok(())
 }
 
 /// The steps of `join` that arrays and typed arrays share.
 pub(crate) fn join_elements(vm: &Vm, object: Gc<Object>, length: u64, separator: Value) -> JsResult {
-    let separator = match separator {
-        Value::UNDEFINED => Text::Latin1(b","),
-        _ => separator.to_js_string(vm)?.text(vm),
+    let separator =
+        separator.defined().map_or(Ok(vm.char_string(b','.into())), |separator| separator.to_js_string(vm))?;
+    let has_only_primitives = |dense: &Readable| {
+        !dense.kind().contains(ElementsKind::ANY) || !dense.values().iter().any(|value| value.is_object())
     };
-    let primitives = |dense: &Readable| !dense.values().iter().any(|value| value.is_object());
-    let Some(dense) = Readable::with_length(vm, object, length).filter(primitives) else {
-        return join_with(vm, object, length, separator, Ok);
+    let Some(dense) = Readable::with_length(vm, object, length).filter(has_only_primitives) else {
+        return join_with(vm, object, length, separator.text(vm), Ok);
     };
-    let mut text = StringBuilder::new();
+    if let &[only] = dense.values()
+        && only.is_string()
+    {
+        return Ok(only);
+    }
+    let mut text = StringBuilder::reusing(vm);
+    let short_separator = separator.as_short();
     for (index, &element) in dense.values().iter().enumerate() {
-        if index > 0 && !separator.is_empty() {
-            text.push_text(separator);
+        match short_separator {
+            _ if index == 0 => {}
+            Some(short) => text.push_short(short),
+            None => text.push(vm, separator),
         }
         if !element.is_nullish() && !element.is_hole() {
             push_value(vm, &mut text, element)?;

@@ -1,11 +1,11 @@
 //! 24.1 Map Objects
 
-use super::table::{MapTable, canonical};
-use super::{CALLBACKS, add_entries, iterator};
-use crate::array::Yields;
+use super::fill::add_entries;
+use super::{CALLBACKS, construct, iterator, known, this_table};
+use upshift_vm::collection::{MapTable, Method, Yields, canonical};
 use upshift_vm::{
-    Args, Base, Gc, Instance, Intrinsic, IntrinsicSpec, JsArray, JsResult, Known, Member, MemberValue, Name, Native,
-    Value, Vm, leaf,
+    Args, Base, Gc, Instance, Intrinsic, IntrinsicSpec, JsArray, JsResult, Known, Leaf, Member, MemberValue, Name,
+    Native, Value, Vm, leaf,
 };
 
 pub(super) const CONSTRUCTOR: IntrinsicSpec = IntrinsicSpec {
@@ -25,50 +25,48 @@ pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
         Member::method("clear", 0, clear),
         Member::intrinsic("constructor", Intrinsic::Map),
         Member::known("delete", 1, delete, DELETE),
-        Member::method("entries", 0, |vm, args| iterator::create::<2>(vm, args, Yields::Entries)),
+        iterator::method::<2>(Yields::Entries),
         Member::script("forEach", 1, CALLBACKS, "MapForEach"),
         Member::known("get", 1, |vm, args| Ok(this(vm, args)?.get(vm, args.get(0)).unwrap_or_default()), GET),
         Member::method("getOrInsert", 2, get_or_insert),
         Member::method("getOrInsertComputed", 2, get_or_insert_computed),
         Member::known("has", 1, |vm, args| Ok(this(vm, args)?.has(vm, args.get(0)).into()), HAS),
-        Member::method("keys", 0, |vm, args| iterator::create::<2>(vm, args, Yields::Keys)),
-        Member::known("set", 2, set, SET),
-        Member::known_getter("get size", |vm, args| Ok(this(vm, args)?.size().into()), SIZE),
-        Member::method("values", 0, |vm, args| iterator::create::<2>(vm, args, Yields::Values)),
+        iterator::method::<2>(Yields::Keys),
+        Member::known("set", 2, set, Known::Leaf(&SET)),
+        Member::known_getter("get size", |vm, args| Ok(this(vm, args)?.size().into()), known::<2>(Method::Size)),
+        iterator::method::<2>(Yields::Values),
         Member::new("", MemberValue::Alias(Intrinsic::MapPrototype, "entries")).symbol(Name::SymbolIterator),
         Member::string_tag("Map"),
     ],
 };
 
-const GET: Known =
-    leaf!(ANY, |vm, this, key, _| Some(this.as_instance::<MapTable>()?.get(vm, key).unwrap_or_default()));
-const SIZE: Known = leaf!(INT32, |_, this, _, _| Some(this.as_instance::<MapTable>()?.size().into()));
+const GET: Known = leaf!(ANY, |vm, this, key, _| Some(MapTable::of(this)?.get(vm, key).unwrap_or_default()));
 const DELETE: Known =
-    leaf!(BOOLEAN, mut |vm, this, key, _| Some(MapTable::delete(&*this.as_instance()?, vm, key).into()));
-const HAS: Known = leaf!(BOOLEAN, |vm, this, key, _| Some(this.as_instance::<MapTable>()?.has(vm, key).into()));
-const SET: Known =
-    leaf!(OBJECT, mut |vm, this, key, value| MapTable::try_set(&*this.as_instance()?, vm, key, value).then_some(this));
+    leaf!(BOOLEAN, mut |vm, this, key, _| Some(MapTable::delete(&*MapTable::of(this)?, vm, key).into()));
+const HAS: Known = leaf!(BOOLEAN, |vm, this, key, _| Some(MapTable::of(this)?.has(vm, key).into()));
+/// A static, since its address is compared.
+pub(super) static SET: Leaf =
+    *leaf!(OBJECT, mut |vm, this, key, value| MapTable::try_set(&*MapTable::of(this)?, vm, key, value).then_some(this))
+        .leaf();
 
 #[inline]
 fn this(vm: &Vm, args: &Args<'_>) -> JsResult<Gc<Instance<MapTable>>> {
-    args.this_instance(vm)
+    this_table(vm, args)
 }
 
 /// 24.1.1.1 Map ( \[ iterable ] )
 fn map(vm: &Vm, args: &Args<'_>) -> JsResult {
-    args.expect_new(vm)?;
-    let map = Instance::new(vm, args.new_prototype(vm, Intrinsic::MapPrototype)?, MapTable::new(vm));
-    add_entries(vm, map.object(), args.get(0))
+    add_entries(vm, construct::<2>(vm, args, Intrinsic::MapPrototype)?.object(), args.get(0))
 }
 
 /// `%CreateMap()`
 pub(super) fn create(vm: &Vm, _: &Args<'_>) -> JsResult {
-    Ok(Instance::new(vm, vm.intrinsic(Intrinsic::MapPrototype), MapTable::new(vm)).into())
+    Ok(MapTable::create(vm).into())
 }
 
 /// `%MapGroup(map, key)`: the array under `key`, which is added if it is missing.
 pub(super) fn group(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let map = args.get(0).as_instance().ok_or_else(|| args.incompatible_receiver(vm))?;
+    let map = MapTable::of(args.get(0)).ok_or_else(|| args.incompatible_receiver(vm))?;
     get_or_insert_with(vm, map, args.get(1), || Ok(JsArray::new(vm).into()))
 }
 

@@ -2,23 +2,26 @@
 //!
 //! | file | its job |
 //! | --- | --- |
-//! | `table`, `weak_table` | the hash tables: one keeps the order of insertion, the other holds ephemerons |
-//! | `map`, `set`, `iterator` | Map and Set, and the iterators that they share |
+//! | `map`, `set`, `iterator` | Map and Set, and the iterators that they share; `vm::collection` has their tables |
+//! | `fill` | what the constructors do with an iterable |
+//! | `weak_table` | a hash table of ephemerons |
 //! | `weak`, `lifetime` | WeakMap and WeakSet; WeakRef and FinalizationRegistry |
 
+mod fill;
 mod iterator;
 mod lifetime;
 mod map;
 mod set;
-mod table;
 mod weak;
 mod weak_table;
 
 pub use iterator::copy_iterator;
 pub use lifetime::{clean_up_registries, clear_kept_objects};
-pub use table::{Cursor, MapTable, OrderedTable, SetTable};
+pub use upshift_vm::collection::{Cursor, MapTable, OrderedTable, SetTable};
 
-use upshift_vm::{Gc, IntrinsicSpec, JsResult, Known, Member, Name, Object, Value, Vm, leaf};
+use iterator::known;
+use upshift_vm::collection::Method;
+use upshift_vm::{Args, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Member, Vm};
 
 const CALLBACKS: &str = include_str!("callbacks.js");
 
@@ -40,53 +43,29 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
 ];
 
 pub static NAMED: &[Member] = &[
-    Member::method("MapCursor", 1, iterator::for_each_cursor::<2>),
-    Member::known("MapCursorNextKey", 1, |vm, args| Ok(iterator::next_key::<2>(vm, args.get(0))), MAP_NEXT_KEY),
-    Member::known("MapCursorValue", 1, |_, args| Ok(iterator::current_value(args.get(0))), CURRENT_VALUE),
-    Member::method("SetCursor", 1, iterator::for_each_cursor::<1>),
-    Member::known("SetCursorNextKey", 1, |vm, args| Ok(iterator::next_key::<1>(vm, args.get(0))), SET_NEXT_KEY),
+    Member::known("MapCursor", 1, iterator::for_each_cursor::<2>, known::<2>(Method::Cursor)),
+    Member::known("MapCursorNextKey", 1, iterator::next_key::<2>, known::<2>(Method::CursorNextKey)),
+    Member::known("MapCursorValue", 1, iterator::current_value, known::<2>(Method::CursorValue)),
+    Member::known("SetCursor", 1, iterator::for_each_cursor::<1>, known::<1>(Method::Cursor)),
+    Member::known("SetCursorNextKey", 1, iterator::next_key::<1>, known::<1>(Method::CursorNextKey)),
     Member::method("CreateMap", 0, map::create),
     Member::method("MapGroup", 2, map::group),
 ];
 
-const MAP_NEXT_KEY: Known = leaf!(ANY, mut |vm, _, cursor, _| Some(iterator::next_key::<2>(vm, cursor)));
-const SET_NEXT_KEY: Known = leaf!(ANY, mut |vm, _, cursor, _| Some(iterator::next_key::<1>(vm, cursor)));
-const CURRENT_VALUE: Known = leaf!(ANY, |_, _, cursor, _| Some(iterator::current_value(cursor)));
+type Table<const WIDTH: usize> = Gc<Instance<OrderedTable<WIDTH>>>;
 
-/// The end of the constructors of Map and WeakMap, with 24.1.1.2 AddEntriesFromIterable.
-fn add_entries(vm: &Vm, map: Gc<Object>, iterable: Value) -> JsResult {
-    if !iterable.is_nullish() {
-        let adder = map.get(vm, vm.name(Name::set))?.expect_function(vm)?;
-        vm.iterate(iterable, |entry| {
-            let not_entry = || vm.type_error(format_args!("Iterator value {entry:?} is not an entry object"));
-            let entry = entry.as_object().ok_or_else(not_entry)?;
-            adder.call(vm, map.into(), &[entry.get_index(vm, 0)?, entry.get_index(vm, 1)?]).map(drop)
-        })?;
-    }
-    Ok(map.into())
-}
-
-/// The end of the constructors of Set and WeakSet.
-fn add_values(vm: &Vm, set: Gc<Object>, iterable: Value) -> JsResult {
-    if !iterable.is_nullish() {
-        let adder = set.get(vm, vm.name(Name::add))?.expect_function(vm)?;
-        vm.iterate(iterable, |value| adder.call(vm, set.into(), &[value]).map(drop))?;
-    }
-    Ok(set.into())
-}
-
-/// Spreads `bits` over a hash. The engine's address is the seed, so that no program can choose keys that collide.
+/// RequireInternalSlot, of `this`.
 #[inline(always)]
-fn mix(vm: &Vm, bits: u64) -> u32 {
-    const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
-    let product = u128::from(bits ^ std::ptr::from_ref(vm) as u64) * u128::from(MULTIPLIER);
-    ((product as u64 ^ (product >> 64) as u64).wrapping_mul(MULTIPLIER) >> 32) as u32
+fn this_table<const WIDTH: usize>(vm: &Vm, args: &Args<'_>) -> JsResult<Table<WIDTH>> {
+    OrderedTable::of(args.this).ok_or_else(|| args.incompatible_receiver(vm))
 }
 
-/// A hash of a key that is compared by its bits. An object gets one only if `assign`: without one, it is in no table.
+/// The first steps of the constructors of Map and Set.
 #[inline(always)]
-fn identity_hash(vm: &Vm, key: Value, assign: bool) -> Option<u32> {
-    // Symbols never move.
-    let Some(object) = key.as_object() else { return Some(mix(vm, key.bits())) };
-    Some(mix(vm, if assign { object.identity_hash(vm) } else { object.existing_identity_hash()? }.into()))
+fn construct<const WIDTH: usize>(vm: &Vm, args: &Args<'_>, prototype: Intrinsic) -> JsResult<Table<WIDTH>> {
+    if args.new_target == args.callee.into() {
+        return Ok(OrderedTable::create(vm));
+    }
+    args.expect_new(vm)?;
+    Ok(OrderedTable::with_prototype(vm, args.new_prototype(vm, prototype)?))
 }

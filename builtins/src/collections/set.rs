@@ -1,11 +1,11 @@
 //! 24.2 Set Objects
 
-use super::table::{Cursor, SetTable};
-use super::{CALLBACKS, add_values, iterator};
-use crate::array::Yields;
+use super::fill::add_values;
+use super::{CALLBACKS, construct, iterator, known, this_table};
+use upshift_vm::collection::{Cursor, Method, SetTable, Yields};
 use upshift_vm::{
-    Args, Base, Function, Gc, Instance, Intrinsic, IntrinsicSpec, IteratorRecord, JsResult, Known, Member, MemberValue,
-    Name, Native, Value, Vm, leaf,
+    Args, Base, Function, Gc, Instance, Intrinsic, IntrinsicSpec, IteratorRecord, JsResult, Known, Leaf, Member,
+    MemberValue, Name, Native, Value, Vm, leaf,
 };
 
 type Set = Gc<Instance<SetTable>>;
@@ -16,23 +16,29 @@ pub(super) const CONSTRUCTOR: IntrinsicSpec = IntrinsicSpec {
     members: &[Member::prototype(Intrinsic::SetPrototype), Member::species()],
 };
 
-const SIZE: Known = leaf!(INT32, |_, this, _, _| Some(this.as_instance::<SetTable>()?.size().into()));
 const DELETE: Known =
-    leaf!(BOOLEAN, mut |vm, this, key, _| Some(SetTable::delete(&*this.as_instance()?, vm, key).into()));
-const HAS: Known = leaf!(BOOLEAN, |vm, this, key, _| Some(this.as_instance::<SetTable>()?.has(vm, key).into()));
-const ADD: Known =
-    leaf!(OBJECT, mut |vm, this, key, _| SetTable::try_set(&*this.as_instance()?, vm, key, key).then_some(this));
+    leaf!(BOOLEAN, mut |vm, this, key, _| Some(SetTable::delete(&*SetTable::of(this)?, vm, key).into()));
+const HAS: Known = leaf!(BOOLEAN, |vm, this, key, _| Some(SetTable::of(this)?.has(vm, key).into()));
+/// A static, since its address is compared.
+pub(super) static ADD: Leaf =
+    *leaf!(OBJECT, mut |vm, this, key, _| SetTable::try_set(&*SetTable::of(this)?, vm, key, key).then_some(this))
+        .leaf();
 
 pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
     id: Intrinsic::SetPrototype,
     base: Base::Object(Some(Intrinsic::ObjectPrototype)),
     members: &[
-        Member::known("add", 1, |vm, args| add(vm, this(vm, args)?, args.get(0)).map(|()| args.this), ADD),
+        Member::known(
+            "add",
+            1,
+            |vm, args| add(vm, this(vm, args)?, args.get(0)).map(|()| args.this),
+            Known::Leaf(&ADD),
+        ),
         Member::method("clear", 0, clear),
         Member::intrinsic("constructor", Intrinsic::Set),
         Member::known("delete", 1, delete, DELETE),
         Member::method("difference", 1, difference),
-        Member::method("entries", 0, |vm, args| iterator::create::<1>(vm, args, Yields::Entries)),
+        iterator::method::<1>(Yields::Entries),
         Member::script("forEach", 1, CALLBACKS, "SetForEach"),
         Member::known("has", 1, |vm, args| Ok(this(vm, args)?.has(vm, args.get(0)).into()), HAS),
         Member::method("intersection", 1, intersection),
@@ -40,10 +46,10 @@ pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
         Member::method("isSubsetOf", 1, is_subset_of),
         Member::method("isSupersetOf", 1, is_superset_of),
         Member::new("keys", MemberValue::Alias(Intrinsic::SetPrototype, "values")),
-        Member::known_getter("get size", |vm, args| Ok(this(vm, args)?.size().into()), SIZE),
+        Member::known_getter("get size", |vm, args| Ok(this(vm, args)?.size().into()), known::<1>(Method::Size)),
         Member::method("symmetricDifference", 1, symmetric_difference),
         Member::method("union", 1, union),
-        Member::method("values", 0, |vm, args| iterator::create::<1>(vm, args, Yields::Values)),
+        iterator::method::<1>(Yields::Values),
         Member::new("", MemberValue::Alias(Intrinsic::SetPrototype, "values")).symbol(Name::SymbolIterator),
         Member::string_tag("Set"),
     ],
@@ -51,7 +57,7 @@ pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
 
 #[inline]
 fn this(vm: &Vm, args: &Args<'_>) -> JsResult<Set> {
-    args.this_instance(vm)
+    this_table(vm, args)
 }
 
 #[inline]
@@ -59,12 +65,8 @@ fn add(vm: &Vm, set: Set, value: Value) -> JsResult<()> {
     SetTable::set(&set, vm, value, value)
 }
 
-fn create(vm: &Vm) -> Set {
-    Instance::new(vm, vm.intrinsic(Intrinsic::SetPrototype), SetTable::new(vm))
-}
-
 fn copy_of(vm: &Vm, set: Set) -> Set {
-    let copy = create(vm);
+    let copy = SetTable::create(vm);
     SetTable::copy_from(&copy, vm, &set);
     copy
 }
@@ -89,18 +91,28 @@ impl SetRecord {
         if !object.is_object() {
             return Err(vm.type_error(format_args!("{object:?} is not a set-like object")));
         }
-        let size = object.get(vm, vm.name(Name::size))?.to_number(vm)?;
+        let size = object.get_cached(vm, vm.name(Name::size))?.to_number(vm)?;
         if size.is_nan() {
             return Err(vm.type_error("The size of a set-like object must be a number"));
         }
         if size <= -1.0 {
             return Err(vm.range_error("The size of a set-like object must not be negative"));
         }
-        let method = |key| object.get(vm, key)?.expect_function(vm);
-        Ok(SetRecord { object, size: size as usize, has: method(vm.name(Name::has))?, keys: method(vm.key("keys"))? })
+        let method = |key| object.get_cached(vm, key)?.expect_function(vm);
+        Ok(SetRecord {
+            object,
+            size: size as usize,
+            has: method(vm.name(Name::has))?,
+            keys: method(vm.name(Name::keys))?,
+        })
     }
 
     fn has(&self, vm: &Vm, value: Value) -> JsResult<bool> {
+        if let Some(Known::Leaf(leaf)) = self.has.data().known()
+            && let Some(answer) = (leaf.call)(vm, self.object, value, Value::UNDEFINED)
+        {
+            return Ok(answer.to_boolean());
+        }
         Ok(self.has.call(vm, self.object, &[value])?.to_boolean())
     }
 
@@ -136,9 +148,7 @@ fn operands(vm: &Vm, args: &Args<'_>) -> JsResult<(Set, SetRecord)> {
 
 /// 24.2.2.1 Set ( \[ iterable ] )
 fn set(vm: &Vm, args: &Args<'_>) -> JsResult {
-    args.expect_new(vm)?;
-    let set = Instance::new(vm, args.new_prototype(vm, Intrinsic::SetPrototype)?, SetTable::new(vm));
-    add_values(vm, set.object(), args.get(0))
+    add_values(vm, construct::<1>(vm, args, Intrinsic::SetPrototype)?.object(), args.get(0))
 }
 
 /// 24.2.4.2 Set.prototype.clear ( )
@@ -171,7 +181,7 @@ fn difference(vm: &Vm, args: &Args<'_>) -> JsResult {
 /// 24.2.4.9 Set.prototype.intersection ( other )
 fn intersection(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (set, other) = operands(vm, args)?;
-    let result = create(vm);
+    let result = SetTable::create(vm);
     let add_if = |value, common| if common { add(vm, result, value) } else { Ok(()) };
     if set.size() <= other.size {
         values(vm, set).try_for_each(|value| add_if(value, other.has(vm, value)?))?;

@@ -1,7 +1,7 @@
 //! 24.3 WeakMap Objects, and 24.4 WeakSet Objects
 
+use super::fill::{add_entries, add_values};
 use super::weak_table::{WeakTable, can_be_held_weakly};
-use super::{add_entries, add_values};
 use upshift_vm::{
     Args, Base, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Known, Member, Native, Value, Vm, leaf, trace_fields,
 };

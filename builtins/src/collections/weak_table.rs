@@ -4,13 +4,15 @@
 //! dead entry to the hole, which is also what a deleted one leaves. A scavenge visits only the entries that may hold a young
 //! cell, so it costs nothing for a large table that has settled.
 
-use super::mix;
 use smallvec::SmallVec;
 use std::cell::{Cell, RefCell};
+use upshift_vm::collection::mix;
 use upshift_vm::{Field, HeapCell, Trace, Tracer, Value, Vm};
 
-/// A table of this many slots may be full, and is traced whole.
+/// A table of this many slots may be full.
 const FEW: usize = 4;
+/// The next size, up to which a table is traced whole.
+const SMALL: usize = 32;
 /// This many objects that were numbered one after another get slots side by side. Programs tend to come back to
 /// objects in the same order, so that a large table then misses the processor's cache far less often.
 const RUN: u32 = 32;
@@ -56,7 +58,7 @@ impl Trace for WeakTable {
         let slots = self.slots.borrow();
         let is_major = tracer.is_major();
         let mut visit = |slot: &Slot| tracer.visit_ephemeron(slot.key.raw(), slot.value.raw(), Value::HOLE.bits());
-        if is_major || slots.len() == FEW {
+        if is_major || slots.len() <= SMALL {
             return slots.iter().filter(|slot| slot.is_live()).for_each(visit);
         }
         self.recent.borrow_mut().retain(|&position| {
@@ -88,21 +90,30 @@ fn probe(slots: &[Slot], hash: u32) -> impl Iterator<Item = usize> {
     (0..slots.len()).map(move |step| (hash as usize + step * (RUN as usize + 1)) & (slots.len() - 1))
 }
 
+#[inline(always)]
+fn find_in(slots: &[Slot], key: Value, hash: u32) -> Option<usize> {
+    for position in probe(slots, hash) {
+        if slots[position].key.get()? == key {
+            return Some(position);
+        }
+    }
+    None
+}
+
 impl WeakTable {
     #[inline]
     fn find(&self, key: Value, hash: u32) -> Option<usize> {
-        let slots = self.slots.borrow();
-        let mut taken = probe(&slots, hash).take_while(|&position| slots[position].key.get().is_some());
-        taken.find(|&position| slots[position].key.get() == Some(key))
+        find_in(&self.slots.borrow(), key, hash)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, vm: &Vm, key: Value) -> Option<Value> {
-        let position = self.find(key, hash_of(vm, key, false)?)?;
-        Some(self.slots.borrow()[position].value.get())
+        // SAFETY: nothing here changes the table.
+        let slots: &[Slot] = unsafe { self.slots.try_borrow_unguarded() }.ok()?;
+        Some(slots[find_in(slots, key, hash_of(vm, key, false)?)?].value.get())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn has(&self, vm: &Vm, key: Value) -> bool {
         self.get(vm, key).is_some()
     }
@@ -142,15 +153,16 @@ impl WeakTable {
         slot.key.init(Some(key));
         slot.value.init(value);
         slot.hash.set(hash);
-        if slots.len() > FEW && slot.holds_young_cell() && !slot.is_recent.replace(true) {
+        if slots.len() > SMALL && slot.holds_young_cell() && !slot.is_recent.replace(true) {
             self.recent.borrow_mut().push(position);
         }
     }
 
     fn rebuild(&self, vm: &Vm) {
         let live = self.slots.borrow().iter().filter(|slot| slot.is_live()).count();
-        let capacity = (3 * live).next_power_of_two().max(4 * FEW);
-        let old = self.slots.replace(std::iter::repeat_with(Slot::default).take(capacity).collect());
+        let capacity = (3 * live).next_power_of_two().max(SMALL);
+        let slots: Vec<_> = (0..capacity).map(|_| Slot::default()).collect();
+        let old = self.slots.replace(SmallVec::from_vec(slots));
         vm.heap.add_external_bytes(capacity.saturating_sub(old.len()) * size_of::<Slot>());
         self.used.set(0);
         self.recent.borrow_mut().clear();

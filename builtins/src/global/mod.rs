@@ -23,9 +23,13 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
             Member::intrinsic("parseFloat", Intrinsic::ParseFloat),
             Member::intrinsic("parseInt", Intrinsic::ParseInt),
             Member::method("decodeURI", 1, |vm, args| escape::decode(vm, args.get(0), escape::RESERVED)),
-            Member::method("decodeURIComponent", 1, |vm, args| escape::decode(vm, args.get(0), b"")),
+            Member::method("decodeURIComponent", 1, |vm, args| {
+                escape::decode(vm, args.get(0), escape::Characters::NONE)
+            }),
             Member::method("encodeURI", 1, |vm, args| escape::encode(vm, args.get(0), escape::RESERVED)),
-            Member::method("encodeURIComponent", 1, |vm, args| escape::encode(vm, args.get(0), b"")),
+            Member::method("encodeURIComponent", 1, |vm, args| {
+                escape::encode(vm, args.get(0), escape::Characters::NONE)
+            }),
             Member::method("escape", 1, escape::escape),
             Member::method("unescape", 1, escape::unescape),
             Member::intrinsic("AggregateError", Intrinsic::AggregateError),

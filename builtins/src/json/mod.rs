@@ -1,14 +1,16 @@
 //! 25.5 The JSON Object
 
 mod parse;
+mod quote;
 mod revive;
 mod stringify;
+mod template;
 
 use crate::string::{TextOps, with_units};
 use parse::Parser;
 use upshift_vm::{
     Args, Attributes, Base, Field, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, JsString, Kind, Layout, Member,
-    Object, Shape, Value, Vm, trace_fields,
+    Object, PropertyKey, Shape, Value, Vm, trace_fields,
 };
 
 pub static INTRINSICS: &[IntrinsicSpec] = &[IntrinsicSpec {
@@ -58,6 +60,6 @@ fn raw_json(vm: &Vm, args: &Args<'_>) -> JsResult {
 /// The object that holds the outermost value, under the empty key, for a reviver or a replacer.
 fn root_holder(vm: &Vm, value: Value) -> Gc<Object> {
     let holder = Object::new(vm);
-    holder.put(vm, vm.key(""), value, Attributes::DEFAULT);
+    holder.put(vm, PropertyKey::from_string(vm, vm.empty_string()), value, Attributes::DEFAULT);
     holder
 }

@@ -1,19 +1,21 @@
 //! From JSON text to values.
 //!
-//! An object is made only when its last member has been read, with exactly the slots that it needs. Objects that
-//! begin with the same key usually go on alike, so the keys are first compared with the shape of the last such
-//! object: while they agree, nothing is hashed and no transition is looked up.
+//! An object is made only when its last member has been read, with exactly the slots that it needs. The objects under
+//! one key are usually alike, so the text is first compared with the [template](super::template) of the last of them:
+//! while they agree, nothing is hashed and no transition is looked up. Where they part, the keys so far name another
+//! template to go on with.
 
+use super::quote::plain_end;
+use super::template::{Member, Place, Template, Templates};
 use crate::string::Unit;
 use std::ops::Range;
 use upshift_vm::{
-    Attributes, Gc, Intrinsic, JsArray, JsResult, JsString, Layout, List, Object, PropertyKey, Shape, StringBuilder,
-    Text, Throw, Value, Vm, number, same_text,
+    Attributes, Gc, Intrinsic, JsArray, JsResult, JsString, Layout, List, Object, PropertyKey, Shape, ShortText,
+    StringBuilder, Text, Throw, Value, Vm, number, same_text,
 };
 
 /// An object with more members is taken for a hash map.
 const MAX_FAST_MEMBERS: usize = 128;
-const RECENT_SHAPES: usize = 32;
 
 /// Hears of each value as it is completed, so of a container after its contents.
 pub(super) trait Listener {
@@ -44,9 +46,10 @@ pub(super) struct Parser<'a, U, L> {
     position: usize,
     /// The contents of the containers that are open.
     values: List,
+    /// Only of the objects that have left their first template.
     keys: List<PropertyKey>,
-    /// By the hash of their first key.
-    recent_shapes: [Option<Gc<Shape>>; RECENT_SHAPES],
+    templates: &'a Templates,
+    object_prototype: Gc<Object>,
     /// The last string that had an escape.
     unescaped: StringBuilder,
     listener: &'a mut L,
@@ -57,11 +60,13 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
         let values = List::new(vm);
         let keys = List::new(vm);
         let unescaped = StringBuilder::new();
-        Parser { vm, units, position: 0, values, keys, recent_shapes: [None; _], unescaped, listener }
+        let templates = vm.state();
+        let object_prototype = vm.intrinsic(Intrinsic::ObjectPrototype);
+        Parser { vm, units, position: 0, values, keys, templates, object_prototype, unescaped, listener }
     }
 
     pub fn parse(mut self) -> JsResult {
-        let value = self.value()?;
+        let value = self.value(Place::default())?;
         self.skip_whitespace();
         if self.position < self.units.len() {
             return Err(self.error("Unexpected non-whitespace character after JSON"));
@@ -87,9 +92,11 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
 
     #[inline(always)]
     fn skip_whitespace(&mut self) {
-        while is_whitespace(self.peek().into()) {
-            self.position += 1;
+        let mut position = self.position;
+        while self.units.get(position).is_some_and(|unit| unit.get() <= 0x20 && is_whitespace(unit.get())) {
+            position += 1;
         }
+        self.position = position;
     }
 
     #[inline(always)]
@@ -122,7 +129,8 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
         }
     }
 
-    fn value(&mut self) -> JsResult {
+    #[inline(always)]
+    fn value(&mut self, place: Place) -> JsResult {
         self.skip_whitespace();
         let vm = self.vm;
         let start = self.position;
@@ -130,11 +138,11 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
         let value = match self.peek() {
             b'"' => {
                 self.position += 1;
-                JsString::new(vm, self.string()?).into()
+                self.string_value()?.into()
             }
             b'-' | b'0'..=b'9' => self.number()?,
-            b'{' => self.object()?,
-            b'[' => self.array()?,
+            b'{' => self.object(place)?,
+            b'[' => self.array(place)?,
             b't' => self.word(b"true", Value::TRUE)?,
             b'f' => self.word(b"false", Value::FALSE)?,
             b'n' => self.word(b"null", Value::NULL)?,
@@ -149,37 +157,46 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
         if word.iter().all(|&byte| self.eat(byte)) { Ok(value) } else { Err(self.unexpected()) }
     }
 
-    /// One digit or more. Their value is right if there are at most 19.
+    /// One digit or more, which go on those of `value`. The result is right if there are at most 19 in all.
     #[inline(always)]
-    fn digits(&mut self, problem: &str) -> JsResult<u64> {
+    fn digits(&mut self, mut value: u64, problem: &str) -> JsResult<u64> {
         let start = self.position;
-        let mut value = 0u64;
-        while let digit @ b'0'..=b'9' = self.peek() {
-            value = value.wrapping_mul(10).wrapping_add((digit - b'0').into());
-            self.position += 1;
+        let mut position = start;
+        while let Some(digit @ 0..10) = self.units.get(position).map(|unit| unit.get().wrapping_sub(b'0'.into())) {
+            value = value.wrapping_mul(10).wrapping_add(digit.into());
+            position += 1;
         }
-        if self.position == start { Err(self.error(problem)) } else { Ok(value) }
+        self.position = position;
+        if position == start { Err(self.error(problem)) } else { Ok(value) }
     }
 
     fn number(&mut self) -> JsResult {
-        /// An integer with this many digits is exact as a double.
+        /// An integer with this many digits is exact as a double, and so is its power of ten. Their quotient is then
+        /// rounded once.
         const EXACT_DIGITS: usize = 15;
+        const POWERS: [f64; EXACT_DIGITS] =
+            [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
         let start = self.position;
         let negative = self.eat(b'-');
-        let whole = if self.eat(b'0') { 0 } else { self.digits("No number after minus sign in JSON")? };
-        let whole_end = self.position;
+        let mut digits = if self.eat(b'0') { 0 } else { self.digits(0, "No number after minus sign in JSON")? };
         if self.peek().is_ascii_digit() {
             return Err(self.error("Unexpected number in JSON"));
         }
+        let mut decimals = 0;
         if self.eat(b'.') {
-            self.digits("Unterminated fractional number in JSON")?;
+            let point = self.position;
+            digits = self.digits(digits, "Unterminated fractional number in JSON")?;
+            decimals = self.position - point;
         }
         if self.eat(b'e') || self.eat(b'E') {
             _ = self.eat(b'+') || self.eat(b'-');
-            self.digits("Exponent part is missing a number in JSON")?;
-        }
-        if self.position == whole_end && whole_end - start <= EXACT_DIGITS {
-            return Ok(if negative { Value::number(-(whole as f64)) } else { whole.into() });
+            self.digits(0, "Exponent part is missing a number in JSON")?;
+        } else if self.position - start <= EXACT_DIGITS {
+            if decimals == 0 && !negative {
+                return Ok(digits.into());
+            }
+            let size = digits as i64 as f64 / POWERS[decimals];
+            return Ok(Value::number(if negative { -size } else { size }));
         }
         Ok(Value::number(match U::text(&self.units[start..self.position]) {
             Text::Latin1(units) => number::parse(units),
@@ -190,14 +207,27 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
     /// Passes the units that stand for themselves in a string.
     #[inline(always)]
     fn plain_units(&mut self) -> Text<'a> {
-        let rest = &self.units[self.position..];
-        let length = plain_length(rest);
-        self.position += length;
-        U::text(&rest[..length])
+        let start = self.position;
+        self.position = plain_end(self.units, start);
+        U::text(&self.units[start..self.position])
+    }
+
+    fn string_value(&mut self) -> JsResult<Gc<JsString>> {
+        let vm = self.vm;
+        let start = self.position;
+        let plain = self.plain_units();
+        if !self.eat(b'"') {
+            return Ok(JsString::new(vm, self.string_with_escapes(plain)?));
+        }
+        Ok(match U::text(self.units) {
+            Text::Latin1(units) if plain.len() <= ShortText::MAX_LENGTH => {
+                ShortText::within(units, start..start + plain.len()).to_js_string(vm)
+            }
+            _ => JsString::new(vm, plain),
+        })
     }
 
     /// What follows an opening quote.
-    #[inline(always)]
     fn string(&mut self) -> JsResult<Text<'_>> {
         let plain = self.plain_units();
         if self.eat(b'"') { Ok(plain) } else { self.string_with_escapes(plain) }
@@ -241,7 +271,8 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
         Ok(byte.into())
     }
 
-    fn array(&mut self) -> JsResult {
+    #[inline(never)]
+    fn array(&mut self, place: Place) -> JsResult {
         let vm = self.vm;
         let first = self.values.len();
         vm.check_stack()?;
@@ -250,7 +281,7 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
             return Ok(JsArray::new(vm).into());
         }
         loop {
-            let value = self.value()?;
+            let value = self.value(place)?;
             self.values.push(vm, value);
             if !self.eat_token(b',') {
                 break;
@@ -262,63 +293,151 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
         Ok(array.into())
     }
 
-    fn object(&mut self) -> JsResult {
+    #[inline(never)]
+    fn object(&mut self, place: Place) -> JsResult {
         let vm = self.vm;
-        let first_key = self.keys.len();
         let first_value = self.values.len();
         vm.check_stack()?;
         self.position += 1;
         if self.eat_token(b'}') {
             return Ok(Object::new(vm).into());
         }
-        self.expect_token(b'"', "Expected property name or '}' in JSON")?;
-        let mut key = PropertyKey::from_text(vm, self.string()?);
-        let slot = key.as_string().map_or(0, |name| name.hash(vm) as usize % RECENT_SHAPES);
-        let mut expected = self.recent_shapes[slot].filter(|shape| shape.field(0).key == key);
+        let template = self.templates.at(place).filter(|template| self.can_use(*template));
+        let mut progress = Progress { template, count: 0, first_key: self.keys.len(), unknown: None };
         loop {
-            self.keys.push(vm, key);
-            self.expect_token(b':', "Expected ':' after property name in JSON")?;
-            let value = self.value()?;
+            self.skip_whitespace();
+            let key = match progress.next_member() {
+                Some(member) if self.eat_label(member) => member.field.key,
+                _ => self.unexpected_key(&mut progress)?,
+            };
+            progress.count += 1;
+            let value = self.value(Place::default().after(key))?;
             self.values.push(vm, value);
             self.listener.member(key);
             if !self.eat_token(b',') {
                 break;
             }
-            self.expect_token(b'"', "Expected double-quoted property name in JSON")?;
-            let index = self.keys.len() - first_key;
-            let text = self.string()?;
-            let guess = expected.filter(|shape| index < shape.field_count()).map(|shape| shape.field(index).key);
-            let guess = guess.filter(|key| key.as_string().is_some_and(|name| same_text(name.text(vm), text)));
-            expected = expected.filter(|_| guess.is_some());
-            key = guess.unwrap_or_else(|| PropertyKey::from_text(vm, text));
         }
         self.expect_token(b'}', "Expected ',' or '}' after property value in JSON")?;
-
-        let keys = &self.keys[first_key..];
-        let values = &self.values[first_value..];
-        let shape = expected.filter(|shape| shape.field_count() == keys.len());
-        let object = match shape.inspect(|shape| shape.admit_all(vm, values)).or_else(|| shape_of(vm, keys, values)) {
-            Some(shape) => {
-                self.recent_shapes[slot] = Some(shape);
-                Object::with_shape(vm, shape, values)
-            }
-            None => irregular_object(vm, keys, values),
+        let object = match progress.template.filter(|template| template.members.len() == progress.count) {
+            Some(template) => self.fill(template, first_value),
+            None => self.unexpected_end(&mut progress, first_value),
         };
-        self.keys.truncate(first_key);
+        if let Some(last) = progress.template.filter(|&last| Some(last) != template) {
+            self.templates.expect_at(place, last);
+        }
+        self.keys.truncate(progress.first_key);
         self.values.truncate(first_value);
         Ok(object.into())
     }
+
+    /// A template may be another realm's.
+    #[inline(always)]
+    fn can_use(&self, template: Template) -> bool {
+        template.shape().prototype() == Some(self.object_prototype)
+    }
+
+    #[inline(always)]
+    fn eat_label(&mut self, member: &Member) -> bool {
+        let label = &member.label[..member.label_length];
+        let found = !label.is_empty()
+            && self
+                .units
+                .get(self.position..self.position + label.len())
+                .is_some_and(|text| same_text(U::text(text), Text::Latin1(label)));
+        if found {
+            self.position += label.len();
+        }
+        found
+    }
+
+    /// Reads a key and its colon, and looks for another template if the present one has no such key next.
+    #[inline(never)]
+    fn unexpected_key(&mut self, progress: &mut Progress) -> JsResult<PropertyKey> {
+        let vm = self.vm;
+        let problem = match progress.count {
+            0 => "Expected property name or '}' in JSON",
+            _ => "Expected double-quoted property name in JSON",
+        };
+        self.expect_token(b'"', problem)?;
+        let key = PropertyKey::from_text(vm, self.string()?);
+        self.expect_token(b':', "Expected ':' after property name in JSON")?;
+        if progress.next_member().is_none_or(|member| member.field.key != key) {
+            self.list_keys(progress);
+            self.keys.push(vm, key);
+            self.change_template(progress, false);
+        }
+        Ok(key)
+    }
+
+    /// Lists the keys that only the template has recorded so far.
+    fn list_keys(&mut self, progress: &Progress) {
+        if let Some(template) = progress.template {
+            let unlisted = &template.members[self.keys.len() - progress.first_key..progress.count];
+            unlisted.iter().for_each(|member| self.keys.push(self.vm, member.field.key));
+            template.keep_alive();
+        }
+    }
+
+    /// Takes the template that was last seen with the listed keys, and with no others if the object `has_ended`.
+    fn change_template(&self, progress: &mut Progress, has_ended: bool) {
+        if progress.unknown.is_some() {
+            return;
+        }
+        let keys = &self.keys[progress.first_key..];
+        let place = keys.iter().fold(Place::default().end(), |place, &key| place.after(key));
+        let place = if has_ended { place.end() } else { place };
+        progress.template = self.templates.at(place).filter(|&template| {
+            let count = if has_ended { template.members.len() } else { keys.len() };
+            self.can_use(template) && template.members.iter().take(count).map(|member| &member.field.key).eq(keys)
+        });
+        progress.unknown = progress.template.is_none().then_some(place);
+    }
+
+    #[inline(always)]
+    fn fill(&self, template: Template, first_value: usize) -> Gc<Object> {
+        let values = &self.values[first_value..];
+        for (member, &value) in template.members.iter().zip(values) {
+            member.field.cell.admit(self.vm, member.field.key, value);
+        }
+        Object::with_shape(self.vm, template.shape(), values)
+    }
+
+    /// Makes an object that has no template, or fewer members than that.
+    #[inline(never)]
+    fn unexpected_end(&mut self, progress: &mut Progress, first_value: usize) -> Gc<Object> {
+        let vm = self.vm;
+        self.list_keys(progress);
+        self.change_template(progress, true);
+        if let Some(template) = progress.template {
+            return self.fill(template, first_value);
+        }
+        let keys = &self.keys[progress.first_key..];
+        let values = &self.values[first_value..];
+        let Some(shape) = shape_of(vm, keys, values) else { return irregular_object(vm, keys, values) };
+        let template = self.templates.of_shape(vm, shape);
+        progress.unknown.inspect(|&place| self.templates.expect_at(place, template));
+        progress.template = Some(template);
+        Object::with_shape(vm, shape, values)
+    }
 }
 
-/// How many units at the start need no escape in a JSON string.
-#[inline(always)]
-pub(super) fn plain_length<U: Unit>(units: &[U]) -> usize {
-    let is_special =
-        |unit: &U| (unit.get() < 0x20) | (unit.get() == u16::from(b'"')) | (unit.get() == u16::from(b'\\'));
-    // A block is tested with no early exit, so that the test becomes vector code.
-    let is_plain = |block: &&[U; 16]| !block.iter().fold(false, |found, unit| found | is_special(unit));
-    let skipped = 16 * units.as_chunks::<16>().0.iter().take_while(is_plain).count();
-    units[skipped..].iter().position(is_special).map_or(units.len(), |index| skipped + index)
+/// How far the parser is in an object.
+struct Progress {
+    /// It begins with the keys so far.
+    template: Option<Template>,
+    count: usize,
+    /// Where the object's keys begin in the parser's list.
+    first_key: usize,
+    /// The place at which no template was known. From there on there is none, and each key is listed.
+    unknown: Option<Place>,
+}
+
+impl Progress {
+    #[inline(always)]
+    fn next_member(&self) -> Option<&Member> {
+        self.template.as_ref()?.members.get(self.count)
+    }
 }
 
 /// The shape with these fields, all in-object, unless there are too many, or an index or a repeat among them.

@@ -3,7 +3,7 @@
 use super::parse::{Listener, Parser};
 use super::root_holder;
 use crate::string::with_units;
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 use std::ops::Range;
 use upshift_vm::{Attributes, Function, Gc, JsResult, JsString, List, Name, Object, PropertyKey, Value, Vm};
 
@@ -83,7 +83,7 @@ impl Reviver {
                 .try_for_each(|index| revive(vm.index_key(index), records.get(index as usize)));
         }
         // Keys never move, and the list keeps them alive. Of two members with one key, the later counts.
-        let by_key: HashMap<_, _> = records.into_iter().map(|record| (self.records.keys[record], record)).collect();
+        let by_key: FxHashMap<_, _> = records.into_iter().map(|record| (self.records.keys[record], record)).collect();
         object.enumerable_own_keys(vm)?.iter().try_for_each(|key| revive(*key, by_key.get(key)))
     }
 }

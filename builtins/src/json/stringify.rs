@@ -1,12 +1,13 @@
 //! 25.5.2 JSON.stringify ( value \[ , replacer \[ , space ] ] )
 
-use super::parse::plain_length;
+use super::quote::quote;
+use super::template::{Member, Templates};
 use super::{RawJson, root_holder};
-use crate::string::{TextOps, Unit, is_lead_surrogate, is_trail_surrogate, with_units};
-use std::collections::HashSet;
+use crate::string::TextOps;
+use rustc_hash::FxHashSet;
 use upshift_vm::{
-    Args, Attributes, Function, Gc, JsResult, JsString, List, Name, Object, PropertyKey, StringBuilder, Text, Value,
-    Vm, number,
+    Args, Attributes, Function, Gc, JsResult, JsString, Kind, List, Name, Object, PropertyKey, StringBuilder, Text,
+    Value, Vm,
 };
 
 const MAX_GAP: usize = 10;
@@ -17,9 +18,16 @@ struct Serializer<'a> {
     replacer: Option<Gc<Function>>,
     allowed_keys: Option<&'a [PropertyKey]>,
     gap: Text<'a>,
-    /// The containers that are open.
-    stack: List<Gc<Object>>,
+    templates: &'a Templates,
     text: StringBuilder,
+}
+
+/// A container that is open, with those around it.
+struct Open<'a> {
+    object: Gc<Object>,
+    outer: Option<&'a Open<'a>>,
+    depth: usize,
+    is_empty: bool,
 }
 
 pub(super) fn stringify(vm: &Vm, args: &Args<'_>) -> JsResult {
@@ -34,13 +42,12 @@ pub(super) fn stringify(vm: &Vm, args: &Args<'_>) -> JsResult {
         None => Text::Latin1(&[b' '; MAX_GAP][..(space.as_number().unwrap_or(0.0) as usize).min(MAX_GAP)]),
     };
     let allowed_keys = allowed_keys.as_deref();
-    let stack = List::new(vm);
-    let text = StringBuilder::with_capacity(128);
-    let mut serializer = Serializer { vm, replacer, allowed_keys, gap, stack, text };
+    let text = StringBuilder::reusing(vm);
+    let mut serializer = Serializer { vm, replacer, allowed_keys, gap, templates: vm.state(), text };
     let holder = replacer.map_or(Value::UNDEFINED, |_| root_holder(vm, args.get(0)).into());
     let key = PropertyKey::from_string(vm, vm.empty_string());
     let Some(value) = serializer.prepare(holder, key, args.get(0))? else { return Ok(Value::UNDEFINED) };
-    serializer.value(value)?;
+    serializer.value(value, None)?;
     Ok(serializer.text.finish(vm)?.into())
 }
 
@@ -57,7 +64,7 @@ fn unwrap_number_or_string(vm: &Vm, value: Value) -> JsResult {
 fn property_list(vm: &Vm, items: Gc<Object>) -> JsResult<List<PropertyKey>> {
     // Keys never move, and the list keeps the set's alive.
     let mut keys = List::new(vm);
-    let mut seen = HashSet::new();
+    let mut seen = FxHashSet::default();
     for index in 0..items.length(vm)? {
         let item = items.get_index(vm, index)?;
         if item.unwrapped().is_string() || item.unwrapped().is_number() {
@@ -72,18 +79,21 @@ impl Serializer<'_> {
     /// The first half of 25.5.2.2 SerializeJSONProperty: the value to write, unless it is one that is left out.
     #[inline(always)]
     fn prepare(&self, holder: Value, key: PropertyKey, value: Value) -> JsResult<Option<Value>> {
-        if self.replacer.is_none() && (value.is_string() || !value.is_cell()) {
+        let vm = self.vm;
+        let has_methods = value.is_object() || value.as_bigint().is_some();
+        let to_json = if has_methods { value.get_cached(vm, vm.name(Name::toJSON))? } else { Value::UNDEFINED };
+        let is_plain = value.kind().is_none_or(|kind| kind.is_string() || matches!(kind, Kind::Object | Kind::Array));
+        if is_plain && to_json.is_undefined() && self.replacer.is_none() {
             return Ok(value.defined());
         }
-        let value = self.transform(holder, key, value)?;
+        let value = self.transform(holder, key, value, to_json)?;
         Ok(value.defined().filter(|value| value.as_symbol().is_none() && !value.is_callable()))
     }
 
-    fn transform(&self, holder: Value, key: PropertyKey, mut value: Value) -> JsResult {
+    #[inline(never)]
+    fn transform(&self, holder: Value, key: PropertyKey, mut value: Value, to_json: Value) -> JsResult {
         let vm = self.vm;
-        if (value.is_object() || value.as_bigint().is_some())
-            && let Some(to_json) = value.get_cached(vm, vm.name(Name::toJSON))?.as_function()
-        {
+        if let Some(to_json) = to_json.as_function() {
             value = to_json.call(vm, value, &[key.to_value(vm)])?;
         }
         if let Some(replacer) = self.replacer {
@@ -96,164 +106,138 @@ impl Serializer<'_> {
     }
 
     #[inline(always)]
-    fn push(&mut self, ascii: &str) {
-        self.text.push_text(Text::Latin1(ascii.as_bytes()));
-    }
-
-    #[inline(always)]
-    fn push_byte(&mut self, byte: u8) {
-        self.text.push_unit(byte.into());
-    }
-
-    fn value(&mut self, value: Value) -> JsResult<()> {
+    fn value(&mut self, value: Value, outer: Option<&Open<'_>>) -> JsResult<()> {
         if let Some(string) = value.as_string() {
-            self.quote(string);
-        } else if let Some(number) = value.as_number().filter(|number| number.is_finite()) {
-            self.push(number::to_string(number, &mut number::Buffer::new()));
-        } else if let Some(raw) = value.as_instance::<RawJson>() {
-            self.text.push(self.vm, raw.data.0.get());
+            quote(self.vm, &mut self.text, string);
         } else if let Some(object) = value.as_object() {
-            self.container(object)?;
-        } else if value.as_bigint().is_some() {
-            return Err(self.vm.type_error("Do not know how to serialize a BigInt"));
+            return self.container(object, outer);
+        } else if value.is_int() || value.as_number().is_some_and(f64::is_finite) {
+            self.text.push_number(value);
         } else {
-            self.push(value.as_boolean().map_or("null", |boolean| if boolean { "true" } else { "false" }));
+            match value {
+                Value::TRUE => self.text.push_block(b"true", 4),
+                Value::FALSE => self.text.push_block(b"false", 5),
+                _ if value.is_cell() => return Err(self.vm.type_error("Do not know how to serialize a BigInt")),
+                _ => self.text.push_block(b"null", 4),
+            }
         }
         self.text.check(self.vm)
     }
 
-    /// 25.5.2.3 QuoteJSONString
-    fn quote(&mut self, string: Gc<JsString>) {
-        self.push_byte(b'"');
-        with_units!(string.text(self.vm), units => self.escape_all(units));
-        self.push_byte(b'"');
-    }
-
-    #[inline(always)]
-    fn escape_all<U: Unit>(&mut self, mut units: &[U]) {
-        loop {
-            let (plain, rest) = units.split_at(plain_length(units));
-            match U::text(plain) {
-                Text::Utf16(plain) => self.escape_lone_surrogates(plain),
-                plain => self.text.push_text(plain),
-            }
-            let Some((special, rest)) = rest.split_first() else { return };
-            self.escape(special.get());
-            units = rest;
-        }
-    }
-
-    fn escape_lone_surrogates(&mut self, units: &[u16]) {
-        if !units.iter().any(|&unit| is_lead_surrogate(unit.into()) || is_trail_surrogate(unit.into())) {
-            return self.text.push_text(Text::Utf16(units));
-        }
-        for decoded in char::decode_utf16(units.iter().copied()) {
-            match decoded {
-                Ok(character) => self.text.push_code_point(character.into()),
-                Err(lone) => self.escape(lone.unpaired_surrogate()),
-            }
-        }
-    }
-
-    fn escape(&mut self, unit: u16) {
-        match unit {
-            0x08 => self.push("\\b"),
-            0x09 => self.push("\\t"),
-            0x0a => self.push("\\n"),
-            0x0c => self.push("\\f"),
-            0x0d => self.push("\\r"),
-            0x22 => self.push("\\\""),
-            0x5c => self.push("\\\\"),
-            _ => self.push(&format!("\\u{unit:04x}")),
-        }
-    }
-
-    fn container(&mut self, object: Gc<Object>) -> JsResult<()> {
+    #[inline(never)]
+    fn container(&mut self, object: Gc<Object>, outer: Option<&Open<'_>>) -> JsResult<()> {
         let vm = self.vm;
         vm.check_stack()?;
-        let is_array = Value::from(object).is_array(vm)?;
-        if self.stack.contains(&object) {
+        if let Some(raw) = object.instance::<RawJson>() {
+            self.text.push(vm, raw.data.0.get());
+            return self.text.check(vm);
+        }
+        let is_array = object.kind() == Kind::Array || object.kind().is_proxy() && Value::from(object).is_array(vm)?;
+        if std::iter::successors(outer, |open| open.outer).any(|open| open.object == object) {
             return Err(vm.type_error("Converting circular structure to JSON"));
         }
-        self.stack.push(vm, object);
-        self.push_byte(if is_array { b'[' } else { b'{' });
-        let empty = self.text.len();
-        if is_array { self.elements(object, empty) } else { self.members(object, empty) }?;
-        self.stack.pop();
-        if self.text.len() > empty {
-            self.break_line();
+        let depth = outer.map_or(0, |outer| outer.depth);
+        let mut open = Open { object, outer, depth: depth + 1, is_empty: true };
+        self.text.push_byte(if is_array { b'[' } else { b'{' });
+        if is_array { self.elements(&mut open) } else { self.members(&mut open) }?;
+        if !open.is_empty && !self.gap.is_empty() {
+            self.break_line(depth);
         }
-        self.push_byte(if is_array { b']' } else { b'}' });
-        Ok(())
+        self.text.push_byte(if is_array { b']' } else { b'}' });
+        self.text.check(vm)
+    }
+
+    #[inline(never)]
+    fn break_line(&mut self, depth: usize) {
+        self.text.push_byte(b'\n');
+        (0..depth).for_each(|_| self.text.push_text(self.gap));
     }
 
     #[inline(always)]
-    fn break_line(&mut self) {
+    fn begin_item(&mut self, open: &mut Open<'_>) {
+        if !std::mem::take(&mut open.is_empty) {
+            self.text.push_byte(b',');
+        }
         if !self.gap.is_empty() {
-            self.push_byte(b'\n');
-            (0..self.stack.len()).for_each(|_| self.text.push_text(self.gap));
+            self.break_line(open.depth);
         }
-    }
-
-    /// `empty` is the length of the text while the container has nothing in it.
-    #[inline(always)]
-    fn begin_item(&mut self, empty: usize) {
-        if self.text.len() > empty {
-            self.push_byte(b',');
-        }
-        self.break_line();
     }
 
     /// 25.5.2.6 SerializeJSONArray
-    fn elements(&mut self, array: Gc<Object>, empty: usize) -> JsResult<()> {
+    #[inline(always)]
+    fn elements(&mut self, open: &mut Open<'_>) -> JsResult<()> {
         let vm = self.vm;
-        let length = array.length(vm)?;
+        let array = open.object;
+        let length = array.as_array().map_or_else(|| array.length(vm), |array| Ok(array.length().into()))?;
         // Each element takes a character and a comma at the least.
         if length > JsString::MAX_LENGTH as u64 / 2 {
             return Err(vm.string_too_long());
         }
         for index in 0..length {
-            let value = self.prepare(array.into(), vm.index_key(index), array.get_index(vm, index)?)?;
-            self.begin_item(empty);
-            self.value(value.unwrap_or(Value::NULL))?;
+            let value = self.prepare(array.into(), PropertyKey::index(index as u32), array.get_index(vm, index)?)?;
+            self.begin_item(open);
+            self.value(value.unwrap_or(Value::NULL), Some(open))?;
         }
         Ok(())
     }
 
     /// 25.5.2.5 SerializeJSONObject
-    fn members(&mut self, object: Gc<Object>, empty: usize) -> JsResult<()> {
+    #[inline(always)]
+    fn members(&mut self, open: &mut Open<'_>) -> JsResult<()> {
         let vm = self.vm;
-        let shape = object.shape(self.vm);
-        let allowed = self.allowed_keys;
-        let mut by_keys = |keys: &[PropertyKey]| {
-            keys.iter().try_for_each(|&key| self.member(object, key, object.get(vm, key)?, empty))
-        };
-        if let Some(keys) = allowed {
-            return by_keys(keys);
+        let object = open.object;
+        let shape = object.shape(vm);
+        if self.allowed_keys.is_some() || shape.is_dictionary() || shape.exotic.is_some() || !object.has_no_elements() {
+            return self.members_by_key(open);
         }
-        if shape.is_dictionary() || shape.exotic.is_some() || !object.has_no_elements() {
-            return by_keys(&object.enumerable_own_keys(vm)?);
+        let template = self.templates.of_shape(vm, shape);
+        for member in &template.members {
+            let field = &member.field;
+            // A `toJSON` or a replacer may have changed the object.
+            let in_slot = object.shape_id() == shape.id && !field.attributes.contains(Attributes::ACCESSOR);
+            let value = if in_slot { object.read(field.slot) } else { object.get(vm, field.key)? };
+            self.member(open, field.key, Some(member).filter(|member| member.label_length > 0), value)?;
         }
-        for field in shape.fields() {
-            if field.attributes.contains(Attributes::ENUMERABLE) && field.key.as_string().is_some() {
-                // A `toJSON` or a replacer may have changed the object.
-                let in_slot = object.shape_id() == shape.id && !field.attributes.contains(Attributes::ACCESSOR);
-                let value = if in_slot { object.read(field.slot) } else { object.get(vm, field.key)? };
-                self.member(object, field.key, value, empty)?;
-            }
-        }
+        template.keep_alive();
         Ok(())
     }
 
-    #[inline]
-    fn member(&mut self, object: Gc<Object>, key: PropertyKey, value: Value, empty: usize) -> JsResult<()> {
-        let Some(value) = self.prepare(object.into(), key, value)? else { return Ok(()) };
-        self.begin_item(empty);
-        self.quote(key.to_value(self.vm).as_string().expect("symbols are left out"));
-        self.push_byte(b':');
-        if !self.gap.is_empty() {
-            self.push_byte(b' ');
+    #[inline(never)]
+    fn members_by_key(&mut self, open: &mut Open<'_>) -> JsResult<()> {
+        let vm = self.vm;
+        let object = open.object;
+        let allowed = self.allowed_keys;
+        let mut write =
+            |keys: &[PropertyKey]| keys.iter().try_for_each(|&key| self.member(open, key, None, object.get(vm, key)?));
+        match allowed {
+            Some(keys) => write(keys),
+            None => write(&object.enumerable_own_keys(vm)?),
         }
-        self.value(value)
+    }
+
+    #[inline(always)]
+    fn member(
+        &mut self,
+        open: &mut Open<'_>,
+        key: PropertyKey,
+        labelled: Option<&Member>,
+        value: Value,
+    ) -> JsResult<()> {
+        let Some(value) = self.prepare(open.object.into(), key, value)? else { return Ok(()) };
+        self.begin_item(open);
+        match labelled {
+            Some(member) => self.text.push_block(&member.label, member.label_length),
+            None => self.label(key),
+        }
+        if !self.gap.is_empty() {
+            self.text.push_byte(b' ');
+        }
+        self.value(value, Some(open))
+    }
+
+    #[inline(never)]
+    fn label(&mut self, key: PropertyKey) {
+        quote(self.vm, &mut self.text, key.to_value(self.vm).as_string().expect("symbols are left out"));
+        self.text.push_byte(b':');
     }
 }

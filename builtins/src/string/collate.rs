@@ -4,10 +4,73 @@ use super::this_string;
 use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
 use icu_collator::preferences::{CollationCaseFirst, CollationNumericOrdering};
 use icu_collator::{CollatorBorrowed, CollatorPreferences};
+use std::cmp::Ordering;
 use std::sync::LazyLock;
-use upshift_vm::{Args, JsResult, Text, Value, Vm};
+use upshift_vm::{Args, JsResult, Known, PropertyKey, Text, Value, Vm, leaf};
 
 static PLAIN: LazyLock<CollatorBorrowed<'static>> = LazyLock::new(|| collator(Default::default(), Default::default()));
+
+/// For each Latin-1 character, the place in the alphabet of the ASCII character that it is a variant of. It is zero for
+/// one that is ignored, or stands for several.
+static RANKS: LazyLock<[u8; 256]> = LazyLock::new(|| {
+    let mut options = CollatorOptions::default();
+    options.strength = Some(Strength::Primary);
+    let primary = collator(Default::default(), options);
+    let mut alphabet: Vec<u8> = (0..0x80).filter(|&unit| primary.compare_latin1(&[unit], &[]).is_ne()).collect();
+    alphabet.sort_by(|&left, &right| primary.compare_latin1(&[left], &[right]));
+    alphabet.dedup_by(|left, right| primary.compare_latin1(&[*left], &[*right]).is_eq());
+    std::array::from_fn(|unit| {
+        let place = alphabet.binary_search_by(|&letter| primary.compare_latin1(&[letter], &[unit as u8]));
+        place.map_or(0, |place| place as u8 + 1)
+    })
+});
+
+/// The plain order, where the ranks decide it, or else the case of an ASCII letter.
+#[inline(always)]
+fn compare_by_ranks(left: &[u8], right: &[u8]) -> Option<Ordering> {
+    let ranks = &*RANKS;
+    let rank = |unit: u8| Some(ranks[usize::from(unit)]).filter(|&rank| rank != 0);
+    let mut by_case = Some(Ordering::Equal);
+    for (&ours, &theirs) in left.iter().zip(right).filter(|(ours, theirs)| ours != theirs) {
+        let order = rank(ours)?.cmp(&rank(theirs)?);
+        if order.is_ne() {
+            return Some(order);
+        }
+        // Lower case comes first. Accents count for more than case, and are left to the collator.
+        by_case = by_case.filter(|_| ours.eq_ignore_ascii_case(&theirs)).map(|earlier| earlier.then(theirs.cmp(&ours)));
+    }
+    match left.get(right.len()).or(right.get(left.len())) {
+        Some(&further) => rank(further).map(|_| left.len().cmp(&right.len())),
+        None => by_case,
+    }
+}
+
+#[inline(always)]
+fn compare_plainly(left: Text<'_>, right: Text<'_>) -> Value {
+    if let (Text::Latin1(left), Text::Latin1(right)) = (left, right)
+        && let Some(order) = compare_by_ranks(left, right)
+    {
+        return (order as i32).into();
+    }
+    compare(&PLAIN, left, right)
+}
+
+#[inline(never)]
+fn compare(collator: &CollatorBorrowed<'_>, left: Text<'_>, right: Text<'_>) -> Value {
+    let order = match (left, right) {
+        (Text::Latin1(left), Text::Latin1(right)) => collator.compare_latin1(left, right),
+        (Text::Latin1(left), Text::Utf16(right)) => collator.compare_latin1_utf16(left, right),
+        (Text::Utf16(left), Text::Latin1(right)) => collator.compare_latin1_utf16(right, left).reverse(),
+        (Text::Utf16(left), Text::Utf16(right)) => collator.compare_utf16(left, right),
+    };
+    (order as i32).into()
+}
+
+pub(super) const LOCALE_COMPARE: Known = leaf!(INT32, |vm, this, that, _| {
+    let left = this.as_string()?;
+    let right = that.as_string()?;
+    Some(if left == right { Value::int(0) } else { compare_plainly(left.text(vm), right.text(vm)) })
+});
 
 fn collator(preferences: CollatorPreferences, options: CollatorOptions) -> CollatorBorrowed<'static> {
     CollatorBorrowed::try_new(preferences, options).expect("the root collation is compiled in")
@@ -17,9 +80,14 @@ fn collator(preferences: CollatorPreferences, options: CollatorOptions) -> Colla
 fn collator_for(vm: &Vm, given: Value) -> JsResult<CollatorBorrowed<'static>> {
     let mut preferences = CollatorPreferences::default();
     let mut options = CollatorOptions::default();
-    let flag = |name| Ok(given.get(vm, vm.key(name))?.to_boolean());
-    let word =
-        |name| given.get(vm, vm.key(name))?.defined().map(|word| Ok(word.to_js_string(vm)?.to_string())).transpose();
+    let flag = |name| Ok(given.get(vm, PropertyKey::from_string(vm, vm.literal(name)))?.to_boolean());
+    let word = |name| {
+        given
+            .get(vm, PropertyKey::from_string(vm, vm.literal(name)))?
+            .defined()
+            .map(|word| Ok(word.to_js_string(vm)?.to_string()))
+            .transpose()
+    };
     let refuse = |name, word| Err(vm.range_error(format_args!("Value {word} out of range for the option {name}")));
     preferences.numeric_ordering = flag("numeric")?.then_some(CollationNumericOrdering::True);
     preferences.case_first = match word("caseFirst")?.as_deref() {
@@ -43,13 +111,8 @@ fn collator_for(vm: &Vm, given: Value) -> JsResult<CollatorBorrowed<'static>> {
 pub(super) fn locale_compare(vm: &Vm, args: &Args<'_>) -> JsResult {
     let left = this_string(vm, args)?;
     let right = args.get(0).to_js_string(vm)?;
-    let own = args.get(2).defined().map(|options| collator_for(vm, options)).transpose()?;
-    let collator = own.as_ref().unwrap_or(&PLAIN);
-    let order = match (left.text(vm), right.text(vm)) {
-        (Text::Latin1(left), Text::Latin1(right)) => collator.compare_latin1(left, right),
-        (Text::Latin1(left), Text::Utf16(right)) => collator.compare_latin1_utf16(left, right),
-        (Text::Utf16(left), Text::Latin1(right)) => collator.compare_latin1_utf16(right, left).reverse(),
-        (Text::Utf16(left), Text::Utf16(right)) => collator.compare_utf16(left, right),
-    };
-    Ok((order as i32).into())
+    Ok(match args.get(2).defined() {
+        Some(options) => compare(&collator_for(vm, options)?, left.text(vm), right.text(vm)),
+        None => compare_plainly(left.text(vm), right.text(vm)),
+    })
 }

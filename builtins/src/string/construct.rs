@@ -1,7 +1,7 @@
 //! Making strings: the constructor, its functions, and the methods that lengthen one.
 
-use super::{Side, this_string};
-use upshift_vm::{Args, Gc, Intrinsic, JsResult, JsString, Name, StringBuilder, Text, Value, Vm, Wrapper};
+use super::{Side, this_string, whole_or};
+use upshift_vm::{Args, Gc, Intrinsic, JsResult, JsString, Known, Name, StringBuilder, Text, Value, Vm, Wrapper, leaf};
 
 /// 22.1.1.1 String ( value )
 pub(super) fn string(vm: &Vm, args: &Args<'_>) -> JsResult {
@@ -19,32 +19,27 @@ pub(super) fn from_char_code(vm: &Vm, args: &Args<'_>) -> JsResult {
     if let [unit] = args.values {
         return Ok(vm.char_string(unit.to_int32(vm)? as u16).into());
     }
-    let mut text = StringBuilder::with_capacity(args.values.len());
+    // Any other value, or an int32 above 0xff, has a different bit.
+    if args.values.iter().fold(0, |bits, unit| bits | unit.bits() ^ Value::INT_TAG) <= 0xff {
+        let fill =
+            |target: &mut [u8]| target.iter_mut().zip(args.values).for_each(|(to, from)| *to = from.bits() as u8);
+        return Ok(JsString::latin1_with(vm, args.values.len(), fill).into());
+    }
+    let mut text = StringBuilder::reusing(vm);
     for unit in args.values {
         text.push_unit(unit.to_int32(vm)? as u16);
     }
     Ok(text.finish(vm)?.into())
 }
 
-/// The string of one valid code point.
-#[inline]
-fn code_point_string(vm: &Vm, value: Value) -> Option<Value> {
-    let code_point = value.as_index()?;
-    let string = match u16::try_from(code_point) {
-        Ok(unit) => vm.char_string(unit),
-        Err(_) => JsString::new(vm, Text::Utf16(char::from_u32(code_point)?.encode_utf16(&mut [0; 2]))),
-    };
-    Some(string.into())
-}
-
 /// 22.1.2.2 String.fromCodePoint ( ...codePoints )
 pub(super) fn from_code_point(vm: &Vm, args: &Args<'_>) -> JsResult {
     if let &[value] = args.values
-        && let Some(string) = code_point_string(vm, value)
+        && let Some(code_point @ 0..=0x10ffff) = value.as_index()
     {
-        return Ok(string);
+        return Ok(vm.code_point_string(code_point).into());
     }
-    let mut text = StringBuilder::with_capacity(args.values.len());
+    let mut text = StringBuilder::reusing(vm);
     for value in args.values {
         let number = Value::number(value.to_number(vm)?);
         let code_point = number.as_index().filter(|&code_point| code_point <= char::MAX.into());
@@ -56,7 +51,7 @@ pub(super) fn from_code_point(vm: &Vm, args: &Args<'_>) -> JsResult {
 /// 22.1.2.4 String.raw ( template, ...substitutions )
 pub(super) fn raw(vm: &Vm, args: &Args<'_>) -> JsResult {
     let literals = args.get(0).to_object(vm)?.get(vm, vm.name(Name::raw))?.to_object(vm)?;
-    let mut text = StringBuilder::new();
+    let mut text = StringBuilder::reusing(vm);
     for index in 0..literals.length(vm)? {
         if let Some(substitution) = args.values.get(index as usize).filter(|_| index > 0) {
             text.push(vm, substitution.to_js_string(vm)?);
@@ -73,12 +68,43 @@ pub(super) fn concat(vm: &Vm, args: &Args<'_>) -> JsResult {
     Ok(args.values.iter().try_fold(this, |result, next| result.concat(vm, next.to_js_string(vm)?))?.into())
 }
 
+/// Up to this length, one character is repeated into a flat string.
+const MAX_FILLED: usize = 64;
+
 /// A rope that shares its halves, so the characters are copied only if they are read.
 fn repeated(vm: &Vm, string: Gc<JsString>, count: u64) -> JsResult<Gc<JsString>> {
-    (0..u64::BITS - count.leading_zeros()).rev().try_fold(vm.empty_string(), |result, bit| {
-        let doubled = result.concat(vm, result)?;
-        if count >> bit & 1 == 1 { doubled.concat(vm, string) } else { Ok(doubled) }
-    })
+    if let Some(Text::Latin1(&[unit])) = string.flat_text()
+        && count <= MAX_FILLED as u64
+    {
+        return Ok(JsString::new(vm, Text::Latin1(&[unit; MAX_FILLED][..count as usize])));
+    }
+    if count <= 1 {
+        return Ok(if count == 0 { vm.empty_string() } else { string });
+    }
+    let half = repeated(vm, string, count / 2)?;
+    let doubled = half.concat(vm, half)?;
+    if count % 2 == 1 { doubled.concat(vm, string) } else { Ok(doubled) }
+}
+
+pub(super) const REPEAT: Known = leaf!(STRING, |vm, this, count, _| {
+    let string = this.as_string()?;
+    let count = u64::try_from(whole_or(count, 0)?).ok().filter(|&count| count < i32::MAX as u64)?;
+    let fits = count * string.len() as u64 <= JsString::MAX_LENGTH as u64;
+    Some(fits.then(|| repeated(vm, string, count))?.ok()?.into())
+});
+
+pub(super) const PAD_START: Known =
+    leaf!(STRING, |vm, this, length, filler| try_pad(vm, this, length, filler, Side::Start));
+pub(super) const PAD_END: Known =
+    leaf!(STRING, |vm, this, length, filler| try_pad(vm, this, length, filler, Side::End));
+
+/// For arguments that need no conversion, and a result that is not too long.
+#[inline(always)]
+fn try_pad(vm: &Vm, this: Value, length: Value, filler: Value, side: Side) -> Option<Value> {
+    let string = this.as_string()?;
+    let length = Some(whole_or(length, 0)?.max(0) as usize).filter(|&length| length <= JsString::MAX_LENGTH)?;
+    let filler = filler.defined().map_or(Some(vm.char_string(b' '.into())), Value::as_string)?;
+    padded(vm, string, length.saturating_sub(string.len()) as u64, filler, side).ok()
 }
 
 /// 22.1.3.17.1 StringPaddingBuiltinsImpl
@@ -89,9 +115,18 @@ pub(super) fn pad(vm: &Vm, args: &Args<'_>, side: Side) -> JsResult {
         return Ok(string.into());
     }
     let filler = args.get(1).defined().map_or(Ok(vm.char_string(b' '.into())), |filler| filler.to_js_string(vm))?;
-    let Some(count) = missing.checked_div(filler.len() as u64) else { return Ok(string.into()) };
-    let rest = filler.substring(vm, 0..(missing % filler.len() as u64) as usize);
-    let padding = repeated(vm, filler, count)?.concat(vm, rest)?;
+    padded(vm, string, missing, filler, side)
+}
+
+#[inline]
+fn padded(vm: &Vm, string: Gc<JsString>, missing: u64, filler: Gc<JsString>, side: Side) -> JsResult {
+    let padding = match filler.len() as u64 {
+        length if length == 0 || missing == 0 => return Ok(string.into()),
+        1 => repeated(vm, filler, missing)?,
+        length => {
+            repeated(vm, filler, missing / length)?.concat(vm, filler.substring(vm, 0..(missing % length) as usize))?
+        }
+    };
     Ok(if side == Side::Start { padding.concat(vm, string)? } else { string.concat(vm, padding)? }.into())
 }
 

@@ -1,18 +1,22 @@
 //! 22.1 String Objects
 
+mod case;
 mod collate;
 mod construct;
+mod find;
 mod html;
 mod iterator;
 mod pattern;
+mod scan;
 mod search;
 mod slice;
 mod substitution;
 mod text;
 mod unicode;
 
+pub(crate) use scan::{BLOCK, Lanes, first_where, position_of};
 pub(crate) use substitution::{Match, Replacement, Replacer};
-pub(crate) use text::{TextOps, Unit, is_lead_surrogate, is_trail_surrogate, position_of, with_units};
+pub(crate) use text::{TextOps, Unit, is_lead_surrogate, is_trail_surrogate, with_units};
 
 use crate::number::wrong_this;
 use html::html;
@@ -29,7 +33,7 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
         members: &[
             Member::prototype(Intrinsic::StringPrototype),
             Member::known("fromCharCode", 1, construct::from_char_code, Known::StringFromCharCode),
-            Member::method("fromCodePoint", 1, construct::from_code_point),
+            Member::known("fromCodePoint", 1, construct::from_code_point, Known::StringFromCodePoint),
             Member::method("raw", 1, construct::raw),
         ],
     },
@@ -37,44 +41,44 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
         id: Intrinsic::StringPrototype,
         base: Base::Custom(|vm| Wrapper::wrap(vm, vm.intrinsic(Intrinsic::ObjectPrototype), vm.empty_string().into())),
         members: &[
-            Member::method("at", 1, slice::at),
+            Member::known("at", 1, slice::at, Known::StringAt),
             Member::known("charAt", 1, slice::char_at, Known::StringCharAt),
             Member::known("charCodeAt", 1, slice::char_code_at, Known::StringCharCodeAt),
             Member::known("codePointAt", 1, slice::code_point_at, Known::StringCodePointAt),
-            Member::method("concat", 1, construct::concat),
+            Member::known("concat", 1, construct::concat, Known::StringConcat),
             Member::intrinsic("constructor", Intrinsic::String),
-            Member::known("endsWith", 1, search::ends_with, search::ENDS_WITH),
+            Member::known("endsWith", 1, search::ends_with, Known::StringEndsWith(search::ENDS_WITH.leaf())),
             Member::known("includes", 1, search::includes, search::INCLUDES),
             Member::known("indexOf", 1, search::index_of, search::INDEX_OF),
             Member::method("isWellFormed", 0, unicode::is_well_formed),
-            Member::method("lastIndexOf", 1, search::last_index_of),
-            Member::method("localeCompare", 1, collate::locale_compare),
+            Member::known("lastIndexOf", 1, search::last_index_of, search::LAST_INDEX_OF),
+            Member::known("localeCompare", 1, collate::locale_compare, collate::LOCALE_COMPARE),
             Member::method("match", 1, pattern::r#match),
             Member::method("matchAll", 1, pattern::match_all),
             Member::method("normalize", 0, unicode::normalize),
-            Member::method("padEnd", 1, |vm, args| construct::pad(vm, args, Side::End)),
-            Member::method("padStart", 1, |vm, args| construct::pad(vm, args, Side::Start)),
-            Member::method("repeat", 1, construct::repeat),
+            Member::known("padEnd", 1, |vm, args| construct::pad(vm, args, Side::End), construct::PAD_END),
+            Member::known("padStart", 1, |vm, args| construct::pad(vm, args, Side::Start), construct::PAD_START),
+            Member::known("repeat", 1, construct::repeat, construct::REPEAT),
             Member::method("replace", 2, pattern::replace),
             Member::method("replaceAll", 2, pattern::replace_all),
             Member::method("search", 1, pattern::search),
-            Member::known("slice", 2, slice::slice, slice::SLICE),
+            Member::known("slice", 2, slice::slice, Known::StringSlice(slice::SLICE.leaf())),
             Member::method("split", 2, pattern::split),
-            Member::known("startsWith", 1, search::starts_with, search::STARTS_WITH),
-            Member::known("substring", 2, slice::substring, slice::SUBSTRING),
-            Member::method("toLocaleLowerCase", 0, unicode::to_lower_case),
-            Member::method("toLocaleUpperCase", 0, unicode::to_upper_case),
-            Member::method("toLowerCase", 0, unicode::to_lower_case),
+            Member::known("startsWith", 1, search::starts_with, Known::StringStartsWith(search::STARTS_WITH.leaf())),
+            Member::known("substring", 2, slice::substring, Known::StringSubstring(slice::SUBSTRING.leaf())),
+            Member::known("toLocaleLowerCase", 0, case::to_lower_case, case::TO_LOWER_CASE),
+            Member::known("toLocaleUpperCase", 0, case::to_upper_case, case::TO_UPPER_CASE),
+            Member::known("toLowerCase", 0, case::to_lower_case, case::TO_LOWER_CASE),
             Member::method("toString", 0, this_string_value),
-            Member::method("toUpperCase", 0, unicode::to_upper_case),
+            Member::known("toUpperCase", 0, case::to_upper_case, case::TO_UPPER_CASE),
             Member::method("toWellFormed", 0, unicode::to_well_formed),
-            Member::method("trim", 0, |vm, args| slice::trim(vm, args, &[Side::Start, Side::End])),
-            Member::method("trimEnd", 0, |vm, args| slice::trim(vm, args, &[Side::End])),
-            Member::method("trimStart", 0, |vm, args| slice::trim(vm, args, &[Side::Start])),
+            Member::known("trim", 0, |vm, args| slice::trim(vm, args, &[Side::Start, Side::End]), slice::TRIM),
+            Member::known("trimEnd", 0, |vm, args| slice::trim(vm, args, &[Side::End]), slice::TRIM_END),
+            Member::known("trimStart", 0, |vm, args| slice::trim(vm, args, &[Side::Start]), slice::TRIM_START),
             Member::method("valueOf", 0, this_string_value),
-            Member::method("[Symbol.iterator]", 0, iterator::create).symbol(Name::SymbolIterator),
+            Member::known("[Symbol.iterator]", 0, iterator::create, Known::StringIterator).symbol(Name::SymbolIterator),
             // B.2.2 Additional Properties of the String.prototype Object
-            Member::method("substr", 2, slice::substr),
+            Member::known("substr", 2, slice::substr, Known::StringSubstr(slice::SUBSTR.leaf())),
             html!("anchor", "a", "name"),
             html!("big", "big"),
             html!("blink", "blink"),
@@ -95,7 +99,10 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
     IntrinsicSpec {
         id: Intrinsic::StringIteratorPrototype,
         base: Base::Object(Some(Intrinsic::IteratorPrototype)),
-        members: &[Member::known("next", 0, iterator::next, iterator::NEXT), Member::string_tag("String Iterator")],
+        members: &[
+            Member::known("next", 0, iterator::next, Known::StringIteratorNext),
+            Member::string_tag("String Iterator"),
+        ],
     },
 ];
 
@@ -127,6 +134,16 @@ fn clamped(vm: &Vm, position: Value, length: usize, default: usize) -> JsResult<
         Some(int) => Ok((int.max(0) as usize).min(length)),
         None if position.is_undefined() => Ok(default),
         None => Ok((position.to_integer(vm)? as usize).min(length)),
+    }
+}
+
+/// ToIntegerOrInfinity within the int32s, or `default` for `undefined`. `None` for any other value that is no number.
+#[inline(always)]
+fn whole_or(value: Value, default: i32) -> Option<i32> {
+    match value.as_int() {
+        None if value.is_undefined() => Some(default),
+        None => Some(value.as_number()? as i32),
+        int => int,
     }
 }
 

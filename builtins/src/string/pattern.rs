@@ -2,7 +2,10 @@
 
 use super::{Replacement, Replacer, TextOps, coercible_this};
 use crate::regexp::{self, Unmodified, is_regexp};
-use upshift_vm::{Args, JsArray, JsResult, Name, Text, Value, Vm};
+use smallvec::SmallVec;
+use upshift_vm::{
+    Args, CommonShape, ElementsKind, Gc, JsArray, JsResult, JsString, Name, StringBuilder, Text, Value, ValueArray, Vm,
+};
 
 /// Calls the pattern's own method with `this` and the arguments after the pattern, if it has one.
 #[inline]
@@ -80,16 +83,39 @@ fn replace_matches(vm: &Vm, args: &Args<'_>, all: bool) -> JsResult {
     let subject = args.this.to_js_string(vm)?;
     let needle = args.get(0).to_js_string(vm)?;
     let replacement = Replacement::new(vm, args.get(1))?;
-    let find = |from| subject.text(vm).find(needle.text(vm), from).map(|start| start..start + needle.len());
+    let text = subject.text(vm);
+    let needle = needle.text(vm);
+    let find = |from| text.find(needle, from).map(|start| start..start + needle.len());
     let Some(first) = find(0) else { return Ok(subject.into()) };
     if !all {
         return replacement.apply_once(vm, subject, &first);
+    }
+    if let Replacement::Plain(replacement) = replacement
+        && !needle.is_empty()
+    {
+        return replace_plainly(vm, text, needle, replacement, first.start);
     }
     let mut replacer = Replacer::new(subject, replacement);
     for found in std::iter::successors(Some(first), |last| find(last.end.max(last.start + 1))) {
         replacer.replace(vm, &found)?;
     }
     replacer.finish(vm)
+}
+
+/// `first` is the first place of a `needle` that is not empty.
+fn replace_plainly(vm: &Vm, text: Text<'_>, needle: Text<'_>, replacement: Gc<JsString>, first: usize) -> JsResult {
+    let mut result = StringBuilder::reusing(vm);
+    let mut position = 0;
+    let mut found = Some(first);
+    while let Some(start) = found {
+        result.push_text(text.slice(position..start));
+        result.push(vm, replacement);
+        result.check(vm)?;
+        position = start + needle.len();
+        found = text.find(needle, position);
+    }
+    result.push_text(text.slice(position..text.len()));
+    Ok(result.finish(vm)?.into())
 }
 
 /// 22.1.3.21 String.prototype.search ( regexp )
@@ -112,22 +138,37 @@ pub(super) fn split(vm: &Vm, args: &Args<'_>) -> JsResult {
     }
     let subject = args.this.to_js_string(vm)?;
     let limit = regexp::split_limit(vm, args.get(1))?;
-    let separator = args.get(0).to_js_string(vm)?.text(vm);
+    let separator = args.get(0).to_js_string(vm)?;
+    if args.get(0).is_undefined() {
+        return Ok(JsArray::from_values(vm, &[subject.into()][..limit.min(1) as usize]).into());
+    }
+    Ok(split_by_text(vm, subject, separator.text(vm), limit as usize))
+}
+
+fn split_by_text(vm: &Vm, subject: Gc<JsString>, separator: Text<'_>, limit: usize) -> Value {
     let text = subject.text(vm);
     if separator.is_empty() {
-        let length = text.len().min(limit as usize);
-        let characters = JsArray::new(vm);
-        characters.reserve(vm, length);
-        text.units().take(length).for_each(|unit| characters.push(vm, vm.char_string(unit).into()));
-        return Ok(characters.into());
+        let character = |index| vm.char_string(text.at(index).unwrap_or_default());
+        return array_of_strings(vm, text.len().min(limit), character);
     }
-    let pieces = JsArray::new(vm);
+    // The ends are found first, so that the array is made once.
+    let mut ends = SmallVec::<[u32; 128]>::new();
     let mut start = 0;
-    while pieces.length() < limit {
-        let end = if args.get(0).is_undefined() { None } else { text.find(separator, start) };
-        pieces.push(vm, subject.substring(vm, start..end.unwrap_or(text.len())).into());
-        let Some(end) = end else { break };
+    while ends.len() < limit && start <= text.len() {
+        let end = text.find(separator, start).unwrap_or(text.len());
+        ends.push(end as u32);
         start = end + separator.len();
     }
-    Ok(pieces.into())
+    let ends = &ends[..];
+    array_of_strings(vm, ends.len(), |index| {
+        let start = index.checked_sub(1).map_or(0, |before| ends[before] as usize + separator.len());
+        subject.substring(vm, start..ends[index] as usize)
+    })
+}
+
+#[inline(always)]
+fn array_of_strings(vm: &Vm, length: usize, string_at: impl Fn(usize) -> Gc<JsString>) -> Value {
+    let elements = ValueArray::new(vm, length, Value::HOLE);
+    (0..length).for_each(|index| elements.set(index, string_at(index).into()));
+    JsArray::from_parts(vm, vm.common_shape(CommonShape::Array), elements, length, ElementsKind::VALUES).into()
 }

@@ -1,6 +1,6 @@
 //! The methods that look for one string in another.
 
-use super::{TextOps, clamped, index_or_minus_one, this_string};
+use super::{TextOps, clamped, index_or_minus_one, this_string, whole_or};
 use crate::regexp::is_regexp;
 use upshift_vm::{Args, JsResult, Known, Text, Value, Vm, leaf};
 
@@ -24,6 +24,13 @@ pub(super) const INDEX_OF: Known = leaf!(INT32, |vm, this, needle, position| {
     Some(index_or_minus_one(haystack.find(needle, start)))
 });
 
+pub(super) const LAST_INDEX_OF: Known = leaf!(INT32, |vm, this, needle, position| {
+    // NaN stands for the end here, and for the start elsewhere.
+    let position = if position.as_number().is_some_and(f64::is_nan) { Value::UNDEFINED } else { position };
+    let (haystack, needle, last_start) = plain_operands(vm, this, needle, position, i32::MAX)?;
+    Some(find_last(haystack, needle, last_start))
+});
+
 /// The two texts and the clamped position, if none needs a conversion that could run the program.
 #[inline(always)]
 fn plain_operands<'a>(
@@ -34,13 +41,18 @@ fn plain_operands<'a>(
     default: i32,
 ) -> Option<(Text<'a>, Text<'a>, usize)> {
     let haystack = this.as_string()?;
-    let position = position.defined().map_or(Some(default), Value::as_int)?;
+    let position = whole_or(position, default)?;
     Some((haystack.text(vm), needle.as_string()?.text(vm), position.clamp(0, haystack.len() as i32) as usize))
 }
 
 #[inline(always)]
 fn has_before(haystack: Text<'_>, needle: Text<'_>, end: usize) -> bool {
     end.checked_sub(needle.len()).is_some_and(|start| haystack.has_at(needle, start))
+}
+
+fn find_last(haystack: Text<'_>, needle: Text<'_>, last_start: usize) -> Value {
+    let end = last_start.saturating_add(needle.len()).min(haystack.len());
+    index_or_minus_one(haystack.slice(0..end).rfind(needle))
 }
 
 /// `this`, and a first argument that must not be a regular expression.
@@ -83,8 +95,7 @@ pub(super) fn last_index_of(vm: &Vm, args: &Args<'_>) -> JsResult {
     let needle = args.get(0).to_js_string(vm)?;
     let position = args.get(1).to_number(vm)?;
     let last_start = if position.is_nan() { usize::MAX } else { position as usize };
-    let end = last_start.saturating_add(needle.len()).min(haystack.len());
-    Ok(index_or_minus_one(haystack.text(vm).slice(0..end).rfind(needle.text(vm))))
+    Ok(find_last(haystack.text(vm), needle.text(vm), last_start))
 }
 
 /// 22.1.3.24 String.prototype.startsWith ( searchString \[ , position ] )

@@ -1,8 +1,8 @@
 //! The methods that take a character or a part of a string.
 
-use super::{TextOps, Unit, clamped, this_string, with_units};
+use super::{TextOps, Unit, clamped, this_string, whole_or, with_units};
 use crate::array::absolute_index;
-use upshift_vm::{Args, JsResult, Known, Text, Value, Vm, leaf, number};
+use upshift_vm::{Args, Gc, JsResult, JsString, Known, Text, Value, Vm, leaf, number};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Side {
@@ -59,14 +59,29 @@ fn relative(vm: &Vm, position: Value, length: usize, default: usize) -> JsResult
 pub(super) const SLICE: Known = leaf!(STRING, |vm, this, start, end| between(vm, this, start, end, true));
 pub(super) const SUBSTRING: Known = leaf!(STRING, |vm, this, start, end| between(vm, this, start, end, false));
 
+pub(super) const SUBSTR: Known = leaf!(STRING, |vm, this, start, count| {
+    let string = this.as_string()?;
+    let length = string.len() as i32;
+    let start = whole_or(start, 0)?;
+    let start = if start < 0 { (length + start).max(0) } else { start.min(length) };
+    let end = start + whole_or(count, length)?.clamp(0, length - start);
+    Some(string.substring(vm, start as usize..end as usize).into())
+});
+
+pub(super) const TRIM: Known =
+    leaf!(STRING, |vm, this, _, _| Some(trimmed(vm, this.as_string()?, &[Side::Start, Side::End])));
+pub(super) const TRIM_START: Known =
+    leaf!(STRING, |vm, this, _, _| Some(trimmed(vm, this.as_string()?, &[Side::Start])));
+pub(super) const TRIM_END: Known = leaf!(STRING, |vm, this, _, _| Some(trimmed(vm, this.as_string()?, &[Side::End])));
+
 /// `slice` or `substring`, for arguments that need no conversion.
 #[inline(always)]
 fn between(vm: &Vm, this: Value, start: Value, end: Value, is_slice: bool) -> Option<Value> {
     let string = this.as_string()?;
     let length = string.len() as i32;
     let clamp = |position: i32| if is_slice && position < 0 { (length + position).max(0) } else { position.clamp(0, length) } as usize;
-    let start = clamp(start.as_int()?);
-    let end = clamp(end.defined().map_or(Some(length), Value::as_int)?);
+    let start = clamp(whole_or(start, 0)?);
+    let end = clamp(whole_or(end, length)?);
     Some(string.substring(vm, if is_slice { start..end.max(start) } else { start.min(end)..start.max(end) }).into())
 }
 
@@ -97,7 +112,11 @@ pub(super) fn substr(vm: &Vm, args: &Args<'_>) -> JsResult {
 /// 22.1.3.32.1 TrimString
 #[inline(always)]
 pub(super) fn trim(vm: &Vm, args: &Args<'_>, sides: &[Side]) -> JsResult {
-    let string = this_string(vm, args)?;
+    Ok(trimmed(vm, this_string(vm, args)?, sides))
+}
+
+#[inline(always)]
+fn trimmed(vm: &Vm, string: Gc<JsString>, sides: &[Side]) -> Value {
     let mut start = 0;
     let mut end = string.len();
     with_units!(string.text(vm), units => {
@@ -108,5 +127,5 @@ pub(super) fn trim(vm: &Vm, args: &Args<'_>, sides: &[Side]) -> JsResult {
             end -= 1;
         }
     });
-    Ok(string.substring(vm, start..end).into())
+    if end - start == string.len() { string } else { string.substring(vm, start..end) }.into()
 }

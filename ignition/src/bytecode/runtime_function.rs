@@ -44,6 +44,8 @@ runtime_functions! {
     SetLiteralPrototype(object, prototype);
     /// `[leading, ...array]`, for a plain array.
     SpreadArray(array) + leading;
+    /// Likewise for a string, a Map or a Set. It gives `undefined` if the iterator is needed.
+    SpreadAtOnce(iterable) + leading;
     /// Adds to a literal under construction the elements of a plain array, from `index` on.
     AppendArray(literal, array, index);
     /// A spread in an object literal, unless it comes first, and rest in an object pattern. Returns `target`.

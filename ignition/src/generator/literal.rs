@@ -168,6 +168,10 @@ impl<'a> Generator<'a> {
         self.expr(iterable);
         self.position = iterable.span.start;
         self.emit(JumpIfPlainArray { target: plain, feedback: NO_FEEDBACK });
+        self.store(source);
+        self.emit(CallRuntime { function: RuntimeFunction::SpreadAtOnce, arguments });
+        self.emit(JumpIfNotUndefined { target: end });
+        self.load(source);
         let iteration = self.open_iterator(iterable.span);
         self.emit(CreateArray { values, feedback: NO_FEEDBACK });
         self.preserving_accumulator(|g, array| g.drain_iterator_into(array, iteration));

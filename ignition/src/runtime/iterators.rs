@@ -25,6 +25,14 @@ pub fn spread_array(vm: &Vm, array: Value, leading: &[Value]) -> JsResult<Gc<JsA
     Ok(copy)
 }
 
+pub fn spread_at_once(vm: &Vm, iterable: Value, leading: &[Value]) -> JsResult {
+    match iterable.list_at_once(vm) {
+        None => Ok(Value::UNDEFINED),
+        Some(list) if leading.is_empty() => Ok(list.into()),
+        Some(list) => Ok(spread_array(vm, list.into(), leading)?.into()),
+    }
+}
+
 pub fn append_array(vm: &Vm, literal: Value, array: Value, index: Value) -> JsResult {
     let (literal, source) = literal.as_array().zip(array.as_array()).expect("the bytecode has seen to that");
     let mut index = index.as_index().expect("it is an index");

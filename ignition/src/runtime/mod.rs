@@ -35,6 +35,7 @@ pub fn function(which: RuntimeFunction) -> RuntimeFn {
         CreateBareObject => |vm, _| Ok(Object::with_prototype(vm, None).into()),
         CreateRegExp => |vm, a| objects::create_regexp(vm, a[0]),
         SetLiteralPrototype => |vm, a| objects::set_literal_prototype(vm, a[0], a[1]),
+        SpreadAtOnce => |vm, a| iterators::spread_at_once(vm, a[0], &a[1..]),
         SpreadArray => |vm, a| spread_array(vm, a[0], &a[1..]).map(Value::from),
         AppendArray => |vm, a| iterators::append_array(vm, a[0], a[1], a[2]),
         CopyDataProperties => |vm, a| objects::copy_data_properties(vm, a[0], a[1], &a[2..]),

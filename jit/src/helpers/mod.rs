@@ -52,8 +52,7 @@ helpers! {
         0
     };
     [rare] TruncateDouble(bits: u64) -> u64, Type::WORD, Pure => number::to_int32(f64::from_bits(bits)) as u64;
-    [rare] RopeCharCodeAt(string: Gc<JsString>, index: u32) -> u64, Type::WORD, PureButAllocates =>
-        string.char_at(vm, index as usize).unwrap_or_default().into();
+    [rare] Flatten(string: Gc<JsString>) -> u64, Type::WORD, PureButAllocates => string.text(vm).len() as u64;
     [rare] SameContent(left: Value, right: Value) -> u64, Type::WORD, PureButAllocates => left.strictly_equals(vm, right).into();
     [rare] IsTruthy(value: Value) -> u64, Type::WORD, Pure => value.to_boolean().into();
     [rare] WrongType(code: Gc<Code>, node: u32, claim: u32, value: Value) -> u64, Type::WORD, Pinned =>
@@ -73,9 +72,14 @@ helpers! {
     /// The result is known not to be too long.
     Concat(left: Gc<JsString>, right: Gc<JsString>) -> JsResult, Type::STRING, PureButAllocates =>
         left.concat(vm, right).map(Value::from);
+    /// The part lies inside the string.
+    Substring(string: Gc<JsString>, start: Value, count: Value) -> Value, Type::STRING, PureButAllocates => {
+        let start = start.bits() as u32 as usize;
+        string.substring(vm, start..start + count.bits() as u32 as usize).into()
+    };
     NumberToString(number: Value) -> Value, Type::STRING, PureButAllocates =>
         vm.number_to_string(number.as_number().unwrap_or_default()).into();
-    [rare] CharString(unit: Value) -> Value, Type::STRING, PureButAllocates => vm.char_string(unit.bits() as u16).into();
+    [rare] WideCharString(code_point: u32) -> Value, Type::STRING, PureButAllocates => vm.code_point_string(code_point).into();
     ToNumber(value: Value) -> JsResult, Type::NUMBER, Anything => value.to_number(vm).map(Value::number);
     ToNumeric(value: Value) -> JsResult, NUMERIC, Anything => value.to_numeric(vm);
     ToString(value: Value) -> JsResult, Type::STRING, Anything => value.to_js_string(vm).map(Value::from);
@@ -119,6 +123,10 @@ helpers! {
         next.set(index);
         Ok(key)
     };
+
+    /// Moves the iterator of a Map or a Set to its next entry, and says whether there is one.
+    [rare] SeekEntry(iterator: Value) -> Value, Type::BOOLEAN, Writes(Classes::NONE.with(Class::COLLECTION)) =>
+        upshift_vm::collection::seek(vm, iterator).into();
 
     // Calls.
     NotCallable(body: &Body, site: u32, callee: Value) -> JsResult, Type::VALUE, Anything =>

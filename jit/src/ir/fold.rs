@@ -6,7 +6,7 @@
 use upshift_vm::{Kind, Value, number};
 
 use super::{
-    Checked, Class, Compare, FloatOp, FloatUnary, Graph, IntOp, Node, NodeId, Op, Rep, Type, allocation_input,
+    Access, Checked, Class, Compare, FloatOp, FloatUnary, Graph, IntOp, Node, NodeId, Op, Rep, Type, allocation_input,
 };
 
 /// What is known of a node's type at some place. That may be more than the node itself claims.
@@ -70,6 +70,7 @@ fn equal_value(graph: &mut Graph, node: &mut Node, type_of: impl TypeOf) -> Opti
                 }
             }
         }
+        Op::IsShortText { .. } => type_of(graph, first).excludes(Type::STRING).then(|| graph.boolean(false)),
         Op::Not => match graph[first].op {
             Op::Not => Some(graph[first].inputs[0]),
             _ => graph.as_boolean(first).map(|value| graph.boolean(!value)),
@@ -238,6 +239,9 @@ fn access(graph: &mut Graph, node: &mut Node) -> Option<NodeId> {
     fold_index(graph, node);
     let (Op::Load(access), [base]) = (node.op, &node.inputs[..]) else { return None };
     let Op::Allocate(kind) = graph[*base].op else { return None };
+    if access == Access::KIND && !kind.is_string() {
+        return Some(graph.int(kind as i32));
+    }
     let fields = &graph[*base].inputs;
     let input = allocation_input(kind, fields.len(), access).filter(|_| access.class == Class::IMMUTABLE)?;
     (input > 0 || kind == Kind::ValueArray).then(|| graph.resolve(fields[input]))

@@ -30,7 +30,9 @@ impl Class {
     pub const VIEW_ELEMENT: Class = Class(9);
     /// Generators, and the words through which helpers answer.
     pub const ENGINE: Class = Class(10);
-    const FIRST_SLOT: u8 = 11;
+    /// The tables of Map and Set, and the places of their iterators and of a string's.
+    pub const COLLECTION: Class = Class(11);
+    const FIRST_SLOT: u8 = 12;
     const FIRST_FIELD: u8 = 24;
 
     pub fn context_slot(slot: u32) -> Class {
@@ -198,6 +200,9 @@ const ARRAY_LENGTH_INPUT: usize = JsArray::LENGTH_OFFSET / 8;
 /// The input of a function's `Allocate` that is no value.
 const CONSTRUCTION_INPUT: usize = Function::CONTEXT_OFFSET / 8 + 1;
 
+/// Likewise of an instance's.
+const PAYLOAD_INPUT: usize = size_of::<Object>() / 8;
+
 /// Where an `Allocate` puts its input: first the header's word, and then the cell's fields in order.
 pub fn allocation_field(kind: Kind, input: usize) -> (i32, Width) {
     match (kind, input) {
@@ -205,6 +210,9 @@ pub fn allocation_field(kind: Kind, input: usize) -> (i32, Width) {
         (Kind::Array, ARRAY_LENGTH_INPUT) => (Access::ARRAY_LENGTH.offset, Width::I32),
         (Kind::Array, _) if input > ARRAY_LENGTH_INPUT => (Access::ELEMENTS_KIND.offset, Width::U8),
         (Kind::Function, CONSTRUCTION_INPUT) => (input as i32 * 8, Width::Word),
+        (Kind::MapIterator | Kind::SetIterator | Kind::StringIterator, PAYLOAD_INPUT) => {
+            (input as i32 * 8, Width::Word)
+        }
         // Its length and its flags share a word.
         (Kind::RopeString, 1 | 2) => (JsString::LENGTH_OFFSET as i32 + 4 * (input as i32 - 1), Width::I32),
         (Kind::RopeString, _) => ((input as i32 - 1) * 8, Width::Tagged),

@@ -142,6 +142,14 @@ operations! {
     Reserve(count: u8) => takes(&[]), NONE, PinnedAllocation, Never;
     /// `(string, index)`, in bounds.
     CharCodeAt => takes(&[Cell, Int32]), INT32, PureButAllocates, Never;
+    /// `(table of characters, code)`: the string of a code unit, or of any code point if it `may_be_pair`.
+    CharString { may_be_pair: bool } => takes(&[Cell, Int32]), Output::tagged(Type::STRING), PureButAllocates, Never;
+    /// `(value, word, word)`: whether the value is the string of a `ShortText`.
+    IsShortText { length: u8 } => takes(&[Value, Word, Word]), BOOL, Pure, Never;
+    /// `(string, index, word, word)`: whether a `ShortText` lies there. It would be in bounds.
+    HasShortText { length: u8 } => takes(&[Cell, Int32, Word, Word]), BOOL, PureButAllocates, Never;
+    /// The first word of a flat Latin-1 string, with the first character highest.
+    FirstCharacters => takes(&[Cell]), WORD, Pure, Never;
     /// `(object, prototype)`. It exits at a proxy.
     InheritsFrom => takes(&[Cell, Cell]), BOOL, Reads(Class::SHAPE), Can;
     /// The prototype in an object's shape, or `null`.
@@ -175,7 +183,7 @@ operations! {
     Leaf(leaf: &'static upshift_vm::Leaf) =>
         takes(&[Value, Value, Value]),
         Output::tagged(Type::of_operands(leaf.result) | Type::HOLE).or_nothing(),
-        if leaf.mutates { Writes(Classes::ALLOCATION.with(Class::PROPERTIES)) } else { Allocates },
+        if leaf.mutates { Writes(Classes::ALLOCATION.with(Class::PROPERTIES).with(Class::COLLECTION)) } else { Allocates },
         Never;
     /// Exits if a call has thrown, or has invalidated this code.
     CheckCall => takes(&[Value]), NONE, Pinned, Can;

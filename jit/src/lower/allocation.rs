@@ -8,7 +8,7 @@ use super::Lowering;
 use super::needs::Need;
 use crate::helpers::Helper;
 use crate::ir::{NodeId, Op, Width, allocation_field, allocation_size};
-use crate::machine::{Address, BinaryOp, Condition, MachineType, Temp, Test};
+use crate::machine::{Address, BinaryOp, Condition, Label, MachineType, Temp, Test};
 
 type Cells = SmallVec<[Temp; 4]>;
 
@@ -39,19 +39,29 @@ impl Lowering<'_> {
         Plan { word, kind: kind as u8, size, old, position: node.position.0.into() }
     }
 
-    /// Cells that have only their headers, from one piece of memory. If there are several, all are young.
-    fn bump(&mut self, plans: &[Plan]) -> Cells {
+    pub(super) fn young_pointer(&self) -> usize {
+        self.env.vm + Vm::HEAP_OFFSET + Heap::TOP_OFFSET
+    }
+
+    /// Moves the bump pointer at an address and gives what it was, or goes to `refill`.
+    pub(super) fn take_memory(&mut self, pointer: usize, step: usize, refill: Label) -> Temp {
         const { assert!(Heap::LIMIT_OFFSET == Heap::TOP_OFFSET + 8) };
-        let whole = Plan { size: plans.iter().map(|plan| plan.size).sum(), ..plans[0] };
-        let (pointer, step) = whole.old.unwrap_or((self.env.vm + Vm::HEAP_OFFSET + Heap::TOP_OFFSET, whole.size));
         let pointer = self.absolute(pointer);
-        let join = self.m.join_label(plans.iter().map(|_| MachineType::Word));
-        let refill = self.m.cold_label();
         let top = self.m.load(Width::Word, pointer);
         let end = self.m.with_constant(BinaryOp::Add, top, step as i64);
         let field = Some((Width::Word, pointer.offset + 8));
         self.m.jump_if(Condition { test: Test::Below, left: pointer.base, right: end, field }, refill);
         self.m.store(Width::Word, end, pointer);
+        top
+    }
+
+    /// Cells that have only their headers, from one piece of memory. If there are several, all are young.
+    fn bump(&mut self, plans: &[Plan]) -> Cells {
+        let whole = Plan { size: plans.iter().map(|plan| plan.size).sum(), ..plans[0] };
+        let (pointer, step) = whole.old.unwrap_or((self.young_pointer(), whole.size));
+        let join = self.m.join_label(plans.iter().map(|_| MachineType::Word));
+        let refill = self.m.cold_label();
+        let top = self.take_memory(pointer, step, refill);
         let cells = self.cut(top, plans);
         self.m.jump_with(join, &cells);
 

@@ -1,12 +1,12 @@
 //! Conditions, as control flow. Each function here jumps if its condition is as `expected`, and otherwise goes on.
 
 use smallvec::SmallVec;
-use upshift_vm::{JsString, Kind, Tier, Value};
+use upshift_vm::{JsString, Tier, Value};
 
 use super::Lowering;
 use crate::helpers::Helper;
 use crate::ir::{Compare, NodeId, Op, Rep, Type, Width};
-use crate::machine::{Address, BinaryOp, Condition, Label, MachineType, Target, Temp, Test, UnaryOp};
+use crate::machine::{Condition, Label, MachineType, Target, Temp, Test, UnaryOp};
 
 /// The two ends of a test that decides in several places. One of them is where the code goes on.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ impl Lowering<'_> {
     }
 
     /// Ends the path: `condition` has the last word.
-    fn decide(&mut self, condition: Condition, ends: Ends) {
+    pub(super) fn decide(&mut self, condition: Condition, ends: Ends) {
         self.m.jump_if(condition.is(ends.expected), ends.of(ends.expected));
         self.m.jump(ends.onward);
     }
@@ -119,6 +119,14 @@ impl Lowering<'_> {
                 let types = [given(0, left), given(1, right)];
                 let ends = self.ends(expected, target);
                 return self.jump_on_equality([node.inputs[0], node.inputs[1]], types, ends);
+            }
+            Op::IsShortText { length } => {
+                let ends = self.ends(expected, target);
+                return self.jump_on_short_text(&node.inputs, length.into(), ends);
+            }
+            Op::HasShortText { length } => {
+                let ends = self.ends(expected, target);
+                return self.jump_on_text_at(&node.inputs, length.into(), ends);
             }
             _ => self.comparison(id).expect("the other conditions are comparisons"),
         };
@@ -218,32 +226,10 @@ impl Lowering<'_> {
         leave_unless_both(self, test, Type::ANY, ends.no);
         let slow = self.m.cold_label();
         leave_unless_both(self, Type::STRING, test, slow.into());
-        // A token is often compared with many keywords.
-        let has_constant = nodes.iter().any(|&node| self.graph[node].op.is_constant());
-        self.leave_if_strings_differ(values, has_constant, ends.no, slow);
+        // The quick tier keeps its code small.
+        let reads_characters = self.env.tier == Tier::TurboFan || types == [Type::STRING; 2];
+        self.tell_strings_apart(values, reads_characters, ends, slow);
         self.m.bind(slow);
         self.finish_with_helper(Helper::SameContent, &values, ends);
-    }
-
-    /// For two strings at different addresses. Those that it cannot tell apart go to `unknown`, or on.
-    fn leave_if_strings_differ(&mut self, strings: [Temp; 2], compares_starts: bool, differ: Target, unknown: Label) {
-        let bits = strings.map(|string| self.m.load(Width::I32, Address::new(string, JsString::BITS_OFFSET)));
-        let common = self.m.binary(BinaryOp::And, bits[0], bits[1]);
-        let are_interned = self.m.test(Test::AnyBits, common, JsString::INTERNED.into());
-        self.m.jump_if(are_interned, differ);
-        let length = self.m.load(Width::I32, Address::new(strings[1], JsString::LENGTH_OFFSET));
-        let field = Some((Width::I32, JsString::LENGTH_OFFSET as i32));
-        self.m.jump_if(Condition { test: Test::NotEqual, left: strings[0], right: length, field }, differ);
-        if !compares_starts {
-            return;
-        }
-        let are_empty = self.m.test(Test::Equal, length, 0);
-        self.m.jump_if(are_empty, unknown);
-        for string in strings {
-            let is_other = self.test_kind(Test::NotEqual, string, Kind::Latin1String);
-            self.m.jump_if(is_other, unknown);
-        }
-        let [left, right] = strings.map(|string| self.m.load(Width::U8, Address::new(string, JsString::DATA_OFFSET)));
-        self.m.jump_if(Condition::new(Test::NotEqual, left, right), differ);
     }
 }

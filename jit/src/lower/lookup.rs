@@ -1,49 +1,12 @@
-//! The operations that find their way through the heap: into a string, to a shape, or up a prototype chain.
+//! The operations that find their way through the heap: to a shape, or up a prototype chain.
 
-use upshift_vm::{JsString, Kind, Shape, Value};
+use upshift_vm::{Kind, Shape, Value};
 
 use super::Lowering;
-use crate::helpers::Helper;
 use crate::ir::{Access, Class, NodeId, Reason, Width};
-use crate::machine::{Address, BinaryOp, Condition, MachineType, Target, Temp, Test, UnaryOp};
+use crate::machine::{Address, Condition, MachineType, Target, Temp, Test};
 
 impl Lowering<'_> {
-    pub(super) fn char_code_at(&mut self, string: NodeId, index: NodeId) -> Temp {
-        let string = self.tagged(string);
-        let index = self.int(index);
-        let done = self.m.join_label([MachineType::Int32]);
-        let pair = self.m.label();
-        let rope = self.m.cold_label();
-        let is_pair = self.test_kind(Test::AboveOrEqual, string, Kind::SliceString);
-        self.m.jump_if(is_pair, pair);
-        let unit = self.flat_char_code_at(string, index);
-        self.m.jump_with(done, &[unit]);
-
-        self.m.bind(pair);
-        let is_rope = self.test_kind(Test::Equal, string, Kind::RopeString);
-        self.m.jump_if(is_rope, rope);
-        let base = self.m.load_word(string, JsString::DATA_OFFSET);
-        let start = self.m.load(Width::I32, Address::new(string, JsString::DATA_OFFSET + 8));
-        let index_in_base = self.m.binary(BinaryOp::Add, start, index);
-        let unit = self.flat_char_code_at(base, index_in_base);
-        self.m.jump_with(done, &[unit]);
-
-        self.m.bind(rope);
-        let index = self.m.unary(UnaryOp::ZeroExtend, index);
-        let unit = self.call_rare(Helper::RopeCharCodeAt, &[string, index]);
-        let unit = self.m.unary(UnaryOp::Narrow, unit);
-        self.m.jump_with(done, &[unit]);
-        self.m.bind_join(done)
-    }
-
-    fn flat_char_code_at(&mut self, string: Temp, index: Temp) -> Temp {
-        let is_latin1 = self.test_kind(Test::Equal, string, Kind::Latin1String);
-        let unit = |width| {
-            move |l: &mut Self| l.m.load(width, Address::new(string, JsString::DATA_OFFSET).indexed(index, width))
-        };
-        self.usually(is_latin1, MachineType::Int32, unit(Width::U8), unit(Width::U16))
-    }
-
     pub(super) fn inherits_from(&mut self, id: NodeId) -> Temp {
         let [object, wanted] = [0, 1].map(|nth| self.tagged(self.graph[id].inputs[nth]));
         let step = self.m.loop_label([MachineType::Word]);

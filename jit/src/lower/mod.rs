@@ -19,6 +19,7 @@ mod lookup;
 mod memory;
 mod metering;
 mod needs;
+mod string;
 mod type_tests;
 
 use std::sync::Arc;
@@ -264,6 +265,8 @@ impl Lowering<'_> {
             | StrictEquals(..)
             | Is { .. }
             | IsNothing
+            | IsShortText { .. }
+            | HasShortText { .. }
             | Truthy { .. }
             | Not
             | HasShape { .. } => return Some(self.condition_value(id)),
@@ -271,6 +274,8 @@ impl Lowering<'_> {
             LoadBytes { width, swaps } => return Some(self.load_bytes(width, swaps, inputs)),
             Allocate(kind) => return Some(self.allocate(id, kind)),
             CharCodeAt => return Some(self.char_code_at(inputs[0], inputs[1])),
+            CharString { may_be_pair } => return Some(self.char_string(inputs[0], inputs[1], may_be_pair)),
+            FirstCharacters => return Some(self.first_characters(inputs[0])),
             InheritsFrom => return Some(self.inherits_from(id)),
             PrototypeOf => return Some(self.prototype_of(inputs[0])),
             LoadFromShape(access) => return Some(self.load_from_shape(access, inputs[0])),

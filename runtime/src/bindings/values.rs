@@ -35,7 +35,7 @@ fn brand_of(vm: &Vm, args: &Args<'_>) -> JsResult {
         Kind::Function => "Function",
         kind if kind.is_proxy() => "Proxy",
         kind if kind.is_typed_array() => "TypedArray",
-        Kind::Instance | Kind::Generator | Kind::DataView => match instance_brand(object) {
+        kind if kind.is_instance() => match instance_brand(object) {
             Some(brand) => brand,
             // The other classes keep their slots to themselves, and are known by their tags.
             None => {

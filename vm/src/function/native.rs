@@ -1,6 +1,7 @@
 //! Builtins: rows of static tables, and the entry through which the Rust ones are called.
 
 use super::{Function, Origin};
+use crate::collection::{Collection, Method};
 use crate::events::{Activity, Work};
 use crate::heap::{Gc, ValueArray};
 use crate::{Frame, Instance, Intrinsic, JsResult, Object, Throw, Value, Vm};
@@ -92,10 +93,24 @@ pub enum Known {
     IteratorNext(&'static Leaf),
     DataViewGet(ElementType),
     DataViewSet(ElementType),
+    /// A method of Map, Set or their iterators.
+    Collection(Collection, Method),
+    StringAt,
     StringCharAt,
     StringCharCodeAt,
     StringCodePointAt,
+    StringConcat,
     StringFromCharCode,
+    StringFromCodePoint,
+    StringIterator,
+    StringIteratorNext,
+    /// With the leaf for a needle that is no constant. Likewise the next.
+    StringStartsWith(&'static Leaf),
+    StringEndsWith(&'static Leaf),
+    /// With the leaf for positions that are no int32s. Likewise the next two.
+    StringSlice(&'static Leaf),
+    StringSubstr(&'static Leaf),
+    StringSubstring(&'static Leaf),
     TypedArrayLength,
     /// The intrinsics of the builtins written in JavaScript.
     ArraySpeciesCreate,
@@ -126,11 +141,23 @@ impl Known {
         let Known::Leaf(leaf) = self else { panic!("it is no leaf") };
         leaf
     }
+
+    /// If this is an iterator's `next`, its value with no result object, or the hole at the end. `None`, with nothing
+    /// changed, asks for the ordinary call.
+    #[inline]
+    pub fn step(self, vm: &Vm, iterator: Value) -> Option<Value> {
+        match self {
+            Known::IteratorNext(leaf) => (leaf.call)(vm, iterator, Value::UNDEFINED, Value::UNDEFINED),
+            Known::Collection(collection, Method::Next) => collection.step(vm, iterator),
+            Known::StringIteratorNext => crate::StringIterator::step(vm, iterator),
+            _ => None,
+        }
+    }
 }
 
 /// A path through a builtin that optimized code calls without a frame, and across which it keeps what it knows of
 /// the heap. So it may allocate, but changes no object's properties or elements.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Leaf {
     /// `(vm, this, first argument, second argument)`. `None`, with nothing changed, asks for the ordinary call.
     pub call: extern "C" fn(&Vm, Value, Value, Value) -> Option<Value>,

@@ -142,6 +142,16 @@ impl Bytes {
         bytes
     }
 
+    pub fn copy(&self, vm: &Vm) -> Gc<Bytes> {
+        let length = self.header.word.get();
+        let bytes =
+            vm.allocate(Space::YoungData, Kind::Bytes, length, length as usize, Bytes { header: blank_header() });
+        let words = self.words();
+        // SAFETY: the cell is fresh, with room for the words, which allow mutation.
+        unsafe { bytes.words().as_ptr().cast_mut().copy_from_nonoverlapping(words.as_ptr(), words.len()) };
+        bytes
+    }
+
     #[inline(always)]
     pub fn words<'a>(&self) -> &'a [std::cell::Cell<u32>] {
         let data = self.gc().address() + size_of::<Bytes>();
@@ -174,14 +184,19 @@ impl<T: Word> List<T> {
         list
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, vm: &Vm, item: T) {
         if self.length == self.array.len() {
-            let capacity = (self.length * 2).max(7);
-            self.array = ValueArray::new_in(vm, Space::Young, self.array.values(), capacity, Value::HOLE);
+            self.grow(vm);
         }
         self.length += 1;
         self.set(self.length - 1, item);
+    }
+
+    #[inline(never)]
+    fn grow(&mut self, vm: &Vm) {
+        let capacity = (self.length * 2).max(7);
+        self.array = ValueArray::new_in(vm, Space::Young, self.array.values(), capacity, Value::HOLE);
     }
 
     pub fn extend(&mut self, vm: &Vm, items: impl IntoIterator<Item = T>) {

@@ -38,6 +38,11 @@ pub enum Kind {
     /// A synchronous one.
     Generator,
     DataView,
+    Map,
+    Set,
+    MapIterator,
+    SetIterator,
+    StringIterator,
     Proxy,
     Int8Array,
     Uint8Array,

@@ -136,9 +136,12 @@ impl PropertySite {
     fn load_element(&self, vm: &Vm, target: Value, key: Value) -> Option<Value> {
         let index = key.as_index().map(|index| index as usize);
         let element = if let Some(string) = target.as_string().filter(|_| self.access == Access::Get) {
-            let unit = string.char_at(vm, index?)?;
+            let unit = string.char_at(vm, index?);
+            if unit.is_none() && !vm.holds(crate::Protector::NoStringElements) {
+                return None;
+            }
             self.learn_kind(vm, Kind::Latin1String);
-            Some(vm.char_string(unit).into())
+            unit.map(|unit| vm.char_string(unit).into())
         } else if let Some(array) = target.as_typed_array().filter(|array| array.object().kind() <= Kind::Float64Array)
         {
             let element = array.load_number(typed_index(key)?);

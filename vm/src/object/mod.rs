@@ -196,6 +196,11 @@ unsafe impl<T: 'static> HeapCell for Instance<T> {
 impl<T: Trace + 'static> Instance<T> {
     pub const DATA_OFFSET: usize = offset_of!(Instance<T>, data);
 
+    /// The word before the data, for native code that makes an instance.
+    pub fn payload_word() -> usize {
+        std::ptr::from_ref(Payload::of::<T>()) as usize
+    }
+
     /// `data` must hold no pointer in Rust's heap yet, since it is not traced while the cell is allocated.
     pub fn new(vm: &Vm, prototype: Gc<Object>, data: T) -> Gc<Instance<T>> {
         Instance::with_shape(vm, Shape::root(vm, Some(prototype), Layout::of(Kind::Instance)), data)

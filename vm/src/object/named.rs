@@ -407,7 +407,7 @@ impl Object {
     }
 
     /// The identity hash, if anybody has asked for it. An object without one is in no hash table.
-    #[inline]
+    #[inline(always)]
     pub fn existing_identity_hash(&self) -> Option<u32> {
         match self.dictionary() {
             Some(table) => Some(table.identity_hash.get()).filter(|&hash| hash != 0),

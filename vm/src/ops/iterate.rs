@@ -1,6 +1,6 @@
 //! 7.4 Operations on Iterator Objects
 
-use crate::{CommonShape, Gc, JsResult, Known, List, Name, Object, Protector, Throw, Value, Vm};
+use crate::{CommonShape, Gc, JsResult, List, Name, Object, Protector, Throw, Value, Vm};
 
 /// An Iterator Record. It is for local variables; in a cell, keep its two values in fields.
 #[derive(Clone, Copy)]
@@ -44,8 +44,7 @@ impl IteratorRecord {
     pub fn step_value(&self, vm: &Vm) -> JsResult<Option<Value>> {
         // A builtin iterator can give its value with no result object.
         if let Some(next) = self.next.as_function().filter(|next| next.data().realm == vm.realm())
-            && let Some(Known::IteratorNext(leaf)) = next.data().known()
-            && let Some(step) = (leaf.call)(vm, self.iterator.into(), Value::UNDEFINED, Value::UNDEFINED)
+            && let Some(step) = next.data().known().and_then(|known| known.step(vm, self.iterator.into()))
         {
             return Ok(step.present());
         }

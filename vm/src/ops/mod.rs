@@ -4,6 +4,7 @@ mod arithmetic;
 mod compare;
 mod convert;
 mod iterate;
+mod list;
 
 pub use arithmetic::{BinaryOp, UnaryOp};
 pub use compare::{Comparison, TypeOf};

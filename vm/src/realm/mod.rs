@@ -21,6 +21,11 @@ pub enum CommonShape {
     Object,
     Array,
     Promise,
+    Map,
+    Set,
+    MapIterator,
+    SetIterator,
+    StringIterator,
     Function,
     GeneratorFunction,
     AsyncFunction,
@@ -170,6 +175,13 @@ impl Realm {
                 CommonShape::Object => root(Intrinsic::ObjectPrototype, Layout::EMPTY_OBJECT),
                 CommonShape::Array => root(Intrinsic::ArrayPrototype, Layout::of(Kind::Array)),
                 CommonShape::Promise => root(Intrinsic::PromisePrototype, Layout::of(Kind::Instance)),
+                CommonShape::Map => root(Intrinsic::MapPrototype, Layout::of(Kind::Map)),
+                CommonShape::Set => root(Intrinsic::SetPrototype, Layout::of(Kind::Set)),
+                CommonShape::MapIterator => root(Intrinsic::MapIteratorPrototype, Layout::of(Kind::MapIterator)),
+                CommonShape::SetIterator => root(Intrinsic::SetIteratorPrototype, Layout::of(Kind::SetIterator)),
+                CommonShape::StringIterator => {
+                    root(Intrinsic::StringIteratorPrototype, Layout::of(Kind::StringIterator))
+                }
                 CommonShape::Function => bare(Intrinsic::FunctionPrototype),
                 CommonShape::GeneratorFunction => bare(Intrinsic::GeneratorFunctionPrototype),
                 CommonShape::AsyncFunction => bare(Intrinsic::AsyncFunctionPrototype),

@@ -43,6 +43,22 @@ protectors! {
         Absent(IteratorPrototype, Name::r#return),
         Absent(ObjectPrototype, Name::r#return),
     ]
+    /// Iterating a Map or its iterator, with the initial shape, runs only builtins. Likewise the next two.
+    MapIteration: [
+        Pristine(MapPrototype, Name::SymbolIterator),
+        Pristine(MapIteratorPrototype, Name::next),
+        Absent(MapIteratorPrototype, Name::SymbolIterator),
+        Pristine(IteratorPrototype, Name::SymbolIterator),
+    ]
+    SetIteration: [
+        Pristine(SetPrototype, Name::SymbolIterator),
+        Pristine(SetIteratorPrototype, Name::next),
+        Absent(SetIteratorPrototype, Name::SymbolIterator),
+        Pristine(IteratorPrototype, Name::SymbolIterator),
+    ]
+    StringIteration: [Pristine(StringPrototype, Name::SymbolIterator), Pristine(StringIteratorPrototype, Name::next)]
+    /// An index past the end of a string reads as `undefined`.
+    NoStringElements: [NoElements(StringPrototype), NoElements(ObjectPrototype)]
     /// ArraySpeciesCreate on a plain array makes a plain array.
     ArraySpecies: [Pristine(ArrayPrototype, Name::constructor), Pristine(Array, Name::SymbolSpecies)]
     /// `concat` spreads a plain array.

@@ -1,18 +1,42 @@
 //! Putting a string together piece by piece.
 
-use super::{JsString, Text, with_text};
-use crate::{Gc, JsResult, Vm};
+use super::units::copy_bytes;
+use super::{JsString, ShortText, Text, with_text};
+use crate::{Gc, JsResult, Value, Vm, number};
+use std::cell::Cell;
 
-/// Stays Latin-1 until it cannot. Past the longest string it drops what is added, and `finish` throws.
+/// Its text is `wide` and then `narrow`, so adding Latin-1 is equally quick whatever came before. Past the longest string
+/// it drops what is added, and `finish` throws.
 #[derive(Default)]
 pub struct StringBuilder {
-    narrow: Vec<u8>,
-    /// Holds everything, once it holds anything.
     wide: Vec<u16>,
+    narrow: Vec<u8>,
     overflowed: bool,
+    is_reused: bool,
+}
+
+/// The memory of a finished builder, which waits for the next.
+#[derive(Default)]
+pub(super) struct SpareBuilder {
+    wide: Cell<Vec<u16>>,
+    narrow: Cell<Vec<u8>>,
+    was_used: Cell<bool>,
+}
+
+impl SpareBuilder {
+    /// Frees the memory if nothing has used it since the last call.
+    pub fn age(&self) {
+        if !self.was_used.take() {
+            self.wide.take();
+            self.narrow.take();
+        }
+    }
 }
 
 impl StringBuilder {
+    /// The most by which a block is longer than the text in it.
+    const MAX_SLACK: usize = 32;
+
     pub fn new() -> StringBuilder {
         StringBuilder::default()
     }
@@ -23,6 +47,15 @@ impl StringBuilder {
         StringBuilder { narrow: Vec::with_capacity(capacity), ..StringBuilder::default() }
     }
 
+    /// With the memory of an earlier builder, so that it seldom has to allocate or grow.
+    #[inline(always)]
+    pub fn reusing(vm: &Vm) -> StringBuilder {
+        let spare = &vm.strings.spare;
+        spare.was_used.set(true);
+        StringBuilder { wide: spare.wide.take(), narrow: spare.narrow.take(), overflowed: false, is_reused: true }
+    }
+
+    #[inline]
     pub fn clear(&mut self) {
         self.narrow.clear();
         self.wide.clear();
@@ -44,54 +77,174 @@ impl StringBuilder {
         if self.overflowed { Err(vm.string_too_long()) } else { Ok(()) }
     }
 
+    /// Lets `fill` write up to `room` Latin-1 characters, and keeps the first `length`.
+    #[inline(always)]
+    fn append(&mut self, room: usize, length: usize, fill: impl FnOnce(&mut [u8])) {
+        assert!(length <= room);
+        if self.narrow.capacity() - self.narrow.len() < room && !self.grow(room) {
+            return;
+        }
+        let end = self.narrow.len();
+        // SAFETY: the vector has this much room, which `fill` only writes.
+        unsafe {
+            fill(std::slice::from_raw_parts_mut(self.narrow.as_mut_ptr().add(end), room));
+            self.narrow.set_len(end + length);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, room: usize) -> bool {
+        const LEAST: usize = 128;
+        let most = (JsString::MAX_LENGTH + Self::MAX_SLACK).saturating_sub(self.len());
+        if room > most {
+            self.overflowed = true;
+            return false;
+        }
+        self.narrow.reserve_exact(self.narrow.len().max(LEAST).clamp(room, most));
+        true
+    }
+
+    #[inline(always)]
+    pub fn push_byte(&mut self, byte: u8) {
+        self.append(1, 1, |target| target[0] = byte);
+    }
+
+    /// Adds the first `length` characters of `block`, which costs the same for any length.
+    #[inline(always)]
+    pub fn push_block<const N: usize>(&mut self, block: &[u8; N], length: usize) {
+        const { assert!(N <= Self::MAX_SLACK) };
+        self.append(N, length, |target| target.copy_from_slice(block));
+    }
+
+    #[inline(always)]
+    pub fn push_short(&mut self, text: ShortText) {
+        self.push_block(&text.block(), text.length());
+    }
+
     #[inline]
     pub fn push_unit(&mut self, unit: u16) {
         match u8::try_from(unit) {
-            Ok(byte) if self.wide.is_empty() && self.narrow.len() < JsString::MAX_LENGTH => self.narrow.push(byte),
-            _ => self.push_text(Text::Utf16(&[unit])),
+            Ok(byte) => self.push_byte(byte),
+            Err(_) if self.narrow.is_empty() && self.wide.len() < JsString::MAX_LENGTH => self.wide.push(unit),
+            Err(_) => self.push_wide(&[unit]),
         }
     }
 
     /// Takes lone surrogates too.
+    #[inline]
     pub fn push_code_point(&mut self, code_point: u32) {
         match char::from_u32(code_point) {
-            Some(character) if code_point > 0xffff => self.push_text(Text::Utf16(character.encode_utf16(&mut [0; 2]))),
+            Some(character) if code_point > 0xffff => self.push_wide(character.encode_utf16(&mut [0; 2])),
             _ => self.push_unit(code_point as u16),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_text(&mut self, text: Text<'_>) {
-        if self.len() + text.len() > JsString::MAX_LENGTH {
-            self.overflowed = true;
-            return;
-        }
         match text {
-            Text::Latin1(units) if self.wide.is_empty() => self.narrow.extend_from_slice(units),
-            Text::Latin1(units) => self.wide.extend(units.iter().map(|&unit| u16::from(unit))),
-            Text::Utf16([]) => {}
-            Text::Utf16(units) => {
-                self.wide.extend(self.narrow.drain(..).map(u16::from));
-                self.wide.extend_from_slice(units);
-            }
+            Text::Latin1(units) => self.append(
+                units.len(),
+                units.len(),
+                #[inline(always)]
+                |target| copy_bytes(target, units),
+            ),
+            Text::Utf16(units) => self.push_wide(units),
         }
+    }
+
+    fn push_wide(&mut self, units: &[u16]) {
+        if self.len() + units.len() > JsString::MAX_LENGTH {
+            self.overflowed = true;
+        } else if !units.is_empty() {
+            if !self.narrow.is_empty() {
+                self.widen();
+            }
+            self.wide.extend_from_slice(units);
+        }
+    }
+
+    #[inline]
+    fn widen(&mut self) {
+        self.wide.extend(self.narrow.iter().map(|&unit| u16::from(unit)));
+        self.narrow.clear();
     }
 
     pub fn push_str(&mut self, text: &str) {
         with_text(text, |text| self.push_text(text));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, vm: &Vm, string: Gc<JsString>) {
-        self.push_text(string.text(vm));
+        match string.as_short() {
+            Some(short) => self.push_short(short),
+            None => self.push_long(vm, string),
+        }
     }
 
-    pub fn text(&self) -> Text<'_> {
-        if self.wide.is_empty() { Text::Latin1(&self.narrow) } else { Text::Utf16(&self.wide) }
+    fn push_long(&mut self, vm: &Vm, string: Gc<JsString>) {
+        if string.is_wide() {
+            return self.push_text(string.text(vm));
+        }
+        // A rope is copied from its pieces, and need not be flattened.
+        self.append(string.len(), string.len(), |target| string.write(target));
     }
 
-    pub fn finish(self, vm: &Vm) -> JsResult<Gc<JsString>> {
+    /// Adds the text of a value that is a number.
+    #[inline(always)]
+    pub fn push_number(&mut self, value: Value) {
+        match value.as_int() {
+            Some(int @ 0..100_000_000) => self.push_eight_digits(int as u32),
+            _ => self.push_any_number(value.as_number().unwrap_or(f64::NAN)),
+        }
+    }
+
+    fn push_any_number(&mut self, number: f64) {
+        self.push_text(Text::Latin1(number::to_string(number, &mut number::Buffer::new()).as_bytes()));
+    }
+
+    /// Splits the number into fours, twos and single digits, each time in all lanes of a word at once.
+    #[inline(always)]
+    fn push_eight_digits(&mut self, number: u32) {
+        let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
+        let hundreds = (fours * 10_486) >> 20 & 0x7f_0000_007f;
+        let twos = hundreds | (fours - hundreds * 100) << 16;
+        let tens = (twos * 103) >> 10 & 0x000f_000f_000f_000f;
+        let digits = tens | (twos - tens * 10) << 8;
+        let zeros = (digits | 1 << 56).trailing_zeros() / 8;
+        let text = (digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros);
+        self.push_block(&text.to_le_bytes(), 8 - zeros as usize);
+    }
+
+    /// As much of the text as a string can hold.
+    #[inline]
+    pub fn text(&mut self) -> Text<'_> {
+        let length = self.len().min(JsString::MAX_LENGTH);
+        if self.wide.is_empty() {
+            return Text::Latin1(&self.narrow[..length]);
+        }
+        self.widen();
+        Text::Utf16(&self.wide[..length])
+    }
+
+    #[inline(always)]
+    pub fn finish(mut self, vm: &Vm) -> JsResult<Gc<JsString>> {
+        self.overflowed |= self.len() > JsString::MAX_LENGTH;
         self.check(vm)?;
-        Ok(JsString::new(vm, self.text()))
+        let string = JsString::new(vm, self.text());
+        if self.is_reused {
+            keep(&vm.strings.spare.narrow, self.narrow);
+            keep(&vm.strings.spare.wide, self.wide);
+        }
+        Ok(string)
+    }
+}
+
+#[inline(always)]
+fn keep<T>(spare: &Cell<Vec<T>>, mut units: Vec<T>) {
+    const MAX_SPARE_BYTES: usize = 32 << 20;
+    if units.capacity() * size_of::<T>() <= MAX_SPARE_BYTES {
+        units.clear();
+        spare.set(units);
     }
 }

@@ -1,6 +1,7 @@
 //! The weak table of interned strings. They are flat and old, so that keys compare and hash by address.
 
-use super::{JsString, Text, same_text, with_text};
+use super::builder::SpareBuilder;
+use super::{JsString, ShortText, Text, same_text, with_text};
 use crate::heap::{Field, Gc, HeapCell, Space, Trace, Tracer, ValueArray};
 use crate::{Value, Vm, number};
 use hashbrown::HashTable;
@@ -22,6 +23,7 @@ pub(crate) struct Strings {
     numbers: Field<Option<Gc<ValueArray>>>,
     /// By the address and length of the engine's own text.
     literals: RefCell<FxHashMap<*const str, Gc<JsString>>>,
+    pub(super) spare: SpareBuilder,
 }
 
 impl Trace for Strings {
@@ -40,11 +42,23 @@ fn spread(hash: u32) -> u64 {
     u64::from(hash).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
+#[inline(always)]
+fn final_hash(state: u64) -> u32 {
+    (state.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (32 + JsString::FLAG_BITS)) as u32
+}
+
 impl Strings {
     pub fn new(predictable: bool) -> Strings {
         let seed = if predictable { 0x243f_6a88_85a3_08d3 } else { RandomState::new().hash_one(0) };
         let table = RefCell::new(HashTable::with_capacity(1024));
-        Strings { table, seed, characters: Field::default(), numbers: Field::default(), literals: RefCell::default() }
+        Strings {
+            table,
+            seed,
+            characters: Field::default(),
+            numbers: Field::default(),
+            literals: RefCell::default(),
+            spare: SpareBuilder::default(),
+        }
     }
 
     pub fn populate(&self, vm: &Vm) {
@@ -57,22 +71,45 @@ impl Strings {
         self.numbers.init(Some(ValueArray::new_in(vm, Space::Old, &[], 2 * NUMBER_CACHE_SIZE, Value::HOLE)));
     }
 
-    /// Takes four units a step, packed the same way for both widths.
+    /// Takes a block of Latin-1 a step. The high bytes of UTF-16 are a step of their own, unless they are all zero.
     pub fn hash(&self, text: Text<'_>) -> u32 {
-        fn hash<U: Copy + Into<u64>>(seed: u64, units: &[U]) -> u64 {
-            let mix = |state: u64, units: &[U]| {
-                let word = units.iter().fold(0, |word, &unit| word << 16 | unit.into());
-                let product = u128::from(state ^ word) * 0x9e37_79b9_7f4a_7c15;
-                product as u64 ^ (product >> 64) as u64
-            };
-            let (steps, rest) = units.as_chunks::<4>();
-            mix(steps.iter().fold(seed.wrapping_add(units.len() as u64), |state, step| mix(state, step)), rest)
+        const BLOCK: usize = ShortText::MAX_LENGTH;
+        let mut state = self.first_state(text.len());
+        for start in (0..text.len().max(1)).step_by(BLOCK) {
+            let range = start..text.len().min(start + BLOCK);
+            match text {
+                Text::Latin1(units) => state = self.mix(state, ShortText::within(units, range)),
+                Text::Utf16(units) => {
+                    let mut low = [0; BLOCK];
+                    let mut high = [0; BLOCK];
+                    for (index, unit) in units[range].iter().enumerate() {
+                        [low[index], high[index]] = unit.to_le_bytes();
+                    }
+                    state = self.mix(state, ShortText::from_block(low, BLOCK));
+                    if high != [0; BLOCK] {
+                        state = self.mix(state, ShortText::from_block(high, BLOCK));
+                    }
+                }
+            }
         }
-        let state = match text {
-            Text::Latin1(units) => hash(self.seed, units),
-            Text::Utf16(units) => hash(self.seed, units),
-        };
-        (state.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (32 + JsString::FLAG_BITS)) as u32
+        final_hash(state)
+    }
+
+    #[inline(always)]
+    pub fn hash_short(&self, text: ShortText) -> u32 {
+        final_hash(self.mix(self.first_state(text.length()), text))
+    }
+
+    #[inline(always)]
+    fn first_state(&self, length: usize) -> u64 {
+        self.seed.wrapping_mul(2 * length as u64 + 1)
+    }
+
+    #[inline(always)]
+    fn mix(&self, state: u64, block: ShortText) -> u64 {
+        let [first, second] = block.words();
+        let product = u128::from(first ^ state) * u128::from(second ^ self.seed.rotate_left(29));
+        product as u64 ^ (product >> 64) as u64
     }
 
     #[inline]
@@ -91,6 +128,7 @@ impl Strings {
     }
 
     pub fn sweep(&self, survivors: &Survivors) {
+        self.spare.age();
         self.table.borrow_mut().retain(|entry| survivors.find(entry.1.cell()).is_some());
     }
 }
@@ -154,9 +192,24 @@ impl Vm {
     #[inline]
     pub fn char_string(&self, unit: u16) -> Gc<JsString> {
         if unit > 0xff {
-            return JsString::copy(self, Space::YoungData, Text::Utf16(&[unit]));
+            return self.wide_char_string(unit);
         }
         self.character_strings().get(unit.into()).as_string().expect("it holds strings")
+    }
+
+    /// Takes lone surrogates too.
+    #[inline]
+    pub fn code_point_string(&self, code_point: u32) -> Gc<JsString> {
+        match char::from_u32(code_point) {
+            Some(character) if code_point > 0xffff => {
+                JsString::utf16_with(self, 2, |target| _ = character.encode_utf16(target))
+            }
+            _ => self.char_string(code_point as u16),
+        }
+    }
+
+    fn wide_char_string(&self, unit: u16) -> Gc<JsString> {
+        JsString::utf16_with(self, 1, |target| target[0] = unit)
     }
 
     pub fn number_to_string(&self, number: f64) -> Gc<JsString> {

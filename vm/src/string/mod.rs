@@ -1,12 +1,24 @@
 //! Strings: flat in Latin-1 or UTF-16, a slice of a flat one, or a rope that turns into a slice when it is read.
 //!
-//! A UTF-16 string may hold only Latin-1 characters, so equality and hashes never depend on the width.
+//! Most strings are short, and these invariants let them be read, compared and made a word at a time:
+//!
+//! - A flat string has at least one word of characters, and zeros fill its last word.
+//! - A string below [`JsString::MIN_PAIR_LENGTH`] is flat, and is UTF-16 only if it must be.
+//!
+//! A longer UTF-16 string may hold only Latin-1 characters, so equality and hashes never depend on the width.
 
 mod builder;
 mod intern;
+mod iterator;
+mod rope;
+mod short;
+mod units;
 
 pub use builder::StringBuilder;
 pub(crate) use intern::Strings;
+pub use iterator::StringIterator;
+pub use short::ShortText;
+pub use units::same_text;
 pub use upshift_frontend::Text;
 
 use crate::heap::{Field, Gc, Header, HeapCell, Kind, Space, blank_header, heap_cell};
@@ -15,6 +27,7 @@ use std::cell::Cell;
 use std::cmp::Ordering;
 use std::mem::offset_of;
 use std::ops::Range;
+use units::{Unit, copy_bytes, fits_latin1};
 
 #[repr(C)]
 pub struct JsString {
@@ -35,8 +48,8 @@ struct Pair {
 heap_cell!(Pair, kind => matches!(kind, Kind::SliceString | Kind::RopeString));
 
 impl JsString {
-    /// Below this length a copy is smaller than a rope or a slice, and quicker to read.
-    pub const MIN_PAIR_LENGTH: usize = 13;
+    /// Below this length a copy is no larger than a rope or a slice, and quicker to read.
+    pub const MIN_PAIR_LENGTH: usize = ShortText::MAX_LENGTH + 1;
     pub const MAX_LENGTH: usize = (1 << 29) - 24;
     pub const LENGTH_OFFSET: usize = offset_of!(JsString, length);
     pub const BITS_OFFSET: usize = offset_of!(JsString, bits);
@@ -47,17 +60,45 @@ impl JsString {
     const HASHED: u32 = 4;
     const FLAG_BITS: u32 = 3;
 
-    /// A flat string whose characters `fill` writes, without allocating.
-    #[inline]
-    fn flat<U: Unit>(vm: &Vm, space: Space, length: usize, fill: impl FnOnce(&mut [U])) -> Gc<JsString> {
+    /// A flat string whose characters are yet to be written. The caller has checked that it may have this width.
+    #[inline(always)]
+    fn blank<U: Unit>(vm: &Vm, space: Space, length: usize) -> Gc<JsString> {
         let (kind, bits) = if size_of::<U>() == 1 { (Kind::Latin1String, 0) } else { (Kind::Utf16String, Self::WIDE) };
+        let words = (length * size_of::<U>()).div_ceil(8).max(1);
         let string = JsString { header: blank_header(), length: length as u32, bits: Cell::new(bits) };
-        let string = vm.allocate(space, kind, ShapeId::STRING.0, length * size_of::<U>(), string);
-        // SAFETY: the cell is fresh and has room for the characters, for which any bits are valid.
-        fill(unsafe { std::slice::from_raw_parts_mut((string.address() + Self::DATA_OFFSET) as *mut U, length) });
+        let string = vm.allocate(space, kind, ShapeId::STRING.0, words * 8, string);
+        // SAFETY: the cell is fresh, and has this many words of characters.
+        unsafe { string.data::<u64>().add(words - 1).write(0) };
         string
     }
 
+    #[inline(always)]
+    fn data<T>(&self) -> *mut T {
+        (self.gc().address() + Self::DATA_OFFSET) as *mut T
+    }
+
+    /// A flat string whose characters `fill` writes, without allocating.
+    #[inline]
+    fn flat<U: Unit>(vm: &Vm, space: Space, length: usize, fill: impl FnOnce(&mut [U])) -> Gc<JsString> {
+        let string = JsString::blank::<U>(vm, space, length);
+        // SAFETY: the cell is fresh and has room for the characters, for which any bits are valid.
+        fill(unsafe { std::slice::from_raw_parts_mut(string.data(), length) });
+        if size_of::<U>() == 2
+            && length < Self::MIN_PAIR_LENGTH
+            && let Some(text @ Text::Utf16(units)) = string.flat_text()
+            && fits_latin1(units)
+        {
+            return JsString::narrow_copy(vm, space, text);
+        }
+        string
+    }
+
+    #[inline(never)]
+    fn narrow_copy(vm: &Vm, space: Space, text: Text<'_>) -> Gc<JsString> {
+        JsString::flat(vm, space, text.len(), |target| u8::copy(target, text))
+    }
+
+    #[inline(always)]
     fn pair(vm: &Vm, kind: Kind, length: usize, wide: bool, first: Gc<JsString>, second: Value) -> Gc<JsString> {
         let bits = Cell::new(if wide { Self::WIDE } else { 0 });
         let string = JsString { header: blank_header(), length: length as u32, bits };
@@ -66,18 +107,38 @@ impl JsString {
     }
 
     /// A copy of `text`, which is no longer than [`JsString::MAX_LENGTH`].
+    #[inline]
     pub fn new(vm: &Vm, text: Text<'_>) -> Gc<JsString> {
         match text {
-            Text::Latin1([]) | Text::Utf16([]) => vm.empty_string(),
-            Text::Latin1(&[unit]) => vm.char_string(unit.into()),
-            Text::Utf16(&[unit]) => vm.char_string(unit),
-            _ => JsString::copy(vm, Space::YoungData, text),
+            Text::Latin1(units) => JsString::from_latin1(vm, units),
+            Text::Utf16(units) => JsString::from_utf16(vm, units),
+        }
+    }
+
+    fn from_latin1(vm: &Vm, units: &[u8]) -> Gc<JsString> {
+        if units.len() <= ShortText::MAX_LENGTH {
+            return ShortText::of(units).to_js_string(vm);
+        }
+        JsString::latin1_with(vm, units.len(), |target| copy_bytes(target, units))
+    }
+
+    fn from_utf16(vm: &Vm, units: &[u16]) -> Gc<JsString> {
+        match *units {
+            [] => vm.empty_string(),
+            [unit] => vm.char_string(unit),
+            _ => JsString::copy(vm, Space::YoungData, Text::Utf16(units)),
         }
     }
 
     /// A string, no longer than [`JsString::MAX_LENGTH`], whose characters `fill` writes without allocating.
     #[inline]
     pub fn latin1_with(vm: &Vm, length: usize, fill: impl FnOnce(&mut [u8])) -> Gc<JsString> {
+        JsString::flat(vm, Space::YoungData, length, fill)
+    }
+
+    /// Likewise in UTF-16.
+    #[inline]
+    pub fn utf16_with(vm: &Vm, length: usize, fill: impl FnOnce(&mut [u16])) -> Gc<JsString> {
         JsString::flat(vm, Space::YoungData, length, fill)
     }
 
@@ -101,12 +162,16 @@ impl JsString {
         })
     }
 
+    #[inline(always)]
     fn copy(vm: &Vm, space: Space, text: Text<'_>) -> Gc<JsString> {
         match text {
-            Text::Utf16(units) if units.iter().any(|&unit| unit > 0xff) => {
-                JsString::flat(vm, space, units.len(), |target: &mut [u16]| target.copy_from_slice(units))
+            Text::Utf16(units) if !fits_latin1(units) => {
+                let string = JsString::blank::<u16>(vm, space, units.len());
+                // SAFETY: the cell is fresh, and has room for the characters.
+                u16::copy(unsafe { std::slice::from_raw_parts_mut(string.data(), units.len()) }, text);
+                string
             }
-            _ => JsString::flat(vm, space, text.len(), |target| u8::copy(target, text)),
+            _ => JsString::narrow_copy(vm, space, text),
         }
     }
 
@@ -138,75 +203,51 @@ impl JsString {
     /// The characters, unless this is a rope. Text on the native stack pins the string.
     #[inline(always)]
     pub fn flat_text<'a>(&self) -> Option<Text<'a>> {
-        let (base, start) = match self.as_pair() {
+        (!self.is_rope()).then(|| self.text_in_base())
+    }
+
+    #[inline(always)]
+    fn is_rope(&self) -> bool {
+        self.gc().kind() == Kind::RopeString
+    }
+
+    /// The flat string that holds the characters, and where they begin in it. It flattens a rope.
+    pub fn base(&self, vm: &Vm) -> (Gc<JsString>, usize) {
+        self.text(vm);
+        self.base_of_flattened()
+    }
+
+    #[inline(always)]
+    fn base_of_flattened(&self) -> (Gc<JsString>, usize) {
+        debug_assert!(!self.is_rope());
+        match self.as_pair() {
             None => (self.gc(), 0),
-            Some(pair) => (pair.first.get(), pair.second.get().as_int()? as usize),
-        };
+            Some(slice) => (slice.first.get(), slice.second.get().bits() as u32 as usize),
+        }
+    }
+
+    /// Of a string that is no rope.
+    #[inline(always)]
+    fn text_in_base<'a>(&self) -> Text<'a> {
+        let (base, start) = self.base_of_flattened();
         let data = base.address() + Self::DATA_OFFSET;
         // SAFETY: the base is flat and of this string's width, and the range lies inside it.
-        Some(unsafe {
+        unsafe {
             if self.is_wide() {
                 Text::Utf16(std::slice::from_raw_parts((data as *const u16).add(start), self.len()))
             } else {
                 Text::Latin1(std::slice::from_raw_parts((data as *const u8).add(start), self.len()))
             }
-        })
+        }
     }
 
     /// The characters. Text on the native stack pins the string.
     #[inline(always)]
     pub fn text<'a>(&self, vm: &Vm) -> Text<'a> {
-        self.flat_text().unwrap_or_else(|| self.flatten(vm))
-    }
-
-    #[inline(never)]
-    fn flatten<'a>(&self, vm: &Vm) -> Text<'a> {
-        let flat = if self.is_wide() {
-            JsString::flat(vm, Space::YoungData, self.len(), |target: &mut [u16]| self.write(target))
-        } else {
-            JsString::flat(vm, Space::YoungData, self.len(), |target: &mut [u8]| self.write(target))
-        };
-        self.redirect(flat);
-        flat.flat_text().expect("it is flat")
-    }
-
-    /// Makes a rope or a slice into a slice of all of `flat`, which has the same characters.
-    fn redirect(&self, flat: Gc<JsString>) {
-        if let Some(pair) = self.as_pair() {
-            pair.first.set(&*pair, flat);
-            pair.second.init(Value::int(0));
-            self.header.kind.set(Kind::SliceString as u8);
-            self.bits.set(self.bits.get() & !Self::WIDE | flat.bits.get() & Self::WIDE);
+        if self.is_rope() {
+            self.flatten(vm);
         }
-    }
-
-    #[inline(always)]
-    fn write<U: Unit>(&self, target: &mut [U]) {
-        match self.flat_text() {
-            Some(text) => U::copy(target, text),
-            None => self.write_rope(target),
-        }
-    }
-
-    /// Recurses into the shorter half only, so the depth is logarithmic.
-    fn write_rope<U: Unit>(&self, mut target: &mut [U]) {
-        let mut string = self.gc();
-        loop {
-            if let Some(text) = string.flat_text() {
-                return U::copy(target, text);
-            }
-            let pair = string.as_pair().expect("it is a rope");
-            let left = pair.first.get();
-            let right = pair.second.get().as_string().expect("it is a rope");
-            let (head, tail) = target.split_at_mut(left.len());
-            if left.len() < right.len() {
-                left.write(head);
-                (string, target) = (right, tail);
-            } else {
-                right.write(tail);
-                (string, target) = (left, head);
-            }
-        }
+        self.text_in_base()
     }
 
     #[inline]
@@ -217,70 +258,67 @@ impl JsString {
         }
     }
 
-    #[inline]
-    pub fn concat(&self, vm: &Vm, right: Gc<JsString>) -> JsResult<Gc<JsString>> {
-        let length = self.len() + right.len();
-        let wide = self.is_wide() || right.is_wide();
-        if self.is_empty() || right.is_empty() {
-            return Ok(if self.is_empty() { right } else { self.gc() });
-        }
-        if length > Self::MAX_LENGTH {
-            return Err(vm.string_too_long());
-        }
-        fn join<U: Unit>(vm: &Vm, left: &JsString, right: &JsString) -> Gc<JsString> {
-            JsString::flat(vm, Space::YoungData, left.len() + right.len(), |target: &mut [U]| {
-                let (head, tail) = target.split_at_mut(left.len());
-                left.write(head);
-                right.write(tail);
-            })
-        }
-        Ok(match (length < Self::MIN_PAIR_LENGTH, wide) {
-            (true, false) => join::<u8>(vm, self, &right),
-            (true, true) => join::<u16>(vm, self, &right),
-            (false, _) => JsString::pair(vm, Kind::RopeString, length, wide, self.gc(), right.into()),
-        })
-    }
-
+    #[inline(always)]
     pub fn substring(&self, vm: &Vm, range: Range<usize>) -> Gc<JsString> {
+        assert!(range.start <= range.end && range.end <= self.len());
         if range.len() == self.len() {
             return self.gc();
         }
-        let text = match self.text(vm) {
-            Text::Latin1(units) => Text::Latin1(&units[range.clone()]),
-            Text::Utf16(units) => Text::Utf16(&units[range.clone()]),
-        };
-        if range.len() < Self::MIN_PAIR_LENGTH {
-            return JsString::new(vm, text);
+        let text = self.text(vm);
+        if range.len() >= Self::MIN_PAIR_LENGTH {
+            let (base, offset) = self.base_of_flattened();
+            let start = Value::int((offset + range.start) as i32);
+            return JsString::pair(vm, Kind::SliceString, range.len(), self.is_wide(), base, start);
         }
-        let (base, offset) = match self.as_pair() {
-            Some(slice) => (slice.first.get(), slice.second.get().as_int().expect("it was flattened") as usize),
-            None => (self.gc(), 0),
-        };
-        JsString::pair(vm, Kind::SliceString, range.len(), self.is_wide(), base, (offset + range.start).into())
+        match text {
+            Text::Latin1(_) => ShortText::from_end_of(self.block_before(range.end), range.len()).to_js_string(vm),
+            Text::Utf16(units) => JsString::from_utf16(vm, &units[range]),
+        }
     }
 
     #[inline]
     pub fn equals(&self, vm: &Vm, other: Gc<JsString>) -> bool {
-        self.gc() == other
-            || self.length == other.length
-                && !(self.is_interned() && other.is_interned())
-                && same_text(self.text(vm), other.text(vm))
+        if self.gc() == other {
+            return true;
+        }
+        if self.length != other.length {
+            return false;
+        }
+        match self.as_short() {
+            Some(short) => other.as_short() == Some(short),
+            None => !(self.is_interned() && other.is_interned()) && self.has_text_of(vm, other),
+        }
+    }
+
+    #[inline(never)]
+    fn has_text_of(&self, vm: &Vm, other: Gc<JsString>) -> bool {
+        same_text(self.text(vm), other.text(vm))
     }
 
     /// By code units.
+    #[inline]
     pub fn compare(&self, vm: &Vm, other: Gc<JsString>) -> Ordering {
-        match (self.text(vm), other.text(vm)) {
-            (Text::Latin1(left), Text::Latin1(right)) => left.cmp(right),
-            (left, right) => left.units().cmp(right.units()),
+        match self.as_short().zip(other.as_short()) {
+            Some((left, right)) => left.compare(right),
+            None => units::compare(self.text(vm), other.text(vm)),
         }
     }
 
     #[inline]
     pub fn hash(&self, vm: &Vm) -> u32 {
         if self.bits.get() & Self::HASHED == 0 {
-            self.set_hash(vm.strings.hash(self.text(vm)));
+            self.set_hash(match self.as_short() {
+                Some(short) => vm.strings.hash_short(short),
+                None => vm.strings.hash(self.text(vm)),
+            });
         }
         self.cached_hash()
+    }
+
+    /// The hash, if it has been asked for before.
+    #[inline(always)]
+    pub(crate) fn known_hash(&self) -> Option<u32> {
+        (self.bits.get() & Self::HASHED != 0).then(|| self.cached_hash())
     }
 
     #[inline(always)]
@@ -313,78 +351,6 @@ impl std::fmt::Display for JsString {
 impl std::fmt::Display for Gc<JsString> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         (**self).fmt(f)
-    }
-}
-
-#[inline]
-pub fn same_text(left: Text<'_>, right: Text<'_>) -> bool {
-    match (left, right) {
-        (Text::Latin1(left), Text::Latin1(right)) => same_bytes(left, right),
-        (Text::Utf16(left), Text::Utf16(right)) => left == right,
-        (Text::Latin1(narrow), Text::Utf16(wide)) | (Text::Utf16(wide), Text::Latin1(narrow)) => {
-            narrow.len() == wide.len() && narrow.iter().zip(wide).all(|(&narrow, &wide)| u16::from(narrow) == wide)
-        }
-    }
-}
-
-/// Most strings that are compared are names, for which a call of `memcmp` costs more than the comparison.
-#[inline(always)]
-fn same_bytes(left: &[u8], right: &[u8]) -> bool {
-    #[inline(always)]
-    fn same_ends<const N: usize>(left: &[u8], right: &[u8]) -> bool {
-        left.first_chunk::<N>() == right.first_chunk::<N>() && left.last_chunk::<N>() == right.last_chunk::<N>()
-    }
-    match left.len() {
-        length if length != right.len() => false,
-        2..4 => same_ends::<2>(left, right),
-        4..8 => same_ends::<4>(left, right),
-        8..16 => same_ends::<8>(left, right),
-        16..=32 => same_ends::<16>(left, right),
-        _ => left == right,
-    }
-}
-
-/// Likewise for `memcpy`.
-#[inline(always)]
-fn copy_bytes(target: &mut [u8], source: &[u8]) {
-    #[inline(always)]
-    fn copy_ends<const N: usize>(target: &mut [u8], source: &[u8]) {
-        let last = source.len() - N;
-        target[..N].copy_from_slice(&source[..N]);
-        target[last..last + N].copy_from_slice(&source[last..]);
-    }
-    match source.len() {
-        1 => target[0] = source[0],
-        2..4 => copy_ends::<2>(target, source),
-        4..8 => copy_ends::<4>(target, source),
-        8..=16 => copy_ends::<8>(target, source),
-        _ => target.copy_from_slice(source),
-    }
-}
-
-/// A code unit of either width.
-trait Unit: Copy {
-    /// `text` has the target's length, and characters that fit.
-    fn copy(target: &mut [Self], text: Text<'_>);
-}
-
-impl Unit for u8 {
-    #[inline]
-    fn copy(target: &mut [u8], text: Text<'_>) {
-        match text {
-            Text::Latin1(units) => copy_bytes(target, units),
-            Text::Utf16(units) => target.iter_mut().zip(units).for_each(|(to, &from)| *to = from as u8),
-        }
-    }
-}
-
-impl Unit for u16 {
-    #[inline]
-    fn copy(target: &mut [u16], text: Text<'_>) {
-        match text {
-            Text::Latin1(units) => target.iter_mut().zip(units).for_each(|(to, &from)| *to = from.into()),
-            Text::Utf16(units) => target.copy_from_slice(units),
-        }
     }
 }
 

@@ -163,7 +163,7 @@ impl Builder<'_> {
         self.emit(Op::Truncate, &[number])
     }
 
-    fn concatenate(&mut self, left: NodeId, right: NodeId, seen: Operands) -> NodeId {
+    pub fn concatenate(&mut self, left: NodeId, right: NodeId, seen: Operands) -> NodeId {
         let strings = [left, right].map(|operand| self.string_operand(operand, seen));
         let lengths = strings.map(|string| self.string_length(string));
         let length = self.emit(Op::Int(IntOp::Add), &lengths);
@@ -180,7 +180,9 @@ impl Builder<'_> {
             let width = b.emit(Op::Int(IntOp::And), &[either, wide]);
             b.allocate(Kind::RopeString, ShapeId::STRING.0, &[length, width, strings[0], strings[1]])
         };
-        self.attempt(rope, |b| b.helper(Helper::Concat, &strings))
+        let result = self.attempt(rope, |b| b.helper(Helper::Concat, &strings));
+        self.learn_length(result, length);
+        result
     }
 
     /// ToString of a string, or of a number if one has been seen.
@@ -193,13 +195,6 @@ impl Builder<'_> {
             value
         };
         self.choose(is_number, |b| b.helper(Helper::NumberToString, &[value]), string)
-    }
-
-    pub fn string_length(&mut self, string: NodeId) -> NodeId {
-        match self.known(string).and_then(|known| known.as_string()) {
-            Some(known) => self.int(known.len() as i32),
-            None => self.load_int(Access::STRING_LENGTH, string),
-        }
     }
 
     /// A conversion that leaves values of the type `kept` as they are.

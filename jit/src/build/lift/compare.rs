@@ -21,7 +21,7 @@ impl Builder<'_> {
         };
         let generic = |b: &mut Self| {
             if how == Comparison::StrictEqual {
-                return b.emit(Op::StrictEquals(Type::ANY, Type::ANY), &ordered);
+                return b.strictly_equals(ordered, Type::ANY);
             }
             let how = b.word(how as usize);
             b.helper(Helper::Compare, &[how, left, right])
@@ -54,41 +54,6 @@ impl Builder<'_> {
         }
         let operands = operands.map(|operand| self.float_operand(operand, seen));
         self.emit(Op::FloatCompare(compare), &operands)
-    }
-
-    fn compare_strings(&mut self, compare: Compare, operands: [NodeId; 2]) -> NodeId {
-        operands.iter().for_each(|&operand| self.require_type(operand, Type::STRING));
-        if compare == Compare::Equal {
-            return self.emit(Op::StrictEquals(Type::STRING, Type::STRING), &operands);
-        }
-        let in_general = |b: &mut Self| {
-            let order = b.helper(Helper::CompareStrings, &operands);
-            let zero = b.int(0);
-            b.emit(Op::IntCompare(compare), &[order, zero])
-        };
-        let units = operands.map(|operand| self.known_character(operand));
-        if units == [None, None] {
-            return in_general(self);
-        }
-        // As in `c >= "0"`, where the other is most likely one character too.
-        let as_characters = |b: &mut Self| {
-            let units = [0, 1].map(|nth| {
-                if let Some(unit) = units[nth] {
-                    return b.int(unit.into());
-                }
-                let length = b.string_length(operands[nth]);
-                let zero = b.int(0);
-                let one = b.int(1);
-                b.require_ints(length, Compare::Equal, one, Reason::OutOfBounds);
-                b.emit(Op::CharCodeAt, &[operands[nth], zero])
-            });
-            b.emit(Op::IntCompare(compare), &units)
-        };
-        self.attempt(as_characters, in_general)
-    }
-
-    fn known_character(&self, value: NodeId) -> Option<u16> {
-        self.known(value)?.as_string().filter(|string| string.len() == 1)?.char_at(self.vm, 0)
     }
 
     /// `==` among objects, `null` and `undefined`.

@@ -110,10 +110,7 @@ impl Builder<'_> {
                 },
             ),
             Receiver::Object => self.load_present_element(target, index),
-            Receiver::String => {
-                let unit = self.char_code_at(target, index);
-                self.char_string(unit)
-            }
+            Receiver::String => self.string_element(target, index, may_miss),
             Receiver::TypedArray(kind) => {
                 let load = |b: &mut Self| {
                     let (access, data, index) = b.require_typed_element(kind, target, index);

@@ -4,18 +4,28 @@
 //! from its exits.
 
 use upshift_vm::ic::Operands;
-use upshift_vm::{CommonShape, ElementsKind, Known, Leaf, Protector};
+use upshift_vm::{ElementsKind, Known, Leaf, Protector};
 
 use crate::build::Builder;
 use crate::build::inline::Invocation;
-use crate::helpers::{self, Helper};
-use crate::ir::{Access, Class, Compare, FloatOp, FloatUnary, IntOp, NodeId, Op, Reason, Type};
+use crate::helpers;
+use crate::ir::{Compare, FloatOp, FloatUnary, IntOp, NodeId, Op, Reason, Type};
 
 impl Builder<'_> {
     pub fn call_builtin(&mut self, known: Known, callee: NodeId, call: Invocation<'_>) -> NodeId {
         // These have a second guess.
         let rounds = matches!(known, Known::MathFloor | Known::MathCeil | Known::MathRound | Known::MathTrunc);
-        let has_failed = self.exits() > u8::from(rounds);
+        let indexes = matches!(
+            known,
+            Known::StringAt
+                | Known::StringCharAt
+                | Known::StringCharCodeAt
+                | Known::StringCodePointAt
+                | Known::StringSlice(_)
+                | Known::StringSubstr(_)
+                | Known::StringSubstring(_)
+        );
+        let has_failed = self.exits() > u8::from(rounds || indexes);
         let fast = |b: &mut Self| b.intrinsic(known, callee, call).unwrap_or_else(|| b.plain_call(callee, call));
         self.speculate(has_failed, fast, |b| {
             b.mark_cold();
@@ -44,20 +54,26 @@ impl Builder<'_> {
             (Known::MathImul, &[x, y]) => self.on_truncated(Op::Int(IntOp::Mul), &[x, y]),
             (Known::MathClz32, &[x]) => self.on_truncated(Op::CountLeadingZeros, &[x]),
 
-            (Known::StringCharCodeAt | Known::StringCharAt, &[index]) => {
-                self.require_type(this, Type::STRING);
-                let index = self.require_int32(index);
-                let unit = self.char_code_at(this, index);
-                if known == Known::StringCharAt { self.char_string(unit) } else { unit }
+            (Known::StringAt | Known::StringCharAt | Known::StringCharCodeAt | Known::StringCodePointAt, arguments) => {
+                self.read_string(known, this, arguments.first().copied())
             }
-            (Known::StringCodePointAt, &[index]) => {
-                self.require_type(this, Type::STRING);
-                let index = self.require_int32(index);
-                let unit = self.char_code_at(this, index);
-                let first_surrogate = self.int(0xd800);
-                self.require_ints(unit, Compare::Below, first_surrogate, Reason::Declined);
-                unit
+            (Known::StringStartsWith(leaf) | Known::StringEndsWith(leaf), arguments) => {
+                let at_end = matches!(known, Known::StringEndsWith(_));
+                return self
+                    .has_affix(this, arguments, at_end)
+                    .or_else(|| self.intrinsic(Known::Leaf(leaf), callee, call));
             }
+            (Known::StringSlice(leaf) | Known::StringSubstr(leaf) | Known::StringSubstring(leaf), arguments) => {
+                if self.has_exited_in_any_tier() {
+                    return self.intrinsic(Known::Leaf(leaf), callee, call);
+                }
+                self.string_part(known, this, arguments)
+            }
+            (Known::StringConcat, arguments) => return self.concatenate_all(this, arguments),
+            (Known::StringFromCodePoint, &[code]) => self.string_of_code_point(code),
+            (Known::StringIterator, _) => self.create_string_iterator(this),
+            (Known::StringIteratorNext, _) => self.step_through_string(this),
+            (Known::Collection(collection, method), _) => return self.collection_method(collection, method, call),
             (Known::IsNaN, &[x]) => {
                 let x = self.require_float64(x);
                 let is_number = self.emit(Op::FloatCompare(Compare::Equal), &[x, x]);
@@ -87,11 +103,7 @@ impl Builder<'_> {
                 self.require_plain_array(original, self.exits() > 0);
                 self.array_with_length(length)
             }
-            (Known::StringFromCharCode, &[code]) => {
-                let mask = self.int(0xffff);
-                let unit = self.on_truncated(Op::Int(IntOp::And), &[code, mask]);
-                self.char_string(unit)
-            }
+            (Known::StringFromCharCode, codes) => return self.string_of_units(codes),
 
             (Known::Array, []) => self.allocate_array(ElementsKind::INT32, &[]),
             (Known::Array, &[length]) => self.array_with_length(length),
@@ -155,10 +167,9 @@ impl Builder<'_> {
         let undefined = self.undefined();
         let step = self.call_leaf(leaf, [iterator, undefined, undefined], Type::HOLE);
         let is_done = self.is(step, Type::HOLE);
-        let present = |b: &mut Self| b.emit_typed(Op::Refine, &[step], Type::of_operands(leaf.result));
-        let value = self.choose(is_done, |_| undefined, present);
-        let shape = self.body().owner.realm.common_shape(self.vm, CommonShape::IteratorResult);
-        self.allocate_object(shape, &[], &[value, is_done])
+        let ended = self.branch(is_done, false);
+        let value = self.emit_typed(Op::Refine, &[step], Type::of_operands(leaf.result));
+        self.finish_step(value, ended)
     }
 
     fn on_floats(&mut self, op: Op, operands: &[NodeId]) -> NodeId {
@@ -175,24 +186,5 @@ impl Builder<'_> {
     fn round(&mut self, how: FloatUnary, value: NodeId) -> NodeId {
         let rounded = self.on_floats(Op::FloatUnary(how), &[value]);
         if self.exits() == 0 { self.emit(Op::CheckInt32, &[rounded]) } else { rounded }
-    }
-
-    pub fn char_code_at(&mut self, string: NodeId, index: NodeId) -> NodeId {
-        let length = self.string_length(string);
-        self.require_ints(index, Compare::Below, length, Reason::OutOfBounds);
-        self.emit(Op::CharCodeAt, &[string, index])
-    }
-
-    /// The string of one code unit.
-    pub fn char_string(&mut self, unit: NodeId) -> NodeId {
-        let table = self.constant(self.vm.character_strings());
-        let size = self.int(256);
-        let is_in_table = self.emit(Op::IntCompare(Compare::Below), &[unit, size]);
-        let cached =
-            |b: &mut Self| b.emit_typed(Op::Load(Access::value(0, Class::IMMUTABLE)), &[table, unit], Type::STRING);
-        self.choose(is_in_table, cached, |b| {
-            b.mark_cold();
-            b.helper(Helper::CharString, &[unit])
-        })
     }
 }

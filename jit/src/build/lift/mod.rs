@@ -7,6 +7,7 @@ mod arithmetic;
 mod array;
 mod cache;
 mod call;
+mod collection;
 mod compare;
 mod construct;
 mod create;
@@ -20,7 +21,9 @@ mod intrinsics;
 mod iteration;
 mod object;
 mod property;
+mod step;
 mod store_element;
+mod string;
 mod variable;
 
 pub use arguments::Actuals;
