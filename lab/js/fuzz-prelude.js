@@ -112,6 +112,7 @@ const box = (() => { let held = 4; return { get: () => held, set(v) { held = v; 
 
 const table = new Map([[1, 2]]);
 const members = new Set(["a"]);
+const pattern = /[a-c](\d)?/g;
 const ring = [];
 
 var turn = 0;

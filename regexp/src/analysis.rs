@@ -85,6 +85,8 @@ pub struct Facts {
     /// Whether each match starts at the start of the input, and whether it ends at its end.
     pub anchored_start: bool,
     pub anchored_end: bool,
+    /// Whether it matches wherever it is tried.
+    pub is_sure: bool,
 }
 
 impl Facts {
@@ -95,7 +97,10 @@ impl Facts {
         max_length: 0,
         anchored_start: false,
         anchored_end: false,
+        is_sure: true,
     };
+    /// An empty match that may be refused.
+    const CONDITION: Facts = Facts { is_sure: false, ..Facts::EMPTY };
 
     /// The slots at which the node can match, and then something that starts at one of the slots in `follow`.
     pub fn first(&self, follow: Slots) -> Slots {
@@ -103,7 +108,7 @@ impl Facts {
     }
 
     fn character(consumes: Slots, min_length: u32, max_length: u32) -> Facts {
-        Facts { consumes, passes: Slots::NONE, min_length, max_length, ..Facts::EMPTY }
+        Facts { consumes, passes: Slots::NONE, min_length, max_length, ..Facts::CONDITION }
     }
 
     fn then(self, next: Facts) -> Facts {
@@ -114,6 +119,7 @@ impl Facts {
             max_length: self.max_length.saturating_add(next.max_length),
             anchored_start: self.anchored_start || next.anchored_start,
             anchored_end: self.anchored_end || next.anchored_end,
+            is_sure: self.is_sure && next.is_sure,
         }
     }
 
@@ -125,6 +131,7 @@ impl Facts {
             max_length: self.max_length.max(other.max_length),
             anchored_start: self.anchored_start && other.anchored_start,
             anchored_end: self.anchored_end && other.anchored_end,
+            is_sure: self.is_sure || other.is_sure,
         }
     }
 
@@ -136,12 +143,13 @@ impl Facts {
 
     fn of_assertion(assertion: Assertion) -> Facts {
         match assertion {
-            Assertion::InputStart => Facts { anchored_start: true, ..Facts::EMPTY },
-            Assertion::InputEnd => Facts { passes: Slots::END, anchored_end: true, ..Facts::EMPTY },
-            Assertion::LineEnd => {
-                Facts { passes: Slots::END | Slots::of_ranges(CharSet::line_terminators().ranges()), ..Facts::EMPTY }
-            }
-            Assertion::LineStart | Assertion::WordBoundary { .. } => Facts::EMPTY,
+            Assertion::InputStart => Facts { anchored_start: true, ..Facts::CONDITION },
+            Assertion::InputEnd => Facts { passes: Slots::END, anchored_end: true, ..Facts::CONDITION },
+            Assertion::LineEnd => Facts {
+                passes: Slots::END | Slots::of_ranges(CharSet::line_terminators().ranges()),
+                ..Facts::CONDITION
+            },
+            Assertion::LineStart | Assertion::WordBoundary { .. } => Facts::CONDITION,
         }
     }
 }
@@ -166,10 +174,10 @@ pub fn analyze(tree: &Tree) -> Vec<Facts> {
             }
             Node::Capture { body, .. } => all[body.index()],
             Node::Repeat(repeat) => all[repeat.body.index()].repeated(repeat.min, repeat.max),
-            Node::Look { look, .. } if look.behind || look.negated => Facts::EMPTY,
-            Node::Look { body, .. } => Facts { passes: all[body.index()].first(Slots::ALL), ..Facts::EMPTY },
+            Node::Look { look, .. } if look.behind || look.negated => Facts::CONDITION,
+            Node::Look { body, .. } => Facts { passes: all[body.index()].first(Slots::ALL), ..Facts::CONDITION },
             &Node::Assert(assertion) => Facts::of_assertion(assertion),
-            Node::Backreference { .. } => Facts { consumes: Slots::ALL, max_length: UNBOUNDED, ..Facts::EMPTY },
+            Node::Backreference { .. } => Facts { consumes: Slots::ALL, max_length: UNBOUNDED, ..Facts::CONDITION },
         };
         all.push(facts);
     }

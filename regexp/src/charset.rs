@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::case::FOLDS_TO_ASCII;
+
 pub const MAX_CODE_POINT: u32 = 0x10_FFFF;
 
 /// Inclusive ranges that are sorted and neither overlap nor touch, so equal sets compare equal.
@@ -34,6 +36,12 @@ impl CharSet {
         CharSet(vec![(0x30, 0x39), (0x41, 0x5A), (0x5F, 0x5F), (0x61, 0x7A)])
     }
 
+    /// What `\b` takes for word characters.
+    pub fn boundary_word(folded: bool) -> CharSet {
+        let folding = FOLDS_TO_ASCII.iter().filter(|_| folded).map(|entry| CharSet::single(entry.0));
+        CharSet::union(folding.chain([CharSet::word()]))
+    }
+
     pub fn line_terminators() -> CharSet {
         CharSet(vec![(0x0A, 0x0A), (0x0D, 0x0D), (0x2028, 0x2029)])
     }
@@ -46,6 +54,16 @@ impl CharSet {
 
     pub fn ranges(&self) -> &[(u32, u32)] {
         &self.0
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The ranges of the members in `first..=last`.
+    pub fn clip(&self, first: u32, last: u32) -> impl Iterator<Item = (u32, u32)> {
+        let ranges = self.0.iter().map(move |range| (range.0.max(first), range.1.min(last)));
+        ranges.filter(|range| range.0 <= range.1)
     }
 
     pub fn has_any_above(&self, c: u32) -> bool {
@@ -74,6 +92,24 @@ impl CharSet {
     pub fn union(sets: impl IntoIterator<Item = CharSet>) -> CharSet {
         CharSet::new(sets.into_iter().flat_map(|set| set.0))
     }
+
+    pub fn intersection(&self, other: &CharSet) -> CharSet {
+        CharSet::union([self.complement(), other.complement()]).complement()
+    }
+}
+
+/// A rough guess at how many of a thousand units of text or source code lie in a range.
+pub fn commonness((first, last): (u32, u32)) -> u32 {
+    let ascii = (first..=last.min(0x7F)).map(|unit| match unit as u8 {
+        b' ' => 120,
+        b'e' | b't' | b'a' | b'o' | b'i' | b'n' | b's' | b'r' => 45,
+        b'a'..=b'z' => 12,
+        b'0'..=b'9' | b'.' | b',' | b'\n' => 8,
+        b'!'..=b'~' => 2,
+        _ => 0,
+    });
+    let others = (last + 1).saturating_sub(first.max(0x80));
+    ascii.sum::<u32>() + others.div_ceil(4).min(100)
 }
 
 /// The value of a class under `v`, whose members may be strings.

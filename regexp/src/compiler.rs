@@ -7,13 +7,16 @@
 use std::collections::HashMap;
 
 use crate::analysis::{Facts, SLOT_COUNT, Slots};
-use crate::program::{Class, Guard, GuardId, Instruction, Pc, Program, Register, Run, Span, SwitchId};
-use crate::tree::{Look, Node, NodeId, Repeat, Tree, UNBOUNDED};
+use crate::program::{Class, Guard, GuardId, Instruction, Pc, Program, Register, Run, Span, SwitchId, Words, WordsId};
+use crate::text::units_of;
+use crate::tree::{ClassId, Look, Node, NodeId, Repeat, Tree, UNBOUNDED};
 
 /// With fewer alternatives, a chain of forks is as quick as a table.
 const MIN_SWITCH_ALTERNATIVES: usize = 3;
 /// A table takes a kilobyte, so a huge pattern does not get one for each group.
 const MAX_SWITCHES: usize = 1024;
+/// Fewer words than this are told apart more quickly by a switch and comparisons than by a trie.
+const MIN_TRIE_WORDS: usize = 24;
 
 pub fn compile(tree: &Tree, facts: &[Facts]) -> Program {
     let program = Program {
@@ -22,6 +25,7 @@ pub fn compile(tree: &Tree, facts: &[Facts]) -> Program {
         classes: tree.classes.iter().map(Class::new).collect(),
         guards: Vec::new(),
         switches: Vec::new(),
+        words: Vec::new(),
         references: tree.references.clone(),
         capture_count: tree.capture_count,
         register_count: 2 * tree.capture_count,
@@ -51,14 +55,24 @@ enum Step {
 struct Context {
     /// The slots at which the rest of the match can start.
     follow: Slots,
+    /// Whether the rest cannot fail, so that no choice made before it is ever resumed.
+    is_sure: bool,
     backward: bool,
     /// Whether a capture here could be seen after its path has failed.
     needs_undo: bool,
 }
 
+/// One alternative, or several that are words.
+struct Branch {
+    step: Step,
+    /// The slots at which it, and then the rest of the match, can start.
+    first: Slots,
+}
+
 impl Compiler<'_> {
     fn run(&mut self) {
-        let context = Context { follow: Slots::ALL, backward: false, needs_undo: !self.tree.references.is_empty() };
+        let needs_undo = !self.tree.references.is_empty();
+        let context = Context { follow: Slots::ALL, is_sure: true, backward: false, needs_undo };
         self.emit(Instruction::Match);
         self.visit(self.tree.root, context);
         while let Some(step) = self.steps.pop() {
@@ -102,10 +116,7 @@ impl Compiler<'_> {
         let start = pool.len();
         for node in chars {
             let Node::Char(c) = self.tree.nodes[node.index()] else { unreachable!("a literal is made of characters") };
-            match char::from_u32(c) {
-                Some(c) => pool.extend_from_slice(c.encode_utf16(&mut [0; 2])),
-                None => pool.push(c as u16),
-            }
+            pool.extend(units_of(c));
         }
         let span = Span { start: start as u32, end: pool.len() as u32 };
         let instruction = match pool[start..] {
@@ -127,14 +138,39 @@ impl Compiler<'_> {
                 _ => self.literal(chunk, context.backward),
             }
             context.follow = self.first(chunk[0], context);
+            context.is_sure &= self.facts[chunk[0].index()].is_sure;
         }
         if !context.backward {
             self.steps[height..].reverse();
         }
     }
 
+    fn branches(&mut self, options: &[NodeId], context: Context) -> Vec<Branch> {
+        let tree = self.tree;
+        let may_have_trie = options.len() >= MIN_TRIE_WORDS && !context.backward;
+        let mut branches = Vec::new();
+        for alike in options.chunk_by(|&a, &b| may_have_trie && Words::is_word(tree, a) && Words::is_word(tree, b)) {
+            let singles = alike.iter().map(|&option| Branch {
+                step: Step::Expand(option, Context { needs_undo: true, ..context }),
+                first: self.first(option, context),
+            });
+            if alike.len() >= MIN_TRIE_WORDS
+                && let Some(words) = Words::new(tree, alike)
+            {
+                let first = singles.fold(Slots::NONE, |slots, single| slots | single.first);
+                let step = Step::Emit(Instruction::Words(WordsId::new(self.program.words.len())));
+                self.program.words.push(words);
+                branches.push(Branch { step, first });
+            } else {
+                branches.extend(singles);
+            }
+        }
+        branches
+    }
+
     fn alternatives(&mut self, options: &[NodeId], context: Context) {
-        let firsts: Vec<Slots> = options.iter().map(|&option| self.first(option, context)).collect();
+        let options = self.branches(options, context);
+        let firsts: Vec<Slots> = options.iter().map(|option| option.first).collect();
         let mut later = vec![Slots::NONE; options.len()];
         for index in (1..options.len()).rev() {
             later[index - 1] = later[index] | firsts[index];
@@ -156,7 +192,7 @@ impl Compiler<'_> {
             self.bind(fail);
             self.emit(Instruction::Fail);
         }
-        for (index, &option) in options.iter().enumerate() {
+        for (index, option) in options.into_iter().enumerate() {
             let next = forks.get(index + 1);
             self.bind(forks[index]);
             if let Some(&second) = next {
@@ -164,7 +200,7 @@ impl Compiler<'_> {
                 self.emit(Instruction::Fork { guard, first: bodies[index], second });
             }
             self.bind(bodies[index]);
-            self.visit(option, Context { needs_undo: true, ..context });
+            self.steps.push(option.step);
             if next.is_some() {
                 self.emit(Instruction::Jump(end));
             }
@@ -181,15 +217,64 @@ impl Compiler<'_> {
                 self.visit(body, context);
             }
         } else if let (&Node::Class(class), false) = (&self.tree.nodes[body.index()], context.backward) {
-            let run = Run { class, min, max };
-            if min == max || facts.consumes & context.follow == Slots::NONE {
-                return self.emit(Instruction::Possessive(run));
-            }
-            let follow = self.guard(context.follow, Slots::NONE);
-            self.emit(if greedy { Instruction::Greedy { run, follow } } else { Instruction::Lazy { run, follow } });
+            self.class_run(Run { class, min, max }, greedy, context);
+        } else if let Some((class, others)) = self.split_off_class(repeat, context) {
+            self.loop_of_runs(class, &others, min, context);
         } else {
             self.general_loop(repeat, context);
         }
+    }
+
+    fn class_run(&mut self, run: Run, greedy: bool, context: Context) {
+        if context.is_sure && !greedy {
+            return self.emit(Instruction::Possessive(Run { max: run.min, ..run }));
+        }
+        if context.is_sure || run.min == run.max || self.slots_of(run.class) & context.follow == Slots::NONE {
+            return self.emit(Instruction::Possessive(run));
+        }
+        let follow = self.guard(context.follow, Slots::NONE);
+        self.emit(if greedy { Instruction::Greedy { run, follow } } else { Instruction::Lazy { run, follow } });
+    }
+
+    /// For a loop such as `(?:[^"\\]|\\.)*`: the alternative that is a class, and the others, which never start as it does.
+    fn split_off_class(&self, repeat: &Repeat, context: Context) -> Option<(ClassId, Vec<NodeId>)> {
+        let Node::Alternatives(options) = &self.tree.nodes[repeat.body.index()] else { return None };
+        let is_plain = repeat.greedy && repeat.min <= 1 && repeat.max == UNBOUNDED && repeat.captures.is_empty();
+        if !is_plain || context.backward || self.facts[repeat.body.index()].min_length == 0 {
+            return None;
+        }
+        let (index, class) =
+            options.iter().enumerate().find_map(|(index, option)| match self.tree.nodes[option.index()] {
+                Node::Class(class) => Some((index, class)),
+                _ => None,
+            })?;
+        let others = [&options[..index], &options[index + 1..]].concat();
+        (self.consumed_by(&others) & self.slots_of(class) == Slots::NONE).then_some((class, others))
+    }
+
+    /// `(?:c|x)*` as `c*(?:xc*)*`, which has the same paths in the same order, and one choice for each run of `c`.
+    fn loop_of_runs(&mut self, class: ClassId, others: &[NodeId], min: u32, context: Context) {
+        let members = self.slots_of(class);
+        let enter = self.consumed_by(others);
+        let [single, head, top, exit] = [(); 4].map(|()| self.label());
+        if min == 1 {
+            let guard = self.guard(members, enter);
+            self.emit(Instruction::Fork { guard, first: single, second: top });
+            self.bind(single);
+            self.emit(Instruction::Class(class));
+        }
+        self.bind(head);
+        self.class_run(
+            Run { class, min: 0, max: UNBOUNDED },
+            true,
+            Context { follow: context.follow | enter, ..context },
+        );
+        let guard = self.guard(enter, context.follow);
+        self.emit(Instruction::Fork { guard, first: top, second: exit });
+        self.bind(top);
+        self.alternatives(others, Context { follow: context.follow | enter | members, ..context });
+        self.emit(Instruction::Jump(head));
+        self.bind(exit);
     }
 
     /// The specification's RepeatMatcher, less the parts that this loop cannot need.
@@ -227,7 +312,8 @@ impl Compiler<'_> {
             self.clear_captures(repeat);
             follow = follow | enter;
         }
-        self.visit(body, Context { follow, needs_undo: true, ..context });
+        let is_sure = context.is_sure && min <= 1 && mark.is_none();
+        self.visit(body, Context { follow, is_sure, needs_undo: true, ..context });
         if let Some(mark) = mark {
             let checked = self.label();
             if let Some(counter) = counter {
@@ -273,7 +359,8 @@ impl Compiler<'_> {
         let state = self.registers(2);
         let exit = self.label();
         self.emit(Instruction::LookStart { state, negated, exit });
-        self.visit(body, Context { follow: Slots::ALL, backward: behind, needs_undo: context.needs_undo || negated });
+        let needs_undo = context.needs_undo || negated;
+        self.visit(body, Context { follow: Slots::ALL, is_sure: !behind, backward: behind, needs_undo });
         self.emit(if negated { Instruction::LookReject { state } } else { Instruction::LookAccept { state } });
         self.bind(exit);
     }
@@ -281,6 +368,14 @@ impl Compiler<'_> {
     /// The slots at which `node`, and then the rest of the match, can start.
     fn first(&self, node: NodeId, context: Context) -> Slots {
         if context.backward { Slots::ALL } else { self.facts[node.index()].first(context.follow) }
+    }
+
+    fn slots_of(&self, class: ClassId) -> Slots {
+        Slots::of_ranges(self.tree.classes[class.index()].ranges())
+    }
+
+    fn consumed_by(&self, nodes: &[NodeId]) -> Slots {
+        nodes.iter().fold(Slots::NONE, |slots, node| slots | self.facts[node.index()].consumes)
     }
 
     fn guard(&mut self, first: Slots, second: Slots) -> GuardId {

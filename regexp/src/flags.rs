@@ -32,15 +32,23 @@ impl Flags {
         (!flags.contains(Flags::UNICODE | Flags::UNICODE_SETS)).then_some(flags)
     }
 
+    #[inline]
     pub const fn contains(self, other: Flags) -> bool {
         self.0 & other.0 == other.0
     }
 
+    #[inline]
     pub const fn without(self, other: Flags) -> Flags {
         Flags(self.0 & !other.0)
     }
 
+    /// In the order of `RegExp.prototype.flags`.
+    pub fn letters(self) -> impl Iterator<Item = u8> {
+        LETTERS.iter().enumerate().filter(move |(bit, _)| self.0 >> bit & 1 == 1).map(|(_, &letter)| letter)
+    }
+
     /// Whether `u` or `v` is set, so that a surrogate pair is one character.
+    #[inline]
     pub const fn either_unicode(self) -> bool {
         self.contains(Flags::UNICODE) || self.contains(Flags::UNICODE_SETS)
     }
@@ -56,6 +64,6 @@ impl BitOr for Flags {
 
 impl fmt::Display for Flags {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        (0..LETTERS.len()).filter(|bit| self.0 >> bit & 1 == 1).try_for_each(|bit| f.write_char(LETTERS[bit].into()))
+        self.letters().try_for_each(|letter| f.write_char(letter.into()))
     }
 }

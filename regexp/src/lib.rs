@@ -35,14 +35,18 @@ mod properties;
 mod search;
 mod text;
 mod tree;
+mod window;
+mod words;
 
 pub use error::{DEFAULT_BACKTRACK_LIMIT, Error, MAX_CAPTURES, MAX_NESTING, MAX_SIZE, MAX_STACK_ENTRIES};
 pub use flags::Flags;
 pub use matcher::Scratch;
+pub use search::Search;
 pub use tree::GroupName;
+pub use window::{Probe, Window};
 
-use program::Program;
-use search::Search;
+use program::{CaseRule, Program};
+use std::ops::Range;
 use text::{Text, Unit};
 
 /// The string to match against.
@@ -52,14 +56,41 @@ pub enum Input<'a> {
     Utf16(&'a [u16]),
 }
 
-/// What a native back end found from one start position.
-#[derive(Clone, Copy, Debug)]
-pub enum Attempt {
-    EndsAt(usize),
-    /// It has left the registers as a failed attempt of the interpreter does.
-    Failed,
-    /// The interpreter has to decide.
-    GaveUp,
+/// Evaluates `$body` with the input as the kind of [`Text`] that it is.
+macro_rules! with_text {
+    ($input:expr, $unicode:expr, |$text:ident| $body:expr) => {
+        match $input {
+            Input::Latin1(units) => with_text!(Text::<u8, false>(units), |$text| $body),
+            Input::Utf16(units) if $unicode => with_text!(Text::<u16, true>(units), |$text| $body),
+            Input::Utf16(units) => with_text!(Text::<u16, false>(units), |$text| $body),
+        }
+    };
+    ($value:expr, |$text:ident| $body:expr) => {{
+        let $text = $value;
+        $body
+    }};
+}
+
+impl Input<'_> {
+    #[inline(always)]
+    pub fn length(self) -> usize {
+        match self {
+            Input::Latin1(units) => units.len(),
+            Input::Utf16(units) => units.len(),
+        }
+    }
+
+    /// The position after matching the units at `original` again, as a backreference does.
+    pub fn backreference(
+        self,
+        unicode: bool,
+        original: Range<usize>,
+        position: usize,
+        case: Option<CaseRule>,
+        backward: bool,
+    ) -> Option<usize> {
+        with_text!(self, unicode, |text| text.backreference(original, position, case, backward))
+    }
 }
 
 /// Checks a literal for early errors without compiling it. The error is a whole `SyntaxError` message.
@@ -97,6 +128,11 @@ impl Regex {
         &self.program
     }
 
+    #[inline]
+    pub fn search(&self) -> &Search {
+        &self.search
+    }
+
     /// The number of captures, **including** capture 0, the whole match.
     #[inline]
     pub fn capture_count(&self) -> usize {
@@ -105,10 +141,11 @@ impl Regex {
 
     /// Roughly how much memory it holds.
     pub fn size_in_bytes(&self) -> usize {
-        let Program { code, literals, classes, guards, switches, .. } = &self.program;
+        let Program { code, literals, classes, guards, switches, words, .. } = &self.program;
         let ranges: usize = classes.iter().map(|class| size_of_val(class.set.ranges())).sum();
         let tables = size_of_val(&classes[..]) + size_of_val(&guards[..]) + size_of_val(&switches[..]);
-        size_of_val(&code[..]) + size_of_val(&literals[..]) + tables + ranges
+        let tries: usize = words.iter().map(|words| words.size_in_bytes()).sum();
+        size_of_val(&code[..]) + size_of_val(&literals[..]) + tables + ranges + tries
     }
 
     /// The distinct group names, in order of first appearance.
@@ -122,38 +159,7 @@ impl Regex {
     ///
     /// Under `u` or `v`, a `start` inside a surrogate pair means the start of that pair.
     pub fn exec(&self, input: Input, start: usize, sticky: bool, scratch: &mut Scratch) -> Result<bool, Error> {
-        self.dispatch(input, start, sticky, scratch, None::<fn(usize, &mut [u32]) -> Attempt>)
-    }
-
-    /// The same, with `native` making each attempt, from a start and with the program's registers.
-    #[inline(always)]
-    pub fn exec_with(
-        &self,
-        input: Input,
-        start: usize,
-        sticky: bool,
-        scratch: &mut Scratch,
-        native: impl FnMut(usize, &mut [u32]) -> Attempt,
-    ) -> Result<bool, Error> {
-        self.dispatch(input, start, sticky, scratch, Some(native))
-    }
-
-    #[inline(always)]
-    fn dispatch(
-        &self,
-        input: Input,
-        start: usize,
-        sticky: bool,
-        scratch: &mut Scratch,
-        native: Option<impl FnMut(usize, &mut [u32]) -> Attempt>,
-    ) -> Result<bool, Error> {
-        match input {
-            Input::Latin1(units) => self.exec_on(Text::<u8, false>(units), start, sticky, scratch, native),
-            Input::Utf16(units) if self.program.unicode => {
-                self.exec_on(Text::<u16, true>(units), start, sticky, scratch, native)
-            }
-            Input::Utf16(units) => self.exec_on(Text::<u16, false>(units), start, sticky, scratch, native),
-        }
+        with_text!(input, self.program.unicode, |text| self.exec_on(text, start, sticky, scratch))
     }
 
     #[inline(never)]
@@ -163,12 +169,11 @@ impl Regex {
         start: usize,
         sticky: bool,
         scratch: &mut Scratch,
-        mut native: Option<impl FnMut(usize, &mut [u32]) -> Attempt>,
     ) -> Result<bool, Error> {
         if text.len() >= u32::MAX as usize {
             return Err(Error::InputTooLong);
         }
-        let start = start - usize::from(text.splits_pair(start));
+        let start = if text.splits_pair(start) { start - 1 } else { start };
         let Some((mut from, last)) = self.search.bounds(text.len(), start, sticky) else { return Ok(false) };
         if !sticky {
             let Some(candidate) = self.search.next_candidate(text, from, last) else { return Ok(false) };
@@ -176,18 +181,7 @@ impl Regex {
         }
         scratch.prepare(&self.program);
         loop {
-            let end = match native.as_mut().map(|native| native(from, scratch.registers())) {
-                Some(Attempt::EndsAt(end)) => Some(end),
-                Some(Attempt::Failed) => None,
-                Some(Attempt::GaveUp) => {
-                    // What stopped it here may well stop it at each later start too.
-                    native = None;
-                    scratch.prepare(&self.program);
-                    continue;
-                }
-                None => matcher::attempt(&self.program, text, from, scratch)?,
-            };
-            if let Some(end) = end {
+            if let Some(end) = matcher::attempt(&self.program, text, from, scratch)? {
                 scratch.registers()[..2].copy_from_slice(&[from as u32, end as u32]);
                 return Ok(true);
             }

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use crate::case::CaseRule;
-use crate::program::{Class, Guard, Instruction, Pc, Program, Register, Run, UNSET};
+use crate::program::{Class, Guard, Instruction, Pc, Program, Register, Run, UNSET, Words};
 use crate::text::{Text, Unit};
 use crate::{DEFAULT_BACKTRACK_LIMIT, Error, MAX_STACK_ENTRIES};
 
@@ -45,6 +45,12 @@ enum Entry {
         pc: Pc,
         position: u32,
         spare: u32,
+    },
+    /// The `Words` at `pc` began at `position`, and has yet to try the endings from `ending` on.
+    OtherWord {
+        pc: Pc,
+        position: u32,
+        ending: u32,
     },
 }
 
@@ -229,6 +235,11 @@ impl<U: Unit, const PAIRS: bool> Machine<'_, U, PAIRS> {
                     position += literal.len();
                 }
                 Instruction::Class(class) => position = or_fail!(text.class_after(&classes[class.index()], position)),
+                Instruction::Words(words) => {
+                    let words = &program.words[words.index()];
+                    let ending = words.walk(text.0[position..].iter().map(|&unit| unit.into()));
+                    position = or_fail!(self.take_word(here, words, position, ending)?);
+                }
                 Instruction::LiteralBackward(span) => {
                     let literal = program.literal(span);
                     position = or_fail!(position.checked_sub(literal.len()));
@@ -330,6 +341,11 @@ impl<U: Unit, const PAIRS: bool> Machine<'_, U, PAIRS> {
                         return Ok(Some((pc.next(), end)));
                     }
                 }
+                Entry::OtherWord { pc, position, ending } => {
+                    let Instruction::Words(words) = program.code[pc.index()] else { unreachable!() };
+                    let end = self.take_word(pc, &program.words[words.index()], position as usize, ending as usize)?;
+                    return Ok(end.map(|end| (pc.next(), end)));
+                }
                 Entry::TakeMore { pc, position, spare } => {
                     let Instruction::Lazy { run, follow } = program.code[pc.index()] else { unreachable!() };
                     let class = &program.classes[run.class.index()];
@@ -342,6 +358,16 @@ impl<U: Unit, const PAIRS: bool> Machine<'_, U, PAIRS> {
                 }
             }
         }
+    }
+
+    /// Where the word with this ending ends, if there is one.
+    fn take_word(&mut self, pc: Pc, words: &Words, start: usize, ending: usize) -> Result<Option<usize>, Error> {
+        let length = words.endings[ending];
+        require!(length != Words::NO_MORE);
+        if words.endings[ending + 1] != Words::NO_MORE {
+            self.scratch.push(Entry::OtherWord { pc, position: start as u32, ending: ending as u32 + 1 })?;
+        }
+        Ok(Some(start + length as usize))
     }
 
     /// Ends a greedy run at the last place, from `end` back to `shortest`, that `follow` allows.
@@ -389,7 +415,5 @@ fn backreference<U: Unit, const PAIRS: bool>(
     position: usize,
 ) -> Option<usize> {
     let Some(original) = captures.iter().find_map(|&index| scratch.capture(index)) else { return Some(position) };
-    let length = original.len();
-    let start = if backward { position.checked_sub(length)? } else { position };
-    text.repeats(original.start, start, length, case).then_some(if backward { start } else { start + length })
+    text.backreference(original, position, case, backward)
 }

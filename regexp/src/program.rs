@@ -10,10 +10,11 @@
 
 use crate::analysis::Slots;
 pub use crate::analysis::{END_SLOT, SLOT_COUNT, WIDE_SLOT};
-pub use crate::case::{CaseRule, FOLDS_TO_ASCII};
-pub use crate::charset::CharSet;
+pub use crate::case::CaseRule;
+pub use crate::charset::{CharSet, MAX_CODE_POINT, commonness};
 use crate::tree::id;
 pub use crate::tree::{Assertion, ClassId, Look, ReferenceId, UNBOUNDED};
+pub use crate::words::Words;
 
 id!(
     /// An index into [`Program::code`].
@@ -22,6 +23,7 @@ id!(
 id!(Register);
 id!(GuardId);
 id!(SwitchId);
+id!(WordsId);
 
 impl Pc {
     #[inline(always)]
@@ -40,6 +42,7 @@ pub struct Program {
     pub classes: Vec<Class>,
     pub guards: Vec<Guard>,
     pub switches: Vec<[Pc; SLOT_COUNT]>,
+    pub words: Vec<Words>,
     pub references: Vec<Vec<usize>>,
     pub capture_count: usize,
     pub register_count: usize,
@@ -54,6 +57,8 @@ pub enum Instruction {
     Literal(Span),
     /// Consumes one character of the class.
     Class(ClassId),
+    /// Consumes the first of the words that the input has here, and leaves the others that it has as a choice.
+    Words(WordsId),
     LiteralBackward(Span),
     ClassBackward(ClassId),
     /// Consumes as many characters as it can, and leaves no choice.

@@ -1,44 +1,42 @@
-//! Finding the positions at which a match is worth attempting.
+//! Finding the positions at which a match is worth attempting: by lengths, anchors and the [`Window`].
 //!
-//! The *window* says which slots each of a match's first few units can be. It comes from following every path of
-//! the program that far, and it holds for a start that is past position 0 and has a whole window of input ahead.
-//! So a path through `^` or `$` does not weaken it; the positions where those paths can match are simply tried.
+//! The scans here are the interpreter's. Native code makes its own from the same facts.
 
 use memchr::memmem::Finder;
 
 use crate::analysis::{Facts, SLOT_COUNT, Slots, WIDE_SLOT};
-use crate::program::{Instruction, Pc, Program, Run};
+use crate::charset::commonness;
+use crate::program::{Instruction, Program};
 use crate::text::{Text, Unit};
-use crate::tree::{Assertion, ClassId, UNBOUNDED};
+use crate::tree::{ClassId, UNBOUNDED};
+use crate::window::{MAX_WINDOW, Window};
 
-/// One bit of a `u8` for each offset.
-const MAX_WINDOW: usize = 8;
 /// On less input than this, setting up `memmem` or `memchr` costs more than it saves.
 const MIN_VECTOR_SCAN: usize = 16;
 
 #[derive(Debug)]
 pub struct Search {
-    min_length: usize,
-    anchored_start: bool,
+    pub min_length: usize,
+    pub anchored_start: bool,
     /// If every match ends at the end of the input, the longest that one can be.
-    max_distance_to_end: usize,
-    /// Whether some path goes through `^`.
-    tries_zero: bool,
-    width: usize,
+    pub max_distance_to_end: usize,
+    pub window: Window,
     /// Bit `n` of an entry is set if the slot cannot be at offset `n` of a match.
     mismatches: [u8; SLOT_COUNT],
     /// An offset in the window that has at most three possible units, all likely to be rare.
     rare: Option<(usize, [u8; 3])>,
     /// The literal that every match starts with.
     prefix: Option<Box<Finder<'static>>>,
-    /// The class of the unbounded run that every match starts with.
-    leading_run: Option<ClassId>,
+    /// The class of the unbounded run that every match starts with. If an attempt fails, a later start in the
+    /// same run could only end the run at places that have been tried.
+    pub leading_run: Option<ClassId>,
 }
 
 impl Search {
-    pub fn plan(program: &Program, facts: &Facts) -> Search {
-        let window = Window::of(program);
-        let offsets = &window.offsets[..window.width];
+    pub(crate) fn plan(program: &Program, facts: &Facts) -> Search {
+        let mut offsets = [Slots::NONE; MAX_WINDOW];
+        let window = Window::of(program, |at, ranges| offsets[at] = offsets[at] | Slots::of_ranges(ranges));
+        let offsets = &offsets[..window.width];
         let mut mismatches = [((1u32 << window.width) - 1) as u8; SLOT_COUNT];
         for (offset, slots) in offsets.iter().enumerate() {
             slots.iter().for_each(|slot| mismatches[slot] &= !(1 << offset));
@@ -55,8 +53,7 @@ impl Search {
             min_length: facts.min_length as usize,
             anchored_start: facts.anchored_start,
             max_distance_to_end: if facts.anchored_end { facts.max_length } else { UNBOUNDED } as usize,
-            tries_zero: window.meets_input_start,
-            width: window.width,
+            window,
             mismatches,
             rare: rarest_offset(offsets),
             prefix,
@@ -66,7 +63,7 @@ impl Search {
 
     /// The first and the last start that lengths and anchors allow.
     #[inline(always)]
-    pub fn bounds(&self, length: usize, start: usize, sticky: bool) -> Option<(usize, usize)> {
+    pub(crate) fn bounds(&self, length: usize, start: usize, sticky: bool) -> Option<(usize, usize)> {
         let first = start.max(length.saturating_sub(self.max_distance_to_end));
         let mut last = length.checked_sub(self.min_length)?;
         if self.anchored_start {
@@ -79,19 +76,18 @@ impl Search {
 
     /// Where to search on, now that the attempt at `failed` has.
     #[inline(always)]
-    pub fn after_failure<U: Unit, const PAIRS: bool>(
+    pub(crate) fn after_failure<U: Unit, const PAIRS: bool>(
         &self,
         program: &Program,
         text: Text<U, PAIRS>,
         failed: usize,
     ) -> usize {
-        // A later start in the same run could only end the run at places that have been tried.
         1 + self.leading_run.map_or(failed, |class| text.end_of_run(&program.classes[class.index()], failed))
     }
 
     /// The first position in `from..=last` at which a match may start.
     #[inline(always)]
-    pub fn next_candidate<U: Unit, const PAIRS: bool>(
+    pub(crate) fn next_candidate<U: Unit, const PAIRS: bool>(
         &self,
         text: Text<U, PAIRS>,
         mut from: usize,
@@ -101,7 +97,7 @@ impl Search {
             return (from == 0).then_some(0);
         }
         while from <= last {
-            if self.width > 0 && !(from == 0 && self.tries_zero) {
+            if self.window.width > 0 && !(from == 0 && self.window.meets_input_start) {
                 from += self.scan(&text.0[from..])?;
             }
             if !text.splits_pair(from) {
@@ -127,12 +123,12 @@ impl Search {
     }
 
     fn scan_for_rare<U: Unit>(&self, units: &[U], offset: usize, needles: [u8; 3]) -> usize {
-        let tail = units.len() + 1 - self.width;
+        let tail = units.len() + 1 - self.window.width;
         let mut from = 0;
         let mut false_alarms = 0;
         while let Some(distance) = U::find_any(&units[from + offset..tail + offset], needles) {
             from += distance;
-            let mut window = units[from..from + self.width].iter().enumerate();
+            let mut window = units[from..from + self.window.width].iter().enumerate();
             if window.all(|(offset, unit)| self.mismatches[unit.slot()] >> offset & 1 == 0) {
                 return from;
             }
@@ -149,13 +145,13 @@ impl Search {
     /// The shift-or algorithm: bit `n` of `state` is clear if the last `n + 1` units fit the start of the window.
     #[inline(always)]
     fn scan_each<U: Unit>(&self, units: &[U]) -> usize {
-        let complete = 1u32 << (self.width - 1);
+        let complete = 1u32 << (self.window.width - 1);
         let mut state = !0u32;
         let end = units.iter().position(|unit| {
             state = state << 1 | u32::from(self.mismatches[unit.slot()]);
             state & complete == 0
         });
-        (end.unwrap_or(units.len()) + 1).saturating_sub(self.width)
+        (end.unwrap_or(units.len()) + 1).saturating_sub(self.window.width)
     }
 }
 
@@ -173,100 +169,13 @@ fn leading_run(program: &Program) -> Option<ClassId> {
 }
 
 fn rarest_offset(offsets: &[Slots]) -> Option<(usize, [u8; 3])> {
-    // A rough guess at how common a unit is in text and source code.
-    let frequency = |unit: u8| match unit {
-        b' ' | b'e' | b't' | b'a' | b'o' | b'i' | b'n' | b's' | b'r' => 8,
-        b'a'..=b'z' | b'0'..=b'9' | b'.' | b',' => 3,
-        _ => 1,
-    };
     let candidates = offsets.iter().enumerate().filter_map(|(offset, slots)| {
         if slots.contains(WIDE_SLOT) || slots.iter().nth(3).is_some() {
             return None;
         }
         let mut needles = [slots.iter().next()? as u8; 3];
         needles.iter_mut().zip(slots.iter()).for_each(|(needle, slot)| *needle = slot as u8);
-        Some((slots.iter().map(|slot| frequency(slot as u8)).sum::<u32>(), offset, needles))
+        Some((slots.iter().map(|slot| commonness((slot as u32, slot as u32))).sum::<u32>(), offset, needles))
     });
     candidates.min().map(|(_, offset, needles)| (offset, needles))
-}
-
-/// A walk over every pair of an instruction and an offset at which a path can reach it.
-struct Window<'a> {
-    program: &'a Program,
-    offsets: [Slots; MAX_WINDOW],
-    /// Shrinks to the offset of the earliest match, or of the earliest step of unknown length.
-    width: usize,
-    meets_input_start: bool,
-    pending: Vec<(Pc, usize)>,
-}
-
-impl Window<'_> {
-    fn of(program: &Program) -> Window<'_> {
-        let offsets = [Slots::NONE; MAX_WINDOW];
-        let pending = vec![(Pc::new(0), 0)];
-        let mut window = Window { program, offsets, width: MAX_WINDOW, meets_input_start: false, pending };
-        let mut seen = vec![0u8; program.code.len()];
-        while let Some((pc, offset)) = window.pending.pop() {
-            if offset < window.width && seen[pc.index()] >> offset & 1 == 0 {
-                seen[pc.index()] |= 1 << offset;
-                window.visit(pc, offset);
-            }
-        }
-        window
-    }
-
-    fn visit(&mut self, pc: Pc, offset: usize) {
-        match self.program.code[pc.index()] {
-            Instruction::Unit(unit) => self.literal(&[unit], pc, offset),
-            Instruction::Literal(span) => self.literal(self.program.literal(span), pc, offset),
-            Instruction::Class(class) => self.run(Run { class, min: 1, max: 1 }, pc, offset),
-            Instruction::Possessive(run) | Instruction::Greedy { run, .. } | Instruction::Lazy { run, .. } => {
-                self.run(run, pc, offset);
-            }
-            Instruction::Backreference { .. } | Instruction::Match => self.width = offset,
-            Instruction::Assert(Assertion::InputStart) => self.meets_input_start = true,
-            Instruction::Assert(Assertion::InputEnd) | Instruction::Fail => {}
-            Instruction::Jump(target) | Instruction::LookStart { exit: target, .. } => {
-                self.pending.push((target, offset))
-            }
-            Instruction::Fork { first, second, .. } => self.pending.extend([(first, offset), (second, offset)]),
-            Instruction::JumpIfBelow { target, .. } => self.pending.extend([(target, offset), (pc.next(), offset)]),
-            Instruction::Switch(table) => {
-                let targets = self.program.switches[table.index()].chunk_by(|a, b| a == b);
-                self.pending.extend(targets.map(|same| (same[0], offset)));
-            }
-            Instruction::Assert(_)
-            | Instruction::Peek { .. }
-            | Instruction::Save(_)
-            | Instruction::SaveUndoable(_)
-            | Instruction::Clear { .. }
-            | Instruction::ResetCounter(_)
-            | Instruction::Increment(_)
-            | Instruction::RequireProgress(_) => self.pending.push((pc.next(), offset)),
-            Instruction::LiteralBackward(_)
-            | Instruction::ClassBackward(_)
-            | Instruction::LookAccept { .. }
-            | Instruction::LookReject { .. } => unreachable!("the walk steps over lookarounds"),
-        }
-    }
-
-    fn literal(&mut self, units: &[u16], pc: Pc, offset: usize) {
-        for (slots, &unit) in self.offsets[offset..].iter_mut().zip(units) {
-            *slots = *slots | Slots::of_char(unit.into());
-        }
-        self.pending.push((pc.next(), offset + units.len()));
-    }
-
-    fn run(&mut self, run: Run, pc: Pc, offset: usize) {
-        let set = &self.program.classes[run.class.index()].set;
-        if self.program.unicode && set.has_any_above(0xFFFF) {
-            self.width = offset + 1;
-        }
-        let members = Slots::of_ranges(set.ranges());
-        for slots in self.offsets[offset..].iter_mut().take(run.max as usize) {
-            *slots = *slots | members;
-        }
-        let counts = run.min as usize..=MAX_WINDOW.min(run.max as usize);
-        self.pending.extend(counts.map(|count| (pc.next(), offset + count)));
-    }
 }

@@ -1,5 +1,7 @@
 //! Reading the input. The matcher is compiled once for each kind of [`Text`].
 
+use std::ops::Range;
+
 use crate::analysis::{END_SLOT, WIDE_SLOT};
 use crate::case::{CaseRule, FOLDS_TO_ASCII};
 use crate::program::{Class, Run, Stop};
@@ -177,8 +179,21 @@ impl<U: Unit, const PAIRS: bool> Text<'_, U, PAIRS> {
         }
     }
 
+    /// The position after matching the units at `original` again.
+    pub fn backreference(
+        self,
+        original: Range<usize>,
+        position: usize,
+        case: Option<CaseRule>,
+        backward: bool,
+    ) -> Option<usize> {
+        let length = original.len();
+        let start = if backward { position.checked_sub(length)? } else { position };
+        self.repeats(original.start, start, length, case).then_some(if backward { start } else { start + length })
+    }
+
     /// Whether the `length` units at `position` repeat those at `original`.
-    pub fn repeats(self, original: usize, position: usize, length: usize, case: Option<CaseRule>) -> bool {
+    fn repeats(self, original: usize, position: usize, length: usize, case: Option<CaseRule>) -> bool {
         let Some(copy) = self.0.get(position..position + length) else { return false };
         let original = &self.0[original..original + length];
         if self.splits_pair(position) || self.splits_pair(position + length) {
@@ -239,4 +254,11 @@ pub fn is_trail(unit: u32) -> bool {
 #[inline(always)]
 pub fn combine_surrogates(lead: u32, trail: u32) -> u32 {
     0x10000 + ((lead - 0xD800) << 10) + (trail - 0xDC00)
+}
+
+/// The one or two code units of a character, which may be a lone surrogate.
+pub fn units_of(c: u32) -> impl Iterator<Item = u16> {
+    let mut units = [c as u16; 2];
+    let length = char::from_u32(c).map_or(1, |c| c.encode_utf16(&mut units).len());
+    units.into_iter().take(length)
 }

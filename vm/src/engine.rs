@@ -89,6 +89,8 @@ pub struct Vm {
     empty_array: Field<Option<Gc<ValueArray>>>,
     /// Some function's feedback has changed since the last tick of any function.
     pub feedback_changed: Cell<bool>,
+    /// The `lastIndex` of the regular expression that is running: see [`RegExpMethod`](crate::RegExpMethod).
+    pub last_index: Cell<i32>,
     /// Asks the innermost loop of the engine to call [`Vm::clear_dead_stack`], as each collection does. Otherwise a
     /// word that was written once could show through a gap in every frame that the loop lays over it.
     pub stack_needs_clearing: Cell<bool>,
@@ -165,6 +167,7 @@ impl Vm {
             exception: Field::default(),
             empty_array: Field::default(),
             feedback_changed: Cell::new(false),
+            last_index: Cell::new(0),
             stack_needs_clearing: Cell::new(false),
             is_terminable: Cell::new(false),
             async_context: Field::default(),

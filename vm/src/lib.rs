@@ -10,6 +10,7 @@
 //! | `ops`, `errors`, `stack_trace` | conversions, operators, iteration; throwing |
 //! | `promise` | promises, `await` and the queue of microtasks |
 //! | `realm` | builtin objects, made on first use from static tables; protectors |
+//! | `regexp` | what the optimizer knows of regular expressions |
 //! | `ic`, `watch` | inline caches and feedback; assumptions that are watched instead of checked |
 //! | `engine`, `flags`, `events` | the instance and its seams; its configuration; what it reports |
 //!
@@ -37,6 +38,7 @@ mod object;
 mod ops;
 mod promise;
 mod realm;
+mod regexp;
 mod sample;
 mod stack_trace;
 mod string;
@@ -61,6 +63,7 @@ pub use object::*;
 pub use ops::*;
 pub use promise::{Capability, Continuation, Promise, PromiseData, Settled};
 pub use realm::{Base, CommonShape, Intrinsic, IntrinsicSpec, Library, Member, MemberValue, Protector, Realm};
+pub use regexp::{RegExp, RegExpMethod};
 pub use string::{JsString, ShortText, StringBuilder, StringIterator, Text, same_text};
 pub use tier::{PerTier, Tier};
 pub use value::{JsResult, Throw, Value};

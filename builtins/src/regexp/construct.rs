@@ -1,7 +1,7 @@
 //! Making RegExp objects.
 
 use super::pattern::{Pattern, PatternCache, parse_flags};
-use super::{RegExp, RegExpObject, State, incompatible_this, this_regexp};
+use super::{RegExp, RegExpObject, incompatible_this, pattern_of, this_regexp};
 use upshift_regexp::Flags;
 use upshift_vm::{
     Args, Attributes, CommonShape, Field, Gc, Instance, Intrinsic, JsResult, Name, Record, Value, ValueArray, Vm,
@@ -18,7 +18,7 @@ pub(crate) fn is_regexp(vm: &Vm, value: Value) -> JsResult<bool> {
 /// An object such as a literal makes.
 #[inline]
 pub(super) fn instantiate(vm: &Vm, pattern: Gc<Record<Pattern>>) -> RegExpObject {
-    let slots = RegExp { pattern: Field::new(pattern), legacy: Field::new(Some(State::of(vm))) };
+    let slots = RegExp { pattern: Field::new(pattern.into()), realm: Field::new(Some(vm.realm())) };
     Instance::with_fields(vm, vm.common_shape(CommonShape::RegExp), slots, &[Value::int(0)])
 }
 
@@ -40,7 +40,7 @@ fn compile_pattern(vm: &Vm, source: Value, flags: Value, default: Flags) -> JsRe
     let source = source.defined().map_or(Ok(vm.empty_string()), |source| source.to_js_string(vm))?;
     let flags = flags.defined().map_or(Ok(default), |flags| parse_flags(vm, flags.to_js_string(vm)?))?;
     let pattern = PatternCache::get(vm, source, flags);
-    pattern.regex(vm)?;
+    pattern.parsed(vm)?;
     Ok(pattern)
 }
 
@@ -60,7 +60,8 @@ pub(super) fn regexp(vm: &Vm, args: &Args<'_>) -> JsResult {
     let mut source = original;
     let mut default_flags = Flags::default();
     if let Some(original) = original.as_instance::<RegExp>() {
-        (source, default_flags) = (original.pattern.get().source.into(), original.pattern.get().flags);
+        source = pattern_of(original).source.into();
+        default_flags = pattern_of(original).flags;
     } else if acts_as_regexp {
         source = original.get(vm, vm.name(Name::source))?;
         flags = flags.defined().map_or_else(|| original.get(vm, vm.name(Name::flags)), Ok)?;
@@ -69,8 +70,8 @@ pub(super) fn regexp(vm: &Vm, args: &Args<'_>) -> JsResult {
         return Ok(instantiate(vm, compile_pattern(vm, source, flags, default_flags)?).into());
     }
     let prototype = vm.prototype_from_constructor(args.new_target, Intrinsic::RegExpPrototype)?;
-    let pattern = Field::new(compile_pattern(vm, source, flags, default_flags)?);
-    let regexp = Instance::new(vm, prototype, RegExp { pattern, legacy: Field::default() });
+    let pattern = Field::new(compile_pattern(vm, source, flags, default_flags)?.into());
+    let regexp = Instance::new(vm, prototype, RegExp { pattern, realm: Field::default() });
     regexp.object().put(vm, vm.name(Name::lastIndex), 0, Attributes::WRITABLE);
     Ok(regexp.into())
 }
@@ -78,15 +79,15 @@ pub(super) fn regexp(vm: &Vm, args: &Args<'_>) -> JsResult {
 /// B.2.4.1 RegExp.prototype.compile ( pattern, flags )
 pub(super) fn compile(vm: &Vm, args: &Args<'_>) -> JsResult {
     let regexp = this_regexp(vm, args)?;
-    if regexp.legacy.get() != Some(State::of(vm)) {
+    if regexp.realm.get() != Some(vm.realm()) {
         return Err(incompatible_this(vm, args));
     }
     let pattern = match args.get(0).as_instance::<RegExp>() {
-        Some(original) if args.get(1).is_undefined() => original.pattern.get(),
+        Some(original) if args.get(1).is_undefined() => pattern_of(original),
         Some(_) => return Err(vm.type_error("Cannot supply flags when constructing one RegExp from another")),
         None => compile_pattern(vm, args.get(0), args.get(1), Flags::default())?,
     };
-    regexp.pattern.set(&*regexp, pattern);
+    regexp.pattern.set(&*regexp, pattern.into());
     regexp.object().set(vm, vm.name(Name::lastIndex), Value::int(0))?;
     Ok(args.this)
 }

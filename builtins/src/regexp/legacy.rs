@@ -18,7 +18,8 @@ trace_fields!(LastMatch { pattern, subject, input } untraced { start });
 
 impl LastMatch {
     #[inline(always)]
-    pub fn record(state: Gc<Record<State>>, pattern: Gc<Record<Pattern>>, subject: Gc<JsString>, start: usize) {
+    pub fn record(vm: &Vm, pattern: Gc<Record<Pattern>>, subject: Gc<JsString>, start: usize) {
+        let state = State::of(vm);
         let last = &state.last_match;
         last.pattern.init(Some(pattern));
         last.subject.set(&*state, Some(subject));
@@ -69,8 +70,7 @@ pub(super) fn get(vm: &Vm, args: &Args<'_>, part: Part) -> JsResult {
     let Some((pattern, subject)) = last.pattern.get().zip(last.subject.get()) else {
         return Ok(vm.empty_string().into());
     };
-    let mut matcher = Matcher::new(vm, pattern, subject)?;
-    let found = matcher.peek(vm, last.start.get(), true)?.expect("it has matched there before");
+    let found = Matcher::new(vm, pattern, subject).peek(vm, last.start.get())?.expect("it has matched there before");
     let range = match part {
         Part::Input => None,
         Part::Capture(index) => found.get(index),

@@ -2,11 +2,14 @@
 //!
 //! The methods in `protocol` follow the specification's steps, each of which a program can intercept. While it
 //! cannot, because the object and `RegExp.prototype` are as they began, `unmodified` gives the same results straight
-//! from the matcher, with no match objects in between.
+//! from the matcher, with no match objects in between. `leaves` offers those paths to optimized code.
 
 mod construct;
 mod exec;
+mod found;
+mod leaves;
 mod legacy;
+mod match_all;
 mod pattern;
 mod protocol;
 mod source;
@@ -15,27 +18,27 @@ mod unmodified;
 
 pub use construct::create;
 pub(crate) use construct::{create_from, is_regexp};
+pub(crate) use leaves::{MATCH, REPLACE, REPLACE_ALL, SEARCH, SPLIT};
 pub(crate) use protocol::split_limit;
 pub(crate) use unmodified::Unmodified;
+pub use upshift_vm::RegExp;
 
 use legacy::{LastMatch, legacy};
 use pattern::{Pattern, PatternCache};
 use std::cell::RefCell;
 use upshift_regexp::{Flags, Scratch};
 use upshift_vm::{
-    Args, Base, Field, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Member, MemberValue, Name, Native, Object,
-    Record, Space, Throw, Vm, trace_fields,
+    Args, Base, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Member, MemberValue, Name, Native, Object, Record,
+    Space, Throw, Vm, trace_fields,
 };
 
-/// The internal slots of a RegExp object. Its `lastIndex` is an ordinary property.
-pub struct RegExp {
-    pattern: Field<Gc<Record<Pattern>>>,
-    /// The state of its realm, if `RegExp` itself made it: only then does it have `compile`.
-    legacy: Field<Option<Gc<Record<State>>>>,
-}
-trace_fields!(RegExp { pattern, legacy });
-
 type RegExpObject = Gc<Instance<RegExp>>;
+
+#[inline(always)]
+fn pattern_of(regexp: RegExpObject) -> Gc<Record<Pattern>> {
+    // SAFETY: the slot holds nothing else.
+    unsafe { leaves::cell(regexp.pattern.get()) }
+}
 
 /// What the regular expressions of one realm share. It is old.
 #[derive(Default)]
@@ -50,7 +53,9 @@ trace_fields!(State { last_match, patterns } untraced { scratch });
 impl State {
     #[inline(always)]
     fn of(vm: &Vm) -> Gc<Record<State>> {
-        vm.realm().regexp_state.get().cast().unwrap_or_else(|| State::create(vm))
+        let state = vm.realm().regexp_state.get();
+        // SAFETY: only `create` sets the field.
+        if state.is_undefined() { State::create(vm) } else { unsafe { leaves::cell(state) } }
     }
 
     #[cold]
@@ -104,21 +109,21 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
         base: Base::Object(Some(Intrinsic::ObjectPrototype)),
         members: &[
             Member::intrinsic("constructor", Intrinsic::RegExp),
-            Member::method("exec", 1, exec::exec),
+            Member::known("exec", 1, exec::exec, leaves::EXEC),
             flag!("get dotAll", DOT_ALL),
             Member::getter("get flags", source::flags),
             flag!("get global", GLOBAL),
             flag!("get hasIndices", HAS_INDICES),
             flag!("get ignoreCase", IGNORE_CASE),
             Member::method("[Symbol.match]", 1, protocol::r#match).symbol(Name::SymbolMatch),
-            Member::method("[Symbol.matchAll]", 1, protocol::match_all).symbol(Name::SymbolMatchAll),
+            Member::method("[Symbol.matchAll]", 1, match_all::match_all).symbol(Name::SymbolMatchAll),
             flag!("get multiline", MULTILINE),
             Member::method("[Symbol.replace]", 2, protocol::replace).symbol(Name::SymbolReplace),
             Member::method("[Symbol.search]", 1, protocol::search).symbol(Name::SymbolSearch),
             Member::getter("get source", source::source),
             Member::method("[Symbol.split]", 2, protocol::split).symbol(Name::SymbolSplit),
             flag!("get sticky", STICKY),
-            Member::method("test", 1, protocol::test),
+            Member::known("test", 1, protocol::test, leaves::TEST),
             Member::method("toString", 0, source::to_string),
             flag!("get unicode", UNICODE),
             flag!("get unicodeSets", UNICODE_SETS),
@@ -128,7 +133,10 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
     IntrinsicSpec {
         id: Intrinsic::RegExpStringIteratorPrototype,
         base: Base::Object(Some(Intrinsic::IteratorPrototype)),
-        members: &[Member::method("next", 0, protocol::next_match), Member::string_tag("RegExp String Iterator")],
+        members: &[
+            Member::known("next", 0, match_all::next, match_all::NEXT),
+            Member::string_tag("RegExp String Iterator"),
+        ],
     },
 ];
 

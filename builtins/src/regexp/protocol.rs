@@ -1,24 +1,21 @@
 //! The methods that work through `exec`, `flags` and `lastIndex`, on any object.
 
-use super::construct::instantiate;
-use super::exec::{LAST_INDEX, advance, builtin_exec, exec_to_array};
+use super::exec::{advance, builtin_exec};
 use super::{Unmodified, this_object};
 use crate::string::{Match, Replacement, Replacer, TextOps};
-use std::cell::Cell;
 use std::ops::Range;
 use upshift_vm::{
-    Args, Field, Gc, Instance, Intrinsic, JsArray, JsResult, JsString, List, Name, Object, Text, Value, Vm,
-    trace_fields,
+    Args, Gc, Intrinsic, JsArray, JsResult, JsString, List, Name, Object, PropertyKey, StringBuilder, Text, Value, Vm,
 };
 
 /// 22.2.7.1 RegExpExec
-fn regexp_exec(vm: &Vm, regexp: Gc<Object>, subject: Gc<JsString>) -> JsResult<Option<Gc<Object>>> {
-    if let Some(Unmodified(regexp)) = Unmodified::of(vm, regexp.into()) {
-        return Ok(exec_to_array(vm, regexp, subject)?.as_object());
+pub(super) fn regexp_exec(vm: &Vm, regexp: Gc<Object>, subject: Gc<JsString>) -> JsResult<Option<Gc<Object>>> {
+    if let Some(regexp) = Unmodified::of(vm, regexp.into()) {
+        return Ok(builtin_exec(vm, regexp.object, subject)?.as_object());
     }
-    let result = match (regexp.get(vm, vm.name(Name::exec))?.as_function(), regexp.instance()) {
+    let result = match (Value::from(regexp).get_cached(vm, vm.name(Name::exec))?.as_function(), regexp.instance()) {
         (Some(exec), _) => exec.call(vm, regexp.into(), &[subject.into()])?,
-        (None, Some(regexp)) => exec_to_array(vm, regexp, subject)?,
+        (None, Some(regexp)) => builtin_exec(vm, regexp, subject)?,
         (None, None) => return Err(vm.type_error(format_args!("{:?} has no exec method", Value::from(regexp)))),
     };
     if !result.is_object() && !result.is_null() {
@@ -27,34 +24,34 @@ fn regexp_exec(vm: &Vm, regexp: Gc<Object>, subject: Gc<JsString>) -> JsResult<O
     Ok(result.as_object())
 }
 
-fn last_index(vm: &Vm, regexp: Gc<Object>) -> JsResult<usize> {
+pub(super) fn last_index(vm: &Vm, regexp: Gc<Object>) -> JsResult<usize> {
     Ok(regexp.get(vm, vm.name(Name::lastIndex))?.to_length(vm)? as usize)
 }
 
-fn set_last_index(vm: &Vm, regexp: Gc<Object>, index: impl Into<Value>) -> JsResult<()> {
+pub(super) fn set_last_index(vm: &Vm, regexp: Gc<Object>, index: impl Into<Value>) -> JsResult<()> {
     regexp.set(vm, vm.name(Name::lastIndex), index.into())
 }
 
 /// What the property `flags` says.
 #[derive(Clone, Copy)]
-struct FlagsProperty(Gc<JsString>);
+pub(super) struct FlagsProperty(pub Gc<JsString>);
 
 impl FlagsProperty {
-    fn of(vm: &Vm, regexp: Gc<Object>) -> JsResult<FlagsProperty> {
+    pub fn of(vm: &Vm, regexp: Gc<Object>) -> JsResult<FlagsProperty> {
         regexp.get(vm, vm.name(Name::flags))?.to_js_string(vm).map(FlagsProperty)
     }
 
-    fn has(self, vm: &Vm, flag: u8) -> bool {
+    pub fn has(self, vm: &Vm, flag: u8) -> bool {
         self.0.text(vm).find(Text::Latin1(&[flag]), 0).is_some()
     }
 
-    fn unicode(self, vm: &Vm) -> bool {
+    pub fn unicode(self, vm: &Vm) -> bool {
         self.has(vm, b'u') || self.has(vm, b'v')
     }
 }
 
 /// The text that `result` matched. If that is empty, `lastIndex` moves on, so that the next match is another.
-fn step_past(
+pub(super) fn step_past(
     vm: &Vm,
     regexp: Gc<Object>,
     subject: Gc<JsString>,
@@ -86,52 +83,6 @@ pub(super) fn r#match(vm: &Vm, args: &Args<'_>) -> JsResult {
         matches.push(vm, step_past(vm, regexp, subject, result, unicode)?.into());
     }
     Ok(if matches.length() == 0 { Value::NULL } else { matches.into() })
-}
-
-/// 22.2.9 RegExp String Iterator Objects
-struct MatchIterator {
-    regexp: Field<Gc<Object>>,
-    subject: Field<Gc<JsString>>,
-    global: bool,
-    unicode: bool,
-    done: Cell<bool>,
-}
-trace_fields!(MatchIterator { regexp, subject } untraced { global, unicode, done });
-
-/// 22.2.6.9 RegExp.prototype \[ %Symbol.matchAll% ] ( string )
-pub(super) fn match_all(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let original = this_object(vm, args)?;
-    let subject = args.get(0).to_js_string(vm)?;
-    let (regexp, global, unicode) = if let Some(plain) = Unmodified::of(vm, args.this) {
-        let copy = instantiate(vm, plain.0.pattern.get()).object();
-        copy.write(LAST_INDEX, last_index(vm, original)?.into());
-        (copy, plain.is_global(), plain.flags().either_unicode())
-    } else {
-        let constructor = original.species_constructor(vm, Intrinsic::RegExp)?;
-        let flags = FlagsProperty::of(vm, original)?;
-        let copy = vm.construct(constructor, &[args.this, flags.0.into()], constructor)?;
-        set_last_index(vm, copy, last_index(vm, original)?)?;
-        (copy, flags.has(vm, b'g'), flags.unicode(vm))
-    };
-    let prototype = vm.intrinsic(Intrinsic::RegExpStringIteratorPrototype);
-    let regexp = Field::new(regexp);
-    let subject = Field::new(subject);
-    Ok(Instance::new(vm, prototype, MatchIterator { regexp, subject, global, unicode, done: false.into() }).into())
-}
-
-/// 22.2.9.2.1 %RegExpStringIteratorPrototype%.next ( )
-pub(super) fn next_match(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let Some(iterator) = args.this.as_instance::<MatchIterator>() else {
-        return Err(vm.type_error(format_args!("next method called on incompatible receiver {:?}", args.this)));
-    };
-    let regexp = iterator.regexp.get();
-    let subject = iterator.subject.get();
-    let result = if iterator.done.get() { None } else { regexp_exec(vm, regexp, subject)? };
-    match result {
-        Some(result) if iterator.global => _ = step_past(vm, regexp, subject, result, iterator.unicode)?,
-        _ => iterator.done.set(true),
-    }
-    Ok(vm.iterator_result(result.map_or(Value::UNDEFINED, Value::from), result.is_none()))
 }
 
 /// A match as a program's `exec` describes it.
@@ -173,6 +124,21 @@ impl Match for DescribedMatch {
     fn groups(&self, _: &Vm, _: Gc<JsString>) -> Value {
         self.groups
     }
+
+    fn has_groups(&self) -> bool {
+        !self.groups.is_undefined()
+    }
+
+    fn push_capture(&self, vm: &Vm, result: &mut StringBuilder, _: Text<'_>, index: usize) {
+        self.captures[index].as_string().inspect(|&capture| result.push(vm, capture));
+    }
+
+    fn push_group(&self, vm: &Vm, result: &mut StringBuilder, _: Text<'_>, name: Text<'_>) -> JsResult<()> {
+        if let Some(capture) = self.groups.get(vm, PropertyKey::from_text(vm, name))?.defined() {
+            result.push(vm, capture.to_js_string(vm)?);
+        }
+        Ok(())
+    }
 }
 
 /// 22.2.6.11 RegExp.prototype \[ %Symbol.replace% ] ( string, replaceValue )
@@ -195,7 +161,7 @@ pub(super) fn replace(vm: &Vm, args: &Args<'_>) -> JsResult {
     } else {
         results.extend(vm, regexp_exec(vm, regexp, subject)?);
     }
-    let mut replacer = Replacer::new(subject, replacement);
+    let mut replacer = Replacer::new(vm, subject, replacement);
     for &result in results.iter() {
         let mut found = DescribedMatch::read(vm, result, subject)?;
         if !matches!(replacement, Replacement::Function(_)) && !found.groups.is_undefined() {
@@ -279,7 +245,7 @@ pub(super) fn test(vm: &Vm, args: &Args<'_>) -> JsResult {
     let regexp = this_object(vm, args)?;
     let subject = args.get(0).to_js_string(vm)?;
     Ok(match Unmodified::of(vm, args.this) {
-        Some(Unmodified(regexp)) => builtin_exec(vm, regexp, subject, |_| ())?.is_some(),
+        Some(regexp) => regexp.apply(vm, subject, |matcher| matcher.next(vm))?.is_some(),
         None => regexp_exec(vm, regexp, subject)?.is_some(),
     }
     .into())

@@ -1,7 +1,8 @@
 //! Patterns and flags as text.
 
-use super::{RegExp, Unmodified, incompatible_this, this_object};
+use super::{RegExp, Unmodified, incompatible_this, pattern_of, this_object};
 use crate::string::{TextOps, is_lead_surrogate, is_trail_surrogate};
+use smallvec::SmallVec;
 use upshift_regexp::Flags;
 use upshift_vm::{Args, Intrinsic, JsResult, JsString, Name, StringBuilder, Text, Value, Vm, number};
 
@@ -44,12 +45,13 @@ pub(super) fn flags(vm: &Vm, args: &Args<'_>) -> JsResult {
     ];
     let object = this_object(vm, args)?;
     let flags = match Unmodified::of(vm, args.this) {
-        Some(regexp) => regexp.flags(),
+        Some(regexp) => pattern_of(regexp.object).flags,
         None => PROPERTIES.into_iter().try_fold(Flags::default(), |flags, (name, flag)| {
             Ok(if object.get(vm, vm.name(name))?.to_boolean() { flags | flag } else { flags })
         })?,
     };
-    Ok(vm.string(&flags.to_string()).into())
+    let letters: SmallVec<[u8; 8]> = flags.letters().collect();
+    Ok(JsString::new(vm, Text::Latin1(&letters)).into())
 }
 
 /// What a getter gives if `this` is no regular expression, which only the prototype itself may be.
@@ -64,7 +66,7 @@ fn for_prototype(vm: &Vm, args: &Args<'_>, value: Value) -> JsResult {
 /// 22.2.6.4.1 RegExpHasFlag
 pub(super) fn has_flag(vm: &Vm, args: &Args<'_>, flag: Flags) -> JsResult {
     match args.this.as_instance::<RegExp>() {
-        Some(regexp) => Ok(regexp.pattern.get().flags.contains(flag).into()),
+        Some(regexp) => Ok(pattern_of(regexp).flags.contains(flag).into()),
         None => for_prototype(vm, args, Value::UNDEFINED),
     }
 }
@@ -72,11 +74,16 @@ pub(super) fn has_flag(vm: &Vm, args: &Args<'_>, flag: Flags) -> JsResult {
 /// 22.2.6.13 get RegExp.prototype.source
 pub(super) fn source(vm: &Vm, args: &Args<'_>) -> JsResult {
     let empty = || vm.intern("(?:)").into();
-    match args.this.as_instance::<RegExp>().map(|regexp| regexp.pattern.get().source) {
+    match args.this.as_instance::<RegExp>().map(|regexp| pattern_of(regexp).source) {
         Some(source) if source.is_empty() => Ok(empty()),
+        Some(source) if !source.text(vm).units().any(may_need_escape) => Ok(source.into()),
         Some(source) => Ok(escape_pattern(source.text(vm)).finish(vm)?.into()),
         None => for_prototype(vm, args, empty()),
     }
+}
+
+fn may_need_escape(unit: u16) -> bool {
+    matches!(unit, 0x0A | 0x0D | 0x2F | 0x2028 | 0x2029)
 }
 
 /// 22.2.6.13.1 EscapeRegExpPattern: the text that a literal would have between its slashes.

@@ -1,88 +1,168 @@
 //! When an expression becomes machine code: once interpreting it has cost about what compiling it will.
 
+use super::{Pattern, State};
 use std::cell::{Cell, OnceCell};
-use upshift_regexp::{Error, Input, Regex, Scratch};
-use upshift_regexp_native::{Compiler, Matcher, Width};
+use std::sync::{Arc, Mutex};
+use upshift_codegen::CompilerThread;
+use upshift_regexp::{Flags, Input, Regex};
+use upshift_regexp_native::{Compiled, Compiler, Matcher, Outcome, Width};
 use upshift_vm::events::{Activity, Work};
-use upshift_vm::{Vm, trace_fields};
+use upshift_vm::{JsResult, Vm, trace_fields};
 
 /// Compiling even the smallest expression costs as much as this many instructions add.
 const BASE_INSTRUCTIONS: u64 = 8;
+/// What the interpreter loses to native code beside its steps, as so many steps: at each search, and in its scans.
+const STEPS_PER_SEARCH: u64 = 3;
+const UNITS_PER_STEP: u64 = 16;
+/// Compiling on another thread costs this one so much less, and begins so much sooner.
+const CONCURRENT_GAIN: u64 = 6;
 
-/// Engine state. It holds `None` if the system gives no executable memory.
+/// Engine state.
 #[derive(Default)]
-struct Backend(OnceCell<Option<Compiler>>);
-trace_fields!(Backend {} untraced { 0 });
-
-pub(super) struct Tiered {
-    pub regex: Regex,
-    /// One for each [`Width`].
-    tiers: [Tier; 2],
+struct Backend {
+    /// It holds `None` if the system gives no executable memory.
+    compiler: OnceCell<Option<Compiler>>,
+    thread: CompilerThread<()>,
 }
+trace_fields!(Backend {} untraced { compiler, thread });
 
+/// A pattern's code for one [`Width`].
 #[derive(Default)]
-struct Tier {
-    /// The instructions that the interpreter has run.
+pub(super) struct Tier {
+    native: OnceCell<Matcher>,
+    /// The work that the interpreter has done.
     steps: Cell<u64>,
-    /// It holds `None` if the expression is to stay in the interpreter.
-    native: OnceCell<Option<Matcher>>,
+    progress: Cell<Progress>,
 }
 
-impl Tiered {
-    pub fn new(regex: Regex) -> Tiered {
-        Tiered { regex, tiers: Default::default() }
-    }
+#[derive(Default)]
+enum Progress {
+    #[default]
+    Counting,
+    /// The compiler thread leaves the code here.
+    Compiling(Arc<Mutex<Option<Compiled>>>),
+    /// It has its code, or is to stay in the interpreter.
+    Settled,
+}
 
+type Captures<'a> = Option<&'a [Cell<u32>]>;
+
+impl Pattern {
+    /// The captures of the first match from `start` on, which lies in the input.
     #[inline(always)]
-    pub fn exec(
-        &self,
-        vm: &Vm,
-        input: Input,
-        start: usize,
-        sticky: bool,
-        scratch: &mut Scratch,
-    ) -> Result<bool, Error> {
-        match self.tiers[Width::of(input) as usize].native.get() {
-            Some(Some(native)) => native.exec(&self.regex, input, start, sticky, scratch),
-            _ => self.exec_cold(vm, input, start, sticky, scratch),
+    pub fn search(&self, vm: &Vm, input: Input, start: usize) -> JsResult<Captures<'_>> {
+        let Some(native) = self.tiers[Width::of(input) as usize].native.get() else {
+            return self.search_cold(vm, input, start);
+        };
+        match native.exec(input, start) {
+            Outcome::Failed => Ok(None),
+            Outcome::Matched(captures) => Ok(Some(captures)),
+            Outcome::GaveUpAt(start) => self.interpret(vm, input, start),
         }
-    }
-
-    #[inline(never)]
-    fn exec_cold(
-        &self,
-        vm: &Vm,
-        input: Input,
-        start: usize,
-        sticky: bool,
-        scratch: &mut Scratch,
-    ) -> Result<bool, Error> {
-        let width = Width::of(input);
-        let size = BASE_INSTRUCTIONS + self.regex.program().code.len() as u64;
-        let Tier { steps, native } = &self.tiers[width as usize];
-        if steps.get() >= size * u64::from(vm.flags.regexp_tier_up_steps)
-            && let Some(native) = native.get_or_init(|| self.compile(vm, width))
-        {
-            return native.exec(&self.regex, input, start, sticky, scratch);
-        }
-        let before = scratch.steps();
-        let result = self.regex.exec(input, start, sticky, scratch);
-        steps.set(steps.get() + (scratch.steps() - before));
-        vm.events.meter().inspect(|meter| meter.add(Work::RegExpStep, scratch.steps() - before));
-        result
     }
 
     #[cold]
-    fn compile(&self, vm: &Vm, width: Width) -> Option<Matcher> {
+    #[inline(never)]
+    fn search_cold(&self, vm: &Vm, input: Input, start: usize) -> JsResult<Captures<'_>> {
+        let width = Width::of(input);
+        let tier = &self.tiers[width as usize];
+        let regex = &self.parsed(vm)?.regex;
+        let is_anchored = self.flags.contains(Flags::STICKY) || regex.search().anchored_start;
+        tier.advance(vm, regex, width, if is_anchored { 0 } else { input.length() - start });
+        if tier.native.get().is_some() { self.search(vm, input, start) } else { self.interpret(vm, input, start) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn interpret(&self, vm: &Vm, input: Input, start: usize) -> JsResult<Captures<'_>> {
+        let parsed = self.parsed(vm)?;
+        let sticky = self.flags.contains(Flags::STICKY);
+        let mut scratch = State::of(vm).borrow().scratch.borrow_mut();
+        let before = scratch.steps();
+        let result = parsed.regex.exec(input, start, sticky, &mut scratch);
+        let steps = scratch.steps() - before;
+        vm.events.meter().inspect(|meter| meter.add(Work::RegExpStep, steps));
+        let has_matched = result.map_err(|error| vm.range_error(error))?;
+        let end = match has_matched {
+            true => scratch.captures()[1] as usize,
+            false if sticky || parsed.regex.search().anchored_start => start,
+            false => input.length(),
+        };
+        let work = steps + STEPS_PER_SEARCH + end.saturating_sub(start) as u64 / UNITS_PER_STEP;
+        self.tiers[Width::of(input) as usize].steps.update(|total| total + work);
+        Ok(has_matched.then(|| {
+            parsed.captures.iter().zip(scratch.captures()).for_each(|(to, &from)| to.set(from));
+            &parsed.captures[..]
+        }))
+    }
+}
+
+impl Tier {
+    /// Takes the next step toward native code, if its time has come. A search of `units` lies ahead.
+    #[inline]
+    fn advance(&self, vm: &Vm, regex: &Arc<Regex>, width: Width, units: usize) {
+        let size = BASE_INSTRUCTIONS + regex.program().code.len() as u64;
+        let cost = size * u64::from(vm.flags.regexp_tier_up_steps);
+        let is_concurrent = vm.flags.concurrent_recompilation && !vm.flags.predictable;
+        let progress = match self.progress.take() {
+            // A search does not change tier on its way, so a long one waits for its code.
+            Progress::Counting if units as u64 >= cost => self.compile(vm, regex, width, false),
+            Progress::Counting if self.steps.get() >= if is_concurrent { cost / CONCURRENT_GAIN } else { cost } => {
+                self.compile(vm, regex, width, is_concurrent)
+            }
+            Progress::Compiling(place)
+                if let Some(compiled) = place.try_lock().ok().and_then(|mut code| code.take()) =>
+            {
+                self.install(vm, compiled)
+            }
+            unchanged => unchanged,
+        };
+        self.progress.set(progress);
+    }
+
+    #[cold]
+    fn compile(&self, vm: &Vm, regex: &Arc<Regex>, width: Width, is_concurrent: bool) -> Progress {
         if vm.flags.jitless || !vm.flags.regexp_tier_up {
-            return None;
+            return Progress::Settled;
         }
         let _activity = vm.events.enter(Activity::Compilers);
-        let compiler = vm.state::<Backend>().0.get_or_init(|| Compiler::new(vm.flags.max_code_space_size << 20).ok());
-        let native = compiler.as_ref()?.compile(&self.regex, width)?;
-        vm.heap.add_external_bytes(native.size_in_bytes());
-        // It comes to about one of Cranelift's instructions for each four bytes.
-        vm.events.meter().inspect(|meter| meter.add(Work::CraneliftInstruction, native.size_in_bytes() as u64 / 4));
-        Some(native)
+        let Some(job) = Backend::compiler(vm).and_then(|compiler| compiler.job(regex, width)) else {
+            return Progress::Settled;
+        };
+        if !is_concurrent {
+            return self.install(vm, job.run(regex));
+        }
+        let place = Arc::new(Mutex::new(None));
+        let answer = Arc::downgrade(&place);
+        let regex = regex.clone();
+        let run = move || {
+            // The pattern may have died while the job waited.
+            if let Some(place) = answer.upgrade() {
+                let compiled = job.run(&regex);
+                *place.lock().expect("nothing panics under the lock") = Some(compiled);
+            }
+        };
+        let thread = &vm.state::<Backend>().thread;
+        thread.take_finished();
+        thread.submit(0, Box::new(run));
+        Progress::Compiling(place)
+    }
+
+    #[cold]
+    fn install(&self, vm: &Vm, compiled: Compiled) -> Progress {
+        let _activity = vm.events.enter(Activity::Compilers);
+        if let Some(native) = Backend::compiler(vm).and_then(|compiler| compiler.install(compiled)) {
+            let native = self.native.get_or_init(|| native);
+            vm.heap.add_external_bytes(native.size_in_bytes());
+            // It comes to about one of Cranelift's instructions for each four bytes.
+            vm.events.meter().inspect(|meter| meter.add(Work::CraneliftInstruction, native.code_bytes() as u64 / 4));
+        }
+        Progress::Settled
+    }
+}
+
+impl Backend {
+    fn compiler(vm: &Vm) -> Option<&Compiler> {
+        vm.state::<Backend>().compiler.get_or_init(|| Compiler::new(vm.flags.max_code_space_size << 20).ok()).as_ref()
     }
 }

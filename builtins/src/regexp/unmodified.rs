@@ -1,143 +1,252 @@
-//! The fast paths of the methods in `protocol`.
+//! The fast paths of the methods in `protocol`. Those of [`Matcher`] have `lastIndex` in [`Vm::last_index`], and never
+//! run the program.
 
-use super::exec::{Found, LAST_INDEX, Matcher, advance, builtin_exec, exec_to_array, has_initial_shape};
-use super::{LastMatch, RegExpObject, State};
-use crate::string::{Match, Replacement, Replacer, index_or_minus_one};
+use super::exec::{Matcher, advance, plain_last_index, with_last_index};
+use super::found::Found;
+use super::{PatternCache, RegExpObject, pattern_of};
+use crate::string::{Replacement, Replacer, index_or_minus_one};
 use smallvec::SmallVec;
+use std::cell::Cell;
 use upshift_regexp::Flags;
-use upshift_vm::{Gc, JsArray, JsResult, JsString, Protector, Value, Vm};
-
-/// Captures that are kept while the program runs, since it may use the matcher too.
-type Saved = SmallVec<[u32; 64]>;
+use upshift_regexp::program::UNSET;
+use upshift_vm::{CommonShape, ElementsKind, Gc, JsArray, JsResult, JsString, Protector, Value, ValueArray, Vm};
 
 /// A regular expression whose use no program can observe: it has the shape of a literal, its `lastIndex` is an
 /// int32, and its prototype's methods are the original ones. That holds only until the program runs again.
 #[derive(Clone, Copy)]
-pub(crate) struct Unmodified(pub(super) RegExpObject);
+pub(crate) struct Unmodified {
+    pub(super) object: RegExpObject,
+    pub(super) last_index: i32,
+}
 
 impl Unmodified {
     #[inline(always)]
     pub fn of(vm: &Vm, value: Value) -> Option<Unmodified> {
-        let regexp = value.as_instance()?;
-        let plain = has_initial_shape(vm, regexp) && regexp.object().read(LAST_INDEX).is_int();
-        (plain && vm.holds(Protector::RegExpMethods)).then_some(Unmodified(regexp))
-    }
-
-    #[inline(always)]
-    pub(super) fn flags(self) -> Flags {
-        self.0.pattern.get().flags
+        let object = value.as_instance()?;
+        let last_index = plain_last_index(vm, object)?;
+        vm.holds(Protector::RegExpMethods).then_some(Unmodified { object, last_index })
     }
 
     #[inline(always)]
     pub fn is_global(self) -> bool {
-        self.flags().contains(Flags::GLOBAL)
+        pattern_of(self.object).flags.contains(Flags::GLOBAL)
     }
 
-    /// Gives each match of a global expression to `visit`, which must not run the program.
+    #[inline(always)]
+    pub(super) fn apply<'a, T>(
+        self,
+        vm: &Vm,
+        subject: Gc<JsString>,
+        operation: impl FnOnce(Matcher<'a>) -> JsResult<T>,
+    ) -> JsResult<T> {
+        with_last_index(vm, self.object, self.last_index, subject, operation)
+    }
+
+    pub fn r#match(self, vm: &Vm, subject: Gc<JsString>) -> JsResult {
+        self.apply(vm, subject, |matcher| matcher.r#match(vm))
+    }
+
+    pub fn search(self, vm: &Vm, subject: Gc<JsString>) -> JsResult {
+        self.apply(vm, subject, |matcher| matcher.search(vm))
+    }
+
+    pub fn split(self, vm: &Vm, subject: Gc<JsString>, limit: u32) -> JsResult {
+        self.apply(vm, subject, |matcher| matcher.split(vm, limit))
+    }
+
+    #[inline]
+    pub fn replace(self, vm: &Vm, subject: Gc<JsString>, replacement: Replacement) -> JsResult {
+        match replacement {
+            Replacement::Function(_) => self.replace_by_calls(vm, subject, replacement),
+            Replacement::Plain(string) | Replacement::Template(string) => {
+                self.apply(vm, subject, |matcher| matcher.replace(vm, string))
+            }
+        }
+    }
+
+    /// All the matches are found before the first call, which may use the pattern too.
+    fn replace_by_calls(self, vm: &Vm, subject: Gc<JsString>, replacement: Replacement) -> JsResult {
+        let pattern = pattern_of(self.object).borrow();
+        let mut saved = SmallVec::<[Cell<u32>; 256]>::new();
+        let words = self.apply(vm, subject, |matcher| {
+            let Some(first) = matcher.first_match(vm)? else { return Ok(0) };
+            matcher.for_each_match(
+                vm,
+                first,
+                #[inline(always)]
+                |found| {
+                    found.captures.iter().for_each(|word| saved.push(word.clone()));
+                    Ok(())
+                },
+            )?;
+            Ok(first.captures.len())
+        })?;
+        if words == 0 {
+            return Ok(subject.into());
+        }
+        if saved.len() == words {
+            return replacement.apply_once(vm, subject, &Found { pattern, captures: &saved });
+        }
+        let mut replacer = Replacer::new(vm, subject, replacement);
+        for captures in saved.chunks_exact(words) {
+            replacer.replace(vm, &Found { pattern, captures })?;
+        }
+        replacer.finish(vm)
+    }
+}
+
+/// The parts of a subject that will be the elements of an array, which is then made at its full length.
+#[derive(Default)]
+struct Pieces(SmallVec<[(u32, u32); 128]>);
+
+impl Pieces {
+    #[inline(always)]
+    fn push(&mut self, range: Option<std::ops::Range<usize>>) {
+        self.0.push(range.map_or((UNSET, UNSET), |range| (range.start as u32, range.end as u32)));
+    }
+
+    fn to_array(&self, vm: &Vm, subject: Gc<JsString>) -> Value {
+        if self.0.is_empty() {
+            return JsArray::new(vm).into();
+        }
+        let elements = ValueArray::new(vm, self.0.len(), Value::UNDEFINED);
+        for (index, &(start, end)) in self.0.iter().enumerate().filter(|(_, range)| range.0 != UNSET) {
+            elements.set(index, subject.substring(vm, start as usize..end as usize).into());
+        }
+        JsArray::from_parts(vm, vm.common_shape(CommonShape::Array), elements, self.0.len(), ElementsKind::VALUES)
+            .into()
+    }
+}
+
+impl<'a> Matcher<'a> {
+    #[inline(always)]
+    pub fn is_global(self) -> bool {
+        self.pattern.flags.contains(Flags::GLOBAL)
+    }
+
+    /// Where to search on after an empty match at `position`.
+    #[inline]
+    pub fn advance(self, vm: &Vm, position: usize) -> usize {
+        advance(self.subject.text(vm), position, self.pattern.flags.either_unicode())
+    }
+
+    /// For a global expression, the first match of all; for any other, its next.
+    #[inline(always)]
+    fn first_match(self, vm: &Vm) -> JsResult<Option<Found<'a>>> {
+        if !self.is_global() {
+            return self.next(vm);
+        }
+        vm.last_index.set(0);
+        self.peek(vm, 0)
+    }
+
+    /// Gives `visit` the first match, and then those that follow it if the expression is global.
     #[inline(always)]
     fn for_each_match(
         self,
         vm: &Vm,
-        subject: Gc<JsString>,
+        mut found: Found<'a>,
         mut visit: impl FnMut(Found<'_>) -> JsResult<()>,
     ) -> JsResult<()> {
-        self.0.object().write(LAST_INDEX, Value::int(0));
-        let sticky = self.flags().contains(Flags::STICKY);
-        let unicode = self.flags().either_unicode();
-        let mut matcher = Matcher::new(vm, self.0.pattern.get(), subject)?;
-        let mut position = 0;
-        while let Some(found) = matcher.find(vm, position, sticky)? {
-            position = found.end();
-            if found.start() == position {
-                position = advance(subject.text(vm), position, unicode);
-            }
+        loop {
+            let start = found.start();
+            let end = found.end();
             visit(found)?;
+            let position = if start == end { self.advance(vm, end) } else { end };
+            let next = if self.is_global() { self.peek(vm, position)? } else { None };
+            let Some(next) = next else {
+                self.record(vm, start);
+                return Ok(());
+            };
+            found = next;
         }
-        Ok(())
     }
 
-    pub fn r#match(self, vm: &Vm, subject: Gc<JsString>) -> JsResult {
-        if !self.is_global() {
-            return exec_to_array(vm, self.0, subject);
-        }
-        let mut matches = None;
-        self.for_each_match(vm, subject, |found| {
-            matches.get_or_insert_with(|| JsArray::new(vm)).push(vm, found.capture(vm, subject, 0));
+    #[inline(always)]
+    pub fn r#match(self, vm: &Vm) -> JsResult {
+        let Some(first) = self.first_match(vm)? else { return Ok(Value::NULL) };
+        if self.is_global() { self.all_matches(vm, first) } else { Ok(first.to_array(vm, self.subject)) }
+    }
+
+    /// `match`, without its array.
+    #[inline(always)]
+    pub fn has_matches(self, vm: &Vm) -> JsResult<bool> {
+        let Some(first) = self.first_match(vm)? else { return Ok(false) };
+        self.for_each_match(vm, first, |_| Ok(()))?;
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn all_matches(self, vm: &Vm, first: Found<'a>) -> JsResult {
+        let mut pieces = Pieces::default();
+        self.for_each_match(vm, first, |found| {
+            pieces.push(Some(found.start()..found.end()));
             Ok(())
         })?;
-        Ok(matches.map_or(Value::NULL, Value::from))
+        Ok(pieces.to_array(vm, self.subject))
     }
 
-    pub fn replace(self, vm: &Vm, subject: Gc<JsString>, replacement: Replacement) -> JsResult {
-        if let Replacement::Function(_) = replacement {
-            return self.replace_by_calls(vm, subject, replacement);
+    #[inline(always)]
+    pub fn replace(self, vm: &Vm, replacement: Gc<JsString>) -> JsResult {
+        match self.first_match(vm)? {
+            None => Ok(self.subject.into()),
+            Some(first) => self.replace_from(vm, first, replacement),
         }
+    }
+
+    #[inline(never)]
+    fn replace_from(self, vm: &Vm, first: Found<'a>, replacement: Gc<JsString>) -> JsResult {
+        let replacement = Replacement::of_string(vm, replacement);
         if !self.is_global() {
-            let replaced = builtin_exec(vm, self.0, subject, |found| replacement.apply_once(vm, subject, &found))?;
-            return replaced.unwrap_or(Ok(subject.into()));
+            return replacement.apply_once(vm, self.subject, &first);
         }
-        let mut replacer = None;
-        self.for_each_match(vm, subject, |found| {
-            replacer.get_or_insert_with(|| Replacer::new(subject, replacement)).replace(vm, &found)
-        })?;
-        replacer.map_or(Ok(subject.into()), |replacer| replacer.finish(vm))
-    }
-
-    /// All the matches are found before the first call.
-    fn replace_by_calls(self, vm: &Vm, subject: Gc<JsString>, replacement: Replacement) -> JsResult {
-        let regex = &self.0.pattern.get().borrow().regex(vm)?.regex;
-        let mut saved = Saved::new();
-        let mut save = |found: Found<'_>| saved.extend_from_slice(found.captures);
-        if self.is_global() {
-            self.for_each_match(vm, subject, |found| {
-                save(found);
-                Ok(())
-            })?;
-        } else {
-            builtin_exec(vm, self.0, subject, save)?;
-        }
-        let mut matches = saved.chunks(2 * regex.capture_count()).map(|captures| Found { regex, captures });
-        if matches.len() <= 1 {
-            return matches.next().map_or(Ok(subject.into()), |found| replacement.apply_once(vm, subject, &found));
-        }
-        let mut replacer = Replacer::new(subject, replacement);
-        matches.try_for_each(|found| replacer.replace(vm, &found))?;
+        let mut replacer = Replacer::new(vm, self.subject, replacement);
+        self.for_each_match(
+            vm,
+            first,
+            #[inline(always)]
+            |found| replacer.replace(vm, &found),
+        )?;
         replacer.finish(vm)
     }
 
-    pub fn search(self, vm: &Vm, subject: Gc<JsString>) -> JsResult {
-        let mut matcher = Matcher::new(vm, self.0.pattern.get(), subject)?;
-        Ok(index_or_minus_one(matcher.find(vm, 0, self.flags().contains(Flags::STICKY))?.map(Found::start)))
+    #[inline]
+    pub fn search(self, vm: &Vm) -> JsResult {
+        let start = self.peek(vm, 0)?.map(Found::start);
+        Ok(index_or_minus_one(start.inspect(|&start| self.record(vm, start))))
     }
 
     /// The specification tries a sticky match at each position; one search finds the same first success.
-    pub fn split(self, vm: &Vm, subject: Gc<JsString>, limit: u32) -> JsResult {
-        let pieces = JsArray::new(vm);
-        let pattern = self.0.pattern.get();
-        let mut matcher = Matcher::new(vm, pattern, subject)?;
-        if limit == 0 || subject.is_empty() && matcher.find(vm, 0, true)?.is_some() {
-            return Ok(pieces.into());
+    pub fn split(mut self, vm: &Vm, limit: u32) -> JsResult {
+        if self.pattern.flags.contains(Flags::STICKY) {
+            self.pattern = PatternCache::get(vm, self.pattern.source, self.pattern.flags.without(Flags::STICKY));
         }
+        let length = self.subject.len();
+        let limit = limit as usize;
+        let mut pieces = Pieces::default();
+        let mut last_start = None;
         let mut start = 0;
         let mut position = 0;
-        while position < subject.len()
-            && let Some(found) = matcher.peek(vm, position, false)?.filter(|found| found.start() < subject.len())
+        while pieces.0.len() < limit
+            && position < length.max(1)
+            && let Some(found) = self.peek(vm, position)?.filter(|found| found.start() < length.max(1))
         {
-            LastMatch::record(State::of(vm), pattern, subject, found.start());
+            last_start = Some(found.start());
             if found.end() == start {
-                position = advance(subject.text(vm), position, pattern.flags.either_unicode());
+                position = self.advance(vm, position);
                 continue;
             }
-            let captures = (1..found.count()).map(|index| found.capture(vm, subject, index));
-            for piece in std::iter::once(subject.substring(vm, start..found.start()).into()).chain(captures) {
-                pieces.push(vm, piece);
-                if pieces.length() == limit {
-                    return Ok(pieces.into());
-                }
-            }
-            (start, position) = (found.end(), found.end());
+            pieces.push(Some(start..found.start()));
+            (1..found.count()).for_each(|index| pieces.push(found.get(index)));
+            start = found.end();
+            position = start;
         }
-        pieces.push(vm, subject.substring(vm, start..subject.len()).into());
-        Ok(pieces.into())
+        last_start.inspect(|&start| self.record(vm, start));
+        // An empty subject that matches has no pieces.
+        if length > 0 || last_start.is_none() {
+            pieces.push(Some(start..length));
+        }
+        pieces.0.truncate(limit);
+        Ok(pieces.to_array(vm, self.subject))
     }
 }

@@ -11,14 +11,16 @@ mod scan;
 mod search;
 mod slice;
 mod substitution;
+mod template;
 mod text;
 mod unicode;
 
 pub(crate) use scan::{BLOCK, Lanes, first_where, position_of};
-pub(crate) use substitution::{Match, Replacement, Replacer};
+pub(crate) use substitution::{Match, Replacement, Replacer, push_part};
 pub(crate) use text::{TextOps, Unit, is_lead_surrogate, is_trail_surrogate, with_units};
 
 use crate::number::wrong_this;
+use crate::regexp;
 use html::html;
 use slice::Side;
 use upshift_vm::{
@@ -53,17 +55,17 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
             Member::method("isWellFormed", 0, unicode::is_well_formed),
             Member::known("lastIndexOf", 1, search::last_index_of, search::LAST_INDEX_OF),
             Member::known("localeCompare", 1, collate::locale_compare, collate::LOCALE_COMPARE),
-            Member::method("match", 1, pattern::r#match),
+            Member::known("match", 1, pattern::r#match, regexp::MATCH),
             Member::method("matchAll", 1, pattern::match_all),
             Member::method("normalize", 0, unicode::normalize),
             Member::known("padEnd", 1, |vm, args| construct::pad(vm, args, Side::End), construct::PAD_END),
             Member::known("padStart", 1, |vm, args| construct::pad(vm, args, Side::Start), construct::PAD_START),
             Member::known("repeat", 1, construct::repeat, construct::REPEAT),
-            Member::method("replace", 2, pattern::replace),
-            Member::method("replaceAll", 2, pattern::replace_all),
-            Member::method("search", 1, pattern::search),
+            Member::known("replace", 2, pattern::replace, regexp::REPLACE),
+            Member::known("replaceAll", 2, pattern::replace_all, regexp::REPLACE_ALL),
+            Member::known("search", 1, pattern::search, regexp::SEARCH),
             Member::known("slice", 2, slice::slice, Known::StringSlice(slice::SLICE.leaf())),
-            Member::method("split", 2, pattern::split),
+            Member::known("split", 2, pattern::split, regexp::SPLIT),
             Member::known("startsWith", 1, search::starts_with, Known::StringStartsWith(search::STARTS_WITH.leaf())),
             Member::known("substring", 2, slice::substring, Known::StringSubstring(slice::SUBSTRING.leaf())),
             Member::known("toLocaleLowerCase", 0, case::to_lower_case, case::TO_LOWER_CASE),

@@ -3,9 +3,7 @@
 use super::{Replacement, Replacer, TextOps, coercible_this};
 use crate::regexp::{self, Unmodified, is_regexp};
 use smallvec::SmallVec;
-use upshift_vm::{
-    Args, CommonShape, ElementsKind, Gc, JsArray, JsResult, JsString, Name, StringBuilder, Text, Value, ValueArray, Vm,
-};
+use upshift_vm::{Args, CommonShape, ElementsKind, Gc, JsArray, JsResult, JsString, Name, Text, Value, ValueArray, Vm};
 
 /// Calls the pattern's own method with `this` and the arguments after the pattern, if it has one.
 #[inline]
@@ -55,6 +53,11 @@ pub(super) fn r#match(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// 22.1.3.14 String.prototype.matchAll ( regexp )
 pub(super) fn match_all(vm: &Vm, args: &Args<'_>) -> JsResult {
+    if let (Some(subject), Some(regexp)) = (args.this.as_string(), Unmodified::of(vm, args.get(0)))
+        && regexp.is_global()
+    {
+        return Ok(regexp.match_all(vm, subject));
+    }
     require_global(vm, args)?;
     delegate_to_regexp(vm, args, Name::SymbolMatchAll, vm.char_string(b'g'.into()).into())
 }
@@ -90,32 +93,11 @@ fn replace_matches(vm: &Vm, args: &Args<'_>, all: bool) -> JsResult {
     if !all {
         return replacement.apply_once(vm, subject, &first);
     }
-    if let Replacement::Plain(replacement) = replacement
-        && !needle.is_empty()
-    {
-        return replace_plainly(vm, text, needle, replacement, first.start);
-    }
-    let mut replacer = Replacer::new(subject, replacement);
+    let mut replacer = Replacer::new(vm, subject, replacement);
     for found in std::iter::successors(Some(first), |last| find(last.end.max(last.start + 1))) {
         replacer.replace(vm, &found)?;
     }
     replacer.finish(vm)
-}
-
-/// `first` is the first place of a `needle` that is not empty.
-fn replace_plainly(vm: &Vm, text: Text<'_>, needle: Text<'_>, replacement: Gc<JsString>, first: usize) -> JsResult {
-    let mut result = StringBuilder::reusing(vm);
-    let mut position = 0;
-    let mut found = Some(first);
-    while let Some(start) = found {
-        result.push_text(text.slice(position..start));
-        result.push(vm, replacement);
-        result.check(vm)?;
-        position = start + needle.len();
-        found = text.find(needle, position);
-    }
-    result.push_text(text.slice(position..text.len()));
-    Ok(result.finish(vm)?.into())
 }
 
 /// 22.1.3.21 String.prototype.search ( regexp )

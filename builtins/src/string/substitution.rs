@@ -1,8 +1,9 @@
 //! What `replace` puts in place of each match, whether a string or a regular expression found it.
 
 use super::TextOps;
+use super::template::{self, DOLLAR, Part, Parts, Referents};
 use std::ops::Range;
-use upshift_vm::{Function, Gc, JsResult, JsString, List, PropertyKey, StringBuilder, Text, Value, Vm};
+use upshift_vm::{Function, Gc, JsResult, JsString, List, ShortText, StringBuilder, Text, Value, Vm};
 
 /// One match in a subject.
 pub(crate) trait Match {
@@ -14,10 +15,23 @@ pub(crate) trait Match {
     fn capture(&self, vm: &Vm, subject: Gc<JsString>, index: usize) -> Value;
     /// The named captures, or `undefined`.
     fn groups(&self, vm: &Vm, subject: Gc<JsString>) -> Value;
+    fn has_groups(&self) -> bool;
 
-    /// The text of a capture, for which no string need be made.
-    fn capture_text<'a>(&self, vm: &Vm, subject: Gc<JsString>, index: usize) -> Text<'a> {
-        self.capture(vm, subject, index).as_string().map_or(Text::EMPTY, |string| string.text(vm))
+    /// Adds a capture to `result`, for which no string need be made. `text` is the subject's.
+    fn push_capture(&self, vm: &Vm, result: &mut StringBuilder, text: Text<'_>, index: usize);
+
+    /// Likewise for the group of this name, if the match has groups.
+    fn push_group(&self, vm: &Vm, result: &mut StringBuilder, text: Text<'_>, name: Text<'_>) -> JsResult<()>;
+}
+
+/// Adds a part of `text`.
+#[inline(always)]
+pub(crate) fn push_part(result: &mut StringBuilder, text: Text<'_>, range: Range<usize>) {
+    match text {
+        Text::Latin1(units) if range.len() <= ShortText::MAX_LENGTH => {
+            result.push_short(ShortText::within(units, range))
+        }
+        _ => result.push_text(text.slice(range)),
     }
 }
 
@@ -38,6 +52,18 @@ impl Match for Range<usize> {
     fn groups(&self, _: &Vm, _: Gc<JsString>) -> Value {
         Value::UNDEFINED
     }
+
+    fn has_groups(&self) -> bool {
+        false
+    }
+
+    fn push_capture(&self, _: &Vm, result: &mut StringBuilder, text: Text<'_>, _: usize) {
+        push_part(result, text, self.clone());
+    }
+
+    fn push_group(&self, _: &Vm, _: &mut StringBuilder, _: Text<'_>, _: Text<'_>) -> JsResult<()> {
+        unreachable!("it has no groups")
+    }
 }
 
 /// The second argument of `replace`.
@@ -55,11 +81,13 @@ impl Replacement {
         if let Some(function) = value.as_function() {
             return Ok(Replacement::Function(function));
         }
-        let string = value.to_js_string(vm)?;
-        Ok(match string.text(vm).find(DOLLAR, 0) {
-            Some(_) => Replacement::Template(string),
-            None => Replacement::Plain(string),
-        })
+        Ok(Replacement::of_string(vm, value.to_js_string(vm)?))
+    }
+
+    #[inline]
+    pub fn of_string(vm: &Vm, string: Gc<JsString>) -> Replacement {
+        let has_dollar = string.len() > 1 && string.text(vm).find(DOLLAR, 0).is_some();
+        if has_dollar { Replacement::Template(string) } else { Replacement::Plain(string) }
     }
 
     /// `subject` with its one match replaced.
@@ -70,14 +98,21 @@ impl Replacement {
         let middle = match self {
             Replacement::Plain(string) => string,
             Replacement::Function(function) => call(vm, function, subject, found)?,
-            Replacement::Template(template) => {
-                let mut result = StringBuilder::new();
-                substitute(vm, &mut result, template.text(vm), subject, found)?;
-                result.finish(vm)?
+            Replacement::Template(_) => {
+                let mut replacer = Replacer::new(vm, subject, self);
+                if subject.len() < MIN_SHARED_LENGTH {
+                    replacer.replace(vm, found)?;
+                    return replacer.finish(vm);
+                }
+                replacer.push_replacement(vm, found)?;
+                replacer.result.finish(vm)?
             }
         };
         let before = 0..found.range().start;
         let after = found.range().end..subject.len();
+        if middle.is_empty() && (before.is_empty() || after.is_empty()) {
+            return Ok(subject.substring(vm, if before.is_empty() { after } else { before }).into());
+        }
         if subject.len() >= MIN_SHARED_LENGTH {
             return Ok(subject
                 .substring(vm, before)
@@ -91,49 +126,97 @@ impl Replacement {
 }
 
 /// Builds a subject with any number of matches replaced, from left to right.
-pub(crate) struct Replacer {
+pub(crate) struct Replacer<'a> {
     subject: Gc<JsString>,
+    text: Text<'a>,
     replacement: Replacement,
+    /// Of a template, as it reads for matches that have `referents`.
+    parts: Parts,
+    referents: Referents,
     result: StringBuilder,
     /// The subject is dealt with up to here.
     position: usize,
 }
 
-impl Replacer {
-    pub fn new(subject: Gc<JsString>, replacement: Replacement) -> Replacer {
-        Replacer { subject, replacement, result: StringBuilder::with_capacity(subject.len() + 32), position: 0 }
-    }
-
-    #[inline]
-    pub fn replace(&mut self, vm: &Vm, found: &impl Match) -> JsResult<()> {
-        let subject = self.subject;
-        let range = found.range();
-        let mut discarded = StringBuilder::new();
-        // Only a program's own `exec` goes backward. Such a match is evaluated, and then ignored.
-        let result = if range.start < self.position {
-            &mut discarded
-        } else {
-            self.result.push_text(subject.text(vm).slice(self.position..range.start));
-            self.position = range.end;
-            &mut self.result
-        };
-        match self.replacement {
-            Replacement::Plain(string) => result.push(vm, string),
-            Replacement::Template(template) => substitute(vm, result, template.text(vm), subject, found)?,
-            Replacement::Function(function) => result.push(vm, call(vm, function, subject, found)?),
+impl<'a> Replacer<'a> {
+    #[inline(always)]
+    pub fn new(vm: &Vm, subject: Gc<JsString>, replacement: Replacement) -> Replacer<'a> {
+        Replacer {
+            subject,
+            text: subject.text(vm),
+            replacement,
+            parts: Parts::new(),
+            referents: Referents::default(),
+            result: StringBuilder::reusing(vm),
+            position: 0,
         }
-        result.check(vm)
     }
 
+    #[inline(always)]
+    pub fn replace(&mut self, vm: &Vm, found: &impl Match) -> JsResult<()> {
+        let range = found.range();
+        if range.start < self.position {
+            return self.discard(vm, found);
+        }
+        push_part(&mut self.result, self.text, self.position..range.start);
+        self.position = range.end;
+        self.push_replacement(vm, found)
+    }
+
+    /// Only a program's own `exec` goes backward. Such a match is evaluated, and then ignored.
+    #[cold]
+    fn discard(&self, vm: &Vm, found: &impl Match) -> JsResult<()> {
+        Replacer::new(vm, self.subject, self.replacement).push_replacement(vm, found)
+    }
+
+    #[inline(always)]
+    fn push_replacement(&mut self, vm: &Vm, found: &impl Match) -> JsResult<()> {
+        match self.replacement {
+            Replacement::Plain(string) => self.result.push(vm, string),
+            Replacement::Template(template) => self.substitute(vm, template.text(vm), found)?,
+            Replacement::Function(function) => self.result.push(vm, call(vm, function, self.subject, found)?),
+        }
+        self.result.check(vm)
+    }
+
+    /// 22.1.3.19.1 GetSubstitution
+    fn substitute(&mut self, vm: &Vm, template: Text<'_>, found: &impl Match) -> JsResult<()> {
+        let referents = Referents { captures: found.capture_count(), has_groups: found.has_groups() };
+        if self.referents != referents {
+            self.referents = referents;
+            template::parse(template, referents, &mut self.parts);
+        }
+        let text = self.text;
+        let result = &mut self.result;
+        for &part in &self.parts {
+            match part {
+                Part::Literal(start, end) => push_part(result, template, start as usize..end as usize),
+                Part::Capture(index) => found.push_capture(vm, result, text, index as usize),
+                Part::Named(start, end) => {
+                    found.push_group(vm, result, text, template.slice(start as usize..end as usize))?
+                }
+                Part::Before => result.push_text(text.slice(0..found.range().start)),
+                Part::After => result.push_text(text.slice(found.range().end.min(text.len())..text.len())),
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
     pub fn finish(mut self, vm: &Vm) -> JsResult {
-        let text = self.subject.text(vm);
-        self.result.push_text(text.slice(self.position.min(text.len())..text.len()));
+        let length = self.text.len();
+        push_part(&mut self.result, self.text, self.position.min(length)..length);
         Ok(self.result.finish(vm)?.into())
     }
 }
 
+#[inline]
 fn call(vm: &Vm, function: Gc<Function>, subject: Gc<JsString>, found: &impl Match) -> JsResult<Gc<JsString>> {
     const FEW: usize = 8;
+    if found.capture_count() == 1 && !found.has_groups() {
+        let arguments = [found.capture(vm, subject, 0), Value::int(found.range().start as i32), subject.into()];
+        return function.call(vm, Value::UNDEFINED, &arguments)?.to_js_string(vm);
+    }
     let groups = found.groups(vm, subject);
     let count = found.capture_count() + 2 + usize::from(!groups.is_undefined());
     let argument = |index: usize| match index.checked_sub(found.capture_count()) {
@@ -151,55 +234,4 @@ fn call(vm: &Vm, function: Gc<Function>, subject: Gc<JsString>, found: &impl Mat
         function.call(vm, Value::UNDEFINED, &List::collect(vm, (0..count).map(argument)))
     };
     result?.to_js_string(vm)
-}
-
-const DOLLAR: Text<'static> = Text::Latin1(b"$");
-
-/// 22.1.3.19.1 GetSubstitution
-fn substitute(
-    vm: &Vm,
-    result: &mut StringBuilder,
-    template: Text<'_>,
-    subject: Gc<JsString>,
-    found: &impl Match,
-) -> JsResult<()> {
-    let text = subject.text(vm);
-    let byte = |index| template.at(index).and_then(|unit| u8::try_from(unit).ok());
-    let mut position = 0;
-    let mut groups = None;
-    while let Some(dollar) = template.find(DOLLAR, position) {
-        result.push_text(template.slice(position..dollar));
-        // What the reference stands for, and its length. If it is no reference, the `$` stands for itself.
-        let reference = match byte(dollar + 1) {
-            Some(b'$') => Some((DOLLAR, 2)),
-            Some(b'`') => Some((text.slice(0..found.range().start), 2)),
-            Some(b'&') => Some((found.capture_text(vm, subject, 0), 2)),
-            Some(b'\'') => Some((text.slice(found.range().end.min(text.len())..text.len()), 2)),
-            Some(first @ b'0'..=b'9') => {
-                let first = usize::from(first - b'0');
-                let second = byte(dollar + 2).filter(u8::is_ascii_digit);
-                let both = second.map(|second| first * 10 + usize::from(second - b'0'));
-                let (index, length) = both.filter(|&both| both < found.capture_count()).map_or((first, 2), |n| (n, 3));
-                (1..found.capture_count()).contains(&index).then(|| (found.capture_text(vm, subject, index), length))
-            }
-            Some(b'<') => {
-                let groups = groups.get_or_insert_with(|| found.groups(vm, subject)).defined();
-                match groups.and_then(|groups| Some((groups, template.find(Text::Latin1(b">"), dollar)?))) {
-                    Some((groups, close)) => {
-                        let capture = groups.get(vm, PropertyKey::from_text(vm, template.slice(dollar + 2..close)))?;
-                        let capture =
-                            capture.defined().map_or(Ok(vm.empty_string()), |value| value.to_js_string(vm))?;
-                        Some((capture.text(vm), close + 1 - dollar))
-                    }
-                    None => None,
-                }
-            }
-            _ => None,
-        };
-        let (piece, length) = reference.unwrap_or((DOLLAR, 1));
-        result.push_text(piece);
-        position = dollar + length;
-    }
-    result.push_text(template.slice(position..template.len()));
-    Ok(())
 }

@@ -210,7 +210,7 @@ pub fn allocation_field(kind: Kind, input: usize) -> (i32, Width) {
         (Kind::Array, ARRAY_LENGTH_INPUT) => (Access::ARRAY_LENGTH.offset, Width::I32),
         (Kind::Array, _) if input > ARRAY_LENGTH_INPUT => (Access::ELEMENTS_KIND.offset, Width::U8),
         (Kind::Function, CONSTRUCTION_INPUT) => (input as i32 * 8, Width::Word),
-        (Kind::MapIterator | Kind::SetIterator | Kind::StringIterator, PAYLOAD_INPUT) => {
+        (Kind::Instance | Kind::MapIterator | Kind::SetIterator | Kind::StringIterator, PAYLOAD_INPUT) => {
             (input as i32 * 8, Width::Word)
         }
         // Its length and its flags share a word.

@@ -65,6 +65,7 @@ const BOOL: Output = Output::BOOL;
 const WORD: Output = Output::WORD;
 const ANY: Output = Output::tagged(Type::ANY);
 const OUTCOME: Output = Output::tagged(Type::VALUE).or_nothing();
+const LEAF_WRITES: Classes = Classes::ALLOCATION.with(Class::PROPERTIES).with(Class::COLLECTION).with(Class::ENGINE);
 
 operations! {
     /// The bits of a value that never moves.
@@ -183,7 +184,7 @@ operations! {
     Leaf(leaf: &'static upshift_vm::Leaf) =>
         takes(&[Value, Value, Value]),
         Output::tagged(Type::of_operands(leaf.result) | Type::HOLE).or_nothing(),
-        if leaf.mutates { Writes(Classes::ALLOCATION.with(Class::PROPERTIES).with(Class::COLLECTION)) } else { Allocates },
+        if leaf.mutates { Writes(LEAF_WRITES) } else { Allocates },
         Never;
     /// Exits if a call has thrown, or has invalidated this code.
     CheckCall => takes(&[Value]), NONE, Pinned, Can;

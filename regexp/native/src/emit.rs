@@ -4,11 +4,18 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, JumpTableData, MemFlagsData, Value};
 use cranelift_frontend::{FunctionBuilder, Variable};
-use upshift_regexp::program::Register;
+use upshift_regexp::program::{Program, Register};
 
 use crate::Width;
 use crate::sets::Tables;
 use crate::stack::Stack;
+
+/// The addresses that the code works in.
+#[derive(Clone, Copy)]
+pub struct Memory {
+    pub registers: usize,
+    pub stack: usize,
+}
 
 /// All values are 64 bits wide. The position counts units, and is never past the length.
 pub struct Emitter<'a> {
@@ -16,31 +23,31 @@ pub struct Emitter<'a> {
     pub width: Width,
     /// Whether a surrogate pair is one character.
     pub pairs: bool,
-    input: Value,
+    pub input: Value,
     pub length: Value,
-    pub registers: Value,
+    pub memory: Memory,
     position: Variable,
     pub stack: Stack,
     pub tables: Tables,
-    /// Resumes the latest choice.
+    /// Where a path goes when it fails. As a rule, that resumes the latest choice.
     pub fail: Block,
     pub give_up: Block,
 }
 
 impl<'a> Emitter<'a> {
     /// Begins a function with the parameters of an [`Entry`](crate::Entry).
-    pub fn new(mut b: FunctionBuilder<'a>, width: Width, unicode: bool) -> Emitter<'a> {
+    pub fn new(mut b: FunctionBuilder<'a>, width: Width, program: &Program, memory: Memory) -> Emitter<'a> {
         let [entry, fail, give_up] = [(); 3].map(|()| b.create_block());
         b.set_cold_block(give_up);
         b.append_block_params_for_function_params(entry);
         b.switch_to_block(entry);
-        let &[input, length, start, registers, stack] = b.block_params(entry) else { unreachable!("there are five") };
+        let &[input, length, start] = b.block_params(entry) else { unreachable!("there are three") };
         let position = b.declare_var(I64);
         b.def_var(position, start);
-        let stack = Stack::new(&mut b, stack);
+        let stack = Stack::new(&mut b, Register::new(program.register_count));
         let tables = Tables::default();
-        let pairs = unicode && width == Width::Utf16;
-        Emitter { b, width, pairs, input, length, registers, position, stack, tables, fail, give_up }
+        let pairs = program.unicode && width == Width::Utf16;
+        Emitter { b, width, pairs, input, length, memory, position, stack, tables, fail, give_up }
     }
 
     pub fn constant(&mut self, value: i64) -> Value {
@@ -98,8 +105,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn jump_if_at_start(&mut self, target: Block) {
-        let zero = self.constant(0);
-        self.jump_if_at(zero, target);
+        self.jump_if_at_edge(true, target);
     }
 
     /// Goes to the target that a 32-bit `index` selects.
@@ -108,6 +114,10 @@ impl<'a> Emitter<'a> {
         let (last, others) = calls.split_last().expect("there is a target");
         let table = self.b.create_jump_table(JumpTableData::new(*last, others));
         self.b.ins().br_table(index, table);
+    }
+
+    pub fn unit_bytes(&self) -> usize {
+        if self.width == Width::Latin1 { 1 } else { 2 }
     }
 
     pub fn address_of(&mut self, position: Value) -> Value {
@@ -131,11 +141,20 @@ impl<'a> Emitter<'a> {
         self.unit_at(position, offset)
     }
 
+    /// The position at which the input ends, on one side.
+    pub fn edge(&mut self, behind: bool) -> Value {
+        if behind { self.constant(0) } else { self.length }
+    }
+
+    pub fn jump_if_at_edge(&mut self, behind: bool, target: Block) {
+        let edge = self.edge(behind);
+        self.jump_if_at(edge, target);
+    }
+
     /// The unit on one side of the position. Where the input ends instead, it goes to `otherwise`.
     pub fn unit_beside(&mut self, behind: bool, otherwise: Block) -> Value {
-        let edge = if behind { self.constant(0) } else { self.length };
-        self.jump_if_at(edge, otherwise);
-        self.unit(-i32::from(behind))
+        self.jump_if_at_edge(behind, otherwise);
+        self.unit(if behind { -1 } else { 0 })
     }
 
     pub fn load32(&mut self, address: Value, offset: i32) -> Value {
@@ -146,12 +165,26 @@ impl<'a> Emitter<'a> {
         self.b.ins().istore32(MemFlagsData::trusted(), value, address, offset);
     }
 
+    /// Their address is made anew for each use, so that it takes no machine register in between.
+    pub fn registers(&mut self) -> Value {
+        self.constant(self.memory.registers as i64)
+    }
+
     pub fn register(&mut self, register: Register) -> Value {
-        self.load32(self.registers, offset_of(register))
+        let registers = self.registers();
+        self.load32(registers, offset_of(register))
     }
 
     pub fn set_register(&mut self, register: Register, value: Value) {
-        self.store32(self.registers, offset_of(register), value);
+        let registers = self.registers();
+        self.store32(registers, offset_of(register), value);
+    }
+
+    /// Unsets `start` and the register after it.
+    pub fn unset_capture(&mut self, start: Register) {
+        let registers = self.registers();
+        let both = self.constant(-1);
+        self.b.ins().store(MemFlagsData::new().with_notrap(), both, registers, offset_of(start));
     }
 
     pub fn return_constant(&mut self, result: i64) {

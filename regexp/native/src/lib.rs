@@ -1,39 +1,50 @@
 //! Regular expressions as machine code.
 //!
-//! A [`Matcher`] does what `upshift-regexp`'s interpreter does in one attempt, from one start position, for one width
-//! of input. The search for start positions stays in that crate, where it scans with vector instructions.
+//! A [`Matcher`] does a whole search as `upshift-regexp` does, for one width of input.
 //!
-//! The code calls nothing, and keeps its choices on a stack of its own, so it cannot overflow the native stack. Where
-//! it would need more than that, it **gives up**, and the interpreter repeats the attempt and finishes the search:
+//! | module | its job |
+//! | --- | --- |
+//! | `search` | the loop over start positions, around an attempt |
+//! | `translate`, `backreference`, `choices` | the instructions that go straight on, and those that leave a choice |
+//! | `characters`, `sets`, `scan` | stepping over characters, testing one against a set, and testing many at once |
+//! | `emit`, `stack` | the machine's state |
 //!
-//! - its stack is full, or it has backtracked [`MAX_BACKTRACKS`] times;
-//! - under `u` or `v`, a class meets a surrogate;
-//! - it reaches a backreference that ignores case or looks behind.
-//!
-//! So every limit and every error is the interpreter's, and an attempt costs at most twice what it would there.
+//! The code keeps its choices on a stack of its own, so it cannot overflow the native stack. When that stack is full, or
+//! an attempt has backtracked [`MAX_BACKTRACKS`] times, it **gives up**, and the interpreter repeats the attempt and
+//! finishes the search. So every limit and every error is the interpreter's.
 
+mod backreference;
+mod characters;
+mod choices;
 mod emit;
+mod scan;
+mod search;
 mod sets;
 mod stack;
 mod translate;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io;
 use std::rc::Rc;
 
-use upshift_codegen::{Options, Target};
+use upshift_codegen::{MachineCode, Options, Target};
 use upshift_gc::{CodeBlock, CodeSpace};
-use upshift_regexp::{Attempt, Error, Input, Regex, Scratch};
+use upshift_regexp::program::UNSET;
+use upshift_regexp::{Input, Regex};
+
+use emit::Memory;
 
 /// The size of a program, counted in simple instructions, past which compiling it takes too long.
 pub const MAX_PROGRAM_SIZE: usize = 4096;
 pub const MAX_BACKTRACKS: u32 = 1 << 26;
 
-/// What the code returns in place of the end of a match.
-const FAILED: i64 = -1;
-const GAVE_UP: i64 = -2;
+/// What the code returns.
+const FAILED: i64 = 0;
+const MATCHED: i64 = 1;
+const GAVE_UP: i64 = 2;
 
-type Entry = unsafe extern "C" fn(*const u8, usize, usize, *mut u32, *mut u32) -> i64;
+/// `(units, length, start)`
+type Entry = unsafe extern "C" fn(*const u8, usize, usize) -> i64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Width {
@@ -51,6 +62,7 @@ impl Width {
     }
 }
 
+/// The code space and the stack that the matchers of one thread share.
 pub struct Compiler {
     target: Target,
     space: CodeSpace,
@@ -64,63 +76,104 @@ impl Compiler {
         Ok(Compiler { target, space: CodeSpace::new(capacity)?, stack: Rc::new(vec![0; stack::BYTES / 4].into()) })
     }
 
-    /// `None` if the program is too large, or the code space is full.
-    pub fn compile(&self, regex: &Regex, width: Width) -> Option<Matcher> {
+    /// `None` if the program is too large.
+    pub fn job(&self, regex: &Regex, width: Width) -> Option<Job> {
         let program = regex.program();
-        if program.code.iter().map(|&instruction| translate::size(program, instruction)).sum::<usize>()
-            > MAX_PROGRAM_SIZE
-        {
-            return None;
-        }
-        let (function, tables) = translate::translate(&self.target, program, width);
-        let code = self.target.compile(function, false).expect("the translation is valid");
+        let size: usize = program.code.iter().map(|&instruction| translate::size(program, instruction)).sum();
+        (size <= MAX_PROGRAM_SIZE).then(|| Job { target: self.target.clone(), stack: self.stack_address(), width })
+    }
+
+    /// `None` if the code space is full.
+    pub fn install(&self, compiled: Compiled) -> Option<Matcher> {
+        let Compiled { code, job, registers, capture_count, tables } = compiled;
+        assert!(job.stack == self.stack_address(), "the job is another compiler's");
         let block = upshift_codegen::install(&self.target, &self.space, &code)?;
-        Some(Matcher { block, width, register_count: program.register_count, stack: self.stack.clone(), tables })
+        // SAFETY: the block holds an `Entry`.
+        let entry = unsafe { std::mem::transmute::<*const u8, Entry>(block.as_ptr()) };
+        let capture_words = 2 * capture_count;
+        Some(Matcher { entry, registers, capture_words, width: job.width, block, tables, _stack: self.stack.clone() })
+    }
+
+    /// Runs a job on this thread, and installs its code.
+    pub fn compile(&self, regex: &Regex, width: Width) -> Option<Matcher> {
+        self.install(self.job(regex, width)?.run(regex))
+    }
+
+    fn stack_address(&self) -> usize {
+        self.stack.borrow_mut().as_mut_ptr() as usize
     }
 }
 
-pub struct Matcher {
-    block: CodeBlock,
+/// The slow part of compiling, which any thread can do.
+pub struct Job {
+    target: Target,
+    stack: usize,
     width: Width,
-    register_count: usize,
-    stack: Rc<RefCell<Vec<u32>>>,
-    /// The code holds their addresses.
+}
+
+impl Job {
+    pub fn run(self, regex: &Regex) -> Compiled {
+        // The last counts the backtracks.
+        let registers = vec![Cell::new(UNSET); regex.program().register_count + 1];
+        let memory = Memory { registers: registers.as_ptr() as usize, stack: self.stack };
+        let (function, tables) = search::translate(&self.target, regex, self.width, memory);
+        let code = self.target.compile(function, false).expect("the translation is valid");
+        Compiled { code, job: self, registers, capture_count: regex.capture_count(), tables }
+    }
+}
+
+/// Code that is yet to be installed.
+pub struct Compiled {
+    code: MachineCode,
+    job: Job,
+    registers: Vec<Cell<u32>>,
+    capture_count: usize,
     tables: sets::Tables,
+}
+
+/// The code holds the addresses of its registers, its tables and the stack.
+pub struct Matcher {
+    entry: Entry,
+    registers: Vec<Cell<u32>>,
+    capture_words: usize,
+    width: Width,
+    block: CodeBlock,
+    tables: sets::Tables,
+    _stack: Rc<RefCell<Vec<u32>>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Outcome<'a> {
+    /// The captures, as [`Scratch::captures`](upshift_regexp::Scratch::captures) has them, until the next search.
+    Matched(&'a [Cell<u32>]),
+    Failed,
+    /// The interpreter has to search on from here.
+    GaveUpAt(usize),
 }
 
 impl Matcher {
     pub fn size_in_bytes(&self) -> usize {
-        self.block.size() + self.tables.size_in_bytes()
+        self.code_bytes() + self.tables.size_in_bytes()
     }
 
-    /// [`Regex::exec`], for the expression and the width that this was compiled for.
+    pub fn code_bytes(&self) -> usize {
+        self.block.size()
+    }
+
+    /// [`Regex::exec`], for the width that this was compiled for. It is sticky if the expression has the flag `y`.
     #[inline(always)]
-    pub fn exec(
-        &self,
-        regex: &Regex,
-        input: Input,
-        start: usize,
-        sticky: bool,
-        scratch: &mut Scratch,
-    ) -> Result<bool, Error> {
-        assert!(Width::of(input) == self.width);
+    pub fn exec(&self, input: Input, start: usize) -> Outcome<'_> {
         let (units, length) = match input {
             Input::Latin1(units) => (units.as_ptr(), units.len()),
             Input::Utf16(units) => (units.as_ptr().cast(), units.len()),
         };
-        let stack = &mut *self.stack.borrow_mut();
-        regex.exec_with(input, start, sticky, scratch, |start, registers| {
-            assert!(start <= length && registers.len() >= self.register_count);
-            // SAFETY: the block holds an `Entry`, which stays inside the input, the registers and the stack.
-            let end = unsafe {
-                let entry = std::mem::transmute::<*const u8, Entry>(self.block.as_ptr());
-                entry(units, length, start, registers.as_mut_ptr(), stack.as_mut_ptr())
-            };
-            match end {
-                FAILED => Attempt::Failed,
-                GAVE_UP => Attempt::GaveUp,
-                end => Attempt::EndsAt(end as usize),
-            }
-        })
+        assert!(Width::of(input) == self.width && start <= length && length < UNSET as usize);
+        // SAFETY: the code stays inside the input, the registers and the stack, and runs no other matcher.
+        match unsafe { (self.entry)(units, length, start) } {
+            FAILED => Outcome::Failed,
+            // SAFETY: the captures are the first registers.
+            MATCHED => Outcome::Matched(unsafe { self.registers.get_unchecked(..self.capture_words) }),
+            _ => Outcome::GaveUpAt(self.registers[0].get() as usize),
+        }
     }
 }

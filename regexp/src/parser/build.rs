@@ -71,7 +71,21 @@ impl Parser<'_> {
         self.alternatives_node(alternatives)
     }
 
-    pub(super) fn sequence_node(&mut self, terms: Vec<NodeId>) -> Result<NodeId> {
+    /// `(?![ab]).` is one class.
+    pub(super) fn sequence_node(&mut self, written: Vec<NodeId>) -> Result<NodeId> {
+        let mut terms: Vec<NodeId> = Vec::with_capacity(written.len());
+        for mut term in written {
+            if let Node::Class(class) = self.nodes[term.index()]
+                && let Some(previous) = terms.last()
+                && let Node::Look { look: Look { behind: false, negated: true }, body } = self.nodes[previous.index()]
+                && let Node::Class(refused) = self.nodes[body.index()]
+            {
+                terms.pop();
+                let allowed = self.classes[refused.index()].complement();
+                term = self.class_node(self.classes[class.index()].intersection(&allowed))?;
+            }
+            terms.push(term);
+        }
         if let [only] = *terms { Ok(only) } else { self.add(Node::Sequence(terms)) }
     }
 

@@ -2,14 +2,14 @@
 
 use fastrand::Rng;
 
-use crate::random::{CHARS, disjunction, pick};
+use crate::random::{CHARS, disjunction, pick, words};
 use crate::{compile, exec, utf16};
 
 #[test]
 fn agrees_with_regress() {
     let mut rng = Rng::with_seed(1);
-    for _ in 0..1500 {
-        let pattern = disjunction(&mut rng, 1);
+    for round in 0..4000 {
+        let pattern = if round % 10 == 0 { words(&mut rng) } else { disjunction(&mut rng, round % 2) };
         let flags = pick(&mut rng, &["u", "u", "iu", "mu", "su"]);
         let regex = compile(&pattern, flags).unwrap();
         let oracle = regress::Regex::with_flags(&pattern, flags).unwrap();

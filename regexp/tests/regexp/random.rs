@@ -3,7 +3,20 @@
 use fastrand::Rng;
 
 pub const CHARS: &[&str] = &["a", "a", "a", "b", "b", "A", "1", " ", "\n", "é", "ж", "Ж", "😀"];
-const SETS: &[&str] = &[".", r"\w", r"\S", r"\d", "[ab]", "[^a]", "[^]", "[b-ж]"];
+const SETS: &[&str] = &[
+    ".",
+    r"\w",
+    r"\S",
+    r"\d",
+    "[ab]",
+    "[^a]",
+    "[^]",
+    "[b-ж]",
+    "[1😀]",
+    "(?:(?!a).)",
+    r"(?:[^a\n]|ab|\n\b)",
+    "(?:aa|b)",
+];
 const ASSERTIONS: &[&str] = &["^", "$", r"\b", r"\B"];
 const GROUPS: &[&str] = &["(", "(", "(?:", "(?:", "(?i:", "(?-i:"];
 const LOOKS: &[&str] = &["(?=", "(?!", "(?<=", "(?<!"];
@@ -29,4 +42,12 @@ fn term(rng: &mut Rng, depth: u32) -> String {
 pub fn disjunction(rng: &mut Rng, depth: u32) -> String {
     let alternatives = (0..rng.u32(1..=3)).map(|_| (0..rng.u32(1..=3)).map(|_| term(rng, depth)).collect());
     alternatives.collect::<Vec<String>>().join("|")
+}
+
+/// An alternation that is long enough for a trie, in which many words begin with others.
+pub fn words(rng: &mut Rng) -> String {
+    let shortest = rng.usize(..3);
+    let word = |_| (0..rng.usize(shortest..5)).map(|_| pick(rng, CHARS)).collect();
+    let words = (0..40).map(word).collect::<Vec<String>>().join("|");
+    format!("{}({words}){}", pick(rng, &["", r"\b", "a?"]), pick(rng, &["", "b", r"\b", "$", "{2}"]))
 }

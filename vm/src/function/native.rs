@@ -112,6 +112,7 @@ pub enum Known {
     StringSubstr(&'static Leaf),
     StringSubstring(&'static Leaf),
     TypedArrayLength,
+    RegExp(&'static crate::RegExpMethod),
     /// The intrinsics of the builtins written in JavaScript.
     ArraySpeciesCreate,
     ToLength,

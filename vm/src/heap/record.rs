@@ -60,6 +60,18 @@ impl<T: Trace + 'static> Record<T> {
     }
 }
 
+impl<T> Record<T> {
+    /// The record that holds `data`.
+    ///
+    /// # Safety
+    /// There is one.
+    #[inline]
+    pub unsafe fn around(data: &T) -> &Record<T> {
+        // SAFETY: the function's contract.
+        unsafe { &*std::ptr::from_ref(data).byte_sub(std::mem::offset_of!(Record<T>, data)).cast() }
+    }
+}
+
 impl<T> std::ops::Deref for Record<T> {
     type Target = T;
 

@@ -81,6 +81,7 @@ protectors! {
         Pristine(RegExpPrototype, Name::unicode),
         Pristine(RegExpPrototype, Name::unicodeSets),
         Pristine(RegExpPrototype, Name::SymbolMatch),
+        Pristine(RegExpPrototype, Name::SymbolMatchAll),
         Pristine(RegExpPrototype, Name::SymbolReplace),
         Pristine(RegExpPrototype, Name::SymbolSearch),
         Pristine(RegExpPrototype, Name::SymbolSplit),

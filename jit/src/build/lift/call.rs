@@ -135,6 +135,7 @@ impl Builder<'_> {
                 self.undefined()
             }
             SpreadArray => self.spread_array(arguments[0], &arguments[1..]),
+            RuntimeFunction::CreateRegExp if let Some(regexp) = self.create_regexp(arguments[0]) => regexp,
             ToObject => {
                 let is_object = self.is(arguments[0], Type::OBJECT);
                 self.choose(

@@ -153,6 +153,7 @@ impl Builder<'_> {
                 self.require_not_negative(length, Reason::OutOfBounds);
                 length
             }
+            (Known::RegExp(method), _) => return self.regexp_method(method, callee, call),
             (Known::IsCallable, &[value]) => self.is(value, Type::FUNCTION),
             _ => return None,
         })

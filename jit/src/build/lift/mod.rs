@@ -21,6 +21,7 @@ mod intrinsics;
 mod iteration;
 mod object;
 mod property;
+mod regexp;
 mod step;
 mod store_element;
 mod string;

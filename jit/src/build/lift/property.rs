@@ -137,7 +137,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The cell that holds the field, and its place there.
-    fn field(&mut self, object: NodeId, key: PropertyKey, slot: Slot) -> (NodeId, Access) {
+    pub fn field(&mut self, object: NodeId, key: PropertyKey, slot: Slot) -> (NodeId, Access) {
         let holder = match slot {
             Slot::InObject(_) => object,
             Slot::OutOfLine(_) => self.load(Access::PROPERTIES, object, Type::INTERNAL),
