@@ -56,6 +56,19 @@ fn a_trial_with_the_wrong_output_is_left_out() {
 }
 
 #[test]
+fn operations_are_chosen_by_name_and_must_agree() {
+    let text = "module.exports = { sum: () => (i) => i + 1, later: () => async (i) => i, odd: () => () => typeof gc === 'function', no: 0 };";
+    let suite = format!("operations={}", common::scratch_file("operations.js", text));
+    let arguments = ["lab", "bench", "--suite", &suite, "--only=sum,later,odd", "--clock=virtual"];
+    let configs = ["--config", "base=", "--config", "slow=--jitless --expose-gc"];
+    let output = upshift().args(arguments).args(configs).assert().failure().get_output().stdout.clone();
+    let table = String::from_utf8(output).unwrap();
+    let has_row = |name: &str, end: &str| table.lines().any(|line| line.contains(name) && line.ends_with(end));
+    assert!(table.contains("A million calls") && has_row("/sum ", "slower") && has_row("/later ", "slower"), "{table}");
+    assert!(row(&table, "wrong-output").contains("/odd") && !table.contains("/no "), "{table}");
+}
+
+#[test]
 fn a_run_resumes_with_the_trials_that_it_has() {
     let path = scratch("results.json");
     let read = || serde_json::from_slice::<Json>(&fs::read(&path).unwrap()).unwrap();

@@ -6,8 +6,8 @@ globalThis.upshiftLab = ((write, clock) => {
   const lines = [];
   return {
     now: () => clock.now(),
-    /** An iteration that began at `start` has just ended. */
-    lap: (start) => lines.push(`@iteration ${start} ${clock.now() - start}`),
+    /** An iteration that began at `start` has just ended. It is reported as `scale` times as long. */
+    lap: (start, scale = 1) => lines.push(`@iteration ${start} ${(clock.now() - start) * scale}`),
     report: () => write(lines.join("\n")),
   };
 })(globalThis.print, globalThis.performance ?? Date);

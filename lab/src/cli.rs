@@ -137,7 +137,7 @@ pub enum Size {
 pub struct Workload {
     /// JavaScript files
     pub files: Vec<PathBuf>,
-    /// octane=FOLDER or jetstream=FOLDER
+    /// octane=FOLDER, jetstream=FOLDER, or operations=FOLDER such as benchmarks/wide
     #[arg(long = "suite", value_name = "NAME=FOLDER", value_parser = named)]
     pub suites: Vec<(String, String)>,
     /// Run only these programs of a suite, or of the benchmarks

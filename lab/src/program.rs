@@ -93,7 +93,20 @@ impl Loader<'_> {
                     let names = self.jetstream_tests(&folder)?.into_iter().filter(|name| is_wanted(name));
                     programs.extend(names.map(|name| self.jetstream(&folder, name)));
                 }
-                _ => return Err(Error::usage(format!("unknown suite '{suite}': expected octane or jetstream"))),
+                "operations" => {
+                    for (file, names) in self.operations(&folder)? {
+                        let family = file.file_stem().unwrap_or_default().to_string_lossy();
+                        let is_family_wanted = is_wanted(&family);
+                        for name in names.iter().filter(|name| is_wanted(name) || is_family_wanted) {
+                            programs.push(self.operation(&file, name, &format!("{family}/{name}"))?);
+                        }
+                    }
+                }
+                _ => {
+                    return Err(Error::usage(format!(
+                        "unknown suite '{suite}': expected octane, jetstream or operations"
+                    )));
+                }
             }
         }
         if files.is_empty() && suites.is_empty() {
@@ -110,7 +123,7 @@ impl Loader<'_> {
 
     fn subject(&self, name: &str, text: &str) -> Subject {
         let digest = digest(format!("{:?} {text}", self.workload.iterations));
-        Subject { name: name.into(), digest, checks_output: self.checks_output }
+        Subject { name: name.into(), digest, checks_output: self.checks_output, is_operation: false }
     }
 
     fn prelude(&self) -> String {
@@ -180,6 +193,36 @@ impl Loader<'_> {
             files.map(|file| read(&folder.join(&file)).map(|text| (file, text))).collect::<Result<Vec<_>>>()?;
         parts.push(("lab-driver.js".into(), include_str!("../js/octane.js").into()));
         self.scripts(name, parts)
+    }
+
+    /// Each file of a folder, or that one file, with the names that it exports.
+    fn operations(&self, place: &Path) -> Result<Vec<(PathBuf, Vec<String>)>> {
+        let mut files = vec![place.to_owned()];
+        if place.is_dir() {
+            files = place.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
+            files.retain(|file| file.extension().is_some_and(|extension| extension == "js" || extension == "cjs"));
+            files.sort();
+        }
+        let names = |file: PathBuf| {
+            let code = format!("JSON.stringify(Object.keys(require({})))", json!(file.to_string_lossy()));
+            let output = Command::new(self.engine).args(["--print", &code]).output()?;
+            let problem =
+                || format!("{} exports no operations: {}", file.display(), String::from_utf8_lossy(&output.stderr));
+            let names = serde_json::from_slice(&output.stdout).ok().filter(|names: &Vec<String>| !names.is_empty());
+            let names = names.ok_or_else(|| Error::usage(problem()))?;
+            Ok((file, names))
+        };
+        files.into_iter().map(names).collect()
+    }
+
+    fn operation(&self, file: &Path, name: &str, label: &str) -> Result<Program> {
+        let which = json!({ "file": file.to_string_lossy(), "name": name });
+        let driver =
+            format!("{}Object.assign(upshiftLab, {which});\n{}", self.prelude(), include_str!("../js/operation.js"));
+        let path = self.scratch.join(format!("operation-{}.cjs", digest(&driver)));
+        write(&path, driver)?;
+        let subject = Subject { is_operation: true, ..self.subject(label, &read(file)?) };
+        Ok(Program { subject, folder: None, files: Files::Plain(path), arguments: Vec::new(), is_driven: true })
     }
 
     fn jetstream_tests(&self, folder: &Path) -> Result<Vec<String>> {

@@ -88,6 +88,9 @@ pub struct Subject {
     /// Of its text and its number of iterations.
     pub digest: String,
     pub checks_output: bool,
+    /// Its time is that of a million calls, and not that of its process.
+    #[serde(default)]
+    pub is_operation: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

@@ -104,7 +104,12 @@ pub fn method(analysis: &Analysis<'_>) -> String {
 
 fn comparison(analysis: &Analysis<'_>) -> Vec<Table> {
     let plan = analysis.plan;
-    let mut totals = Table::new("Whole process", ["program", "configuration", "median", "ratio", "verdict"]);
+    let title = match plan.programs.iter().filter(|program| program.is_operation).count() {
+        0 => "Whole process",
+        count if count == plan.programs.len() => "A million calls",
+        _ => "Whole process, or a million calls of an operation",
+    };
+    let mut totals = Table::new(title, ["program", "configuration", "median", "ratio", "verdict"]);
     let head = ["program", "configuration", "steady from", "warm-up", "ratio", "steady iteration", "ratio"];
     let mut phases = Table::new("Warm-up and steady state", head);
     for (program, subject) in plan.program_ids().zip(&plan.programs) {

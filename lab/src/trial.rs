@@ -14,6 +14,7 @@ use crate::cli::Workload;
 use crate::profile::Profile;
 use crate::program::{Files, Loader, Program, digest};
 use crate::results::{Clock, Config, Failure, Sample, Span};
+use crate::statistics::median;
 use crate::stream::{self, Line};
 use crate::{Error, Result, read, write};
 
@@ -138,16 +139,19 @@ impl Runner {
             digest(output.lines().filter(|line| iteration(line).is_none()).collect::<Vec<_>>().join("\n"));
         let is_silent = program.is_driven && sample.iterations.is_empty();
         sample.failure = self.failure(status, is_silent, &(read(&stderr)? + &output));
-        if sample.failure.is_some() || !needs_events {
-            return Ok((sample, Vec::new()));
+        let mut lines = Vec::new();
+        if sample.failure.is_none() && needs_events {
+            lines = stream::read(&events)?;
+            let profile = Profile::of(&lines);
+            sample.ms = match clock {
+                Clock::Virtual => profile.ms,
+                Clock::Wall => sample.ms - profile.activity_ms.get("policy").unwrap_or(&0.0),
+            };
+            sample.profile = recorded.then_some(profile);
         }
-        let lines = stream::read(&events)?;
-        let profile = Profile::of(&lines);
-        sample.ms = match clock {
-            Clock::Virtual => profile.ms,
-            Clock::Wall => sample.ms - profile.activity_ms.get("policy").unwrap_or(&0.0),
-        };
-        sample.profile = recorded.then_some(profile);
+        if program.subject.is_operation {
+            sample.ms = median(sample.iterations.drain(..).map(|spell| spell.ms)).unwrap_or_default();
+        }
         Ok((sample, lines))
     }
 

@@ -20,7 +20,7 @@ fn recording(text: &str, path: &Path) -> Result<Results> {
         clock,
         runs: (clock == Clock::Virtual).into(),
         confidence: 99,
-        programs: vec![Subject { name, digest: String::new(), checks_output: false }],
+        programs: vec![Subject { name, digest: String::new(), checks_output: false, is_operation: false }],
         configs: vec![Config { name: "upshift".into(), words: Vec::new(), flags: Some(flags.clone()) }],
     };
     let mut results = Results::new(plan, String::new());
