@@ -1,6 +1,6 @@
 //! Source text, and positions in it. A position is an offset in UTF-16 code units.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::fmt;
 use std::rc::Rc;
 
@@ -96,11 +96,12 @@ struct Units {
     wide: Option<Box<[u16]>>,
     line_starts: OnceCell<Vec<u32>>,
     mentions: OnceCell<Mentions>,
+    has_tagged_template: Cell<bool>,
     shift: Shift,
 }
 
 /// What is added to the places in a text that is a part of a larger one. A place that would be below 0 is 0.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Shift {
     pub lines: i32,
     /// Only on the first line.
@@ -120,7 +121,14 @@ impl Source {
     }
 
     fn new(bytes: Box<[u8]>, wide: Option<Box<[u16]>>, shift: Shift) -> Source {
-        Source(Rc::new(Units { bytes, wide, line_starts: OnceCell::new(), mentions: OnceCell::new(), shift }))
+        Source(Rc::new(Units {
+            bytes,
+            wide,
+            line_starts: OnceCell::new(),
+            mentions: OnceCell::new(),
+            has_tagged_template: Cell::new(false),
+            shift,
+        }))
     }
 
     /// A copy whose lines and columns count from elsewhere.
@@ -131,6 +139,15 @@ impl Source {
     /// The first call searches the text.
     pub fn mentions(&self) -> &Mentions {
         self.0.mentions.get_or_init(|| Mentions::search(self.bytes()))
+    }
+
+    /// It is known once the text has been parsed, and covers the inner functions too.
+    pub fn has_tagged_template(&self) -> bool {
+        self.0.has_tagged_template.get()
+    }
+
+    pub(crate) fn note_tagged_template(&self) {
+        self.0.has_tagged_template.set(true);
     }
 
     pub fn len(&self) -> usize {

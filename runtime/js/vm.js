@@ -42,12 +42,13 @@ function checkLoader({ importModuleDynamically: loader }) {
   throw notImplemented("A function for the option 'importModuleDynamically' of vm");
 }
 
+const offset = (value, name) => (value === undefined ? 0 : checkInteger(value, name, -(2 ** 31), 2 ** 31 - 1));
+
 /** @returns {Origin} */
 function originOf(code, options, defaultName) {
-  const offset = (name) => checkInteger(option(options, name, 'number', 0), `options.${name}`, -(2 ** 31), 2 ** 31 - 1);
   checkLoader(options);
   const filename = option(options, 'filename', 'string', defaultName);
-  return { code, filename, lineOffset: offset('lineOffset'), columnOffset: offset('columnOffset') };
+  return { code, filename, lineOffset: offset(options.lineOffset, 'options.lineOffset'), columnOffset: offset(options.columnOffset, 'options.columnOffset') };
 }
 
 /** There is no code cache. Node lets an engine reject one, or fail to produce one, if it says so. */

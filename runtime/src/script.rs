@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
-use upshift_frontend::Source;
+use upshift_frontend::{Shift, Source};
 use upshift_ignition::compile;
-use upshift_vm::{JsResult, Script, Value, Vm, trace_fields};
+use upshift_vm::{Function, Gc, JsResult, JsString, Script, Value, Vm, trace_fields};
 
 /// The latest text under each name, so that a place in a `stack` can be quoted.
 #[derive(Default)]
@@ -16,6 +16,14 @@ trace_fields!(Sources {} untraced { 0 });
 pub fn named(vm: &Vm, name: &str, source: Source) -> Script {
     vm.state::<Sources>().0.borrow_mut().insert(name.into(), source.clone());
     Script { name: name.into(), source, internal: false }
+}
+
+/// Compiles a script that may come again, and lets error reports find it likewise.
+pub fn compile_string(vm: &Vm, name: &str, text: Gc<JsString>, shift: Shift) -> JsResult<Gc<Function>> {
+    let compiled = compile::script_from_string(vm, name, text, shift);
+    let known = compiled.ok().and_then(|function| Some(function.data().user_script()?.0.source.clone()));
+    named(vm, name, known.unwrap_or_else(|| Source::from(text.text(vm)).shifted(shift)));
+    compiled
 }
 
 pub fn source_named(vm: &Vm, name: &str) -> Option<Source> {

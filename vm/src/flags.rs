@@ -78,6 +78,8 @@ flags! {
         allow_natives_syntax: bool = false;
         /// seed of Math.random; 0 takes one from the system
         random_seed: u64 = 0;
+        /// compile a text only once that eval, Function or vm is given again and again
+        compilation_cache: bool = true;
     }
     "Tiers" {
         /// only interpret, and map no executable memory

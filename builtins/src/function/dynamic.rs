@@ -17,7 +17,7 @@ pub(crate) fn create_dynamic_function(vm: &Vm, args: &Args<'_>, kind: FunctionKi
         return Err(vm.string_too_long());
     }
     list.check(vm)?;
-    let function = compile::dynamic_function(vm, list.text(), body.text(vm), kind)?;
+    let function = compile::dynamic_function(vm, list.text(), body, kind)?;
     let default = match kind {
         FunctionKind::Generator => Intrinsic::GeneratorFunctionPrototype,
         FunctionKind::Async => Intrinsic::AsyncFunctionPrototype,

@@ -193,6 +193,7 @@ impl<'a> Parser<'a, '_, '_> {
                     return self.fail_here("Invalid tagged template on optional chain");
                 }
                 T::TemplatePart | T::TemplateEnd => {
+                    self.lexer.source.note_tagged_template();
                     ExprKind::TaggedTemplate { tag: expr, template: self.template(true)? }
                 }
                 _ if !optional && !self.eat(T::Dot) => break,

@@ -1,5 +1,7 @@
 //! The values of a unit's constants.
 
+use std::cell::Cell;
+
 use upshift_frontend::EvalContext;
 use upshift_vm::{
     Attributes, BigInt, Gc, Integrity, JsArray, JsResult, List, Name, Record, Space, Text, Value, ValueArray, Vm,
@@ -9,8 +11,16 @@ use upshift_vm::{
 use crate::bytecode::{Constant, Str, Unit};
 
 /// What a [`Constant::EvalContext`] is in the heap.
-pub(super) struct EvalScope(pub EvalContext);
-trace_fields!(EvalScope {} untraced { 0 });
+pub(super) struct EvalScope(pub EvalContext, pub EvalScopeId);
+trace_fields!(EvalScope {} untraced { 0, 1 });
+
+/// No two scopes of an engine have the same.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct EvalScopeId(u64);
+
+#[derive(Default)]
+struct EvalScopes(Cell<u64>);
+trace_fields!(EvalScopes {} untraced { 0 });
 
 /// An old array of them. An array constant is a `JsArray`; a regular expression, a `ValueArray` of pattern and flags.
 pub(crate) fn link_constants(vm: &Vm, unit: &Unit) -> JsResult<Gc<ValueArray>> {
@@ -45,7 +55,10 @@ fn link(vm: &Vm, unit: &Unit, constant: &Constant) -> JsResult {
             template_object(vm, &List::collect(vm, cooked), &List::collect(vm, strings.iter().map(|s| string(&s.1))))?
         }
         Constant::RegExp { pattern, flags } => ValueArray::from_slice(vm, &[string(pattern), string(flags)]).into(),
-        Constant::EvalContext(context) => Record::new(vm, EvalScope(context.clone())).into(),
+        Constant::EvalContext(context) => {
+            let count = &vm.state::<EvalScopes>().0;
+            Record::new(vm, EvalScope(context.clone(), EvalScopeId(count.replace(count.get() + 1)))).into()
+        }
         Constant::Intrinsic(name) => {
             let name = unit.names.text(*name).to_string();
             let value = vm.realm().named_intrinsic(vm, &name);

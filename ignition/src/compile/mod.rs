@@ -4,6 +4,7 @@
 //! other function is only checked, and [`ensure_compiled`] gives it bytecode at its first call. Everything is made
 //! in the current realm.
 
+mod cache;
 mod constants;
 mod error;
 
@@ -13,7 +14,7 @@ pub(crate) use error::syntax_error_at;
 
 use std::rc::Rc;
 
-use upshift_frontend::{self as frontend, Arena, FunctionSummary, Parsed, Source, Span, Text};
+use upshift_frontend::{self as frontend, Arena, FunctionSummary, Parsed, Shift, Source, Span, Text};
 use upshift_vm::events::{Activity, Event, EventKind, Stage, Work};
 use upshift_vm::{
     Function, FunctionData, FunctionKind, Gc, JsResult, JsString, Origin, Record, Script, ScriptBuiltin,
@@ -24,6 +25,7 @@ use crate::bytecode::{BytecodeOffset, Unit};
 use crate::generator::{self, Goal};
 use crate::optimizer::{PASSES, PassSet};
 use crate::{Body, Ignition, body_of};
+use cache::Purpose;
 use constants::EvalScope;
 use error::Failure;
 
@@ -39,6 +41,14 @@ pub fn script(vm: &Vm, script: Script) -> JsResult<Gc<Function>> {
     let script = file(vm, script);
     let parsed = frontend::parse_script(&arena, &script.source, &parser_options(vm, script.internal));
     program(vm, &parsed.map_err(|error| Failure::from(error).throw_in(vm, &script))?, script, Value::UNDEFINED)
+}
+
+/// Like [`script`], for a program's string, which may come again.
+pub fn script_from_string(vm: &Vm, name: &str, text: Gc<JsString>, shift: Shift) -> JsResult<Gc<Function>> {
+    cache::closure(vm, Purpose::Script { name: name.into(), shift }, text, Value::UNDEFINED, || {
+        let source = Source::from(text.text(vm)).shifted(shift);
+        script(vm, Script { name: name.into(), source, internal: false })
+    })
 }
 
 /// The syntax of 16.2.1.7.1 ParseModule.
@@ -66,35 +76,46 @@ fn ensure_can_compile_strings(vm: &Vm) -> JsResult<()> {
 /// The code of an indirect eval. The function expects the global object as `this`.
 pub fn indirect_eval(vm: &Vm, source: Gc<JsString>) -> JsResult<Gc<Function>> {
     ensure_can_compile_strings(vm)?;
-    let _activity = vm.events.enter(Activity::Compilers);
-    let arena = Arena::new();
-    let script = anonymous(vm, source.text(vm).into());
-    let parsed = frontend::parse_indirect_eval(&arena, &script.source, &parser_options(vm, false));
-    program(vm, &parsed.map_err(|error| Failure::from(error).throw(vm))?, script, Value::UNDEFINED)
+    cache::closure(vm, Purpose::IndirectEval, source, Value::UNDEFINED, || {
+        let _activity = vm.events.enter(Activity::Compilers);
+        let arena = Arena::new();
+        let script = anonymous(vm, source.text(vm).into());
+        let parsed = frontend::parse_indirect_eval(&arena, &script.source, &parser_options(vm, false));
+        program(vm, &parsed.map_err(|error| Failure::from(error).throw(vm))?, script, Value::UNDEFINED)
+    })
 }
 
 /// The code of a direct eval, from the arguments of `DirectEval`. The function expects the global object as `this`.
 pub fn direct_eval(vm: &Vm, source: Gc<JsString>, scope: Value, context: Value) -> JsResult<Gc<Function>> {
     ensure_can_compile_strings(vm)?;
-    let _activity = vm.events.enter(Activity::Compilers);
     let scope = scope.cast::<Record<EvalScope>>().ok_or_else(|| vm.type_error("This is not the scope of an eval"))?;
-    let arena = Arena::new();
-    let script = anonymous(vm, source.text(vm).into());
-    let parsed = frontend::parse_direct_eval(&arena, &script.source, &scope.0, &parser_options(vm, false));
-    program(vm, &parsed.map_err(|error| Failure::from(error).throw(vm))?, script, context)
+    cache::closure(vm, Purpose::DirectEval(scope.1), source, context, || {
+        let _activity = vm.events.enter(Activity::Compilers);
+        let arena = Arena::new();
+        let script = anonymous(vm, source.text(vm).into());
+        let parsed = frontend::parse_direct_eval(&arena, &script.source, &scope.0, &parser_options(vm, false));
+        program(vm, &parsed.map_err(|error| Failure::from(error).throw(vm))?, script, context)
+    })
 }
 
 /// The heart of 20.2.1.1.1 CreateDynamicFunction. The parameters are already joined with commas.
-pub fn dynamic_function(vm: &Vm, parameters: Text<'_>, body: Text<'_>, kind: FunctionKind) -> JsResult<Gc<Function>> {
+pub fn dynamic_function(
+    vm: &Vm,
+    parameters: Text<'_>,
+    body: Gc<JsString>,
+    kind: FunctionKind,
+) -> JsResult<Gc<Function>> {
     ensure_can_compile_strings(vm)?;
-    let _activity = vm.events.enter(Activity::Compilers);
-    let is_async = matches!(kind, FunctionKind::Async | FunctionKind::AsyncGenerator);
-    let is_generator = matches!(kind, FunctionKind::Generator | FunctionKind::AsyncGenerator);
-    let summary =
-        frontend::parse_dynamic_function(parameters, body, is_async, is_generator, &parser_options(vm, false))
+    cache::closure(vm, Purpose::Function { kind, parameters: parameters.to_utf16() }, body, Value::UNDEFINED, || {
+        let _activity = vm.events.enter(Activity::Compilers);
+        let is_async = matches!(kind, FunctionKind::Async | FunctionKind::AsyncGenerator);
+        let is_generator = matches!(kind, FunctionKind::Generator | FunctionKind::AsyncGenerator);
+        let options = parser_options(vm, false);
+        let summary = frontend::parse_dynamic_function(parameters, body.text(vm), is_async, is_generator, &options)
             .map_err(|error| Failure::from(error).throw(vm))?;
-    let data = function_data(vm, anonymous(vm, summary.source().clone()), &summary, vm.intern("anonymous"));
-    Ok(Function::closure(vm, data, Value::UNDEFINED))
+        let data = function_data(vm, anonymous(vm, summary.source().clone()), &summary, vm.intern("anonymous"));
+        Ok(Function::closure(vm, data, Value::UNDEFINED))
+    })
 }
 
 /// All of a file as the body of a function with these parameters, as a CommonJS module is.

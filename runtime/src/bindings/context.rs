@@ -9,7 +9,7 @@ use upshift_frontend::Shift;
 use upshift_ignition::compile;
 use upshift_vm::{
     Args, Attributes, Descriptor, Exotic, Gc, JsResult, List, Member, Name, Object, Property, PropertyKey, Realm,
-    Script, Value, Vm,
+    Value, Vm,
 };
 
 use super::{array, items, text};
@@ -18,11 +18,14 @@ use crate::{script, timeout};
 pub static MEMBERS: &[Member] = &[
     Member::method("create", 3, create),
     Member::method("compileScript", 5, |vm, args| {
-        let script = script_of(vm, args)?;
-        vm.in_realm(realm_of(vm, args.get(0)), || compile::script(vm, script)).map(Value::from)
+        let code = args.get(1).to_js_string(vm)?;
+        let name = text(vm, args.get(2))?;
+        let shift = shift_of(vm, args)?;
+        vm.in_realm(realm_of(vm, args.get(0)), || script::compile_string(vm, &name, code, shift)).map(Value::from)
     }),
     Member::method("compileFunction", 6, |vm, args| {
-        let script = script_of(vm, args)?;
+        let source = script::source_of(vm, args.get(1))?.shifted(shift_of(vm, args)?);
+        let script = script::named(vm, &text(vm, args.get(2))?, source);
         let names = items(vm, args.get(5))?.iter().map(|&name| text(vm, name)).collect::<JsResult<Vec<_>>>()?;
         let names: Vec<_> = names.iter().map(String::as_str).collect();
         vm.in_realm(realm_of(vm, args.get(0)), || compile::function_body(vm, script, &names)).map(Value::from)
@@ -55,9 +58,8 @@ fn realm_of(vm: &Vm, member: Value) -> Gc<Realm> {
 }
 
 /// From the arguments `(member, code, name, lineOffset, columnOffset)`.
-fn script_of(vm: &Vm, args: &Args<'_>) -> JsResult<Script> {
-    let shift = Shift { lines: args.get(3).to_int32(vm)?, columns: args.get(4).to_int32(vm)? };
-    Ok(script::named(vm, &text(vm, args.get(2))?, script::source_of(vm, args.get(1))?.shifted(shift)))
+fn shift_of(vm: &Vm, args: &Args<'_>) -> JsResult<Shift> {
+    Ok(Shift { lines: args.get(3).to_int32(vm)?, columns: args.get(4).to_int32(vm)? })
 }
 
 /// `run(script, milliseconds, timedOut)` runs a compiled script, and then the microtasks that wait in its realm. If that
