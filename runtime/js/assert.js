@@ -31,10 +31,9 @@ const COMPARISONS = [
   ['deepStrictEqual', 'notDeepStrictEqual', (a, b) => isEqual(a, b, true)],
 ];
 for (const [name, opposite, test, ...operators] of COMPARISONS) {
-  [name, opposite].forEach((each, nth) => (assert[each] = (...args) => {
-    if (args.length < 2) throw coded(TypeError, 'ERR_MISSING_ARGS', 'The "actual" and "expected" arguments must be specified');
-    const [actual, expected, ...message] = args;
-    if (test(actual, expected) !== (nth === 0)) raise(message, { actual, expected, operator: operators[nth] ?? each });
+  [name, opposite].forEach((each, nth) => (assert[each] = function (actual, expected) {
+    if (arguments.length < 2) throw coded(TypeError, 'ERR_MISSING_ARGS', 'The "actual" and "expected" arguments must be specified');
+    if (test(actual, expected) !== (nth === 0)) raise([...arguments].slice(2), { actual, expected, operator: operators[nth] ?? each });
   }));
 }
 

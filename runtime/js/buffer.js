@@ -2,13 +2,15 @@
 'use strict';
 
 const bytes = binding('bytes');
-const { brandOf } = binding('values');
+const text = binding('text');
+const { isArrayBuffer } = binding('values');
 const { encodingNumber, isEncoding } = require('internal/encodings');
 const { checkInteger, checkType, coded, defineMissing, invalidType, invalidValue, outOfRange } = require('internal/errors');
 
 const MAX_LENGTH = 2 ** 40;
 const MAX_STRING_LENGTH = 2 ** 29 - 24;
 const INSPECT_MAX_BYTES = 50;
+const UTF16 = encodingNumber('utf16le');
 const BYTES = 'an instance of Buffer or Uint8Array';
 
 class Bytes extends Uint8Array {}
@@ -22,7 +24,6 @@ Buffer.prototype = Bytes.prototype;
 Object.defineProperty(Buffer.prototype, 'constructor', { value: Buffer });
 Object.defineProperty(Buffer, Symbol.species, { value: Bytes, configurable: true });
 
-const isArrayBuffer = (value) => brandOf(value)?.endsWith('ArrayBuffer');
 const outOfBounds = (what) => coded(RangeError, 'ERR_BUFFER_OUT_OF_BOUNDS', what);
 
 /** Gives the bytes of any view. */
@@ -34,10 +35,11 @@ function checkBytes(value, name) {
 
 function allocate(size) {
   if (!(checkType(size, 'size', 'number') >= 0 && size <= MAX_LENGTH)) throw outOfRange('size', `>= 0 && <= ${MAX_LENGTH}`, size);
-  return new Bytes(size);
+  return bytes.allocate(size);
 }
 
 function fromObject(value, offset, length) {
+  if (value instanceof Uint8Array) return bytes.clone(value);
   if (isArrayBuffer(value)) {
     offset = Math.trunc(offset) || 0;
     if (offset < 0 || offset > value.byteLength) throw outOfBounds('"offset" is outside of buffer bounds');
@@ -50,8 +52,8 @@ function fromObject(value, offset, length) {
   }
   if (value.length !== undefined || isArrayBuffer(value.buffer)) return new Bytes(typeof value.length === 'number' ? value : 0);
   if (value.type === 'Buffer' && Array.isArray(value.data)) return new Bytes(value.data);
-  const text = value[Symbol.toPrimitive]?.('string');
-  return typeof text === 'string' ? Buffer.from(text, offset) : undefined;
+  const string = value[Symbol.toPrimitive]?.('string');
+  return typeof string === 'string' ? Buffer.from(string, offset) : undefined;
 }
 
 Object.assign(Buffer, {
@@ -64,7 +66,7 @@ Object.assign(Buffer, {
   of: (...items) => new Bytes(items),
   compare: (first, second) => bytes.compare(checkBytes(first, 'buf1'), checkBytes(second, 'buf2')),
   from(value, encodingOrOffset, length) {
-    if (typeof value === 'string') return bytes.encode(value, typeof encodingOrOffset === 'string' ? encodingNumber(encodingOrOffset) : 0);
+    if (typeof value === 'string') return text.encode(value, typeof encodingOrOffset === 'string' ? encodingNumber(encodingOrOffset) : 0);
     const buffer = typeof value === 'object' && value !== null ? fromObject(value, encodingOrOffset, length) : undefined;
     if (buffer !== undefined) return buffer;
     throw invalidType('first argument', 'of type string or an instance of Buffer, ArrayBuffer, or Array or an Array-like Object', value);
@@ -74,7 +76,7 @@ Object.assign(Buffer, {
     return new Bytes(new Uint8Array(part.buffer, part.byteOffset, part.byteLength));
   },
   byteLength(value, encoding) {
-    if (typeof value === 'string') return bytes.byteLength(value, isEncoding(encoding) ? encodingNumber(encoding) : 0);
+    if (typeof value === 'string') return text.byteLength(value, encoding !== undefined && isEncoding(encoding) ? encodingNumber(encoding) : 0);
     if (ArrayBuffer.isView(value) || isArrayBuffer(value)) return value.byteLength;
     throw invalidType('string', 'of type string or an instance of Buffer or ArrayBuffer', value);
   },
@@ -85,44 +87,51 @@ Object.assign(Buffer, {
       if (!(list[i] instanceof Uint8Array) && list[i]?.[Symbol.toStringTag] !== 'Uint8Array') throw invalidType(`list[${i}]`, BYTES, list[i]);
       total += list[i].length;
     }
-    const whole = new Bytes(length === undefined || list.length === 0 ? total : checkInteger(length, 'length', 0));
-    for (let i = 0, at = 0; i < list.length && at < whole.length; at += list[i++].length) {
-      whole.set(at + list[i].length > whole.length ? list[i].subarray(0, whole.length - at) : list[i], at);
-    }
-    return whole;
+    return bytes.concat(list, length === undefined || list.length === 0 ? total : checkInteger(length, 'length', 0));
   },
 });
 
 function search(buffer, value, start, encoding, backwards) {
-  if (typeof start === 'string') [start, encoding] = [undefined, start];
-  start = Math.trunc(start);
+  if (typeof start === 'string') return search(buffer, value, undefined, start, backwards);
+  start = start === undefined ? NaN : Math.trunc(start);
   if (Number.isNaN(start)) start = backwards ? buffer.length : 0;
   if (start < 0) start += buffer.length;
-  if (typeof value === 'number') value = Uint8Array.of(value);
-  else if (typeof value === 'string') value = Buffer.from(value, encoding);
-  else if (!ArrayBuffer.isView(value)) throw invalidType('value', `one of type number or string or ${BYTES}`, value);
-  let found = start < 0 && backwards ? -1 : bytes.find(buffer, value, start, backwards);
+  if (typeof value === 'number') return start < 0 && backwards ? -1 : bytes.find(buffer, value & 0xff, 0, start, backwards);
+  if (typeof value !== 'string' && !ArrayBuffer.isView(value)) throw invalidType('value', `one of type number or string or ${BYTES}`, value);
+  const number = encodingNumber(encoding);
+  let found = start < 0 && backwards && value.length !== 0 ? -1 : bytes.find(buffer, value, number, start, backwards);
   // In UTF-16, text starts only at an even place.
-  if (encoding !== undefined && value.length > 1 && encodingNumber(encoding) === encodingNumber('utf16le')) {
-    while (found > 0 && found % 2 !== 0) found = bytes.find(buffer, value, found + (backwards ? -1 : 1), backwards);
+  if (number === UTF16 && Buffer.byteLength(value, encoding) > 1) {
+    while (found > 0 && found % 2 !== 0) found = bytes.find(buffer, value, number, found + (backwards ? -1 : 1), backwards);
   }
   return found;
 }
 
 function swap(buffer, size) {
   if (buffer.length % size !== 0) throw coded(RangeError, 'ERR_INVALID_BUFFER_SIZE', `Buffer size must be a multiple of ${size * 8}-bits`);
-  for (let at = 0; at < buffer.length; at += size) {
-    for (let low = at, high = at + size - 1; low < high; low++, high--) [buffer[low], buffer[high]] = [buffer[high], buffer[low]];
-  }
+  return bytes.swap(buffer, size);
+}
+
+function write(buffer, string, offset, length, encoding) {
+  const start = index(offset, 'offset', 0, buffer.length);
+  const end = start + index(length, 'length', buffer.length, buffer.length);
+  return text.write(buffer, checkType(string, 'argument', 'string'), encodingNumber(encoding), start, end);
+}
+
+function fill(buffer, value, offset, end, encoding) {
+  const from = index(offset, 'offset', 0);
+  const to = index(end, 'end', buffer.length, buffer.length);
+  if (value === '' || (typeof value !== 'string' && !ArrayBuffer.isView(value))) return fillWithNumber.call(buffer, value, from, to);
+  if (!bytes.fill(buffer, from, to, value, typeof value === 'string' ? encodingNumber(encoding) : 0)) throw invalidValue('value', value);
   return buffer;
 }
 
-const { fill, subarray } = Uint8Array.prototype;
+const { fill: fillWithNumber } = Uint8Array.prototype;
 const index = (value, name, fallback, max = MAX_LENGTH) => (value === undefined ? fallback : checkInteger(value, name, 0, max));
 
 Object.assign(Buffer.prototype, {
   toString(encoding, start = 0, end = this.length) {
-    return bytes.decode(this, encodingNumber(encoding), start, end);
+    return text.decode(this, encodingNumber(encoding), start, end);
   },
   toLocaleString(...args) {
     return this.toString(...args);
@@ -131,13 +140,17 @@ Object.assign(Buffer.prototype, {
     return { type: 'Buffer', data: Array.from(this) };
   },
   slice(start, end) {
-    return subarray.call(this, start, end);
+    return bytes.subarray(this, start, end);
+  },
+  subarray(start, end) {
+    return bytes.subarray(this, start, end);
   },
   equals(other) {
     return bytes.compare(this, checkBytes(other, 'otherBuffer')) === 0;
   },
   compare(target, targetStart, targetEnd, sourceStart, sourceEnd) {
     target = checkBytes(target, 'target');
+    if (arguments.length === 1) return bytes.compare(this, target);
     const { length } = target;
     const own = this.subarray(index(sourceStart, 'sourceStart', 0), index(sourceEnd, 'sourceEnd', this.length, this.length));
     return bytes.compare(own, target.subarray(index(targetStart, 'targetStart', 0), index(targetEnd, 'targetEnd', length, length)));
@@ -147,33 +160,15 @@ Object.assign(Buffer.prototype, {
     if (targetStart < 0) throw outOfRange('targetStart', '>= 0', targetStart);
     if (sourceStart < 0 || sourceStart > this.length) throw outOfRange('sourceStart', `>= 0 && <= ${this.length}`, sourceStart);
     if (sourceEnd < 0) throw outOfRange('sourceEnd', '>= 0', sourceEnd);
-    const [at, start] = [Math.trunc(targetStart) || 0, Math.trunc(sourceStart) || 0];
-    const count = Math.max(0, Math.min(Math.min(Math.trunc(sourceEnd) || 0, this.length) - start, target.length - at));
-    if (count > 0) target.set(count === this.length ? this : subarray.call(this, start, start + count), at);
-    return count;
+    return bytes.copy(this, +sourceStart, +sourceEnd, target, +targetStart);
   },
   write(string, offset, length, encoding) {
-    if (typeof offset === 'string') [offset, length, encoding] = [0, undefined, offset];
-    else if (typeof length === 'string') [length, encoding] = [undefined, length];
-    const [at, number] = [index(offset, 'offset', 0, this.length), encodingNumber(encoding)];
-    const source = bytes.encode(checkType(string, 'argument', 'string'), number);
-    let count = Math.min(source.length, this.length - at, index(length, 'length', Infinity, this.length));
-    // No part of a character is written.
-    if (number === 0) while (count > 0 && (source[count] & 0xc0) === 0x80) count--;
-    else if (number === encodingNumber('utf16le')) count -= count % 2;
-    this.set(count === source.length ? source : source.subarray(0, count), at);
-    return count;
+    if (typeof offset === 'string') return write(this, string, 0, undefined, offset);
+    return typeof length === 'string' ? write(this, string, offset, undefined, length) : write(this, string, offset, length, encoding);
   },
   fill(value, offset, end, encoding) {
-    if (typeof offset === 'string') [offset, end, encoding] = [0, undefined, offset];
-    else if (typeof end === 'string') [end, encoding] = [undefined, end];
-    const [from, to] = [index(offset, 'offset', 0), index(end, 'end', this.length, this.length)];
-    if (value === '' || (typeof value !== 'string' && !ArrayBuffer.isView(value))) return fill.call(this, value, from, to);
-    const pattern = typeof value === 'string' ? Buffer.from(value, encoding) : new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
-    if (pattern.length === 0) throw invalidValue('value', value);
-    if (from < to) this.set(pattern.subarray(0, to - from), from);
-    for (let done = pattern.length; from + done < to; done *= 2) this.copyWithin(from + done, from, Math.min(from + done, to - done));
-    return this;
+    if (typeof offset === 'string') return fill(this, value, 0, undefined, offset);
+    return typeof end === 'string' ? fill(this, value, offset, undefined, end) : fill(this, value, offset, end, encoding);
   },
   indexOf(value, start, encoding) {
     return search(this, value, start, encoding, false);
@@ -208,10 +203,10 @@ for (const size of [2, 4, 8]) {
 
 for (const name of ['utf8', 'latin1', 'ascii', 'ucs2', 'hex', 'base64', 'base64url']) {
   Buffer.prototype[`${name}Slice`] = function (start = 0, end = this.length) {
-    return bytes.decode(this, encodingNumber(name), start, end);
+    return text.decode(this, encodingNumber(name), start, end);
   };
   Buffer.prototype[`${name}Write`] = function (string, offset = 0, length = this.length) {
-    return Buffer.prototype.write.call(this, string, offset, Math.min(length, this.length), name);
+    return write(this, string, offset, Math.min(length, this.length), name);
   };
 }
 
@@ -225,18 +220,17 @@ Object.assign(exports, {
   kMaxLength: MAX_LENGTH,
   kStringMaxLength: MAX_STRING_LENGTH,
   constants: { MAX_LENGTH, MAX_STRING_LENGTH },
-  isUtf8: (input) => bytes.isUtf8(input),
-  isAscii: (input) => new Uint8Array(input.buffer ?? input, input.byteOffset, input.byteLength).every((byte) => byte < 128),
-  btoa(text) {
-    if (/[\u0100-\uffff]/.test(text)) throw invalidCharacter('Invalid character');
-    return Buffer.from(`${text}`, 'latin1').toString('base64');
+  isUtf8: (input) => text.isUtf8(input),
+  isAscii: (input) => text.isAscii(input),
+  btoa(data) {
+    const digits = text.toBase64(data);
+    if (digits === undefined) throw invalidCharacter('Invalid character');
+    return digits;
   },
-  atob(text) {
-    try {
-      return Buffer.prototype.toString.call(Uint8Array.fromBase64(`${text}`), 'latin1');
-    } catch {
-      throw invalidCharacter('The string to be decoded is not correctly encoded.');
-    }
+  atob(digits) {
+    const data = text.fromBase64(digits);
+    if (data === undefined) throw invalidCharacter('The string to be decoded is not correctly encoded.');
+    return data;
   },
 });
 defineMissing(exports, 'buffer', 'transcode resolveObjectURL');

@@ -2,18 +2,19 @@
 'use strict';
 
 const native = binding('crypto');
-const { brandOf } = binding('values');
+const { brandOf, isArrayBuffer } = binding('values');
 const { Buffer } = require('buffer');
 const { encodingName, encodingNumber } = require('internal/encodings');
-const { checkInteger, checkOptions, checkType, coded, defineMissing, invalidType, invalidValue, outOfRange } = require('internal/errors');
+const { checkInteger, checkOptions, checkType, coded, defineMissing, inherit, invalidType, invalidValue, outOfRange } = require('internal/errors');
 const { KeyObject } = require('internal/key-object');
 const { Transform } = require('internal/streams/duplex');
 
 const MAX_SIZE = 2 ** 31 - 1;
-const RANDOM_BITS = 2 ** 48;
+const MAX_RANDOM_RANGE = 2 ** 48 - 1;
+const ALGORITHMS = new Set(native.algorithms());
 
 function checkData(data, name) {
-  if (typeof data === 'string' || ArrayBuffer.isView(data) || brandOf(data)?.endsWith('ArrayBuffer')) return data;
+  if (typeof data === 'string' || ArrayBuffer.isView(data) || isArrayBuffer(data)) return data;
   throw invalidType(name, 'of type string or an instance of Buffer, TypedArray, or DataView', data);
 }
 
@@ -22,10 +23,36 @@ function toBytes(data, name, encoding) {
   return typeof data === 'string' ? Buffer.from(data, encoding) : checkData(data, name);
 }
 
-const nameOf = (algorithm) => checkType(algorithm, 'algorithm', 'string').toLowerCase().replace(/^rsa-/, '').replace(/^sha-/, 'sha').replace('/', '-');
-const shown = (bytes, encoding) => (encoding && encoding !== 'buffer' ? bytes.toString(encoding) : bytes);
+function nameOf(algorithm) {
+  if (ALGORITHMS.has(algorithm)) return algorithm;
+  return checkType(algorithm, 'algorithm', 'string').toLowerCase().replace(/^rsa-/, '').replace(/^sha-/, 'sha').replace('/', '-');
+}
 
-class Digest extends Transform {
+/** None stands for a Buffer. */
+const outputNumber = (encoding) => (encoding && encoding !== 'buffer' ? encodingNumber(encoding) : undefined);
+
+/** Few hashes are used as streams, so each becomes one only when its state as a stream is first asked for. */
+function LazyTransform(options) {
+  this._options = options;
+}
+inherit(LazyTransform, Transform);
+
+for (const name of ['_readableState', '_writableState']) {
+  Object.defineProperty(LazyTransform.prototype, name, {
+    configurable: true,
+    get() {
+      if (!Object.hasOwn(this, '_options')) return undefined;
+      this._readableState = this._writableState = undefined;
+      Transform.call(this, this._options);
+      return this[name];
+    },
+    set(value) {
+      Object.defineProperty(this, name, { value, writable: true, enumerable: true, configurable: true });
+    },
+  });
+}
+
+class Digest extends LazyTransform {
   constructor(state, options) {
     super(options);
     this._state = state;
@@ -37,7 +64,7 @@ class Digest extends Transform {
   }
 
   update(data, encoding) {
-    if (typeof checkData(data, 'data') === 'string' && data.length % 2 !== 0 && encodingName(encoding) === 'hex') {
+    if (typeof checkData(data, 'data') === 'string' && encoding !== undefined && data.length % 2 !== 0 && encodingName(encoding) === 'hex') {
       throw invalidValue('encoding', encoding, `is invalid for data of length ${data.length}`);
     }
     native.update(this._open(), data, encodingNumber(encoding));
@@ -45,9 +72,9 @@ class Digest extends Transform {
   }
 
   digest(encoding) {
-    const bytes = native.digest(this._open());
+    const result = native.digest(this._open(), outputNumber(encoding));
     this._state = undefined;
-    return shown(bytes, encoding);
+    return result;
   }
 
   _transform(chunk, encoding, callback) {
@@ -84,11 +111,12 @@ class Hmac extends Digest {
 function hash(algorithm, data, options) {
   const { outputEncoding = 'hex', outputLength } = typeof options === 'string' ? { outputEncoding: options } : checkOptions(options);
   if (outputEncoding !== 'buffer' && !Buffer.isEncoding(outputEncoding)) throw invalidValue('outputEncoding', outputEncoding);
+  if (outputLength === undefined) return native.hash(nameOf(algorithm), checkData(data, 'data'), outputNumber(outputEncoding));
   return new Hash(algorithm, { outputLength }).update(data).digest(outputEncoding);
 }
 
 function derive(callback, password, salt, rounds, length, digest) {
-  if (!native.algorithms().includes(nameOf(digest))) throw coded(TypeError, 'ERR_CRYPTO_INVALID_DIGEST', `Invalid digest: ${digest}`);
+  if (!ALGORITHMS.has(nameOf(digest))) throw coded(TypeError, 'ERR_CRYPTO_INVALID_DIGEST', `Invalid digest: ${digest}`);
   const sizes = [checkInteger(rounds, 'iterations', 1, MAX_SIZE), checkInteger(length, 'keylen', 0, MAX_SIZE)];
   return native.pbkdf2(callback, nameOf(digest), toBytes(password, 'password'), toBytes(salt, 'salt'), ...sizes);
 }
@@ -106,17 +134,14 @@ function rangeOf(target, offset = 0, size = undefined) {
 }
 
 function randomFillSync(target, offset, size) {
-  const range = rangeOf(target, offset, size);
-  range.set(randomBytes(range.length));
+  native.randomFill(offset === undefined && size === undefined ? checkBytes(target, 'buf') : rangeOf(target, offset, size));
   return target;
 }
 
-/** There is no cache of entropy to disable. */
+/** There is no cache of UUIDs to disable. */
 function randomUUID(options) {
-  checkOptions(options, { disableEntropyCache: 'boolean' });
-  const bytes = randomBytes(16);
-  [bytes[6], bytes[8]] = [(bytes[6] & 0x0f) | 0x40, (bytes[8] & 0x3f) | 0x80];
-  return bytes.toString('hex').replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+  if (options !== undefined) checkOptions(options, { disableEntropyCache: 'boolean' });
+  return native.randomUuid();
 }
 
 function getRandomValues(target) {
@@ -153,11 +178,9 @@ module.exports = {
     const callback = typeof args.at(-1) === 'function' ? args.pop() : undefined;
     const [min, max] = args[1] !== undefined ? args : [0, args[0]];
     const range = checkInteger(max, 'max') - checkInteger(min, 'min');
-    if (range <= 0 || range >= RANDOM_BITS) throw outOfRange('max', `greater than the value of "min" (${min}), by less than 2 ** 48`, max);
-    let bits;
-    do bits = randomBytes(6).readUIntBE(0, 6);
-    while (bits >= RANDOM_BITS - (RANDOM_BITS % range));
-    return callback ? binding('loop').nextTick(callback, undefined, min + (bits % range)) : min + (bits % range);
+    if (range <= 0 || range > MAX_RANDOM_RANGE) throw outOfRange('max', `greater than the value of "min" (${min}), by less than 2 ** 48`, max);
+    const number = min + native.randomBelow(range);
+    return callback ? binding('loop').nextTick(callback, undefined, number) : number;
   },
   timingSafeEqual(first, second) {
     if (checkBytes(first, 'buf1').byteLength === checkBytes(second, 'buf2').byteLength) return native.equalInConstantTime(first, second);

@@ -53,7 +53,7 @@ function lookup(hostname, options, callback) {
     return all ? callback(null, entries) : callback(null, entries[0].address, entries[0].family);
   };
   if (familyOf(hostname)) return nextTick(answer, [hostname]);
-  const name = /[^ -~]/.test(hostname) ? binding('formats').domainToAscii(hostname) : hostname;
+  const name = /[^ -~]/.test(hostname) ? binding('url').domainToAscii(hostname) : hostname;
   return native.lookup((_, found) => (Array.isArray(found) ? answer(found) : callback(failure('getaddrinfo', found, hostname))), name, family, hints);
 }
 

@@ -48,8 +48,8 @@ function add(emitter, name, listener, atFront) {
 }
 
 function forgetName(emitter, name) {
-  delete emitter._events[name];
-  emitter._eventsCount--;
+  if (--emitter._eventsCount === 0) emitter._events = { __proto__: null };
+  else delete emitter._events[name];
 }
 
 function onlyOnce(emitter, name, listener) {
@@ -65,9 +65,9 @@ function onlyOnce(emitter, name, listener) {
   return wrapper;
 }
 
-function callListener(emitter, listener, name, args) {
-  const result = apply(listener, emitter, args);
-  if (result === undefined || !emitter[captures] || name === 'error') return;
+/** What a listener has returned may be a promise. */
+function capture(emitter, result, name, ...args) {
+  if (name === 'error') return;
   result?.then?.(undefined, (error) => nextTick(() => {
     if (emitter[captureRejectionSymbol]) emitter[captureRejectionSymbol](error, name, ...args);
     else emitter.emit('error', error);
@@ -99,8 +99,11 @@ Object.assign(EventEmitter.prototype, {
       if (name === 'error') throw unhandled(args[0]);
       return false;
     }
-    if (typeof entry === 'function') callListener(this, entry, name, args);
-    else for (let index = 0, count = entry.length; index < count; index++) callListener(this, entry[index], name, args);
+    const count = typeof entry === 'function' ? 1 : entry.length;
+    for (let index = 0; index < count; index++) {
+      const result = apply(typeof entry === 'function' ? entry : entry[index], this, args);
+      if (result !== undefined && this[captures]) capture(this, result, name, ...args);
+    }
     return true;
   },
   addListener(name, listener) {

@@ -41,7 +41,7 @@ Object.assign(exports, {
   cpSync: (from, to, options) => runNow(require('internal/fs/copy').copyAtOnce(toPath(from, 'src'), toPath(to, 'dest'), options)),
   existsSync(path) {
     try {
-      return runNow(operations.stat(path, { throwIfNoEntry: false })) !== undefined;
+      return binding('fs').exists(undefined, toPath(path)) === 1;
     } catch {
       return false;
     }

@@ -1,75 +1,99 @@
 // POSIX paths.
 'use strict';
 
+const { simplifyPath } = binding('formats');
+
 function check(value, name = 'path') {
   if (typeof value !== 'string') require('internal/errors').checkType(value, name, 'string');
   return value;
 }
 
-/** The names in a path, without `.`, and with `..` only where it leads out of a relative one. */
-function segments(path) {
-  const kept = [];
-  for (const name of path.split('/')) {
-    if (name === '..' && kept.length > 0 && kept.at(-1) !== '..') kept.pop();
-    else if (name !== '' && name !== '.' && (name !== '..' || path[0] !== '/')) kept.push(name);
-  }
-  return kept;
+function normalize(path) {
+  const simple = simplifyPath(check(path));
+  return path.endsWith('/') && simple !== '/' ? `${simple || '.'}/` : simple || '.';
 }
 
-function normalize(path) {
-  const body = segments(check(path)).join('/');
-  const end = path.endsWith('/') ? '/' : '';
-  return path[0] === '/' ? `/${body}${body && end}` : (body || '.') + end;
+function join(...paths) {
+  let whole = '';
+  for (let index = 0; index < paths.length; index++) {
+    if (check(paths[index]) !== '') whole = whole === '' ? paths[index] : `${whole}/${paths[index]}`;
+  }
+  return normalize(whole);
 }
 
 function resolve(...paths) {
   let whole = '';
-  for (let index = paths.length - 1; index >= 0 && whole[0] !== '/'; index--) {
-    if (check(paths[index], `paths[${index}]`) !== '') whole = `${paths[index]}/${whole}`;
+  for (let index = paths.length - 1; index >= -1; index--) {
+    const path = index < 0 ? require('process').cwd() : paths[index];
+    if (typeof path !== 'string') check(path, `paths[${index}]`);
+    if (path === '') continue;
+    whole = whole === '' ? path : `${path}/${whole}`;
+    if (path[0] === '/') return simplifyPath(whole);
   }
-  return `/${segments(whole[0] === '/' ? whole : `${require('process').cwd()}/${whole}`).join('/')}`;
+  return simplifyPath(`/${whole}`);
 }
+
+const asFolder = (path) => (path === '/' ? path : `${path}/`);
 
 function relative(from, to) {
-  const source = segments(resolve(check(from, 'from')));
-  const target = segments(resolve(check(to, 'to')));
+  const source = asFolder(resolve(check(from, 'from')));
+  const target = asFolder(resolve(check(to, 'to')));
   let common = 0;
-  while (common < source.length && source[common] === target[common]) common++;
-  return source.slice(common).fill('..').concat(target.slice(common)).join('/');
+  for (let at = 0; at < source.length && at < target.length && source[at] === target[at]; at++) {
+    if (source[at] === '/') common = at + 1;
+  }
+  let way = '';
+  for (let at = common; at < source.length; at++) if (source[at] === '/') way += '../';
+  return (way + target.slice(common)).slice(0, -1);
 }
 
-/** Where the last name starts and ends. */
-function lastName(path) {
+/** Where the last name ends. */
+function endOfName(path) {
   let end = check(path).length;
   while (end > 0 && path[end - 1] === '/') end--;
-  return { start: end === 0 ? 0 : path.lastIndexOf('/', end - 1) + 1, end };
+  return end;
+}
+
+function startOfName(path, end) {
+  let start = end;
+  while (start > 0 && path[start - 1] !== '/') start--;
+  return start;
+}
+
+/** Where the extension of the name that ends there starts. */
+function startOfExtension(path, end) {
+  let dot = end - 1;
+  while (dot > 0 && path[dot] !== '.' && path[dot] !== '/') dot--;
+  if (dot <= 0 || path[dot] === '/' || path[dot - 1] === '/') return end;
+  return dot === end - 1 && path[dot - 1] === '.' && startOfName(path, end) === end - 2 ? end : dot;
 }
 
 function dirname(path) {
-  const { start } = lastName(path);
+  const start = startOfName(path, endOfName(path));
   if (start <= 1) return path[0] === '/' ? '/' : '.';
   return start === 2 && path[0] === '/' ? '//' : path.slice(0, start - 1);
 }
 
 function basename(path, suffix = '') {
-  const { start, end } = lastName(path);
-  const name = path.slice(start, end);
-  if (check(suffix, 'suffix') === path) return '';
+  const end = endOfName(path);
+  const name = path.slice(startOfName(path, end), end);
+  if (check(suffix, 'suffix') === '') return name;
+  if (suffix === path) return '';
   return name !== suffix && name.endsWith(suffix) ? name.slice(0, name.length - suffix.length) : name;
 }
 
 function extname(path) {
-  const name = basename(path);
-  const dot = name.lastIndexOf('.');
-  return dot <= 0 || name === '..' ? '' : name.slice(dot);
+  const end = endOfName(path);
+  return path.slice(startOfExtension(path, end), end);
 }
 
 function parse(path) {
-  const { start, end } = lastName(path);
+  const end = endOfName(path);
+  const start = startOfName(path, end);
+  const dot = startOfExtension(path, end);
   const root = path[0] === '/' ? '/' : '';
-  const base = path.slice(start, end);
-  const ext = extname(base);
-  return { root, dir: start > 1 ? path.slice(0, start - 1) : root, base, ext, name: base.slice(0, base.length - ext.length) };
+  const dir = start > 1 ? path.slice(0, start - 1) : root;
+  return { root, dir, base: path.slice(start, end), ext: path.slice(dot, end), name: path.slice(start, dot) };
 }
 
 function format(parts) {
@@ -81,7 +105,7 @@ function format(parts) {
 module.exports = {
   resolve, normalize, relative, dirname, basename, extname, parse, format,
   isAbsolute: (path) => check(path)[0] === '/',
-  join: (...paths) => normalize(paths.filter((path) => check(path) !== '').join('/')),
+  join,
   toNamespacedPath: (path) => path,
   matchesGlob() {
     throw require('internal/errors').notImplemented('path.matchesGlob');

@@ -1,34 +1,63 @@
 // Query strings, in their older form.
 'use strict';
 
-/** What is not a valid escape stays as it is. */
-const unescape = (text) => text.replace(/(%[0-9a-f]{2})+/gi, (run) => require('buffer').Buffer.from(run.replaceAll('%', ''), 'hex').toString());
+const formats = binding('formats');
 
-function parse(text, separator, equals, options) {
-  const { maxKeys = 1000, decodeURIComponent: chosen = exports.unescape } = options ?? {};
-  const decode = (part) => {
+/** What is not a valid escape stays as it is. */
+const unescape = (text) => formats.unescape(text);
+
+/** Each name and then its value, as `splitQuery` gives them for the usual marks. */
+function split(text, separator, equals, limit, decode) {
+  const forgiving = (part) => {
     try {
-      return chosen(part);
+      return decode(part);
     } catch {
       return unescape(part);
     }
   };
+  return text.split(separator, limit < Infinity ? limit : undefined).filter(Boolean).flatMap((pair) => {
+    const at = pair.indexOf(equals);
+    return (at < 0 ? [pair, ''] : [pair.slice(0, at), pair.slice(at + equals.length)]).map((part) => forgiving(part.replaceAll('+', ' ')));
+  });
+}
+
+function parse(text, separator, equals, options) {
+  const maxKeys = options?.maxKeys === undefined ? 1000 : options.maxKeys;
+  const decode = options?.decodeURIComponent ?? exports.unescape;
   const fields = { __proto__: null };
   if (typeof text !== 'string') return fields;
-  for (const pair of text.split(separator || '&', maxKeys > 0 && maxKeys < Infinity ? maxKeys : undefined).filter(Boolean)) {
-    const at = pair.indexOf(equals || '=');
-    const [key, value] = (at < 0 ? [pair, ''] : [pair.slice(0, at), pair.slice(at + (equals || '=').length)]).map((part) => decode(part.replaceAll('+', ' ')));
-    if (Array.isArray(fields[key])) fields[key].push(value);
-    else fields[key] = key in fields ? [fields[key], value] : value;
+  const limit = maxKeys > 0 ? Number(maxKeys) : Infinity;
+  separator ||= '&';
+  equals ||= '=';
+  const isUsual = separator === '&' && equals === '=' && decode === unescape;
+  const parts = isUsual ? formats.splitQuery(text, limit) : split(text, separator, equals, limit, decode);
+  for (let at = 0; at < parts.length; at += 2) {
+    const known = fields[parts[at]];
+    if (Array.isArray(known)) known.push(parts[at + 1]);
+    else fields[parts[at]] = known === undefined ? parts[at + 1] : [known, parts[at + 1]];
   }
   return fields;
 }
 
+function show(value, encode) {
+  const type = typeof value;
+  return type === 'string' || type === 'bigint' || type === 'boolean' || Number.isFinite(value) ? encode(`${value}`) : '';
+}
+
 function stringify(fields, separator, equals, options) {
-  const { encodeURIComponent: encode = exports.escape } = options ?? {};
-  const show = (value) => (['string', 'bigint', 'boolean'].includes(typeof value) || Number.isFinite(value) ? encode(`${value}`) : '');
-  const pairs = Object.entries(typeof fields === 'object' ? (fields ?? {}) : {});
-  return pairs.flatMap(([key, values]) => [values].flat().map((value) => show(key) + (equals || '=') + show(value))).join(separator || '&');
+  if (typeof fields !== 'object' || fields === null) return '';
+  const encode = options?.encodeURIComponent ?? exports.escape;
+  let text = '';
+  let gap = '';
+  for (const key of Object.keys(fields)) {
+    const head = show(key, encode) + (equals || '=');
+    const given = fields[key];
+    for (const value of Array.isArray(given) ? given : [given]) {
+      text += gap + head + show(value, encode);
+      gap = separator || '&';
+    }
+  }
+  return text;
 }
 
 Object.assign(exports, { parse, stringify, unescape, decode: parse, encode: stringify, escape: (text) => encodeURIComponent(text) });

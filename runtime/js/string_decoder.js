@@ -6,6 +6,7 @@ const { encodingName } = require('internal/encodings');
 const { invalidType } = require('internal/errors');
 
 const NOTHING = Buffer.alloc(0);
+const kept = Symbol('kept');
 
 /** How many bytes at the end are unfinished. */
 const UNFINISHED = {
@@ -27,7 +28,7 @@ const UNFINISHED = {
 // Not a class, since older code inherits with `StringDecoder.call(this)`.
 function StringDecoder(encoding) {
   this.encoding = encodingName(encoding);
-  Object.defineProperty(this, '_kept', { value: NOTHING, writable: true });
+  this[kept] = NOTHING;
 }
 
 Object.assign(StringDecoder.prototype, {
@@ -35,15 +36,16 @@ Object.assign(StringDecoder.prototype, {
     if (typeof chunk === 'string') return chunk;
     if (!ArrayBuffer.isView(chunk)) throw invalidType('buf', 'an instance of Buffer, TypedArray, or DataView', chunk);
     let bytes = chunk instanceof Buffer ? chunk : Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength);
-    if (this._kept.length > 0) bytes = Buffer.concat([this._kept, bytes]);
+    if (this[kept].length > 0) bytes = Buffer.concat([this[kept], bytes]);
     const end = bytes.length - (UNFINISHED[this.encoding]?.(bytes) ?? 0);
-    this._kept = end === bytes.length ? NOTHING : Buffer.from(bytes.subarray(end));
+    this[kept] = end === bytes.length ? NOTHING : Buffer.from(bytes.subarray(end));
     return bytes.toString(this.encoding, 0, end);
   },
   end(chunk) {
-    const text = (chunk === undefined ? '' : this.write(chunk)) + this._kept.toString(this.encoding);
-    this._kept = NOTHING;
-    return text;
+    const text = chunk === undefined ? '' : this.write(chunk);
+    const rest = this[kept];
+    this[kept] = NOTHING;
+    return rest.length > 0 ? text + rest.toString(this.encoding) : text;
   },
 });
 

@@ -1,7 +1,7 @@
 // URLs, and paths as URLs.
 'use strict';
 
-const formats = binding('formats');
+const native = binding('url');
 const path = require('path');
 const { checkOptions, checkType, coded, defineMissing } = require('internal/errors');
 const legacy = require('internal/legacy-url');
@@ -12,7 +12,7 @@ const invalidPath = (problem) => coded(TypeError, 'ERR_INVALID_FILE_URL_PATH', `
 function toWindowsPath({ hostname, pathname }) {
   if (/%2f|%5c/i.test(pathname)) throw invalidPath('must not include encoded \\ or / characters');
   const file = decodeURIComponent(pathname.replaceAll('/', '\\'));
-  if (hostname) return `\\\\${formats.domainToUnicode(hostname)}${file}`;
+  if (hostname) return `\\\\${native.domainToUnicode(hostname)}${file}`;
   if (!/^\\[a-z]:/i.test(file)) throw invalidPath('must be absolute');
   return file.slice(1);
 }
@@ -55,12 +55,12 @@ function format(url, options) {
     Object.assign(new URL(url), auth ? {} : { username: '', password: '' }, fragment ? {} : { hash: '' }, search ? {} : { search: '' });
   if (!unicode || !hostname.includes('xn--')) return href;
   const hostStart = username || password ? href.indexOf('@') + 1 : `${protocol}//`.length;
-  return href.slice(0, hostStart) + formats.domainToUnicode(hostname) + href.slice(hostStart + hostname.length);
+  return href.slice(0, hostStart) + native.domainToUnicode(hostname) + href.slice(hostStart + hostname.length);
 }
 
 module.exports = {
   ...legacy, URL, URLSearchParams, fileURLToPath, pathToFileURL, urlToHttpOptions, format,
-  domainToASCII: (domain) => formats.domainToAscii(domain),
-  domainToUnicode: (domain) => formats.domainToUnicode(domain),
+  domainToASCII: (domain) => native.domainToAscii(domain),
+  domainToUnicode: (domain) => native.domainToUnicode(domain),
 };
 defineMissing(module.exports, 'url', 'URLPattern fileURLToPathBuffer');

@@ -9,6 +9,7 @@
 //! | `scheduler`, `rejections` | the callbacks behind the loop's tokens, and the queues drained after each |
 //! | `pool`, `worker`, `timeout` | the thread pool; worker threads; stopping a script that runs too long |
 //! | `library`, `bindings` | Node's modules, in `runtime/js`, and the thin layer of Rust under them |
+//! | `codec` | between strings and bytes |
 //! | `policy`, `embedded` | the engine in which a policy script runs; one that another program drives |
 //! | `inherited` | limits, signal dispositions, and what must be put back for the parent process |
 //! | `output`, `report` | the standard streams; uncaught errors |
@@ -19,6 +20,7 @@
 
 mod allocator;
 mod bindings;
+mod codec;
 pub mod embedded;
 pub mod event_loop;
 mod inherited;

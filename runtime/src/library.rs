@@ -5,7 +5,8 @@
 
 use upshift_ignition::compile;
 use upshift_vm::{
-    Args, Attributes, Descriptor, Field, Function, JsResult, Native, Object, Script, Trace, Tracer, Value, Vm,
+    Args, Attributes, Descriptor, Field, Function, Gc, JsResult, Name, Native, Object, Script, Trace, Tracer, Value,
+    Vm, trace_fields,
 };
 
 use crate::bindings;
@@ -29,7 +30,7 @@ modules! {
     "internal/glob" "internal/layout" "internal/zlib-codec"
     "internal/legacy-url" "internal/lifecycle" "internal/main" "internal/missing-globals" "internal/parse-args" "internal/policy"
     "internal/port" "internal/repl" "internal/resolve" "internal/signals" "internal/spawn" "internal/stdio"
-    "internal/system-errors" "internal/table" "internal/url" "internal/worker"
+    "internal/search-params" "internal/system-errors" "internal/table" "internal/url" "internal/worker"
 
     "internal/fs/copy" "internal/fs/entries" "internal/fs/inotify" "internal/fs/operations" "internal/fs/streams"
     "internal/fs/trees" "internal/fs/watch"
@@ -70,16 +71,48 @@ pub fn is_loaded(vm: &Vm, name: &str) -> bool {
     index_of(name).is_some_and(|index| vm.state::<Loaded>().0[index].get().is_object())
 }
 
-/// The exports of a module. All realms share the first one's library.
-pub fn require(vm: &Vm, name: &str) -> JsResult {
+/// The `module` object of a module. All realms share the first one's library.
+fn module(vm: &Vm, name: &str) -> JsResult {
     let index = index_of(name).ok_or_else(|| vm.error(format_args!("The library has no module '{name}'")))?;
     let slot = &vm.state::<Loaded>().0[index];
     if slot.get().is_undefined() {
         // A load that ran out of stack is tried again.
-        vm.in_realm(vm.first_realm(), || load(vm, MODULES[index], slot))
-            .inspect_err(|_| slot.init(Value::UNDEFINED))?;
+        vm.in_realm(vm.first_realm(), || load(vm, MODULES[index], slot)).inspect_err(|_| {
+            slot.init(Value::UNDEFINED);
+            vm.state::<Names>().modules.init(None);
+        })?;
     }
-    slot.get().get(vm, vm.key("exports"))
+    Ok(slot.get())
+}
+
+/// The exports of a module.
+pub fn require(vm: &Vm, name: &str) -> JsResult {
+    module(vm, name)?.get(vm, vm.name(Name::exports))
+}
+
+/// What `require` and `binding` have given, by name. The library calls both on its hot paths, so that it can load lazily.
+#[derive(Default)]
+struct Names {
+    modules: Field<Option<Gc<Object>>>,
+    bindings: Field<Option<Gc<Object>>>,
+}
+trace_fields!(Names { modules, bindings });
+
+fn remembered(
+    vm: &Vm,
+    table: &Field<Option<Gc<Object>>>,
+    name: Value,
+    find: impl FnOnce(&str) -> JsResult,
+) -> JsResult {
+    let key = name.to_property_key(vm)?;
+    if let Some(known) = table.get().and_then(|table| table.ordinary_get_own_property(vm, key)) {
+        return Ok(known.value);
+    }
+    let found = find(&bindings::text(vm, name)?)?;
+    let known = table.get().unwrap_or_else(|| Object::with_prototype(vm, None));
+    known.put(vm, key, found, Attributes::DEFAULT);
+    table.init(Some(known));
+    Ok(found)
 }
 
 /// One of the exports of a module.
@@ -93,14 +126,19 @@ pub fn call(vm: &Vm, module: &str, name: &str, arguments: &[Value]) -> JsResult 
 }
 
 fn load(vm: &Vm, (name, text): (&str, &str), slot: &Field) -> JsResult<()> {
-    static REQUIRE: Native = Native::new("require", 1, |vm, args| require(vm, &bindings::text(vm, args.get(0))?));
-    static BINDING: Native = Native::new("binding", 1, |vm, args| bindings::get(vm, &bindings::text(vm, args.get(0))?));
+    static REQUIRE: Native = Native::new("require", 1, |vm, args| {
+        let module = remembered(vm, &vm.state::<Names>().modules, args.get(0), |name| module(vm, name))?;
+        module.get_cached(vm, vm.name(Name::exports))
+    });
+    static BINDING: Native = Native::new("binding", 1, |vm, args| {
+        remembered(vm, &vm.state::<Names>().bindings, args.get(0), |name| bindings::get(vm, name))
+    });
 
     let script = Script { name: format!("node:{name}"), source: text.into(), internal: true };
     let body = compile::function_body(vm, script, &["exports", "require", "module", "binding"])?;
     let module = Object::new(vm);
     let exports = Object::new(vm);
-    module.put(vm, vm.key("exports"), exports, Attributes::DEFAULT);
+    module.put(vm, vm.name(Name::exports), exports, Attributes::DEFAULT);
     slot.init(module.into());
     let [require, binding] = [&REQUIRE, &BINDING].map(|native| Function::native(vm, native, &[]).into());
     body.call(vm, Value::UNDEFINED, &[exports.into(), require, module.into(), binding]).map(drop)

@@ -32,7 +32,7 @@ impl Data {
             Data::Text(text) => bindings::decode_utf8(vm, &text),
             Data::Buffer(contents) => bytes::buffer(vm, &contents),
             Data::List(items) => {
-                let mut values = List::<Value>::new(vm);
+                let mut values = List::<Value>::with_capacity(vm, items.len());
                 for item in items {
                     let value = item.into_value(vm)?;
                     values.push(vm, value);

@@ -21,7 +21,7 @@ macro_rules! names {
 names! {
     strings:
     add apply arguments bigint boolean callee caller cause configurable construct constructor default defineProperty
-    deleteProperty done dotAll enumerable errors exec r#false flags function get getOwnPropertyDescriptor
+    deleteProperty done dotAll enumerable errors exec exports r#false flags function get getOwnPropertyDescriptor
     getPrototypeOf global groups has hasIndices ignoreCase index indices input isExtensible join keys lastIndex length
     message multiline name next null number object ownKeys preventExtensions promise prototype raw reason reject
     resolve r#return set setPrototypeOf size source stack stackTraceLimit status sticky string symbol then throw toJSON

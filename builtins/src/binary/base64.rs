@@ -1,13 +1,16 @@
 //! 23.3 Uint8Array Objects: conversions to and from base64 and hexadecimal text.
 
 use super::{Typed, validate};
+use base64_simd::{AsOut, Base64};
+use hex_simd::AsciiCase;
 use upshift_vm::typed_array::{ElementType, TypedArray};
 use upshift_vm::{Args, Attributes, Gc, Intrinsic, JsResult, JsString, Object, Text, Value, Vm};
 
-type Alphabet = [u8; 64];
+/// With padding, and without.
+type Alphabet = [Base64; 2];
 
-const STANDARD: &Alphabet = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-const URL: &Alphabet = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+const STANDARD: &Alphabet = &[base64_simd::STANDARD, base64_simd::STANDARD_NO_PAD];
+const URL: &Alphabet = &[base64_simd::URL_SAFE, base64_simd::URL_SAFE_NO_PAD];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum LastChunk {
@@ -31,6 +34,14 @@ impl Decoded {
         decoded
     }
 
+    /// Takes the bytes of a text that is regular, if there is room for them. Any other goes by the steps.
+    fn take_whole(&mut self, text: Text<'_>, bytes: Option<Vec<u8>>, room: usize) -> bool {
+        let Some(bytes) = bytes.filter(|bytes| bytes.len() <= room) else { return false };
+        self.read = text.len();
+        self.bytes = bytes;
+        true
+    }
+
     /// FromBase64
     fn base64(
         &mut self,
@@ -44,8 +55,14 @@ impl Decoded {
         if room == 0 {
             return Ok(());
         }
+        if let Text::Latin1(digits) = text
+            && digits.len() / 2 <= room
+            && self.take_whole(text, alphabet[0].decode_to_vec(digits).ok(), room)
+        {
+            return Ok(());
+        }
         let mut digits = [None; 128];
-        (0u32..).zip(alphabet).for_each(|(digit, &unit)| digits[usize::from(unit)] = Some(digit));
+        (0u32..).zip(alphabet[0].charset()).for_each(|(digit, &unit)| digits[usize::from(unit)] = Some(digit));
         let is_blank = |unit: u16| u8::try_from(unit).is_ok_and(|byte| byte.is_ascii_whitespace());
         let mut units = text.units().enumerate().filter(|&(_, unit)| !is_blank(unit));
         let mut chunk = 0;
@@ -97,6 +114,12 @@ impl Decoded {
         const MALFORMED: &str = "Input string must contain hex characters in even length";
         if !text.len().is_multiple_of(2) {
             return Err(MALFORMED);
+        }
+        if let Text::Latin1(digits) = text
+            && digits.len() / 2 <= room
+            && self.take_whole(text, hex_simd::decode_to_vec(digits).ok(), room)
+        {
+            return Ok(());
         }
         let mut digits = text.units().map(|unit| char::from_u32(unit.into())?.to_digit(16));
         for _ in 0..room.min(text.len() / 2) {
@@ -199,12 +222,15 @@ pub(super) fn set_from_hex(vm: &Vm, args: &Args<'_>) -> JsResult {
     Decoded::with(|decoded| decoded.hex(text, target.length.get())).into_target(vm, target)
 }
 
-/// A string of the first `length` of `units`.
-fn ascii_string(vm: &Vm, length: usize, units: impl Iterator<Item = u8>) -> JsResult {
+/// The string of `length` digits that `encode` makes of an array's bytes.
+fn digits_of(vm: &Vm, array: Typed, length: usize, encode: impl FnOnce(&[u8], &mut [u8])) -> JsResult {
     if length > JsString::MAX_LENGTH {
         return Err(vm.string_too_long());
     }
-    Ok(JsString::new(vm, Text::Latin1(&units.take(length).collect::<Vec<_>>())).into())
+    let cells = array.bytes();
+    // SAFETY: a cell has its content's layout. Only a shared buffer can change meanwhile, and then any bytes are right.
+    let bytes = unsafe { std::slice::from_raw_parts(cells.as_ptr().cast(), cells.len()) };
+    Ok(JsString::latin1_with(vm, length, |digits| encode(bytes, digits)).into())
 }
 
 /// Uint8Array.prototype.toBase64 ( \[ options ] )
@@ -212,19 +238,18 @@ pub(super) fn to_base64(vm: &Vm, args: &Args<'_>) -> JsResult {
     expect_this(vm, args)?;
     let options = options(vm, args.get(0))?;
     let alphabet = alphabet(vm, options)?;
-    let unpadded = option(vm, options, "omitPadding")?.to_boolean();
-    let bytes = validate(vm, args.this)?.bytes();
-    let units = bytes.chunks(3).flat_map(|chunk| {
-        let bits = chunk.iter().fold(0, |bits, byte| bits << 8 | usize::from(byte.get())) << (8 * (3 - chunk.len()));
-        [0, 1, 2, 3].map(|digit| if digit > chunk.len() { b'=' } else { alphabet[bits >> (18 - 6 * digit) & 63] })
-    });
-    ascii_string(vm, if unpadded { (bytes.len() * 4).div_ceil(3) } else { bytes.len().div_ceil(3) * 4 }, units)
+    let codec = if option(vm, options, "omitPadding")?.to_boolean() { &alphabet[1] } else { &alphabet[0] };
+    let array = validate(vm, args.this)?;
+    digits_of(vm, array, codec.encoded_length(array.bytes().len()), |bytes, digits| {
+        _ = codec.encode(bytes, digits.as_out())
+    })
 }
 
 /// Uint8Array.prototype.toHex ( )
 pub(super) fn to_hex(vm: &Vm, args: &Args<'_>) -> JsResult {
     expect_this(vm, args)?;
-    let bytes = validate(vm, args.this)?.bytes();
-    let digits = bytes.iter().flat_map(|byte| [byte.get() >> 4, byte.get() & 15]);
-    ascii_string(vm, 2 * bytes.len(), digits.map(|digit| b"0123456789abcdef"[usize::from(digit)]))
+    let array = validate(vm, args.this)?;
+    digits_of(vm, array, 2 * array.bytes().len(), |bytes, digits| {
+        _ = hex_simd::encode(bytes, digits.as_out(), AsciiCase::Lower)
+    })
 }

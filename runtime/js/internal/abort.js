@@ -12,16 +12,20 @@ class AbortSignal extends EventTarget {
   #aborted = false;
   #reason;
   /** The signals of `any` that follow this one, and those that this one follows. */
-  #followers = new Set();
-  #sources = [];
+  #followers;
+  #sources;
 
   static {
     abort = (signal, reason = new DOMException('This operation was aborted', 'AbortError')) => {
-      const affected = new Set(signal.#aborted ? [] : [signal]);
+      const affected = signal.#aborted ? [] : [signal];
+      signal.#aborted = true;
       for (const each of affected) {
-        [each.#aborted, each.#reason] = [true, reason];
-        for (const source of each.#sources) source.#followers.delete(each);
-        for (const follower of each.#followers) affected.add(follower);
+        each.#reason = reason;
+        each.#sources?.forEach((source) => source.#followers.delete(each));
+        each.#followers?.forEach((follower) => {
+          if (!follower.#aborted) affected.push(follower);
+          follower.#aborted = true;
+        });
       }
       for (const each of affected) each.dispatchEvent(new Event('abort'));
       return signal;
@@ -48,7 +52,7 @@ class AbortSignal extends EventTarget {
     const [signal, sources] = [new AbortSignal(permit), [...signals]];
     const first = sources.find((source) => source.#aborted);
     if (first) return abort(signal, first.#reason);
-    for (const source of (signal.#sources = sources)) source.#followers.add(signal);
+    for (const source of (signal.#sources = sources)) (source.#followers ??= new Set()).add(signal);
     return signal;
   }
 

@@ -3,10 +3,8 @@
 
 const { checkInteger, checkType, coded, outOfRange } = require('internal/errors');
 
-/** Each method's name, the DataView's name for its type, and its size. */
-const THROUGH_A_VIEW = [['Float', 'Float32', 4], ['Double', 'Float64', 8], ['BigInt64', 'BigInt64', 8], ['BigUInt64', 'BigUint64', 8]];
-const scratch = new DataView(new ArrayBuffer(8));
-const scratchBytes = new Uint8Array(scratch.buffer);
+/** Each method's name, and the typed array of its numbers. Every machine that the engine runs on is little-endian. */
+const THROUGH_A_VIEW = [['Float', Float32Array], ['Double', Float64Array], ['BigInt64', BigInt64Array], ['BigUInt64', BigUint64Array]];
 
 function checkOffset(buffer, offset, size) {
   if (typeof offset === 'number' && buffer[offset] !== undefined && offset + size <= buffer.length) return;
@@ -49,17 +47,20 @@ function defineIntegers(define, kind, order) {
   });
 }
 
-function defineThroughView(define, [name, type, size], order) {
-  const [get, set] = [scratch[`get${type}`].bind(scratch), scratch[`set${type}`].bind(scratch)];
+function defineThroughView(define, [name, Type], order) {
+  const scratch = new Type(1);
+  const scratchBytes = new Uint8Array(scratch.buffer);
+  const size = scratchBytes.length;
+  const flip = order === 'LE' ? 0 : size - 1;
   define(`${name}${order}`, function (offset = 0) {
     checkOffset(this, offset, size);
-    for (let i = 0; i < size; i++) scratchBytes[i] = this[offset + i];
-    return get(0, order === 'LE');
+    for (let i = 0; i < size; i++) scratchBytes[i ^ flip] = this[offset + i];
+    return scratch[0];
   }, function (value, offset = 0) {
-    set(0, value, order === 'LE');
-    if (typeof value === 'bigint' && get(0, order === 'LE') !== value) throw outOfRange('value', `within the range of a ${type}`, value);
+    scratch[0] = value;
+    if (typeof value === 'bigint' && scratch[0] !== value) throw outOfRange('value', `within the range of a ${Type.name.replace('Array', '')}`, value);
     checkOffset(this, offset, size);
-    for (let i = 0; i < size; i++) this[offset + i] = scratchBytes[i];
+    for (let i = 0; i < size; i++) this[offset + i] = scratchBytes[i ^ flip];
     return offset + size;
   });
 }

@@ -1,96 +1,290 @@
 // The structured clone: from any value to a flat list that another engine can be given, and back.
+//
+// A string, a boolean, `null` and `undefined` stand for themselves. Any other value is a number, its tag, and then its
+// parts. An object is numbered when it is first met, and is that number from then on. So is a list of keys.
 'use strict';
 
-const { brandOf, unwrap } = binding('values');
-const { DOMException } = require('internal/dom-exception');
+const { brandOf, isPlainArray, unwrap } = binding('values');
+
+const NUMBER = 0;
+const BIGINT = 1;
+const AGAIN = 2;
+const OBJECT = 3;
+/** An array that has all its elements, and nothing else. */
+const LIST = 4;
+const ARRAY = 5;
+const MAP = 6;
+const SET = 7;
+const DATE = 8;
+const REGEXP = 9;
+const ERROR = 10;
+const BOX = 11;
+const BUFFER = 12;
+const VIEW = 13;
+const PORT = 14;
+const KEY = 15;
+const DOM_EXCEPTION = 16;
 
 const ERRORS = { __proto__: null, Error, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };
 const BOXES = ['Number', 'String', 'Boolean', 'BigInt'];
 /** A port has this method, which gives up its handle. */
 const detach = Symbol('detach');
-const refusal = (message) => new DOMException(message, 'DataCloneError');
+const domException = () => require('internal/dom-exception').DOMException;
+const refusal = (message) => new (domException())(message, 'DataCloneError');
 
-/** Each value is a tag and its parts. An object is numbered when it is first met, and is that number from then on. */
-function serialize(root, transfer = []) {
-  const [list, numbers, moved, places] = [[], new Map(), new Set(transfer), new Map()];
-  const all = (values) => list.push(values.length) && values.forEach(put);
-  const properties = (object) => all(Object.keys(object).flatMap((key) => [key, object[key]]));
-  function put(value) {
-    if (typeof value === 'symbol' || typeof value === 'function') throw refusal(`${String(value)} could not be cloned.`);
-    if (typeof value === 'bigint') return list.push('bigint', `${value}`);
-    if (typeof value !== 'object' || value === null) return list.push('primitive', value);
-    if (numbers.has(value)) return list.push('again', numbers.get(value));
-    numbers.set(value, numbers.size);
-    const brand = brandOf(value);
-    if (brand !== 'Proxy' && (moved.has(value) || value[detach])) {
-      if (!moved.has(value)) throw refusal('Object that needs transfer was found in message but not listed in transferList');
-      return places.set(value, list.push(value[detach] ? 'port' : 'primitive-object', undefined) - 1);
+function haveSameItems(first, second) {
+  let index = 0;
+  while (index < first.length && first[index] === second[index]) index++;
+  return index === first.length && index === second.length;
+}
+
+class Writer {
+  list = [];
+  #numbers = new Map();
+  /** By its last key, the latest list of keys and its number. */
+  #keyLists = new Map();
+  #keyListCount = 0;
+  /** Each object that is transferred, and its place in the list once it has one. */
+  #moved;
+
+  constructor(transfer) {
+    if (transfer == null) return;
+    this.#moved = new Map(Array.from(transfer, (each) => [each, undefined]));
+    for (const each of this.#moved.keys()) {
+      if (!each?.[detach] && (brandOf(each) !== 'ArrayBuffer' || each.detached)) throw refusal('Found invalid object in transferList.');
     }
-    if (value.detached === true && brand === 'ArrayBuffer') throw refusal('An ArrayBuffer is detached and could not be cloned.');
-    if (brand.endsWith('ArrayBuffer')) return list.push('primitive-object', brand === 'ArrayBuffer' ? value.slice() : value);
-    if (ArrayBuffer.isView(value)) return list.push('view', value[Symbol.toStringTag], value.byteOffset, value.length ?? value.byteLength) && put(value.buffer);
-    if (brand === 'Object' && value[Symbol.toStringTag] !== undefined) {
-      // Their state is private, and would be lost.
-      if (value instanceof require('internal/key-object').KeyObject) return list.push('key', value.export().toString('latin1'));
+  }
+
+  put(value) {
+    if (typeof value === 'number') this.list.push(NUMBER, value);
+    else if (typeof value === 'string' || typeof value === 'boolean' || value == null) this.list.push(value);
+    else if (typeof value === 'object') this.#object(value);
+    else if (typeof value === 'bigint') this.list.push(BIGINT, `${value}`);
+    else throw refusal(`${String(value)} could not be cloned.`);
+  }
+
+  #all(values) {
+    const { length } = values;
+    this.list.push(length);
+    for (let index = 0; index < length; index++) this.put(values[index]);
+  }
+
+  #properties(object) {
+    const keys = Object.keys(object);
+    const last = keys.length > 0 ? keys[keys.length - 1] : '';
+    const known = this.#keyLists.get(last);
+    if (known !== undefined && haveSameItems(known.keys, keys)) {
+      this.list.push(known.number);
+    } else {
+      this.#keyLists.set(last, { keys, number: this.#keyListCount });
+      this.list.push(this.#keyListCount++);
+      this.#all(keys);
+    }
+    for (let index = 0; index < keys.length; index++) this.put(object[keys[index]]);
+  }
+
+  #object(value) {
+    const count = this.#numbers.size;
+    const number = this.#numbers.getOrInsert(value, count);
+    if (number < count) {
+      this.list.push(AGAIN, number);
+    } else if (Array.isArray(value) && isPlainArray(value)) {
+      this.list.push(LIST);
+      this.#all(value);
+    } else {
+      const brand = brandOf(value);
+      if (brand !== 'Object' || Object.getPrototypeOf(value) !== Object.prototype) return this.#instance(value, brand);
+      this.list.push(OBJECT);
+      this.#properties(value);
+    }
+    return undefined;
+  }
+
+  #instance(value, brand) {
+    const { list } = this;
+    switch (brand) {
+      case 'Date':
+        return list.push(DATE, value.getTime());
+      case 'RegExp':
+        return list.push(REGEXP, value.source, value.flags);
+      case 'Map': {
+        const entries = [];
+        value.forEach((item, key) => entries.push(key, item));
+        return list.push(MAP) && this.#all(entries);
+      }
+      case 'Set':
+        return list.push(SET) && this.#all([...value]);
+      case 'Array':
+        return list.push(ARRAY, value.length) && this.#properties(value);
+      case 'SharedArrayBuffer':
+        return list.push(BUFFER, value);
+      case 'ArrayBuffer':
+        if (this.#moved?.has(value)) return this.#leavePlace(BUFFER, value);
+        if (value.detached) throw refusal('An ArrayBuffer is detached and could not be cloned.');
+        return list.push(BUFFER, value.slice());
+      case 'TypedArray':
+      case 'DataView':
+        return list.push(VIEW, value[Symbol.toStringTag], value.byteOffset, value.length ?? value.byteLength) && this.put(value.buffer);
+      case 'Error':
+      case 'Object':
+      case 'Arguments':
+        return this.#ordinary(value, brand);
+      default:
+        if (!BOXES.includes(brand)) throw refusal(`#<${brand}> could not be cloned.`);
+        return list.push(BOX) && this.put(unwrap(value));
+    }
+  }
+
+  /** The library's own classes have private state, which would be lost. */
+  #ordinary(value, brand) {
+    const { list } = this;
+    if (value[detach]) {
+      if (!this.#moved?.has(value)) throw refusal('Object that needs transfer was found in message but not listed in transferList');
+      return this.#leavePlace(PORT, value);
+    }
+    if (value instanceof domException()) return list.push(DOM_EXCEPTION, value.message, value.name, `${value.stack}`);
+    if (brand === 'Error') {
+      list.push(ERROR, `${value.name}`, `${value.message}`, `${value.stack}`);
+      return this.#all(Object.hasOwn(value, 'cause') ? [value.cause] : []);
+    }
+    if (value[Symbol.toStringTag] !== undefined) {
+      if (value instanceof require('internal/key-object').KeyObject) return list.push(KEY, value.export().toString('latin1'));
       if (['URL', 'URLSearchParams'].some((name) => value instanceof require('internal/url')[name])) throw refusal('Cannot clone object of unsupported type.');
     }
-    if (BOXES.includes(brand)) return list.push('box') && put(unwrap(value));
-    if (value instanceof DOMException) return list.push('DOMException', value.message, value.name, `${value.stack}`);
-    list.push(brand);
-    if (brand === 'Date') return list.push(value.getTime());
-    if (brand === 'RegExp') return list.push(value.source, value.flags);
-    if (brand === 'Map' || brand === 'Set') return all(brand === 'Map' ? [...value].flat() : [...value]);
-    if (brand === 'Error') return list.push(`${value.name}`, `${value.message}`, `${value.stack}`) && all(Object.hasOwn(value, 'cause') ? [value.cause] : []);
-    if (brand === 'Array') return list.push(value.length) && properties(value);
-    if (brand === 'Object' || brand === 'Arguments') return properties(value);
-    throw refusal(`#<${brand}> could not be cloned.`);
+    return list.push(OBJECT) && this.#properties(value);
   }
-  for (const each of moved) if (!each?.[detach] && (brandOf(each) !== 'ArrayBuffer' || each.detached)) throw refusal('Found invalid object in transferList.');
-  put(root);
-  all([...moved].filter((each) => each[detach]));
-  for (const each of moved) {
-    const contents = each[detach] ? each[detach]() : each.transfer();
-    if (places.has(each)) list[places.get(each)] = contents;
+
+  #leavePlace(tag, value) {
+    this.#moved.set(value, this.list.push(tag, undefined) - 1);
   }
-  return list;
+
+  /** Nothing is transferred until all has been written. */
+  finish() {
+    this.#all(this.#moved ? [...this.#moved.keys()].filter((each) => each[detach]) : []);
+    this.#moved?.forEach((place, each) => {
+      const contents = each[detach] ? each[detach]() : each.transfer();
+      if (place !== undefined) this.list[place] = contents;
+    });
+    return this.list;
+  }
+}
+
+const define = (object, key, value, enumerable) => Object.defineProperty(object, key, { value, enumerable, writable: true, configurable: true });
+
+class Reader {
+  #list;
+  #at = 0;
+  #objects = [];
+  #keyLists = [];
+
+  constructor(list) {
+    this.#list = list;
+  }
+
+  #next() {
+    return this.#list[this.#at++];
+  }
+
+  #made(object) {
+    this.#objects.push(object);
+    return object;
+  }
+
+  /** For an object that can be made only after its part. */
+  #after(make) {
+    const number = this.#objects.push(undefined) - 1;
+    return (this.#objects[number] = make(this.take()));
+  }
+
+  takeAll(items) {
+    for (let left = this.#next(); left > 0; left--) items.push(this.take());
+    return items;
+  }
+
+  #properties(object) {
+    const number = this.#next();
+    if (number === this.#keyLists.length) {
+      const keys = this.takeAll([]);
+      // An assignment would meet what is inherited.
+      this.#keyLists.push({ keys, canAssign: !keys.some((key) => key in Array.prototype) });
+    }
+    const { keys, canAssign } = this.#keyLists[number];
+    for (let index = 0; index < keys.length; index++) {
+      const key = keys[index];
+      const value = this.take();
+      if (canAssign || !(key in object)) object[key] = value;
+      else define(object, key, value, true);
+    }
+    return object;
+  }
+
+  take() {
+    const tag = this.#next();
+    if (typeof tag !== 'number') return tag;
+    if (tag === NUMBER) return this.#next();
+    if (tag === OBJECT) return this.#properties(this.#made({}));
+    return tag === LIST ? this.takeAll(this.#made([])) : this.#instance(tag);
+  }
+
+  #instance(tag) {
+    switch (tag) {
+      case BIGINT:
+        return BigInt(this.#next());
+      case AGAIN:
+        return this.#objects[this.#next()];
+      case ARRAY:
+        return this.#properties(this.#made(Object.assign([], { length: this.#next() })));
+      case MAP: {
+        const map = this.#made(new Map());
+        for (let left = this.#next(); left > 0; left -= 2) map.set(this.take(), this.take());
+        return map;
+      }
+      case SET: {
+        const set = this.#made(new Set());
+        for (let left = this.#next(); left > 0; left--) set.add(this.take());
+        return set;
+      }
+      case DATE:
+        return this.#made(new Date(this.#next()));
+      case REGEXP:
+        return this.#made(new RegExp(this.#next(), this.#next()));
+      case ERROR: {
+        const error = this.#made(new (ERRORS[this.#next()] ?? Error)(this.#next()));
+        error.stack = this.#next();
+        for (const cause of this.takeAll([])) define(error, 'cause', cause, false);
+        return error;
+      }
+      case BOX:
+        return this.#after(Object);
+      case BUFFER:
+        return this.#made(this.#next());
+      case VIEW: {
+        const Type = globalThis[this.#next()];
+        const offset = this.#next();
+        const length = this.#next();
+        return this.#after((buffer) => new Type(buffer, offset, length));
+      }
+      case PORT:
+        return this.#made(require('internal/port').wrap(this.#next()));
+      case KEY:
+        return this.#made(new (require('internal/key-object').KeyObject)(require('buffer').Buffer.from(this.#next(), 'latin1')));
+      default:
+        return this.#made(Object.assign(new (domException())(this.#next(), this.#next()), { stack: this.#next() }));
+    }
+  }
+}
+
+function serialize(root, transfer) {
+  const writer = new Writer(transfer);
+  writer.put(root);
+  return writer.finish();
 }
 
 /** Every port that was transferred is added to `ports`, whether the value holds it or not. */
 function deserialize(list, ports = []) {
-  const objects = [];
-  let at = 0;
-  const next = () => list[at++];
-  const made = (object) => (objects.push(object), object);
-  /** For an object that can be made only after its part. */
-  const after = (make, number = objects.push(undefined) - 1) => (objects[number] = make());
-  const each = (target, step, visit) => {
-    for (let left = next(); left > 0; left -= step) visit(take(), step > 1 ? take() : undefined);
-    return target;
-  };
-  const define = (object, key, value, enumerable) => Object.defineProperty(object, key, { value, enumerable, writable: true, configurable: true });
-  const filled = (object) => each(object, 2, (key, value) => (key in object ? define(object, key, value, true) : (object[key] = value)));
-  const readers = {
-    primitive: next,
-    bigint: () => BigInt(next()),
-    again: () => objects[next()],
-    'primitive-object': () => made(next()),
-    port: () => made(require('internal/port').wrap(next())),
-    view: (Type = globalThis[next()], offset = next(), length = next()) => after(() => new Type(take(), offset, length)),
-    key: () => made(new (require('internal/key-object').KeyObject)(require('buffer').Buffer.from(next(), 'latin1'))),
-    box: () => after(() => Object(take())),
-    DOMException: () => made(Object.assign(new DOMException(next(), next()), { stack: next() })),
-    Date: () => made(new Date(next())),
-    RegExp: () => made(new RegExp(next(), next())),
-    Map: (map = made(new Map())) => each(map, 2, (key, value) => map.set(key, value)),
-    Set: (set = made(new Set())) => each(set, 1, (value) => set.add(value)),
-    Error: (error = made(Object.assign(new (ERRORS[next()] ?? Error)(next()), { stack: next() }))) => each(error, 1, (cause) => define(error, 'cause', cause, false)),
-    Array: () => filled(made(Object.assign([], { length: next() }))),
-    Object: () => filled(made({})),
-    Arguments: () => readers.Object(),
-  };
-  const take = () => readers[next()]();
-  const root = take();
-  each(ports, 1, (port) => ports.push(port));
+  const reader = new Reader(list);
+  const root = reader.take();
+  reader.takeAll(ports);
   return root;
 }
 

@@ -1,7 +1,7 @@
 // Deep equality, strict or loose.
 'use strict';
 
-const { brandOf, indexlessKeys, unwrap } = binding('values');
+const { brandOf, comparePlain, indexlessKeys, isPlainArray, unwrap } = binding('values');
 const bytes = binding('bytes');
 const { isLoaded } = binding('process');
 
@@ -32,22 +32,45 @@ function kindOf(object) {
 }
 
 /** `open` has the objects that are being compared: the left with their partners, and the right. Cycles must close together. */
-function isEqual(a, b, isStrict, comparesPrototypes = isStrict, open = { left: new Map(), right: new Set() }) {
+function isEqual(a, b, isStrict, comparesPrototypes = isStrict, open = undefined) {
   // oxlint-disable-next-line eqeqeq
   if (!isObject(a) || !isObject(b)) return Object.is(a, b) || (!isStrict && !isObject(a) && !isObject(b) && a == b);
   if (a === b) return true;
-  if (open.left.has(a) || open.right.has(b)) return open.left.get(a) === b;
+  if (open !== undefined && (open.left.has(a) || open.right.has(b))) return open.left.get(a) === b;
+  // What is strictly equal is loosely so too.
+  const plain = comparePlain(a, b);
+  if (plain === true || (plain === false && isStrict)) return plain;
+  return areObjectsEqual(a, b, isStrict, comparesPrototypes, open ?? { left: new Map(), right: new Set() });
+}
+
+function areObjectsEqual(a, b, isStrict, comparesPrototypes, open) {
   if (tagOf(a) !== tagOf(b) || (comparesPrototypes && Object.getPrototypeOf(a) !== Object.getPrototypeOf(b))) return false;
   open.left.set(a, b);
   open.right.add(b);
   const same = (x, y) => isEqual(x, y, isStrict, comparesPrototypes, open);
-  const keysOf = (object) => (ArrayBuffer.isView(object) ? indexlessKeys(object) : Reflect.ownKeys(object))
-    .filter((key) => isEnumerable(object, key) && (isStrict || typeof key === 'string'));
-  const keys = keysOf(a);
-  const result = haveSameSlots(a, b, same) && keys.length === keysOf(b).length && keys.every((key) => isEnumerable(b, key) && same(a[key], b[key]));
+  const areLists = isPlainArray(a) && isPlainArray(b);
+  const result = areLists ? haveSameElements(a, b, same) : haveSameSlots(a, b, same) && haveSameProperties(a, b, same, isStrict);
   open.left.delete(a);
   open.right.delete(b);
   return result;
+}
+
+function haveSameElements(a, b, same) {
+  let index = 0;
+  while (a.length === b.length && index < a.length && same(a[index], b[index])) index++;
+  return index === a.length && index === b.length;
+}
+
+function keysOf(object, isStrict) {
+  if (ArrayBuffer.isView(object)) return indexlessKeys(object).filter((key) => isEnumerable(object, key) && (isStrict || typeof key === 'string'));
+  const symbols = isStrict ? Object.getOwnPropertySymbols(object) : [];
+  return symbols.length > 0 ? Object.keys(object).concat(symbols.filter((key) => isEnumerable(object, key))) : Object.keys(object);
+}
+
+function haveSameProperties(a, b, same, isStrict) {
+  const keys = keysOf(a, isStrict);
+  const others = keysOf(b, isStrict);
+  return keys.length === others.length && keys.every((key, index) => (key === others[index] || isEnumerable(b, key)) && same(a[key], b[key]));
 }
 
 /** Whether each item has a partner of its own among the others. */

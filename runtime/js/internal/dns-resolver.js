@@ -182,7 +182,7 @@ module.exports = class Client {
   async #query(hostname, type, options) {
     const [number, convert] = TYPES[type];
     // Only the labels that need it go through IDNA, whose rules for hosts would refuse or rewrite some others.
-    const name = hostname.replace(/[^.]*[^ -~][^.]*/g, (label) => binding('formats').domainToAscii(label) || label).replace(/\.$/, '');
+    const name = hostname.replace(/[^.]*[^ -~][^.]*/g, (label) => binding('url').domainToAscii(label) || label).replace(/\.$/, '');
     const query = native.buildQuery(binding('crypto').random(undefined, 2).readUInt16BE(), name.toLowerCase(), number);
     const reply = query ? await this.#ask(query) : 'EBADNAME';
     const [, problem, ...all] = typeof reply === 'string' ? [0, reply] : reply;

@@ -1,9 +1,8 @@
 // `TextEncoder` and `TextDecoder`.
 'use strict';
 
-const bytes = binding('bytes');
-const { Buffer } = require('buffer');
-const { coded, invalidType } = require('internal/errors');
+const native = binding('text');
+const { checkType, coded, invalidType } = require('internal/errors');
 
 class TextEncoder {
   get encoding() {
@@ -11,13 +10,13 @@ class TextEncoder {
   }
 
   encode(text = '') {
-    return new Uint8Array(bytes.encode(`${text}`, 0));
+    return native.encodePlain(text);
   }
 
   encodeInto(text, target) {
-    const view = Buffer.from(target.buffer, target.byteOffset, target.byteLength);
-    const written = view.write(text);
-    return { read: view.toString('utf8', 0, written).length, written };
+    if (!(target instanceof Uint8Array)) throw invalidType('dest', 'an instance of Uint8Array', target);
+    const counts = native.encodeInto(checkType(text, 'src', 'string'), target);
+    return { read: counts[0], written: counts[1] };
   }
 }
 
@@ -28,7 +27,7 @@ class TextDecoder {
   #decoder;
 
   constructor(label = 'utf-8', options) {
-    this.#encoding = bytes.encodingName(label);
+    this.#encoding = native.encodingName(label);
     if (!this.#encoding) throw coded(RangeError, 'ERR_ENCODING_NOT_SUPPORTED', `The "${label}" encoding is not supported`);
     this.#fatal = Boolean(options?.fatal);
     this.#ignoreBOM = Boolean(options?.ignoreBOM);
@@ -47,9 +46,14 @@ class TextDecoder {
   }
 
   decode(input = new Uint8Array(), options) {
-    if (typeof input?.byteLength !== 'number') throw invalidType('input', 'an instance of ArrayBuffer or ArrayBufferView', input);
-    const decoder = this.#decoder ?? bytes.createDecoder(this.#encoding, this.#ignoreBOM);
-    const text = bytes.runDecoder(decoder, input, !options?.stream, this.#fatal);
+    if (!ArrayBuffer.isView(input) && typeof input?.byteLength !== 'number') throw invalidType('input', 'an instance of ArrayBuffer or ArrayBufferView', input);
+    const isWhole = this.#decoder === undefined && !options?.stream && this.#encoding === 'utf-8';
+    return (isWhole ? native.decodeWhole(input, this.#ignoreBOM) : undefined) ?? this.#run(input, options);
+  }
+
+  #run(input, options) {
+    const decoder = this.#decoder ?? native.createDecoder(this.#encoding, this.#ignoreBOM);
+    const text = native.runDecoder(decoder, input, !options?.stream, this.#fatal);
     this.#decoder = options?.stream && text !== undefined ? decoder : undefined;
     if (text !== undefined) return text;
     throw coded(TypeError, 'ERR_ENCODING_INVALID_ENCODED_DATA', `The encoded data was not valid for encoding ${this.#encoding}`);

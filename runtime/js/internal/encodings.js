@@ -1,4 +1,4 @@
-// The names of encodings, and the numbers by which `bytes.rs` knows them.
+// The names of encodings, and the numbers by which `codec/mod.rs` knows them.
 'use strict';
 
 const NAMES = ['utf8', 'latin1', 'ascii', 'utf16le', 'hex', 'base64', 'base64url'];
@@ -9,8 +9,11 @@ const find = (name) => numbers.get(name) ?? numbers.get(`${name}`.toLowerCase())
 
 /** No name means UTF-8, and so does `buffer`, which streams give to what has no encoding. */
 function encodingNumber(name) {
-  if (name === undefined || name === 'utf8' || name === 'buffer' || name === null || name === '') return 0;
-  const number = find(name);
+  return name === undefined || name === 'utf8' ? 0 : otherNumber(name);
+}
+
+function otherNumber(name) {
+  const number = name === 'buffer' || name === null || name === '' ? 0 : find(name);
   if (number === undefined) throw require('internal/errors').coded(TypeError, 'ERR_UNKNOWN_ENCODING', `Unknown encoding: ${name}`);
   return number;
 }

@@ -48,15 +48,19 @@ function checkType(value, name, type) {
 }
 
 function checkInteger(value, name, min = Number.MIN_SAFE_INTEGER, max = Number.MAX_SAFE_INTEGER) {
-  checkType(value, name, 'number');
-  if (!Number.isInteger(value)) throw outOfRange(name, 'an integer', value);
-  if (value < min || value > max) throw outOfRange(name, `>= ${min} && <= ${max}`, value);
+  if (typeof value !== 'number' || Math.trunc(value) !== value || value < min || value > max || value === Infinity) throw notInteger(value, name, min, max);
   return value;
 }
 
+function notInteger(value, name, min, max) {
+  if (typeof value !== 'number') return invalidType(name, 'of type number', value);
+  return outOfRange(name, Number.isInteger(value) ? `>= ${min} && <= ${max}` : 'an integer', value);
+}
+
 /** Checks the type of each option that is given. `types` has them by name. Returns the options, or none. */
-function checkOptions(options = {}, types = {}) {
+function checkOptions(options = {}, types = undefined) {
   checkType(options, 'options', 'object');
+  if (types === undefined) return options;
   for (const name of Object.keys(types)) if (options[name] !== undefined) checkType(options[name], `options.${name}`, types[name]);
   return options;
 }

@@ -9,7 +9,8 @@ const { Event, EventTarget, countListeners, defineHandler, listenersOf } = requi
 class MessageEvent extends Event {
   constructor(type, options) {
     super(type, options);
-    Object.assign(this, { data: options?.data === undefined && !Object.hasOwn(options ?? {}, 'data') ? null : options.data, ports: options?.ports ?? [] });
+    this.data = options?.data === undefined && !Object.hasOwn(options ?? {}, 'data') ? null : options.data;
+    this.ports = options?.ports ?? [];
   }
 }
 

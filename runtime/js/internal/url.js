@@ -1,142 +1,41 @@
-// `URL` and `URLSearchParams`.
+// `URL`. It keeps its text and the bounds of its parts, and cuts a part out when it is asked for.
 'use strict';
 
-const formats = binding('formats');
+const native = binding('url');
 const { coded } = require('internal/errors');
+const { URLSearchParams, follow } = require('internal/search-params');
 
-/** As `formats.rs` gives them. */
-const PARTS = ['href', 'origin', 'protocol', 'username', 'password', 'host', 'hostname', 'port', 'pathname', 'search', 'hash'];
-const inspectCustom = Symbol.for('nodejs.util.inspect.custom');
+const PARTS = ['href', 'origin', 'protocol', 'username', 'password', 'host', 'hostname', 'port', 'pathname', 'search', 'searchParams', 'hash'];
 
-const usv = (value) => `${value}`.toWellFormed();
-const encode = (text) => encodeURIComponent(text).replace(/%20|[!'()~]/g, (part) => (part === '%20' ? '+' : `%${part.charCodeAt(0).toString(16).toUpperCase()}`));
+// The places in what `url.rs` gives.
+const HREF = 0;
+const SCHEME_END = 1;
+const HOST_START = 2;
+const HOST_END = 3;
+const PORT_END = 4;
+const PATH_START = 5;
+const PATH_END = 6;
+const QUERY_END = 7;
 
-function parseQuery(text) {
-  const decode = (part = '') => require('querystring').unescape(part.replaceAll('+', ' '));
-  return text.replace(/^\?/, '').split('&').filter(Boolean).map((pair) => pair.split(/=(.*)/s)).map(([name, value]) => [decode(name), decode(value)]);
-}
-
-let follow;
-
-class URLSearchParams {
-  #pairs;
-  #onChange;
-
-  static {
-    follow = (params, search, onChange) => ([params.#pairs, params.#onChange] = [parseQuery(search), onChange]);
-  }
-
-  constructor(init = '') {
-    if (typeof init !== 'object' || init === null) this.#pairs = parseQuery(usv(init));
-    else this.#pairs = Array.from(init[Symbol.iterator] ? init : Object.entries(init), (pair) => Array.from(pair, usv));
-    if (this.#pairs.some((pair) => pair.length !== 2)) throw coded(TypeError, 'ERR_INVALID_TUPLE', 'Each query pair must be an iterable [name, value] tuple');
-  }
-
-  #update(pairs) {
-    this.#pairs = pairs;
-    this.#onChange?.();
-  }
-
-  #test(name, value) {
-    return (pair) => pair[0] === usv(name) && (value === undefined || pair[1] === usv(value));
-  }
-
-  get size() {
-    return this.#pairs.length;
-  }
-
-  append(name, value) {
-    this.#pairs.push([usv(name), usv(value)]);
-    this.#update(this.#pairs);
-  }
-
-  delete(name, value) {
-    this.#update(this.#pairs.filter((pair) => !this.#test(name, value)(pair)));
-  }
-
-  get(name) {
-    return this.#pairs.find(this.#test(name))?.[1] ?? null;
-  }
-
-  getAll(name) {
-    return this.#pairs.filter(this.#test(name)).map((pair) => pair[1]);
-  }
-
-  has(name, value) {
-    return this.#pairs.some(this.#test(name, value));
-  }
-
-  set(name, value) {
-    const first = this.#pairs.find(this.#test(name));
-    if (!first) return this.append(name, value);
-    first[1] = usv(value);
-    return this.#update(this.#pairs.filter((pair) => pair === first || pair[0] !== first[0]));
-  }
-
-  sort() {
-    this.#update(this.#pairs.sort(([a], [b]) => (a > b) - (a < b)));
-  }
-
-  *entries() {
-    for (let index = 0; index < this.#pairs.length; index++) yield [...this.#pairs[index]];
-  }
-
-  keys() {
-    return this.entries().map((pair) => pair[0]);
-  }
-
-  values() {
-    return this.entries().map((pair) => pair[1]);
-  }
-
-  forEach(visit, self) {
-    for (const [name, value] of this) visit.call(self, value, name, this);
-  }
-
-  toString() {
-    return this.#pairs.map((pair) => pair.map(encode).join('=')).join('&');
-  }
-
-  [inspectCustom](_, options, inspect) {
-    const pairs = this.#pairs.map((pair) => pair.map((part) => inspect(part, options)).join(' => '));
-    return `URLSearchParams {${pairs.length > 0 ? ` ${pairs.join(', ')} ` : ''}}`;
-  }
-}
-URLSearchParams.prototype[Symbol.iterator] = URLSearchParams.prototype.entries;
-
-const tryParse = (input, base) => formats.parseUrl(`${input}`, base === undefined ? undefined : `${base}`);
+const tryParse = (input, base) => native.parse(`${input}`, base === undefined ? undefined : `${base}`);
 
 function parse(input, base) {
-  const parts = tryParse(input, base);
-  if (!parts) throw Object.assign(coded(TypeError, 'ERR_INVALID_URL', 'Invalid URL'), { input: `${input}` });
-  return parts;
+  const parsed = tryParse(input, base);
+  if (!parsed) throw Object.assign(coded(TypeError, 'ERR_INVALID_URL', 'Invalid URL'), { input: `${input}` });
+  return parsed;
 }
 
+/** A mark with nothing after it counts as nothing. */
+const marked = (part) => (part.length > 1 ? part : '');
+
 class URL {
-  #parts;
+  #parsed;
   #params;
   /** The parameters have changed. Writing the query after each change would take quadratic time. */
   #isStale = false;
 
   constructor(input, base) {
-    this.#parts = parse(input, base);
-  }
-
-  static {
-    PARTS.forEach((name, index) => Object.defineProperty(this.prototype, name, {
-      enumerable: true,
-      configurable: true,
-      get() {
-        if (this.#isStale) this.#parts = formats.updateUrl(this.#parts[0], 'search', `${this.#params}`);
-        this.#isStale = false;
-        return this.#parts[index];
-      },
-      set: name === 'origin' ? undefined : function (value) {
-        this.#parts = name === 'href' ? parse(value) : formats.updateUrl(this.href, name, `${value}`);
-        this.#isStale = false;
-        if (this.#params) this.#link();
-      },
-    }));
+    this.#parsed = parse(input, base);
   }
 
   static canParse(input, base) {
@@ -147,13 +46,90 @@ class URL {
     return URL.canParse(input, base) ? new URL(input, base) : null;
   }
 
+  #current() {
+    if (this.#isStale) {
+      this.#parsed = native.update(this.#parsed[HREF], 'search', `${this.#params}`);
+      this.#isStale = false;
+    }
+    return this.#parsed;
+  }
+
+  /** For the parts before the query, which the parameters leave alone. */
+  #between(start, end) {
+    const parsed = this.#parsed;
+    return parsed[HREF].slice(parsed[start], parsed[end]);
+  }
+
+  #credentials() {
+    return this.#between(SCHEME_END, HOST_START).slice('//'.length, -'@'.length).split(':');
+  }
+
   #link() {
     follow((this.#params ??= new URLSearchParams()), this.search, () => (this.#isStale = true));
     return this.#params;
   }
 
+  get href() {
+    return this.#current()[HREF];
+  }
+
+  get origin() {
+    const { protocol } = this;
+    return protocol === 'https:' || protocol === 'http:' ? `${protocol}//${this.host}` : native.originOf(this.#parsed[HREF]);
+  }
+
+  get protocol() {
+    return this.#parsed[HREF].slice(0, this.#parsed[SCHEME_END]);
+  }
+
+  get username() {
+    return this.#credentials()[0];
+  }
+
+  get password() {
+    return this.#credentials()[1] ?? '';
+  }
+
+  get host() {
+    return this.#between(HOST_START, PORT_END);
+  }
+
+  get hostname() {
+    return this.#between(HOST_START, HOST_END);
+  }
+
+  get port() {
+    return this.#between(HOST_END, PORT_END).slice(':'.length);
+  }
+
+  get pathname() {
+    return this.#between(PATH_START, PATH_END);
+  }
+
+  get search() {
+    const parsed = this.#current();
+    return marked(parsed[HREF].slice(parsed[PATH_END], parsed[QUERY_END]));
+  }
+
   get searchParams() {
     return this.#params ?? this.#link();
+  }
+
+  get hash() {
+    return marked(this.#parsed[HREF].slice(this.#parsed[QUERY_END]));
+  }
+
+  static {
+    for (const name of PARTS) {
+      const changesQuery = name === 'href' || name === 'search';
+      function set(value) {
+        const text = `${value}`;
+        this.#parsed = name === 'href' ? parse(text) : native.update(this.#current()[HREF], name, text);
+        this.#isStale = false;
+        if (changesQuery && this.#params) this.#link();
+      }
+      Object.defineProperty(this.prototype, name, { enumerable: true, set: name === 'origin' || name === 'searchParams' ? undefined : set });
+    }
   }
 
   toString() {
@@ -164,12 +140,10 @@ class URL {
     return this.href;
   }
 
-  [inspectCustom](_, options, inspect) {
-    const names = PARTS.toSpliced(-1, 0, 'searchParams');
-    return `URL ${inspect(Object.fromEntries(names.map((name) => [name, this[name]])), options)}`;
+  [Symbol.for('nodejs.util.inspect.custom')](_, options, inspect) {
+    return `URL ${inspect(Object.fromEntries(PARTS.map((name) => [name, this[name]])), options)}`;
   }
 }
-
-for (const Class of [URL, URLSearchParams]) Object.defineProperty(Class.prototype, Symbol.toStringTag, { value: Class.name, configurable: true });
+Object.defineProperty(URL.prototype, Symbol.toStringTag, { value: 'URL', configurable: true });
 
 module.exports = { URL, URLSearchParams };

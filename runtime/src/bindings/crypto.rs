@@ -1,15 +1,16 @@
 //! Hashes, HMAC, PBKDF2 and random bytes.
 
 use std::cell::RefCell;
-use std::io;
 
+use hex_simd::{AsOut, AsciiCase};
 use hmac::digest::core_api::BlockSizeUser;
 use hmac::digest::{Digest, KeyInit};
 use hmac::{Mac, SimpleHmac};
-use upshift_vm::{Args, JsResult, Member, Value, Vm};
+use upshift_vm::{Args, JsResult, JsString, Member, Value, Vm};
 
-use super::bytes::{Encoding, buffer, encoded, view};
-use super::{handle, state_of, strings, text};
+use super::bytes::{buffer, change, encoded, size, view};
+use super::{handle, state_of, strings, utf8};
+use crate::codec::Encoding;
 use crate::pool::{Data, perform};
 
 pub static MEMBERS: &[Member] = &[
@@ -27,20 +28,50 @@ pub static MEMBERS: &[Member] = &[
     Member::method("copy", 1, |vm, args| {
         Ok(handle(vm, RefCell::new(state_of::<State>(vm, args.get(0))?.0.borrow().fork())))
     }),
-    Member::method("digest", 1, |vm, args| buffer(vm, &state_of::<State>(vm, args.get(0))?.0.borrow().result())),
+    Member::method("digest", 2, |vm, args| {
+        shown(vm, &state_of::<State>(vm, args.get(0))?.0.borrow().result(), args.get(1))
+    }),
+    Member::method("hash", 3, |vm, args| {
+        let mut hash = (algorithm(vm, args.get(0))?.start)(None);
+        hash.add(&encoded(vm, args.get(1), Encoding::Utf8)?);
+        shown(vm, &hash.result(), args.get(2))
+    }),
     Member::method("pbkdf2", 6, derive_key),
     Member::method("random", 2, |vm, args| {
         let mut bytes = vec![0; args.get(1).to_uint32(vm)? as usize];
         perform(vm, args.get(0), ("getrandom", Vec::new()), move || {
-            getrandom::fill(&mut bytes)
-                .map(|()| Data::Buffer(bytes))
-                .map_err(|error| io::Error::other(error.to_string()))
+            rand::fill(&mut bytes[..]);
+            Ok(Data::Buffer(bytes))
         })
     }),
+    Member::method("randomFill", 1, |vm, args| change(vm, args.get(0), rand::fill).map(|()| args.get(0))),
+    Member::method("randomBelow", 1, |_, args| Ok(rand::random_range(0..size(args.get(0)).max(1)).into())),
+    Member::method("randomUuid", 0, random_uuid),
     Member::method("equalInConstantTime", 2, |vm, args| {
         Ok(bool::from(subtle::ConstantTimeEq::ct_eq(&*view(vm, args.get(0))?, &view(vm, args.get(1))?)).into())
     }),
 ];
+
+/// A Buffer, or with the number of an encoding a string.
+fn shown(vm: &Vm, bytes: &[u8], encoding: Value) -> JsResult {
+    if encoding.is_undefined() { buffer(vm, bytes) } else { Encoding::of(encoding).decode(vm, bytes) }
+}
+
+/// Of version 4, in RFC 9562.
+fn random_uuid(vm: &Vm, _: &Args<'_>) -> JsResult {
+    let mut bytes: [u8; 16] = rand::random();
+    bytes[6] = bytes[6] & 0x0f | 0x40;
+    bytes[8] = bytes[8] & 0x3f | 0x80;
+    let mut digits = [0; 32];
+    _ = hex_simd::encode(&bytes, digits.as_mut_slice().as_out(), AsciiCase::Lower);
+    let uuid = JsString::latin1_with(vm, 36, |text| {
+        text.fill(b'-');
+        for (dashes, group) in [0..8, 8..12, 12..16, 16..20, 20..32].into_iter().enumerate() {
+            text[group.start + dashes..group.end + dashes].copy_from_slice(&digits[group]);
+        }
+    });
+    Ok(uuid.into())
+}
 
 /// A hash or an HMAC that is under way.
 trait Running {
@@ -111,7 +142,7 @@ algorithms! {
 }
 
 fn algorithm(vm: &Vm, name: Value) -> JsResult<&'static Algorithm> {
-    let name = text(vm, name)?;
+    let name = utf8(name.to_js_string(vm)?.text(vm));
     let found = ALGORITHMS.iter().find(|algorithm| algorithm.name == name);
     found.ok_or_else(|| vm.error(format_args!("Digest method not supported: {name}")))
 }

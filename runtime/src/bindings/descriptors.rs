@@ -17,9 +17,10 @@ use rustix::net::{self, RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillary
 use rustix::termios::{self, OptionalActions, OutputModes, Termios};
 use upshift_vm::{Args, JsResult, Member, Value, Vm, trace_fields};
 
-use super::bytes::{Encoding, buffer, encoded, view};
+use super::bytes::{buffer, encoded, view};
 use super::error::number_of;
 use super::{array, handle, items, state_of};
+use crate::codec::Encoding;
 use crate::inherited;
 use crate::scheduler::{Scheduler, Task};
 

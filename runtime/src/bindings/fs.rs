@@ -15,9 +15,10 @@ use std::time::UNIX_EPOCH;
 use rustix::fs::{self as system, Access, AtFlags, CWD, Mode, OFlags, Timespec, Timestamps, inotify};
 use upshift_vm::{Args, JsResult, Member, Value, Vm};
 
-use super::bytes::{Encoding, encoded};
+use super::bytes::encoded;
 use super::descriptors::{self, with};
-use super::error::OrThrow;
+use super::error::{OrThrow, number_of};
+use crate::codec::Encoding;
 use crate::pool::{Data, perform};
 
 /// How an argument becomes something that another thread can have.
@@ -124,6 +125,9 @@ macro_rules! calls {
                 let syscall = [$($syscall,)? $name][0];
                 perform(vm, args.get(0), (syscall, paths), move || $work.map(Data::from).map_err(io::Error::from))
             }),)*
+            Member::method("failToRead", 1, |vm, args| {
+                Err(io::Error::from_raw_os_error(args.get(0).to_int32(vm)?)).or_throw(vm, "read")
+            }),
             Member::method("createWatcher", 0, |vm, _| {
                 let flags = inotify::CreateFlags::CLOEXEC | inotify::CreateFlags::NONBLOCK;
                 Ok(descriptors::adopt(vm, inotify::init(flags).map_err(io::Error::from).or_throw(vm, "watch")?))
@@ -145,10 +149,11 @@ calls! {
     // SAFETY: the program asks for it.
     "close"(file: Open) => if unsafe { libc::close(file.as_raw_fd()) } == 0 { Ok(()) } else { Err(io::Error::last_os_error()) };
     "read"(file: Open, length: u32, position: f64) => read(&file, length as usize, position);
-    "readAll" as "read"(file: Open, as_text: bool) => {
-        let mut contents = Vec::new();
-        (&*file).read_to_end(&mut contents).map(|_| if as_text { Data::Text(contents) } else { Data::Buffer(contents) })
-    };
+    "readAll" as "read"(file: Open, as_text: bool) => read_all(&file, as_text);
+    // One job for three calls. It gives the number of an error that is not the opening's.
+    "readPath" as "open"(path: PathBuf, as_text: bool) => File::open(path).map(|file| {
+        read_all(&file, as_text).unwrap_or_else(|error| Data::Number(number_of(&error).into()))
+    });
     "write"(file: Open, bytes: Vec<u8>, position: f64) => if position < 0.0 { (&*file).write(&bytes) } else { file.write_at(&bytes, position as u64) };
     "writeAll" as "write"(file: Open, bytes: Vec<u8>) => (&*file).write_all(&bytes);
     "stat"(path: PathBuf, is_exact: bool, may_be_absent: bool) => unless_absent(fs::metadata(path), is_exact, may_be_absent);
@@ -159,6 +164,7 @@ calls! {
         Data::List(counts.map(|each| count(each, is_exact)).into())
     });
     "access"(path: PathBuf, mode: u32) => system::access(&path, Access::from_bits_retain(mode));
+    "exists" as "access"(path: PathBuf) => io::Result::Ok(system::access(&path, Access::EXISTS).map_or(0, |()| 1usize));
     "scandir"(path: PathBuf, as_bytes: bool) => list(path, as_bytes);
     "mkdir"(path: PathBuf, mode: u32) => fs::DirBuilder::new().mode(mode).create(path);
     "mkdtemp"(template: PathBuf, as_bytes: bool) => {
@@ -197,6 +203,16 @@ fn read(mut file: &File, length: usize, position: f64) -> io::Result<Data> {
     let count = if position < 0.0 { file.read(&mut bytes) } else { file.read_at(&mut bytes, position as u64) }?;
     bytes.truncate(count);
     Ok(Data::Buffer(bytes))
+}
+
+fn read_all(mut file: &File, as_text: bool) -> io::Result<Data> {
+    /// Most files are smaller, and are read without asking for their size.
+    const FIRST_READ: u64 = 32 << 10;
+    let mut contents = Vec::with_capacity(FIRST_READ as usize);
+    if file.take(FIRST_READ).read_to_end(&mut contents)? as u64 == FIRST_READ {
+        file.read_to_end(&mut contents)?;
+    }
+    Ok(if as_text { Data::Text(contents) } else { Data::Buffer(contents) })
 }
 
 fn unless_absent(result: io::Result<Metadata>, is_exact: bool, may_be_absent: bool) -> io::Result<Data> {

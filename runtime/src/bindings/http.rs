@@ -9,7 +9,8 @@ use httparse::{Header, Status};
 use upshift_vm::{Args, JsResult, List, Member, Value, Vm};
 
 use super::array;
-use super::bytes::{latin1, view};
+use super::bytes::view;
+use crate::codec::Encoding;
 
 pub static MEMBERS: &[Member] = &[Member::method("parseHead", 4, parse_head)];
 
@@ -111,14 +112,14 @@ fn describe(vm: &Vm, start: usize, head: &Head<'_>, framing: &Framing) -> JsResu
     let mut headers = List::<Value>::new(vm);
     for header in head.headers {
         headers.push(vm, vm.intern(header.name).into());
-        let value = latin1(vm, header.value)?;
+        let value = Encoding::Latin1.decode(vm, header.value)?;
         headers.push(vm, value);
     }
     let fields = [
         (start + head.size).into(),
         Value::int(head.minor.into()),
         head.method.map_or(Value::int(head.status.into()), |method| vm.intern(method).into()),
-        latin1(vm, head.text)?,
+        Encoding::Latin1.decode(vm, head.text)?,
         framing.length.map_or(Value::UNDEFINED, |length| (length as usize).into()),
         Value::int(framing.marks.bits().into()),
         array(vm, &headers),

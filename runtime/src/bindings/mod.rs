@@ -8,6 +8,7 @@ mod context;
 mod crypto;
 pub mod descriptors;
 mod dns;
+mod equality;
 pub mod error;
 mod formats;
 mod fs;
@@ -18,16 +19,20 @@ pub mod process;
 pub mod script;
 mod system;
 pub mod tasks;
+mod text;
 mod tls;
+mod url;
 mod values;
 mod zlib;
 
 use std::borrow::Cow;
 
 use upshift_vm::{
-    Args, Attributes, Collection, Gc, Instance, Intrinsic, JsArray, JsResult, JsString, List, Member, Object, Text,
-    Trace, Tracer, Value, Vm,
+    Args, Attributes, Collection, Gc, Instance, Intrinsic, JsArray, JsResult, List, Member, Object, Text, Trace,
+    Tracer, Value, Vm,
 };
+
+use crate::codec::Encoding;
 
 static TABLES: &[(&str, &[Member])] = &[
     ("bytes", bytes::MEMBERS),
@@ -45,7 +50,9 @@ static TABLES: &[(&str, &[Member])] = &[
     ("process", process::MEMBERS),
     ("script", script::MEMBERS),
     ("system", system::MEMBERS),
+    ("text", text::MEMBERS),
     ("tls", tls::MEMBERS),
+    ("url", url::MEMBERS),
     ("values", values::MEMBERS),
     ("worker", crate::worker::MEMBERS),
     ("zlib", zlib::MEMBERS),
@@ -106,23 +113,21 @@ pub fn text(vm: &Vm, value: Value) -> JsResult<String> {
 
 pub fn utf8(text: Text<'_>) -> Cow<'_, str> {
     match text {
-        Text::Latin1(units) if units.is_ascii() => String::from_utf8_lossy(units),
-        Text::Latin1(units) => units.iter().copied().map(char::from).collect(),
-        Text::Utf16(units) => String::from_utf16_lossy(units).into(),
+        // SAFETY: ASCII is UTF-8.
+        Text::Latin1(units) if units.is_ascii() => unsafe { str::from_utf8_unchecked(units) }.into(),
+        // SAFETY: the encoder makes nothing but UTF-8.
+        _ => unsafe { String::from_utf8_unchecked(Encoding::Utf8.to_vec(text)) }.into(),
     }
 }
 
 /// A bad byte becomes U+FFFD.
 pub fn decode_utf8(vm: &Vm, bytes: &[u8]) -> JsResult {
-    if bytes.is_ascii() { bytes::latin1(vm, bytes) } else { string(vm, &String::from_utf8_lossy(bytes)) }
+    Encoding::Utf8.decode(vm, bytes)
 }
 
 /// A string whose length a program has chosen.
 pub fn string(vm: &Vm, text: &str) -> JsResult {
-    if text.len() > JsString::MAX_LENGTH && text.encode_utf16().count() > JsString::MAX_LENGTH {
-        return Err(vm.string_too_long());
-    }
-    Ok(vm.string(text).into())
+    decode_utf8(vm, text.as_bytes())
 }
 
 pub fn gc(vm: &Vm, _: &Args<'_>) -> JsResult {

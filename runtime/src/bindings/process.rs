@@ -11,9 +11,10 @@ use upshift_vm::events::{Event, EventKind};
 use upshift_vm::typed_array::Block;
 use upshift_vm::{Args, JsResult, Member, Value, Vm, trace_fields};
 
-use super::bytes::{Encoding, encoded};
+use super::bytes::encoded;
 use super::error::OrThrow;
 use super::{array, descriptors, record, string, strings, text};
+use crate::codec::Encoding;
 use crate::output::Stream;
 use crate::{library, node, worker};
 

@@ -5,22 +5,30 @@ use upshift_builtins::collections::{MapTable, SetTable, copy_iterator};
 use upshift_builtins::date::Date;
 use upshift_builtins::regexp::RegExp;
 use upshift_vm::typed_array::DataView;
-use upshift_vm::{Args, Gc, JsArray, JsResult, Kind, List, Member, Name, Object, Value, Vm};
+use upshift_vm::{Args, Gc, JsArray, JsResult, Kind, List, Member, Name, Object, Text, Value, Vm};
 
-use super::{array, text};
+use super::{array, utf8};
 
 pub static MEMBERS: &[Member] = &[
     Member::method("brandOf", 1, brand_of),
+    Member::method("comparePlain", 2, super::equality::compare_plain),
     Member::method("copyIterator", 1, |vm, args| {
         Ok(copy_iterator(vm, args.get(0)).map_or(Value::UNDEFINED, |(copy, pairs)| array(vm, &[copy, pairs.into()])))
     }),
     Member::method("indexlessKeys", 1, indexless_keys),
+    Member::method("isArrayBuffer", 1, |_, args| Ok(args.get(0).as_array_buffer().is_some().into())),
+    Member::method("isPlainArray", 1, is_plain_array),
     Member::method("promiseState", 1, promise_state),
     Member::method("proxyParts", 1, |vm, args| {
         let slots = args.get(0).as_object().and_then(|object| object.proxy_slots());
         Ok(slots.map_or(Value::UNDEFINED, |slots| array(vm, &slots.values()[..2])))
     }),
-    Member::method("textWidth", 1, |vm, args| Ok(text(vm, args.get(0))?.width().into())),
+    Member::method("textWidth", 1, |vm, args| {
+        Ok(match args.get(0).to_js_string(vm)?.text(vm) {
+            Text::Latin1(units) if units.iter().all(|unit| (b' '..=b'~').contains(unit)) => units.len().into(),
+            text => utf8(text).width().into(),
+        })
+    }),
     Member::method("unwrap", 1, |_, args| Ok(args.get(0).unwrapped())),
 ];
 
@@ -70,8 +78,27 @@ fn instance_brand(object: Gc<Object>) -> Option<&'static str> {
     tests.into_iter().find_map(|(brand, holds)| holds.then_some(brand))
 }
 
+/// Whether it surely has all its elements, and no other property.
+fn is_plain_array(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let is_plain = |array: Gc<JsArray>| {
+        let shape = array.object().shape(vm);
+        let is_whole = array.dense().is_some_and(|elements| !elements.iter().any(|element| element.is_hole()));
+        is_whole && !shape.is_dictionary() && shape.field_count() == 0
+    };
+    Ok(args.get(0).as_array().is_some_and(is_plain).into())
+}
+
 fn indexless_keys(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let keys = args.get(0).to_object(vm)?.own_keys(vm)?;
+    let object = args.get(0).to_object(vm)?;
+    let shape = object.shape(vm);
+    if (object.kind() == Kind::Array || object.kind().is_typed_array())
+        && !shape.is_dictionary()
+        && shape.field_count() == 0
+    {
+        let length = [vm.name(Name::length).to_value(vm)];
+        return Ok(array(vm, if object.kind() == Kind::Array { &length } else { &[] }));
+    }
+    let keys = object.own_keys(vm)?;
     let named = keys.iter().filter(|key| key.as_index().is_none()).map(|key| key.to_value(vm));
     Ok(JsArray::from_values(vm, &List::<Value>::collect(vm, named)).into())
 }

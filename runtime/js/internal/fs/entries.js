@@ -14,31 +14,48 @@ const type = Symbol('type');
 
 // Not a class, since `graceful-fs` and the like call it.
 function Stats(dev, mode, nlink, uid, gid, rdev, blksize, ino, size, blocks, atimeMs, mtimeMs, ctimeMs, birthtimeMs) {
-  Object.assign(this, { dev, mode, nlink, uid, gid, rdev, blksize, ino, size, blocks, atimeMs, mtimeMs, ctimeMs, birthtimeMs });
+  this.dev = dev;
+  this.mode = mode;
+  this.nlink = nlink;
+  this.uid = uid;
+  this.gid = gid;
+  this.rdev = rdev;
+  this.blksize = blksize;
+  this.ino = ino;
+  this.size = size;
+  this.blocks = blocks;
+  this.atimeMs = atimeMs;
+  this.mtimeMs = mtimeMs;
+  this.ctimeMs = ctimeMs;
+  this.birthtimeMs = birthtimeMs;
 }
 
 class Dirent {
   constructor(name, bits, parentPath) {
-    Object.assign(this, { name, parentPath, [type]: bits });
+    this.name = name;
+    this.parentPath = parentPath;
+    this[type] = bits;
   }
 }
 
 for (const [method, name] of Object.entries(TYPES)) {
+  const { S_IFMT, [name]: bits } = constants;
   Stats.prototype[method] = function () {
-    return (Number(this.mode) & constants.S_IFMT) === constants[name];
+    return (Number(this.mode) & S_IFMT) === bits;
   };
   Dirent.prototype[method] = function () {
-    return this[type] === constants[name];
+    return this[type] === bits;
   };
 }
 
 for (const name of TIMES) {
+  const inMilliseconds = `${name}Ms`;
   const settle = (stats, value) => Object.defineProperty(stats, name, { value, writable: true, enumerable: true, configurable: true })[name];
   Object.defineProperty(Stats.prototype, name, {
     enumerable: true,
     configurable: true,
     get() {
-      return settle(this, new Date(Math.round(Number(this[`${name}Ms`]))));
+      return settle(this, new Date(Math.round(Number(this[inMilliseconds]))));
     },
     set(value) {
       settle(this, value);

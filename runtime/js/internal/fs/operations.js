@@ -25,8 +25,14 @@ const toId = (id) => checkInteger(id, 'uid', -1, 2 ** 32 - 1);
 const toCopyMode = (mode) => checkInteger(mode ?? 0, 'mode', 0, 7);
 const toPosition = (at) => (at == null ? OWN_POSITION : checkInteger(typeof at === 'bigint' ? Number(at) : at, 'position', -1));
 
+const knownFlags = new Map();
+
 function toFlags(flags) {
   if (typeof flags === 'number') return flags;
+  return knownFlags.get(flags) ?? knownFlags.getOrInsert(`${flags}`, parseFlags(flags));
+}
+
+function parseFlags(flags) {
   const { 1: letter } = /^(?:s(?=[ra])|x(?=[wa]))?([rwa])(?:(?<=[ra])s|(?<=[wa])x)?\+?$/.exec(flags) ?? [];
   if (!letter) throw invalidValue('flags', flags);
   const access = flags.includes('+') ? O_RDWR : letter === 'r' ? O_RDONLY : O_WRONLY;
@@ -61,7 +67,7 @@ function toRange(buffer, offset, length, position) {
   if (typeof offset === 'object' && offset !== null) ({ offset, length, position } = offset);
   const start = checkInteger(offset ?? 0, 'offset', 0, bytes.length);
   if (length > bytes.length - start || length < 0) throw outOfRange('length', length < 0 ? '>= 0' : `<= ${bytes.length - start}`, length);
-  return [bytes.subarray(start, length == null ? undefined : start + length), toPosition(position)];
+  return [start === 0 && (length == null || length === bytes.length) ? bytes : bytes.subarray(start, length == null ? undefined : start + length), toPosition(position)];
 }
 
 /** The bytes of a name, as the program wants them. */
@@ -193,7 +199,9 @@ const operations = {
     const settings = toOptions(options);
     const encoding = settings.encoding === 'buffer' ? undefined : settings.encoding;
     const isUtf8 = Boolean(encoding) && isText(encoding) && settings.buffer === undefined;
-    let contents = yield* opened(file, settings, 'r', plain('readAll', toFd, () => isUtf8));
+    const isOneJob = typeof file === 'string' && (settings.flag ?? 'r') === 'r' && !settings.signal;
+    let contents = isOneJob ? yield ['readPath', toPath(file), isUtf8] : yield* opened(file, settings, 'r', plain('readAll', toFd, () => isUtf8));
+    if (typeof contents === 'number') native.failToRead(contents);
     if (settings.signal?.aborted) throw new AbortError(settings.signal);
     if (settings.buffer !== undefined) contents = intoBuffer(contents, settings.buffer);
     return encoding && !isUtf8 ? contents.toString(encoding) : contents;
@@ -229,11 +237,13 @@ const operations = {
 };
 
 /** Besides the binding's calls, an operation may yield `['await', value]` and `['sleep', milliseconds]`. */
-function perform(callback, [name, ...args]) {
-  if (name === 'sleep') return callback ? require('timers').setTimeout(callback, args[0]) : binding('descriptors').wait([], [], args[0]);
-  if (name !== 'await') return native[name](callback, ...args);
-  if (callback) Promise.resolve(args[0]).then((value) => nextTick(callback, null, value), (error) => nextTick(callback, error));
-  return args[0];
+function perform(callback, call) {
+  // No call has more than three arguments.
+  const { 0: name, 1: first, 2: second, 3: third } = call;
+  if (name === 'sleep') return callback ? require('timers').setTimeout(callback, first) : binding('descriptors').wait([], [], first);
+  if (name !== 'await') return native[name](callback, first, second, third);
+  if (callback) Promise.resolve(first).then((value) => nextTick(callback, null, value), (error) => nextTick(callback, error));
+  return first;
 }
 
 function runNow(operation) {

@@ -124,7 +124,7 @@ function send(socket, pieces, callback) {
   if (typeof result === 'number') return callback();
   const rest = [];
   for (let index = 0, sent = result[0]; index < pieces.length; index += 2) {
-    const bytes = typeof pieces[index] === 'string' ? binding('bytes').encode(pieces[index], pieces[index + 1]) : pieces[index];
+    const bytes = typeof pieces[index] === 'string' ? binding('text').encode(pieces[index], pieces[index + 1]) : pieces[index];
     if (sent < bytes.length) rest.push(bytes.subarray(sent), 0);
     sent = Math.max(0, sent - bytes.length);
   }

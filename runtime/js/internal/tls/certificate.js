@@ -103,7 +103,7 @@ function findMismatch(host, { subjectaltname = '', subject }) {
     return addresses.includes(canonical(host)) ? undefined : `IP: ${host} is not in the cert's list: ${addresses.join(', ')}`;
   }
   // The system looks a name up in this form, in which other characters than the dot may part labels.
-  const labels = labelsOf(/[^ -~]/.test(host) ? binding('formats').domainToAscii(host) : host);
+  const labels = labelsOf(/[^ -~]/.test(host) ? binding('url').domainToAscii(host) : host);
   const isNamed = (names) => names.some((name) => matches(labels, name));
   if (valuesOf('DNS').length > 0) return isNamed(valuesOf('DNS')) ? undefined : `Host: ${host}. is not in the cert's altnames: ${subjectaltname}`;
   if (subject?.CN) return isNamed([subject.CN].flat()) ? undefined : `Host: ${host}. is not cert's CN: ${subject.CN}`;
