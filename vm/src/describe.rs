@@ -19,11 +19,7 @@ impl Value {
         } else if let Some(symbol) = self.as_symbol() {
             symbol.to_string()
         } else if let Some(bigint) = self.as_bigint() {
-            if bigint.value().bits() > 4 * MAX_QUOTED as u64 {
-                "a BigInt".into()
-            } else {
-                format!("{}n", bigint.value())
-            }
+            if bigint.bits() > 4 * MAX_QUOTED as u64 { "a BigInt".into() } else { format!("{}n", *bigint) }
         } else if let Some(function) = self.as_function() {
             format!("function {}()", function.data().name())
         } else {

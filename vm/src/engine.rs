@@ -13,6 +13,7 @@ use crate::string::Strings;
 use crate::{Entry, Frame, FunctionData, FunctionId, JsResult, LazyWatch, Library, Object, PropertyKey, Realm, Value};
 use std::any::{Any, TypeId};
 use std::cell::{Cell, OnceCell, RefCell};
+use std::hash::BuildHasher;
 use std::mem::offset_of;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -118,6 +119,11 @@ pub struct Vm {
     identity_hashes: Cell<u32>,
     function_ids: Cell<u32>,
     states: RefCell<Vec<(TypeId, Box<dyn State>)>>,
+    /// Some of them, by the hash of their type.
+    recent_states: [Cell<Option<(TypeId, *const ())>>; 128],
+    pub(crate) fresh_views: crate::typed_array::FreshViews,
+    /// Counts the changes of the local time zone, from 1.
+    pub zone_version: Cell<u32>,
     pub library: &'static Library,
     host: Box<dyn Host>,
     pub flags: Flags,
@@ -189,6 +195,9 @@ impl Vm {
             identity_hashes: Cell::new(0),
             function_ids: Cell::new(0),
             states: RefCell::default(),
+            recent_states: [const { Cell::new(None) }; _],
+            fresh_views: Default::default(),
+            zone_version: Cell::new(1),
             library,
             host,
             flags,
@@ -227,6 +236,19 @@ impl Vm {
     /// This engine's `T`, made on first use. It is a root, so its fields need no barrier.
     #[inline]
     pub fn state<T: Trace + Default + 'static>(&self) -> &T {
+        let hash = rustc_hash::FxBuildHasher.hash_one(TypeId::of::<T>());
+        let recent = &self.recent_states[hash as usize % self.recent_states.len()];
+        if let Some((_, state)) = recent.get().filter(|recent| recent.0 == TypeId::of::<T>()) {
+            // SAFETY: it is what `find_state` gave for this type.
+            return unsafe { &*state.cast() };
+        }
+        let state = self.find_state::<T>();
+        recent.set(Some((TypeId::of::<T>(), std::ptr::from_ref(state).cast())));
+        state
+    }
+
+    #[cold]
+    fn find_state<T: Trace + Default + 'static>(&self) -> &T {
         let find = || {
             let states = self.states.borrow();
             states.iter().find(|state| state.0 == TypeId::of::<T>()).map(|state| (&raw const *state.1).cast::<T>())

@@ -21,6 +21,7 @@
 mod bigint;
 mod code;
 pub mod collection;
+mod date;
 mod describe;
 mod engine;
 mod errors;
@@ -49,6 +50,7 @@ mod watch;
 
 pub use bigint::BigInt;
 pub use code::{Code, Deopt, Idle, InlinedPosition};
+pub use date::Date;
 pub use engine::{Host, Interpreter, ModuleSource, Vm};
 pub use frame::{Frame, StackFrame};
 pub use function::*;

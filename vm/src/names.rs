@@ -24,7 +24,7 @@ names! {
     deleteProperty done dotAll enumerable errors exec exports r#false flags function get getOwnPropertyDescriptor
     getPrototypeOf global groups has hasIndices ignoreCase index indices input isExtensible join keys lastIndex length
     message multiline name next null number object ownKeys preventExtensions promise prototype raw reason reject
-    resolve r#return set setPrototypeOf size source stack stackTraceLimit status sticky string symbol then throw toJSON
+    resolve r#return set setPrototypeOf size source stack stackTraceLimit status sticky string symbol then throw toISOString toJSON
     toString r#true undefined unicode unicodeSets value valueOf writable;
     symbols:
     SymbolAsyncDispose "Symbol.asyncDispose"

@@ -35,19 +35,111 @@ pub fn is_whitespace(unit: u16) -> bool {
     )
 }
 
+/// Without the white space at its ends.
+#[inline]
+pub fn trim<Unit: Copy + Into<u16>>(units: &[Unit]) -> &[Unit] {
+    let is_text = |&unit: &Unit| !is_whitespace(unit.into());
+    let rest = &units[units.iter().position(is_text).unwrap_or(units.len())..];
+    &rest[..rest.iter().rposition(is_text).map_or(0, |last| last + 1)]
+}
+
+/// A byte for each unit. What is not Latin-1 becomes a byte that is no part of any number.
+pub fn to_bytes<Unit: Copy + Into<u16>>(units: &[Unit]) -> smallvec::SmallVec<[u8; 32]> {
+    units.iter().map(|&unit| u8::try_from(unit.into()).unwrap_or(u8::MAX)).collect()
+}
+
+pub const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
+
+/// In any radix. What is no digit has a value above all radices.
+#[inline(always)]
+pub fn digit_value(digit: u8) -> u8 {
+    static VALUES: [u8; 256] = {
+        let mut values = [u8::MAX; 256];
+        let mut value = 0;
+        while value < DIGITS.len() {
+            values[DIGITS[value] as usize] = value as u8;
+            values[DIGITS[value].to_ascii_uppercase() as usize] = value as u8;
+            value += 1;
+        }
+        values
+    };
+    VALUES[usize::from(digit)]
+}
+
+/// Writes the digits of `value`, at least one, at the end of `text`. Returns where they start.
+#[inline(always)]
+pub fn write_digits(text: &mut [u8], mut value: u64, radix: u64) -> usize {
+    let mut start = text.len();
+    // Two at a time, which halves the chain of divisions.
+    while radix == 10 && value >= 100 {
+        let pair = (value % 100) as u8;
+        value /= 100;
+        start -= 2;
+        text[start..start + 2].copy_from_slice(&[b'0' + pair / 10, b'0' + pair % 10]);
+    }
+    loop {
+        start -= 1;
+        text[start] = DIGITS[(value % radix) as usize];
+        value /= radix;
+        if value == 0 {
+            return start;
+        }
+    }
+}
+
+/// Likewise, for a radix that is no constant. The usual ones then still need no division.
+#[inline]
+pub fn write_in_radix(text: &mut [u8], value: u64, radix: u8) -> usize {
+    match radix {
+        2 => write_digits(text, value, 2),
+        10 => write_digits(text, value, 10),
+        16 => write_digits(text, value, 16),
+        _ => write_digits(text, value, radix.into()),
+    }
+}
+
 /// StringToNumber, on Latin-1 or UTF-16 code units.
 pub fn parse<Unit: Copy + Into<u16>>(units: &[Unit]) -> f64 {
-    let is_text = |&unit: &Unit| !is_whitespace(unit.into());
-    let (Some(first), Some(last)) = (units.iter().position(is_text), units.iter().rposition(is_text)) else {
-        return 0.0;
+    parse_latin1(&to_bytes(trim(units)))
+}
+
+#[inline]
+pub fn parse_latin1(text: &[u8]) -> f64 {
+    match parse_short_decimal(text) {
+        Some((number, [])) => number,
+        _ => parse_literal(trim(text)).unwrap_or(f64::NAN),
+    }
+}
+
+/// Digits with perhaps a minus and a point, and what follows them. `None` unless they are so few that both they and
+/// their power of ten are exact as doubles, and one division rounds them correctly.
+#[inline(always)]
+pub fn parse_short_decimal(text: &[u8]) -> Option<(f64, &[u8])> {
+    const POWERS: [f64; 19] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18];
+    let mut value = 0i64;
+    let mut read = |text: &mut &[u8]| {
+        let before = text.len();
+        while let [digit @ b'0'..=b'9', rest @ ..] = *text {
+            value = value.wrapping_mul(10).wrapping_add((digit - b'0').into());
+            *text = rest;
+        }
+        before - text.len()
     };
-    let bytes: Option<smallvec::SmallVec<[u8; 32]>> =
-        units[first..=last].iter().map(|&unit| u8::try_from(unit.into()).ok()).collect();
-    bytes.and_then(|bytes| parse_literal(&bytes)).unwrap_or(f64::NAN)
+    let (sign, mut rest) = text.strip_prefix(b"-").map_or((1.0, text), |rest| (-1.0, rest));
+    let whole = read(&mut rest);
+    let mut decimals = 0;
+    if let Some(fraction) = rest.strip_prefix(b".") {
+        rest = fraction;
+        decimals = read(&mut rest);
+    }
+    let is_exact = (1..POWERS.len()).contains(&(whole + decimals)) && value <= 1 << 53;
+    is_exact.then(|| (if decimals == 0 { sign * value as f64 } else { sign * value as f64 / POWERS[decimals] }, rest))
 }
 
 fn parse_literal(text: &[u8]) -> Option<f64> {
     match text {
+        [] => Some(0.0),
         [b'0', b'x' | b'X', digits @ ..] => parse_binary_radix(digits, 16),
         [b'0', b'o' | b'O', digits @ ..] => parse_binary_radix(digits, 8),
         [b'0', b'b' | b'B', digits @ ..] => parse_binary_radix(digits, 2),
@@ -66,7 +158,7 @@ pub fn parse_binary_radix(digits: &[u8], radix: u32) -> Option<f64> {
     let mut mantissa = 0u64;
     let mut exponent = 0u32;
     for &digit in digits {
-        let digit = u64::from(char::from(digit).to_digit(radix)?);
+        let digit = Some(u64::from(digit_value(digit))).filter(|&value| value < radix.into())?;
         if mantissa.leading_zeros() >= width {
             mantissa = mantissa << width | digit;
         } else {
@@ -110,8 +202,8 @@ pub fn to_float16(number: f64) -> u16 {
         return 0x7e00;
     }
     let exponent = ((magnitude.to_bits() >> 52) as i32 - 1023).clamp(-14, 16);
-    // The significand's leading one, and any carry out of it, add to the exponent.
-    let significand = (magnitude * power_of_two(10 - exponent)).round_ties_even().min(2048.0) as u16;
+    // Adding 2^52 rounds the significand. Its leading one, and any carry out of it, add to the exponent.
+    let significand = ((magnitude * power_of_two(10 - exponent)).min(2048.0) + power_of_two(52)).to_bits() as u16;
     sign | ((((exponent + 14) as u16) << 10) + significand).min(0x7c00)
 }
 
@@ -136,8 +228,15 @@ fn power_of_two(exponent: i32) -> f64 {
 /// Number::exponentiate.
 #[inline]
 pub fn pow(base: f64, exponent: f64) -> f64 {
-    // C's pow gives 1 for these.
-    if base.abs() == 1.0 && !exponent.is_finite() { f64::NAN } else { base.powf(exponent) }
+    match exponent {
+        // Native code does these two in line, and must give the same bits.
+        2.0 => base * base,
+        0.5 if base == f64::NEG_INFINITY => f64::INFINITY,
+        0.5 => (base + 0.0).sqrt(),
+        // C's pow gives 1 for these.
+        _ if base.abs() == 1.0 && !exponent.is_finite() => f64::NAN,
+        _ => base.powf(exponent),
+    }
 }
 
 /// Number::remainder.
@@ -148,9 +247,21 @@ pub fn modulo(dividend: f64, divisor: f64) -> f64 {
     let whole_divisor = divisor as i64;
     let is_exact = |whole: i64, number: f64| whole as f64 == number && (1..i64::MAX).contains(&whole);
     if is_exact(whole_dividend, dividend) && is_exact(whole_divisor, divisor) {
-        return (whole_dividend as u64 % whole_divisor as u64) as f64;
+        return (whole_dividend as u64 % whole_divisor as u64) as i64 as f64;
     }
-    dividend % divisor
+    // Each is a significand times a power of two. Where the powers are near, one division of integers does it.
+    let split = |number: f64| (number.to_bits() & ((1 << 52) - 1) | 1 << 52, (number.to_bits() >> 52 & 0x7ff) as i32);
+    let (upper, upper_exponent) = split(dividend);
+    let (lower, lower_exponent) = split(divisor);
+    if dividend.abs() < divisor.abs() {
+        return dividend;
+    }
+    let gap = upper_exponent - lower_exponent;
+    if !(0..64).contains(&gap) || lower_exponent <= 52 || upper_exponent == 0x7ff {
+        return dividend % divisor;
+    }
+    let rest = ((u128::from(upper) << gap) % u128::from(lower)) as i64;
+    (rest as f64 * power_of_two(lower_exponent - 1075)).copysign(dividend)
 }
 
 #[cfg(test)]

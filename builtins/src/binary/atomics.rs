@@ -3,28 +3,59 @@
 use super::{Typed, validate, wait};
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::SeqCst};
 use upshift_vm::typed_array::ElementType;
-use upshift_vm::{Args, Base, Intrinsic, IntrinsicSpec, JsResult, Member, Value, Vm};
+use upshift_vm::{Args, Base, Intrinsic, IntrinsicSpec, JsResult, Known, Member, Value, Vm, leaf};
+
+/// A function of an array, an index and an operand, which gives what the element was.
+macro_rules! modifier {
+    ($name:literal, $operation:expr) => {
+        Member::known(
+            $name,
+            3,
+            |vm, args| read_modify_write(vm, args, $operation),
+            Known::StaticLeaf(
+                leaf!(ANY, mut |vm, array, index, operand| {
+                    let access = Access::plain(array, index)?;
+                    Some(access.finish(vm, $operation(access.array.element_type.try_encode(operand)?)))
+                })
+                .leaf(),
+            ),
+        )
+    };
+}
+
+const LOAD: Known = Known::StaticLeaf(
+    leaf!(ANY, mut |vm, array, index, _| Some(Access::plain(array, index)?.finish(vm, Operation::Load))).leaf(),
+);
+
+const STORE: Known = Known::StaticLeaf(
+    leaf!(INT32, mut |_, array, index, value| {
+        let access = Access::plain(array, index).filter(|_| value.is_int())?;
+        access.perform(Operation::Exchange(access.array.element_type.try_encode(value)?));
+        Some(value)
+    })
+    .leaf(),
+);
 
 pub(super) const ATOMICS: IntrinsicSpec = IntrinsicSpec {
     id: Intrinsic::Atomics,
     base: Base::Object(Some(Intrinsic::ObjectPrototype)),
     members: &[
-        Member::method("add", 3, |vm, args| read_modify_write(vm, args, Operation::Add)),
-        Member::method("and", 3, |vm, args| read_modify_write(vm, args, Operation::And)),
+        modifier!("add", Operation::Add),
+        modifier!("and", Operation::And),
         Member::method("compareExchange", 4, compare_exchange),
-        Member::method("exchange", 3, |vm, args| read_modify_write(vm, args, Operation::Exchange)),
+        modifier!("exchange", Operation::Exchange),
         Member::method("isLockFree", 1, |vm, args| {
             Ok([1.0, 2.0, 4.0, 8.0].contains(&args.get(0).to_integer(vm)?).into())
         }),
-        Member::method("load", 2, |vm, args| Access::to_integer(vm, args)?.run(vm, Operation::Load)),
+        Member::known("load", 2, |vm, args| Access::to_integer(vm, args)?.run(vm, Operation::Load), LOAD),
         Member::method("notify", 3, wait::notify),
-        Member::method("or", 3, |vm, args| read_modify_write(vm, args, Operation::Or)),
+        modifier!("or", Operation::Or),
         Member::method("pause", 0, pause),
-        Member::method("store", 3, store),
-        Member::method("sub", 3, |vm, args| read_modify_write(vm, args, |bits| Operation::Add(bits.wrapping_neg()))),
+        Member::known("store", 3, store, STORE),
+        modifier!("sub", Operation::subtract),
         Member::method("wait", 4, wait::wait),
         Member::method("waitAsync", 4, wait::wait_async),
-        Member::method("xor", 3, |vm, args| read_modify_write(vm, args, Operation::Xor)),
+        modifier!("xor", Operation::Xor),
         Member::string_tag("Atomics"),
     ],
 };
@@ -41,6 +72,12 @@ pub(super) enum Operation {
     CompareExchange { expected: u64, new: u64 },
 }
 
+impl Operation {
+    fn subtract(bits: u64) -> Operation {
+        Operation::Add(bits.wrapping_neg())
+    }
+}
+
 /// An element of an array of integers, which was in bounds when it was named.
 #[derive(Clone, Copy)]
 pub(super) struct Access {
@@ -52,10 +89,18 @@ impl Access {
     /// 25.4.3.3 ValidateAtomicAccessOnIntegerTypedArray
     fn to_integer(vm: &Vm, args: &Args<'_>) -> JsResult<Access> {
         let array = validate(vm, args.get(0))?;
-        if array.element_type.is_float() || array.element_type == ElementType::Uint8Clamped {
+        if !holds_integers(array) {
             return Err(vm.type_error(format_args!("{:?} is not an integer typed array", args.get(0))));
         }
         Access::new(vm, array, args.get(1))
+    }
+
+    /// Likewise, where that converts nothing and does not throw.
+    #[inline(always)]
+    fn plain(array: Value, index: Value) -> Option<Access> {
+        let array = array.as_typed_array().filter(|&array| holds_integers(array))?;
+        let index = index.as_int()? as usize;
+        (index < array.length.get()).then_some(Access { array, index })
     }
 
     /// 25.4.3.2 ValidateAtomicAccess
@@ -75,10 +120,16 @@ impl Access {
     /// 25.4.3.4 RevalidateAtomicAccess, and then the operation. Returns what the element was.
     fn run(self, vm: &Vm, operation: Operation) -> JsResult {
         self.within(vm, validate(vm, self.array.into())?.length.get())?;
-        Ok(self.array.element_type.decode(vm, self.perform(operation)))
+        Ok(self.finish(vm, operation))
+    }
+
+    #[inline(always)]
+    fn finish(self, vm: &Vm, operation: Operation) -> Value {
+        self.array.element_type.decode(vm, self.perform(operation))
     }
 
     /// The element is in bounds.
+    #[inline(always)]
     pub fn perform(self, operation: Operation) -> u64 {
         let size = self.array.element_type.size();
         let bytes = self.array.bytes();
@@ -107,6 +158,11 @@ impl Access {
             _ => perform_as!(AtomicU64),
         }
     }
+}
+
+#[inline(always)]
+fn holds_integers(array: Typed) -> bool {
+    !array.element_type.is_float() && array.element_type != ElementType::Uint8Clamped
 }
 
 /// 25.4.3.17 AtomicReadModifyWrite

@@ -1,10 +1,10 @@
 //! 25.1 ArrayBuffer Objects, and 25.2 SharedArrayBuffer Objects
 
-use super::{detached_error, elements};
+use super::{detached_error, elements, shortcuts};
 use std::sync::Arc;
 use upshift_vm::typed_array::DataView;
 use upshift_vm::typed_array::{ArrayBuffer, SharedMemory};
-use upshift_vm::{Args, Base, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Member, Native, Value, Vm};
+use upshift_vm::{Args, Base, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Known, Member, Native, Value, Vm};
 
 type Buffer = Gc<Instance<ArrayBuffer>>;
 
@@ -13,7 +13,7 @@ pub(super) const ARRAY_BUFFER: IntrinsicSpec = IntrinsicSpec {
     base: Base::Function(Native::constructor("ArrayBuffer", 1, array_buffer), Intrinsic::FunctionPrototype),
     members: &[
         Member::prototype(Intrinsic::ArrayBufferPrototype),
-        Member::method("isView", 1, is_view),
+        Member::known("isView", 1, is_view, Known::ArrayBufferIsView),
         Member::species(),
     ],
 };
@@ -22,7 +22,11 @@ pub(super) const ARRAY_BUFFER_PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
     id: Intrinsic::ArrayBufferPrototype,
     base: Base::Object(Some(Intrinsic::ObjectPrototype)),
     members: &[
-        Member::getter("get byteLength", |vm, args| Ok(this::<false>(vm, args)?.length(vm).into())),
+        Member::known_getter(
+            "get byteLength",
+            |vm, args| Ok(this::<false>(vm, args)?.length(vm).into()),
+            shortcuts::BUFFER_LENGTH,
+        ),
         Member::intrinsic("constructor", Intrinsic::ArrayBuffer),
         Member::getter("get detached", |vm, args| Ok(this::<false>(vm, args)?.is_detached().into())),
         Member::getter("get maxByteLength", max_byte_length::<false>),

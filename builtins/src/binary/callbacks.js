@@ -4,11 +4,12 @@
 // 23.2.2.1 %TypedArray%.from
 function TypedArrayFrom(source, mapper, thisArg) {
   %ExpectConstructor(this);
-  if (mapper !== undefined && !%IsCallable(mapper)) %ThrowNotCallable(mapper);
+  if (mapper === undefined) return %TypedArrayFromUnmapped(this, source);
+  if (!%IsCallable(mapper)) %ThrowNotCallable(mapper);
   const values = %TypedArraySource(source);
   const length = %ToLength(values.length);
   const result = %TypedArrayCreate(this, length);
-  for (let k = 0; k < length; k++) result[k] = mapper === undefined ? values[k] : %Call(mapper, thisArg, values[k], k);
+  for (let k = 0; k < length; k++) result[k] = %Call(mapper, thisArg, values[k], k);
   return result;
 }
 

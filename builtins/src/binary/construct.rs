@@ -2,7 +2,9 @@
 
 use super::{Typed, detached_error, elements, validate};
 use upshift_vm::typed_array::{ArrayBuffer, ElementType, TypedArray};
-use upshift_vm::{Args, Gc, Instance, IteratorRecord, JsArray, JsResult, List, Name, Object, Value, Vm};
+use upshift_vm::{
+    Args, Gc, Instance, IteratorRecord, JsArray, JsResult, List, Name, Object, Protector, Value, ValueArray, Vm,
+};
 
 /// 23.2.5.1 TypedArray ( ...args )
 pub(super) fn typed_array(vm: &Vm, args: &Args<'_>, element_type: ElementType) -> JsResult {
@@ -56,6 +58,37 @@ pub(super) fn source_for_from(vm: &Vm, args: &Args<'_>) -> JsResult {
         Some(values) => JsArray::from_values(vm, &values).into(),
         None => args.get(0).to_object(vm)?.into(),
     })
+}
+
+/// `%TypedArrayFromUnmapped(constructor, source)`: the rest of 23.2.2.1 %TypedArray%.from, with no function to call.
+pub(super) fn from_unmapped(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let create = |length: usize| create_from(vm, args.get(0), &[length.into()]);
+    let source = args.get(1);
+    let is_plain = |&array: &Typed| plain_prototype(vm, array).is_some() && vm.holds(Protector::PlainTypedArrays);
+    if source.as_typed_array().filter(is_plain).is_some() {
+        // The constructor may change the source.
+        let values = duplicate(vm, validate(vm, source)?)?;
+        let array = create(values.length.get())?;
+        if values.length.get() > 0 {
+            check_content_types(vm, array, values)?;
+            elements::copy(array, 0, values);
+        }
+        return Ok(array.into());
+    }
+    let from_list = |values: &[Value]| {
+        let array = create(values.len())?;
+        elements::set_from_list(vm, array, 0, values).map(|()| array.into())
+    };
+    if let Some(numbers) = elements::plain_numbers(vm, source) {
+        return from_list(ValueArray::from_slice(vm, numbers).values());
+    }
+    if let Some(values) = iterated_values(vm, source)? {
+        return from_list(&values);
+    }
+    let object = source.to_object(vm)?;
+    let length = object.length(vm)? as usize;
+    let array = create(length)?;
+    elements::set_from_object(vm, array, 0, object, length).map(|()| array.into())
 }
 
 /// 23.2.5.1.2 InitializeTypedArrayFromTypedArray
@@ -129,8 +162,36 @@ pub(super) fn create_from(vm: &Vm, constructor: Value, arguments: &[Value]) -> J
     }
 }
 
+/// The array's prototype, if that is the realm's own for its type, and the array has no properties.
+#[inline]
+pub(super) fn plain_prototype(vm: &Vm, array: Typed) -> Option<Gc<Object>> {
+    let prototype = vm.intrinsic(array.element_type.prototype());
+    (array.object().shape_id() == TypedArray::initial_shape(vm, prototype, array.element_type).id).then_some(prototype)
+}
+
 /// 23.2.4.1 TypedArraySpeciesCreate
 pub(super) fn species_create(vm: &Vm, exemplar: Typed, arguments: &[Value]) -> JsResult<Typed> {
+    if let Some(prototype) = plain_prototype(vm, exemplar).filter(|_| vm.holds(Protector::PlainTypedArrays)) {
+        return match *arguments {
+            [buffer, offset, ref length @ ..] => {
+                let buffer = buffer.as_array_buffer().expect("these are the arguments of a view");
+                from_buffer(
+                    vm,
+                    prototype,
+                    exemplar.element_type,
+                    buffer,
+                    offset,
+                    length.first().copied().unwrap_or_default(),
+                )
+            }
+            _ => TypedArray::allocate(
+                vm,
+                prototype,
+                exemplar.element_type,
+                arguments[0].to_index(vm, "typed array length")?,
+            ),
+        };
+    }
     let constructor = exemplar.object().species_constructor(vm, exemplar.element_type.constructor())?;
     let array = create_from(vm, constructor, arguments)?;
     check_content_types(vm, array, exemplar).map(|()| array)

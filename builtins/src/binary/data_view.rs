@@ -1,6 +1,7 @@
 //! 25.3 DataView Objects
 
 use super::buffer::attached;
+use super::shortcuts::VIEW_LENGTH;
 use std::cell::Cell;
 use upshift_vm::typed_array::{DataView, ElementType};
 use upshift_vm::{
@@ -16,7 +17,7 @@ pub(super) const CONSTRUCTOR: IntrinsicSpec = IntrinsicSpec {
 macro_rules! members {
     ($($type:ident)*) => {&[
         Member::getter("get buffer", |vm, args| Ok(this(vm, args)?.window.get().buffer(vm).into())),
-        Member::getter("get byteLength", |vm, args| Ok(this(vm, args)?.bytes(vm)?.len().into())),
+        Member::known_getter("get byteLength", |vm, args| Ok(this(vm, args)?.bytes(vm)?.len().into()), VIEW_LENGTH),
         Member::getter("get byteOffset", byte_offset),
         Member::intrinsic("constructor", Intrinsic::DataView),
         $(Member::known(

@@ -1,13 +1,14 @@
 //! Loops over the elements of typed arrays. None of them runs the program, unless it says so.
 
 use super::Typed;
+use smallvec::SmallVec;
 use std::cell::Cell;
-use std::ops::Range;
+use std::ops::{BitAnd, Range};
 use upshift_vm::typed_array::ElementType;
-use upshift_vm::{ElementsKind, Gc, JsResult, Loan, Object, Value, Vm};
+use upshift_vm::{ElementsKind, Gc, JsResult, Loan, Object, StringBuilder, Text, Value, Vm, number};
 
 /// The unsigned integer that has an element's size.
-trait Bits: Copy + Ord + Into<u64> {
+trait Bits: Copy + Ord + Into<u64> + BitAnd<Output = Self> {
     fn truncate(bits: u64) -> Self;
 }
 
@@ -74,14 +75,24 @@ pub(super) fn copy(target: Typed, offset: usize, source: Typed) {
     let read = source.bytes().as_ptr_range();
     let length = source.length.get();
     let step = if written.start < read.end && read.start < written.end { length } else { 256 };
-    let mut numbers = Vec::with_capacity(step.min(length));
+    let mut numbers = SmallVec::<[f64; 64]>::from_elem(0.0, step.min(length));
     for start in (0..length).step_by(step) {
-        numbers.clear();
+        let numbers = &mut numbers[..step.min(length - start)];
         with_elements!(source, |from, cells| {
-            numbers.extend(cells[start..].iter().take(step).map(|cell| from.decode_number(widen(cell))));
+            numbers
+                .iter_mut()
+                .zip(&cells[start..])
+                .for_each(|(number, cell)| *number = from.decode_number(widen(cell)));
         });
         with_elements!(target, |to, cells| {
-            cells[offset + start..].iter().zip(&numbers).for_each(|(cell, &n)| store(cell, to.encode_number(n)));
+            let pairs = cells[offset + start..].iter().zip(&*numbers);
+            if !from.is_float() && from != ElementType::Uint32 {
+                // SAFETY: the numbers were int32s.
+                let ints = pairs.map(|(cell, number)| (cell, unsafe { number.to_int_unchecked() }));
+                ints.for_each(|(cell, int)| store(cell, to.try_encode(Value::int(int)).unwrap_or_default()));
+            } else {
+                pairs.for_each(|(cell, &number)| store(cell, to.encode_number(number)));
+            }
         });
     }
 }
@@ -91,20 +102,23 @@ fn widen<U: Bits>(cell: &Cell<U>) -> u64 {
     cell.get().into()
 }
 
-/// Stores the numbers with which `values` begins, as far as they fit, and says how many that was.
-fn store_numbers(target: Typed, offset: usize, values: &[Value]) -> usize {
-    if target.element_type.is_bigint() {
-        return 0;
-    }
+/// Stores the first `values` as far as they fit and need no conversion, and says how many that was.
+pub(super) fn store_plain(target: Typed, offset: usize, values: &[Value]) -> usize {
     with_elements!(target, |to, cells| {
-        let pairs = cells.get(offset..).unwrap_or_default().iter().zip(values);
-        pairs.map_while(|(cell, value)| value.as_number().map(|n| store(cell, to.encode_number(n)))).count()
+        let cells = cells.get(offset..).unwrap_or_default();
+        // Two loops without an early end are quicker than one with, since they take several values at a time.
+        if !to.is_bigint() && values.iter().fold(u64::MAX, |common, value| common & value.bits()) >= Value::INT_TAG {
+            let ints = values.iter().map(|value| Value::int(value.bits() as i32));
+            cells.iter().zip(ints).for_each(|(cell, int)| store(cell, to.try_encode(int).unwrap_or_default()));
+            return cells.len().min(values.len());
+        }
+        cells.iter().zip(values).map_while(|(cell, &value)| to.try_encode(value).map(|bits| store(cell, bits))).count()
     })
 }
 
 /// Sets the elements from `offset` to `values`. It may run the program.
 pub(super) fn set_from_list(vm: &Vm, target: Typed, offset: usize, values: &[Value]) -> JsResult<()> {
-    let stored = store_numbers(target, offset, values);
+    let stored = store_plain(target, offset, values);
     (stored..values.len()).try_for_each(|index| target.set(vm, offset + index, values[index]))
 }
 
@@ -117,7 +131,7 @@ pub(super) fn set_from_object(
     length: usize,
 ) -> JsResult<()> {
     let dense = source.dense_elements().map_or(&[][..], |store| store.values());
-    let stored = store_numbers(target, offset, &dense[..length.min(dense.len())]);
+    let stored = store_plain(target, offset, &dense[..length.min(dense.len())]);
     (stored..length).try_for_each(|index| target.set(vm, offset + index, source.get_index(vm, index as u64)?))
 }
 
@@ -135,35 +149,77 @@ pub(super) fn fill(array: Typed, range: Range<usize>, bits: u64) {
 pub(super) fn reverse(array: Typed) {
     fn reverse<U: Bits>(cells: &[Cell<U>]) {
         let (front, back) = cells.split_at(cells.len() / 2);
-        front.iter().zip(back.iter().rev()).for_each(|(low, high)| high.set(low.replace(high.get())));
+        // Runs that are read whole before they are written can be moved in vector registers.
+        let (front_runs, front_rest) = front.as_chunks::<16>();
+        let (back_rest, back_runs) = back[back.len() - front.len()..].as_rchunks::<16>();
+        for (low, high) in front_runs.iter().zip(back_runs.iter().rev()) {
+            let [from_low, from_high] = [low, high].map(|run| run.each_ref().map(Cell::get));
+            low.iter().zip(from_high.iter().rev()).for_each(|(cell, &bits)| cell.set(bits));
+            high.iter().zip(from_low.iter().rev()).for_each(|(cell, &bits)| cell.set(bits));
+        }
+        front_rest.iter().zip(back_rest.iter().rev()).for_each(|(low, high)| high.set(low.replace(high.get())));
     }
     with_elements!(array, |_, cells| reverse(cells));
 }
 
 /// The first or the last index in `range` of an element that is the same as `wanted` by SameValueZero.
 pub(super) fn search(vm: &Vm, array: Typed, range: Range<usize>, wanted: Value, backward: bool) -> Option<usize> {
-    fn find<U: Bits>(cells: &[Cell<U>], backward: bool, matches: impl Fn(u64) -> bool) -> Option<usize> {
-        let matches = |cell: &Cell<U>| matches(widen(cell));
-        if backward { cells.iter().rposition(matches) } else { cells.iter().position(matches) }
+    /// The first or the last element whose bits under `mask` are `bits`.
+    fn find<U: Bits>(cells: &[Cell<U>], backward: bool, mask: u64, bits: u64) -> Option<usize> {
+        let [mask, bits] = [mask, bits & mask].map(U::truncate);
+        let matches = |cell: &Cell<U>| cell.get() & mask == bits;
+        if backward {
+            return cells.iter().rposition(matches);
+        }
+        let mut skipped = 0;
+        for run in cells.as_chunks::<16>().0 {
+            // With no early end, the test takes several elements at a time.
+            let mut found = false;
+            for cell in run {
+                found |= matches(cell);
+            }
+            if found {
+                break;
+            }
+            skipped += run.len();
+        }
+        Some(skipped + cells[skipped..].iter().position(matches)?)
     }
     let element_type = array.element_type;
-    let bits = match wanted.as_bigint() {
-        Some(bigint) => element_type.is_bigint().then(|| bigint.low_bits())?,
-        None => element_type.encode_number(wanted.as_number()?),
-    };
-    if !element_type.decode(vm, bits).same_value_zero(vm, wanted) {
+    let bits = element_type.try_encode(wanted)?;
+    let stored = element_type.decode(vm, bits);
+    if stored != wanted && !stored.same_value_zero(vm, wanted) {
         return None;
     }
-    let number = element_type.decode_number(bits);
-    let bits = bits & u64::MAX >> (64 - 8 * element_type.size());
+    let number = wanted.as_number().filter(|_| element_type.is_float());
+    let is_nan = number.is_some_and(f64::is_nan);
+    let mask = if number == Some(0.0) { u64::MAX >> (65 - 8 * element_type.size()) } else { u64::MAX };
     let found = with_elements!(array, |of, cells| {
         let cells = cells.get(range.start..range.end.min(cells.len()))?;
-        find(cells, backward, |other| match of.decode_number(other) {
-            _ if !of.is_float() => other == bits,
-            other => other == number || other.is_nan() && number.is_nan(),
-        })
+        // Only `includes` finds a NaN, so the direction is of no account.
+        if is_nan {
+            cells.iter().position(|cell| of.decode_number(widen(cell)).is_nan())
+        } else {
+            find(cells, backward, mask, bits)
+        }
     });
     Some(range.start + found?)
+}
+
+/// For the types that hold numbers.
+pub(super) fn join(vm: &Vm, array: Typed, separator: Text<'_>) -> JsResult {
+    let mut text = StringBuilder::with_capacity(array.length.get().min(1 << 20) * 4);
+    let mut room = number::Buffer::new();
+    with_elements!(array, |of, cells| {
+        for (index, cell) in cells.iter().enumerate() {
+            if index > 0 {
+                text.push_text(separator);
+            }
+            text.push_text(Text::Latin1(number::to_string(of.decode_number(widen(cell)), &mut room).as_bytes()));
+            text.check(vm)?;
+        }
+    });
+    Ok(text.finish(vm)?.into())
 }
 
 /// The default order of 23.2.4.7 CompareTypedArrayElements.
@@ -179,9 +235,18 @@ pub(super) fn sort(array: Typed) {
             _ if of.decode_number(bits).is_nan() => bits,
             _ => !bits,
         };
-        let mut keys: Vec<U> = cells.iter().map(|cell| U::truncate(to_key(widen(cell)))).collect();
+        if size_of::<U>() == 1 && cells.len() > 64 {
+            let mut counts = [0; 256];
+            cells.iter().for_each(|cell| counts[to_key(widen(cell)) as usize] += 1);
+            let mut rest = cells;
+            for (key, count) in (0..).zip(counts) {
+                rest.split_off(..count).unwrap_or_default().iter().for_each(|cell| store(cell, key ^ flipped));
+            }
+            return;
+        }
+        let mut keys: SmallVec<[U; 64]> = cells.iter().map(|cell| U::truncate(to_key(widen(cell)))).collect();
         keys.sort_unstable();
-        for (cell, key) in cells.iter().zip(keys) {
+        for (cell, &key) in cells.iter().zip(&keys) {
             let key: u64 = key.into();
             store(cell, if of.is_float() && key & sign == 0 { !key } else { key ^ flipped });
         }

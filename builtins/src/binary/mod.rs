@@ -10,12 +10,15 @@ mod construct;
 mod data_view;
 mod elements;
 mod prototype;
+mod shortcuts;
 mod wait;
 
 pub use wait::{AsyncWaiting, settle_async_waits};
 
 use upshift_vm::typed_array::{ElementType, TypedArray};
-use upshift_vm::{Args, Base, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Member, Native, Throw, Value, Vm};
+use upshift_vm::{
+    Args, Base, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Known, Member, Native, Throw, Value, Vm, leaf,
+};
 
 const CALLBACKS: &str = include_str!("callbacks.js");
 
@@ -30,7 +33,13 @@ macro_rules! intrinsics {
                 base: Base::Function(
                     Native::constructor(ElementType::$type.name(), 3, |vm, args| {
                         construct::typed_array(vm, args, ElementType::$type)
-                    }),
+                    })
+                    .known(Known::ConstructorLeaf(
+                        leaf!(OBJECT, |vm, first, offset, length| {
+                            shortcuts::construct(vm, ElementType::$type, first, offset, length)
+                        })
+                        .leaf(),
+                    )),
                     Intrinsic::TypedArray,
                 ),
                 members: &[
@@ -102,6 +111,7 @@ pub static NAMED: &[Member] = &[
         value if value.is_constructor() => Ok(value),
         value => Err(vm.type_error(format_args!("{value:?} is not a constructor"))),
     }),
+    Member::method("TypedArrayFromUnmapped", 2, construct::from_unmapped),
     Member::method("TypedArraySource", 1, construct::source_for_from),
 ];
 

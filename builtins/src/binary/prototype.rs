@@ -1,13 +1,13 @@
 //! 23.2.3 Properties of the %TypedArray% Prototype Object
 
 use super::construct::{check_content_types, create_same_type, duplicate, species_create};
-use super::{CALLBACKS, Typed, elements, expect_typed_array, this_and_length, validate};
+use super::{CALLBACKS, Typed, elements, expect_typed_array, shortcuts, this_and_length, validate};
 use crate::array::{
     Yields, absolute_index, backward_search_end, create_iterator, expect_comparator, join_elements,
     join_locale_strings, sort_with,
 };
 use upshift_vm::{
-    Args, Base, Intrinsic, IntrinsicSpec, JsArray, JsResult, Known, Member, MemberValue, Name, Native, Value, Vm,
+    Args, Base, Intrinsic, IntrinsicSpec, JsArray, JsResult, Known, Member, MemberValue, Name, Native, Text, Value, Vm,
 };
 
 pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
@@ -15,9 +15,9 @@ pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
     base: Base::Object(Some(Intrinsic::ObjectPrototype)),
     members: &[
         Member::method("at", 1, at),
-        Member::getter("get buffer", |vm, args| Ok(expect_typed_array(vm, args.this)?.buffer(vm).into())),
-        Member::getter("get byteLength", byte_length),
-        Member::getter("get byteOffset", byte_offset),
+        Member::known_getter("get buffer", buffer, shortcuts::BUFFER),
+        Member::known_getter("get byteLength", byte_length, shortcuts::BYTE_LENGTH),
+        Member::known_getter("get byteOffset", byte_offset, shortcuts::BYTE_OFFSET),
         Member::intrinsic("constructor", Intrinsic::TypedArray),
         Member::method("copyWithin", 2, copy_within),
         Member::method("entries", 0, |vm, args| iterate(vm, args, Yields::Entries)),
@@ -42,11 +42,11 @@ pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
         Member::script("reduce", 1, CALLBACKS, "TypedArrayReduce"),
         Member::script("reduceRight", 1, CALLBACKS, "TypedArrayReduceRight"),
         Member::method("reverse", 0, |vm, args| Ok(reversed(validate(vm, args.this)?))),
-        Member::method("set", 1, set),
+        Member::known("set", 1, set, shortcuts::SET),
         Member::method("slice", 2, slice),
         Member::script("some", 1, CALLBACKS, "TypedArraySome"),
         Member::method("sort", 1, sort),
-        Member::method("subarray", 2, subarray),
+        Member::known("subarray", 2, subarray, shortcuts::SUBARRAY),
         Member::method("toLocaleString", 0, to_locale_string),
         Member::method("toReversed", 0, |vm, args| Ok(reversed(duplicate(vm, validate(vm, args.this)?)?))),
         Member::method("toSorted", 1, to_sorted),
@@ -67,6 +67,11 @@ fn at(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (array, length) = this_and_length(vm, args)?;
     let index = absolute_index(vm, args.get(0), length)?.filter(|&index| index < length);
     Ok(index.and_then(|index| array.get(vm, index as usize)).unwrap_or_default())
+}
+
+/// 23.2.3.2 get %TypedArray%.prototype.buffer
+fn buffer(vm: &Vm, args: &Args<'_>) -> JsResult {
+    Ok(expect_typed_array(vm, args.this)?.buffer(vm).into())
 }
 
 /// 23.2.3.3 get %TypedArray%.prototype.byteLength
@@ -133,7 +138,11 @@ fn index_of(vm: &Vm, args: &Args<'_>) -> JsResult {
 /// 23.2.3.18 %TypedArray%.prototype.join ( separator )
 fn join(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (array, length) = this_and_length(vm, args)?;
-    join_elements(vm, array.object(), length, args.get(0))
+    let separator = args.get(0).defined().map_or(Some(Text::Latin1(b",")), |value| Some(value.as_string()?.text(vm)));
+    match separator {
+        Some(separator) if !array.element_type.is_bigint() => elements::join(vm, array, separator),
+        _ => join_elements(vm, array.object(), length, args.get(0)),
+    }
 }
 
 /// 23.2.3.20 %TypedArray%.prototype.lastIndexOf ( searchElement \[ , fromIndex ] )

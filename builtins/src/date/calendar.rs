@@ -25,6 +25,10 @@ pub(super) enum Part {
     Milliseconds,
 }
 
+/// Each [`Part`] of a valid time, and then the day of the week, from 0 for Sunday.
+pub(super) type Fields = [i32; 8];
+pub(super) const WEEK_DAY: usize = 7;
+
 /// A date and a time of day. Each [`Part`] may be out of its range, or no integer.
 #[derive(Clone, Copy)]
 pub(super) struct Parts(pub [f64; 7]);
@@ -43,14 +47,42 @@ impl IndexMut<Part> for Parts {
     }
 }
 
-#[inline]
-fn days_before_year(year: i64) -> i64 {
-    365 * year + year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400)
-}
+/// Years are counted from so many cycles before the year 0, so that all in a date's range are positive.
+const CYCLES_BEFORE: i64 = 700;
+const FIRST_YEAR: i64 = -400 * CYCLES_BEFORE;
+const FIRST_DAY: i64 = -EPOCH_DAY - DAYS_PER_CYCLE * CYCLES_BEFORE;
 
 /// From March on, the lengths of the months repeat after five, which have 153 days.
-fn days_before_month(months_since_march: i64) -> i64 {
+fn days_before_month(months_since_march: u32) -> u32 {
     (153 * months_since_march + 2) / 5
+}
+
+/// The day on which a month starts, given as the months since January of the year 0.
+#[inline]
+fn first_day_of(months: i64) -> i64 {
+    let cycle = (months - 2).div_euclid(4800);
+    let in_cycle = (months - 2).rem_euclid(4800) as u32;
+    let year = in_cycle / 12;
+    cycle * DAYS_PER_CYCLE + i64::from(365 * year + year / 4 - year / 100 + days_before_month(in_cycle % 12))
+        - EPOCH_DAY
+}
+
+#[inline(always)]
+pub(super) fn fields_of(time: i64) -> Fields {
+    let elapsed = (time - FIRST_DAY * MS_PER_DAY) as u64;
+    let day = (elapsed / MS_PER_DAY as u64) as u32;
+    let ms = (elapsed % MS_PER_DAY as u64) as u32;
+    // In quarters of a day, all centuries have one length, and so have all the years of a century.
+    let century = (4 * day + 3) / DAYS_PER_CYCLE as u32;
+    let quarters = ((4 * day + 3) % DAYS_PER_CYCLE as u32) | 3;
+    let day_of_year = quarters % 1461 / 4;
+    let months = (5 * day_of_year + 2) / 153;
+    let year = (100 * century + quarters / 1461 + months / 10).wrapping_add_signed(FIRST_YEAR as i32);
+    let date = day_of_year - days_before_month(months) + 1;
+    // Each cycle starts on a Wednesday.
+    let week_day = (day + 3) % 7;
+    [year, (months + 2) % 12, date, ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60, ms % 1000, week_day]
+        .map(u32::cast_signed)
 }
 
 impl Parts {
@@ -58,23 +90,28 @@ impl Parts {
         Parts([year, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0])
     }
 
-    #[inline(always)]
-    pub fn of(time: i64) -> Parts {
-        let day = time.div_euclid(MS_PER_DAY) + EPOCH_DAY;
-        let ms = time.rem_euclid(MS_PER_DAY);
-        // Dividing by the mean length of a year is at most one short.
-        let estimate = (400 * day).div_euclid(DAYS_PER_CYCLE);
-        let year = estimate + i64::from(days_before_year(estimate + 1) <= day);
-        let day_of_year = day - days_before_year(year);
-        let months = (5 * day_of_year + 2) / 153;
-        let year = year + months / 10;
-        let month = (months + 2) % 12;
-        let date = day_of_year - days_before_month(months) + 1;
-        Parts([year, month, date, ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60, ms % 1000].map(|part| part as f64))
+    #[inline]
+    pub fn of([parts @ .., _]: Fields) -> Parts {
+        Parts(parts.map(f64::from))
     }
 
-    /// MakeDate of MakeDay and MakeTime, with their order of floating-point operations.
+    /// MakeDate of MakeDay and MakeTime.
+    #[inline(always)]
     pub fn to_time(self) -> f64 {
+        if self.0.iter().all(|part| part.abs() < 1e6) {
+            // SAFETY: each is small.
+            let truncated = |part: f64| unsafe { part.to_int_unchecked::<i64>() };
+            // No step but the last can round, so integers do.
+            let [year, month, date, hours, minutes, seconds, ms] = self.0.map(truncated);
+            let time_of_day = hours * 3_600_000 + minutes * 60_000 + seconds * 1000 + ms;
+            return ((first_day_of(year * 12 + month) + date - 1) * MS_PER_DAY + time_of_day) as f64;
+        }
+        self.to_far_time()
+    }
+
+    /// Likewise, with the specification's order of floating-point operations.
+    #[cold]
+    fn to_far_time(self) -> f64 {
         /// Past this, the number of a month's first day would not be exact.
         const MAX_YEAR: f64 = 1e13;
         let [year, month, date, hours, minutes, seconds, ms] = self.0.map(f64::trunc);
@@ -82,21 +119,15 @@ impl Parts {
         if !year.is_finite() || year.abs() > MAX_YEAR {
             return f64::NAN;
         }
-        let months = year as i64 * 12 + month.rem_euclid(12.0) as i64 - 2;
-        let first = days_before_year(months.div_euclid(12)) + days_before_month(months.rem_euclid(12)) - EPOCH_DAY;
+        let first = first_day_of(year as i64 * 12 + month.rem_euclid(12.0) as i64);
         let time_of_day = hours * 3_600_000.0 + minutes * 60_000.0 + seconds * 1000.0 + ms;
         (first as f64 + date - 1.0) * MS_PER_DAY as f64 + time_of_day
     }
 }
 
-/// From 0, for Sunday.
-pub(super) fn week_day(time: i64) -> i64 {
-    (time.div_euclid(MS_PER_DAY) + 4).rem_euclid(7)
-}
-
 /// 21.4.1.30 MakeFullYear
 pub(super) fn full_year(year: f64) -> f64 {
-    if (0.0..=99.0).contains(&year.trunc()) { 1900.0 + year.trunc() } else { year }
+    if year > -1.0 && year < 100.0 { 1900.0 + year.trunc() } else { year }
 }
 
 /// 21.4.1.31 TimeClip. `None` is the time of an invalid date.

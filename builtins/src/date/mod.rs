@@ -5,30 +5,28 @@ mod format;
 mod parse;
 mod zone;
 
-use calendar::{MS_PER_MINUTE, Part, Parts, clip, full_year, week_day};
-use std::cell::Cell;
+use calendar::{Fields, MS_PER_MINUTE, Part, Parts, WEEK_DAY, clip, fields_of, full_year};
+use format::Line;
+pub use upshift_vm::Date;
 use upshift_vm::{
-    Args, Attributes, Base, Gc, Hint, Instance, Intrinsic, IntrinsicSpec, JsResult, Known, Member, MemberValue, Name,
-    Native, Value, Vm, leaf, trace_fields,
+    Args, Attributes, Base, Gc, Hint, Instance, Intrinsic, IntrinsicSpec, JsResult, JsString, Known, Member,
+    MemberValue, Name, Native, Text, Value, Vm, leaf,
 };
 pub use zone::LocalZone;
 use zone::Zone;
 
-/// \[\[DateValue]]: milliseconds since 1970, unless the date is invalid.
-pub struct Date(Cell<Option<i64>>);
-trace_fields!(Date {} untraced { 0 });
-
 macro_rules! getter {
-    ($name:literal, $zone:ident, $part:ident) => {
-        getter!($name, $zone, |time| Parts::of(time)[Part::$part])
+    ($name:literal, Local, $field:expr) => {
+        getter!(@ $name, Local, $field, Known::DatePart($field as u8, getter!(@ Local, $field).leaf()))
     };
-    ($name:literal, $zone:ident, $read:expr) => {
-        Member::known(
-            $name,
-            0,
-            |vm, args| Ok(get(vm, this_date(vm, args)?, Zone::$zone, $read)),
-            leaf!(NUMBER, |vm, this, _, _| Some(get(vm, this.as_instance()?, Zone::$zone, $read))),
-        )
+    ($name:literal, Utc, $field:expr) => {
+        getter!(@ $name, Utc, $field, getter!(@ Utc, $field))
+    };
+    (@ $zone:ident, $field:expr) => {
+        leaf!(INT32, |vm, this, _, _| Some(fields(vm, this.as_date()?, Zone::$zone)?[$field as usize].into()))
+    };
+    (@ $name:literal, $zone:ident, $field:expr, $known:expr) => {
+        Member::known($name, 0, |vm, args| get(vm, args, Zone::$zone, |fields| fields[$field as usize]), $known)
     };
 }
 
@@ -50,7 +48,12 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
         base: Base::Function(Native::constructor("Date", 7, construct), Intrinsic::FunctionPrototype),
         members: &[
             Member::prototype(Intrinsic::DatePrototype),
-            Member::method("now", 0, |vm, _| Ok(to_value(now(vm)))),
+            Member::known(
+                "now",
+                0,
+                |vm, _| Ok(to_value(now(vm))),
+                leaf!(NUMBER, mut |vm, _, _, _| Some(to_value(now(vm)))),
+            ),
             Member::method("parse", 1, |vm, args| {
                 Ok(to_value(parse::parse(vm, args.get(0).to_js_string(vm)?.text(vm))))
             }),
@@ -62,24 +65,24 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
         base: Base::Object(Some(Intrinsic::ObjectPrototype)),
         members: &[
             Member::intrinsic("constructor", Intrinsic::Date),
-            getter!("getDate", Local, Date),
-            getter!("getDay", Local, |time| week_day(time) as f64),
-            getter!("getFullYear", Local, Year),
-            getter!("getHours", Local, Hours),
-            getter!("getMilliseconds", Local, Milliseconds),
-            getter!("getMinutes", Local, Minutes),
-            getter!("getMonth", Local, Month),
-            getter!("getSeconds", Local, Seconds),
-            Member::known("getTime", 0, get_time, GET_TIME),
+            getter!("getDate", Local, Part::Date),
+            getter!("getDay", Local, WEEK_DAY),
+            getter!("getFullYear", Local, Part::Year),
+            getter!("getHours", Local, Part::Hours),
+            getter!("getMilliseconds", Local, Part::Milliseconds),
+            getter!("getMinutes", Local, Part::Minutes),
+            getter!("getMonth", Local, Part::Month),
+            getter!("getSeconds", Local, Part::Seconds),
+            Member::known("getTime", 0, get_time, Known::DateTime),
             Member::method("getTimezoneOffset", 0, get_timezone_offset),
-            getter!("getUTCDate", Utc, Date),
-            getter!("getUTCDay", Utc, |time| week_day(time) as f64),
-            getter!("getUTCFullYear", Utc, Year),
-            getter!("getUTCHours", Utc, Hours),
-            getter!("getUTCMilliseconds", Utc, Milliseconds),
-            getter!("getUTCMinutes", Utc, Minutes),
-            getter!("getUTCMonth", Utc, Month),
-            getter!("getUTCSeconds", Utc, Seconds),
+            getter!("getUTCDate", Utc, Part::Date),
+            getter!("getUTCDay", Utc, WEEK_DAY),
+            getter!("getUTCFullYear", Utc, Part::Year),
+            getter!("getUTCHours", Utc, Part::Hours),
+            getter!("getUTCMilliseconds", Utc, Part::Milliseconds),
+            getter!("getUTCMinutes", Utc, Part::Minutes),
+            getter!("getUTCMonth", Utc, Part::Month),
+            getter!("getUTCSeconds", Utc, Part::Seconds),
             setter!("setDate", Local, Date, 1),
             setter!("setFullYear", Local, Year, 3),
             setter!("setHours", Local, Hours, 4),
@@ -104,12 +107,14 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
             printer!("toString", date_and_time),
             printer!("toTimeString", time),
             printer!("toUTCString", utc),
-            Member::known("valueOf", 0, get_time, GET_TIME),
-            Member::method("[Symbol.toPrimitive]", 1, to_primitive)
+            Member::known("valueOf", 0, get_time, Known::DateTime),
+            Member::known("[Symbol.toPrimitive]", 1, to_primitive, Known::DateToPrimitive)
                 .symbol(Name::SymbolToPrimitive)
                 .attributes(Attributes::CONFIGURABLE),
             // B.2.3 Additional Properties of the Date.prototype Object
-            getter!("getYear", Local, |time| Parts::of(time)[Part::Year] - 1900.0),
+            Member::method("getYear", 0, |vm, args| {
+                get(vm, args, Zone::Local, |fields| fields[Part::Year as usize] - 1900)
+            }),
             Member::method("setYear", 1, |vm, args| set(vm, args, Zone::Local, Part::Year, 1, full_year)),
             Member::new("toGMTString", MemberValue::Alias(Intrinsic::DatePrototype, "toUTCString")),
         ],
@@ -132,13 +137,13 @@ fn construct(vm: &Vm, args: &Args<'_>) -> JsResult {
         [value] => from_value(vm, value)?,
         _ => from_arguments(vm, args, Zone::Local)?,
     };
-    let prototype = vm.prototype_from_constructor(args.new_target, Intrinsic::DatePrototype)?;
-    Ok(Instance::new(vm, prototype, Date(time.into())).into())
+    let prototype = args.new_prototype(vm, Intrinsic::DatePrototype)?;
+    Ok(Date::new(vm, prototype, time).into())
 }
 
 fn from_value(vm: &Vm, value: Value) -> JsResult<Option<i64>> {
-    if let Some(date) = value.as_instance::<Date>() {
-        return Ok(date.data.0.get());
+    if let Some(date) = value.as_date() {
+        return Ok(date.get());
     }
     let primitive = value.to_primitive(vm, Hint::Default)?;
     match primitive.as_string() {
@@ -158,20 +163,31 @@ fn from_arguments(vm: &Vm, args: &Args<'_>, zone: Zone) -> JsResult<Option<i64>>
 }
 
 fn this_date(vm: &Vm, args: &Args<'_>) -> JsResult<Gc<Instance<Date>>> {
-    args.this.as_instance().ok_or_else(|| vm.type_error("this is not a Date object."))
+    args.this.as_date().ok_or_else(|| vm.type_error("this is not a Date object."))
 }
 
 fn this_time(vm: &Vm, args: &Args<'_>) -> JsResult<Option<i64>> {
-    Ok(this_date(vm, args)?.data.0.get())
+    Ok(this_date(vm, args)?.get())
 }
 
-/// In line, so that each getter works out only its own part.
+/// In line, so that a getter in UTC works out only its own part.
 #[inline(always)]
-fn get(vm: &Vm, date: Gc<Instance<Date>>, zone: Zone, read: impl Fn(i64) -> f64) -> Value {
-    date.data.0.get().map_or(Value::NAN, |time| read(zone.wall_clock(vm, time)).into())
+fn fields(vm: &Vm, date: Gc<Instance<Date>>, zone: Zone) -> Option<Fields> {
+    match zone {
+        Zone::Local => date.local_parts(vm, |time| local_fields(vm, time)),
+        Zone::Utc => date.get().map(fields_of),
+    }
 }
 
-const GET_TIME: Known = leaf!(NUMBER, |_, this, _, _| Some(to_value(this.as_instance::<Date>()?.data.0.get())));
+#[inline(never)]
+fn local_fields(vm: &Vm, time: i64) -> Fields {
+    fields_of(Zone::Local.wall_clock(vm, time))
+}
+
+#[inline(always)]
+fn get(vm: &Vm, args: &Args<'_>, zone: Zone, read: impl Fn(Fields) -> i32) -> JsResult {
+    Ok(fields(vm, this_date(vm, args)?, zone).map_or(Value::NAN, |fields| read(fields).into()))
+}
 
 /// 21.4.4.10 Date.prototype.getTime ( )
 fn get_time(vm: &Vm, args: &Args<'_>) -> JsResult {
@@ -185,38 +201,44 @@ fn get_timezone_offset(vm: &Vm, args: &Args<'_>) -> JsResult {
 }
 
 /// Replaces the part `first` with `adjust` of the first argument, and up to `count` parts in all with the rest.
+#[inline(always)]
 fn set(vm: &Vm, args: &Args<'_>, zone: Zone, first: Part, count: usize, adjust: fn(f64) -> f64) -> JsResult {
     let date = this_date(vm, args)?;
-    let time = date.data.0.get();
-    let mut parts = Parts::of(time.map_or(0, |time| zone.wall_clock(vm, time)));
+    let before = fields(vm, date, zone);
+    let mut parts = before.map_or(Parts::start_of(f64::NAN), Parts::of);
     parts[first] = adjust(args.get(0).to_number(vm)?);
     for (part, value) in parts.0[first as usize + 1..first as usize + count].iter_mut().zip(args.rest(1)) {
         *part = value.to_number(vm)?;
     }
     // Only a year makes an invalid date valid.
-    if time.is_none() && first != Part::Year {
+    if before.is_none() && first != Part::Year {
         return Ok(Value::NAN);
     }
-    date.data.0.set(zone.instant(vm, parts.to_time()));
-    Ok(to_value(date.data.0.get()))
+    date.set(zone.instant(vm, parts.to_time()));
+    Ok(to_value(date.get()))
 }
 
 /// 21.4.4.27 Date.prototype.setTime ( time )
 fn set_time(vm: &Vm, args: &Args<'_>) -> JsResult {
     let date = this_date(vm, args)?;
     let time = clip(args.get(0).to_number(vm)?);
-    date.data.0.set(time);
+    date.set(time);
     Ok(to_value(time))
 }
 
-fn print(vm: &Vm, time: Option<i64>, format: fn(&Vm, i64) -> String) -> JsResult {
-    Ok(vm.string(&time.map_or_else(|| "Invalid Date".into(), |time| format(vm, time))).into())
+fn print(vm: &Vm, time: Option<i64>, format: fn(&mut Line, &Vm, i64)) -> JsResult {
+    let mut line = Line::default();
+    match time {
+        Some(time) => format(&mut line, vm, time),
+        None => _ = line.text("Invalid Date"),
+    }
+    Ok(JsString::new(vm, Text::Latin1(line.bytes())).into())
 }
 
 /// 21.4.4.36 Date.prototype.toISOString ( )
 fn to_iso_string(vm: &Vm, args: &Args<'_>) -> JsResult {
     let time = this_time(vm, args)?.ok_or_else(|| vm.range_error("Invalid time value"))?;
-    Ok(vm.string(&format::iso(time)).into())
+    print(vm, Some(time), format::iso)
 }
 
 /// 21.4.4.37 Date.prototype.toJSON ( key )
@@ -225,7 +247,7 @@ fn to_json(vm: &Vm, args: &Args<'_>) -> JsResult {
     if object.to_primitive(vm, Hint::Number)?.as_number().is_some_and(|time| !time.is_finite()) {
         return Ok(Value::NULL);
     }
-    object.invoke(vm, vm.key("toISOString"), &[])
+    object.invoke(vm, vm.name(Name::toISOString), &[])
 }
 
 /// 21.4.4.45 Date.prototype \[ %Symbol.toPrimitive% ] ( hint )

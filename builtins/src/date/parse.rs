@@ -3,12 +3,13 @@
 use super::calendar::{MS_PER_MINUTE, Part, Parts};
 use super::format::MONTHS;
 use super::zone::Zone;
+use smallvec::SmallVec;
 use upshift_vm::{Text, Vm, number};
 
 pub(super) fn parse(vm: &Vm, text: Text<'_>) -> Option<i64> {
     // Any other character can only be part of a word.
     let simplify = |unit| if number::is_whitespace(unit) { b' ' } else { u8::try_from(unit).unwrap_or(u8::MAX) };
-    let bytes: Vec<u8> = text.units().map(simplify).collect();
+    let bytes: SmallVec<[u8; 64]> = text.units().map(simplify).collect();
     let Reading { parts, offset } = iso(Cursor(&bytes)).or_else(|| informal(Cursor(&bytes)))?;
     let [year, month, date, hours, minutes, seconds, ms] = parts.0;
     let in_day = hours < 24.0 && minutes < 60.0 && seconds < 60.0 || hours == 24.0 && minutes + seconds + ms == 0.0;
@@ -147,7 +148,7 @@ const ZONES: [(&str, i8); 12] = [
 /// Such as `Tue, 1 Mar 2022 10:00 GMT+0100 (CET)`, `March 1, 2022 9:30 pm`, `3/1/2022` and `2022-03-01 10:00`.
 fn informal(mut text: Cursor<'_>) -> Option<Reading> {
     let mut reading = Reading { parts: Parts::start_of(0.0), offset: None };
-    let mut numbers = Vec::new();
+    let mut numbers = SmallVec::<[_; 4]>::new();
     let mut month = None;
     let mut has_time = false;
     let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();

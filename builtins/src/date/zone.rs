@@ -24,21 +24,58 @@ impl LocalZone {
     pub fn install(self, vm: &Vm) {
         let system = vm.state::<SystemZone>();
         system.zone.replace(self.0);
-        system.recent.take();
+        system.periods.iter().for_each(|period| period.set(Period::UNKNOWN));
+        vm.zone_version.update(|version| version.checked_add(1).unwrap_or(1));
     }
 }
 
 /// Engine state, so that the zone is looked up once.
 struct SystemZone {
     zone: RefCell<TimeZone>,
-    /// The last time that was asked about, and its offset. A program reads a date's parts one after another.
-    recent: Cell<Option<(i64, i32)>>,
+    /// By the low bits of their number.
+    periods: Box<[Cell<Period>; 2048]>,
 }
-trace_fields!(SystemZone {} untraced { zone, recent });
+trace_fields!(SystemZone {} untraced { zone, periods });
+
+/// A stretch of about twelve days. Most have one offset throughout.
+#[derive(Clone, Copy)]
+struct Period {
+    number: i32,
+    /// In seconds, or else [`Period::CHANGES`].
+    offset: i32,
+}
+
+impl Period {
+    const BITS: u32 = 30;
+    const CHANGES: i32 = i32::MIN;
+    const UNKNOWN: Period = Period { number: i32::MIN, offset: Period::CHANGES };
+}
 
 impl Default for SystemZone {
     fn default() -> SystemZone {
-        SystemZone { zone: RefCell::new(TimeZone::try_system().unwrap_or(TimeZone::UTC)), recent: Cell::new(None) }
+        let zone = RefCell::new(TimeZone::try_system().unwrap_or(TimeZone::UTC));
+        SystemZone { zone, periods: Box::new([const { Cell::new(Period::UNKNOWN) }; _]) }
+    }
+}
+
+impl SystemZone {
+    /// In seconds: the offset at `time`, if its whole period has that.
+    #[inline]
+    fn steady_offset(&self, time: i64) -> Option<i32> {
+        let number = (time >> Period::BITS) as i32;
+        let period = &self.periods[number as usize % self.periods.len()];
+        if period.get().number != number {
+            period.set(self.survey(number));
+        }
+        Some(period.get().offset).filter(|&offset| offset != Period::CHANGES)
+    }
+
+    #[cold]
+    fn survey(&self, number: i32) -> Period {
+        let zone = self.zone.borrow();
+        let [start, end] = [number, number + 1].map(|number| equivalent_instant(i64::from(number) << Period::BITS));
+        let is_steady = start < end && zone.following(start).next().is_none_or(|change| change.timestamp() > end);
+        Period { number, offset: if is_steady { zone.to_offset(start).seconds() } else { Period::CHANGES } }
     }
 }
 
@@ -47,14 +84,10 @@ fn system(vm: &Vm) -> Ref<'_, TimeZone> {
 }
 
 /// In seconds.
+#[inline]
 fn local_offset(vm: &Vm, time: i64) -> i32 {
-    let system = vm.state::<SystemZone>();
-    if let Some((_, offset)) = system.recent.get().filter(|&(recent, _)| recent == time) {
-        return offset;
-    }
-    let offset = system.zone.borrow().to_offset(equivalent_instant(time)).seconds();
-    system.recent.set(Some((time, offset)));
-    offset
+    let steady = vm.state::<SystemZone>().steady_offset(time);
+    steady.unwrap_or_else(|| system(vm).to_offset(equivalent_instant(time)).seconds())
 }
 
 /// An instant with the same offset as `time`, among the years that `jiff` covers. Far from the present, a zone
@@ -83,9 +116,16 @@ impl Zone {
     }
 
     /// 21.4.1.26 UTC, and then TimeClip. A time that is skipped or repeated has the offset from before the change.
+    #[inline]
     pub fn instant(self, vm: &Vm, wall_clock: f64) -> Option<i64> {
         if matches!(self, Zone::Utc) || wall_clock.is_nan() || wall_clock.abs() > MAX_TIME + MS_PER_DAY as f64 {
             return clip(wall_clock);
+        }
+        // No offset is as large as two days, so the instant lies between these.
+        let [before, after] =
+            [-2, 2].map(|days| vm.state::<SystemZone>().steady_offset(wall_clock as i64 + days * MS_PER_DAY));
+        if let Some(offset) = before.filter(|_| before == after) {
+            return clip(wall_clock - 1000.0 * f64::from(offset));
         }
         let civil = TimeZone::UTC.to_datetime(equivalent_instant(wall_clock as i64));
         let (AmbiguousOffset::Unambiguous { offset }
@@ -96,9 +136,9 @@ impl Zone {
 }
 
 /// What `toString` shows in parentheses. The zone database has abbreviations only.
-pub(super) fn local_name(vm: &Vm, time: i64) -> String {
+pub(super) fn with_local_name(vm: &Vm, time: i64, use_it: impl FnOnce(&str)) {
     match system(vm).to_offset_info(equivalent_instant(time)).abbreviation() {
-        "UTC" => "Coordinated Universal Time".into(),
-        abbreviation => abbreviation.into(),
+        "UTC" => use_it("Coordinated Universal Time"),
+        abbreviation => use_it(abbreviation),
     }
 }

@@ -84,8 +84,8 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
         ],
     },
     function(Intrinsic::Eval, Native::new("eval", 1, eval)),
-    function(Intrinsic::ParseFloat, Native::new("parseFloat", 1, parse::parse_float)),
-    function(Intrinsic::ParseInt, Native::new("parseInt", 2, parse::parse_int)),
+    function(Intrinsic::ParseFloat, Native::new("parseFloat", 1, parse::parse_float).known(parse::PARSE_FLOAT)),
+    function(Intrinsic::ParseInt, Native::new("parseInt", 2, parse::parse_int).known(parse::PARSE_INT)),
 ];
 
 const fn function(id: Intrinsic, native: Native) -> IntrinsicSpec {

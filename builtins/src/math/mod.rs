@@ -85,7 +85,7 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[IntrinsicSpec {
         unary!("asinh", c::asinh),
         unary!("atan", c::atan),
         unary!("atanh", c::atanh),
-        Member::method("atan2", 2, |vm, args| binary(vm, args, libm::atan2)),
+        Member::known("atan2", 2, |vm, args| binary(vm, args, |y, x| atan2(y, x)), Known::MathBinary(MathFn(atan2))),
         unary!("cbrt", c::cbrt),
         rounding!("ceil", f64::ceil, Known::MathCeil),
         Member::known("clz32", 1, |vm, args| Ok(args.get(0).to_int32(vm)?.leading_zeros().into()), Known::MathClz32),
@@ -96,7 +96,7 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[IntrinsicSpec {
         rounding!("floor", f64::floor, Known::MathFloor),
         unary!("fround", fround, Known::MathFround),
         unary!("f16round", f16round),
-        Member::method("hypot", 2, hypot),
+        Member::known("hypot", 2, hypot, Known::MathBinary(MathFn(hypot_of_two))),
         Member::known("imul", 2, imul, Known::MathImul),
         unary!("log", c::log),
         unary!("log1p", c::log1p),
@@ -107,7 +107,7 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[IntrinsicSpec {
         Member::known("pow", 2, |vm, args| binary(vm, args, number::pow), Known::MathPow),
         Member::known("random", 0, |vm, _| Ok(random(vm)), RANDOM),
         rounding!("round", round, Known::MathRound),
-        unary!("sign", sign),
+        unary!("sign", sign, Known::MathSign),
         unary!("sin", c::sin),
         unary!("sinh", c::sinh),
         unary!("sqrt", f64::sqrt, Known::MathSqrt),
@@ -133,11 +133,14 @@ fn fround(x: f64) -> f64 {
 }
 
 extern "C" fn f16round(x: f64) -> f64 {
-    const LARGEST: f64 = 65504.0;
-    // A binary16 has ten bits after the point, and its subnormals share the exponent −14.
-    let exponent = ((x.to_bits() >> 52 & 0x7ff) as i32 - 1023).max(-14) - 10;
-    let rounded = libm::ldexp(libm::ldexp(x, -exponent).round_ties_even(), exponent);
-    if rounded.abs() > LARGEST { f64::INFINITY.copysign(x) } else { rounded }
+    number::from_float16(number::to_float16(x))
+}
+
+extern "C" fn atan2(y: f64, x: f64) -> f64 {
+    // From this ratio on fdlibm ignores the sign of `x`, where `libm` would be one unit off.
+    let [upper_y, upper_x] = [y, x].map(|number| (number.abs().to_bits() >> 32) as i32);
+    let is_steep = (upper_y - upper_x) >> 20 > 60 && y.is_finite();
+    if is_steep { consts::FRAC_PI_2.copysign(y) } else { libm::atan2(y, x) }
 }
 
 fn imul(vm: &Vm, args: &Args<'_>) -> JsResult {
@@ -157,17 +160,29 @@ trace_fields!(Random {} untraced { 0 });
 
 /// 21.3.2.19 Math.hypot ( ...args )
 fn hypot(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let numbers: SmallVec<[f64; 4]> = args.values.iter().map(|value| value.to_number(vm)).collect::<JsResult<_>>()?;
+    let mut numbers = SmallVec::<[f64; 4]>::new();
+    for value in args.values {
+        numbers.push(value.to_number(vm)?);
+    }
+    Ok(hypot_of(&numbers).into())
+}
+
+extern "C" fn hypot_of_two(x: f64, y: f64) -> f64 {
+    hypot_of(&[x, y])
+}
+
+#[inline(always)]
+fn hypot_of(numbers: &[f64]) -> f64 {
     let largest = numbers.iter().fold(0.0, |largest, number| number.abs().max(largest));
     if largest == f64::INFINITY || largest == 0.0 && !numbers.iter().any(|number| number.is_nan()) {
-        return Ok(Value::number(largest));
+        return largest;
     }
     // Scaled, so that no square overflows, and summed with Kahan's compensation.
     let (sum, _) = numbers.iter().map(|number| number / largest).fold((0.0_f64, 0.0), |(sum, lost), ratio| {
         let term = ratio * ratio - lost;
         (sum + term, (sum + term) - sum - term)
     });
-    Ok(Value::number(sum.sqrt() * largest))
+    sum.sqrt() * largest
 }
 
 const RANDOM: Known = leaf!(NUMBER, mut |vm, _, _, _| Some(random(vm)));
@@ -186,6 +201,6 @@ fn round(x: f64) -> f64 {
     if up - 0.5 > x { up - 1.0 } else { up }
 }
 
-extern "C" fn sign(x: f64) -> f64 {
+fn sign(x: f64) -> f64 {
     if x == 0.0 { x } else { x.signum() }
 }

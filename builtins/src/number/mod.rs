@@ -1,12 +1,13 @@
 //! 21.1 Number Objects, and 21.2 BigInt Objects
 
 mod bigint;
+mod fixed;
 mod format;
 
-use num_traits::ToPrimitive;
 use std::ops::RangeInclusive;
 use upshift_vm::{
-    Args, Base, Intrinsic, IntrinsicSpec, JsResult, Known, Member, Native, Throw, Value, Vm, Wrapper, number,
+    Args, Base, Intrinsic, IntrinsicSpec, JsResult, JsString, Known, Member, Native, Text, Throw, Value, Vm, Wrapper,
+    leaf, number,
 };
 
 const MAX_SAFE_INTEGER: f64 = Value::MAX_SAFE_INTEGER as f64;
@@ -14,14 +15,17 @@ const MAX_SAFE_INTEGER: f64 = Value::MAX_SAFE_INTEGER as f64;
 pub static INTRINSICS: &[IntrinsicSpec] = &[
     IntrinsicSpec {
         id: Intrinsic::Number,
-        base: Base::Function(Native::constructor("Number", 1, construct), Intrinsic::FunctionPrototype),
+        base: Base::Function(
+            Native::constructor("Number", 1, construct).known(Known::Number),
+            Intrinsic::FunctionPrototype,
+        ),
         members: &[
             Member::prototype(Intrinsic::NumberPrototype),
             Member::constant("EPSILON", f64::EPSILON),
-            Member::known("isFinite", 1, |_, args| is(args, f64::is_finite), Known::IsFinite),
+            Member::known("isFinite", 1, |_, args| is(args, f64::is_finite), Known::NumberIsFinite),
             Member::known("isInteger", 1, |_, args| is(args, is_integer), Known::NumberIsInteger),
-            Member::known("isNaN", 1, |_, args| is(args, f64::is_nan), Known::IsNaN),
-            Member::method("isSafeInteger", 1, |_, args| is(args, |x| is_integer(x) && x.abs() <= MAX_SAFE_INTEGER)),
+            Member::known("isNaN", 1, |_, args| is(args, f64::is_nan), Known::NumberIsNaN),
+            Member::known("isSafeInteger", 1, |_, args| is(args, is_safe_integer), Known::NumberIsSafeInteger),
             Member::constant("MAX_SAFE_INTEGER", MAX_SAFE_INTEGER),
             Member::constant("MAX_VALUE", f64::MAX),
             Member::constant("MIN_SAFE_INTEGER", -MAX_SAFE_INTEGER),
@@ -39,20 +43,23 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
         members: &[
             Member::intrinsic("constructor", Intrinsic::Number),
             Member::method("toExponential", 1, to_exponential),
-            Member::method("toFixed", 1, to_fixed),
+            Member::known("toFixed", 1, to_fixed, TO_FIXED),
             Member::method("toLocaleString", 0, |vm, args| text(vm, &format::locale(this_number(vm, args)?))),
             Member::method("toPrecision", 1, to_precision),
-            Member::method("toString", 1, to_string),
+            Member::known("toString", 1, to_string, TO_STRING),
             Member::method("valueOf", 0, |vm, args| Ok(this_number(vm, args)?.into())),
         ],
     },
     IntrinsicSpec {
         id: Intrinsic::BigInt,
-        base: Base::Function(Native::constructor("BigInt", 1, bigint::construct), Intrinsic::FunctionPrototype),
+        base: Base::Function(
+            Native::constructor("BigInt", 1, bigint::construct).known(Known::BigInt),
+            Intrinsic::FunctionPrototype,
+        ),
         members: &[
             Member::prototype(Intrinsic::BigIntPrototype),
-            Member::method("asIntN", 2, bigint::as_int_n),
-            Member::method("asUintN", 2, bigint::as_uint_n),
+            Member::known("asIntN", 2, bigint::wrap::<true>, Known::BigIntAsIntN),
+            Member::known("asUintN", 2, bigint::wrap::<false>, Known::BigIntAsUintN),
         ],
     },
     IntrinsicSpec {
@@ -71,7 +78,7 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
 /// 21.1.1.1 Number ( value )
 fn construct(vm: &Vm, args: &Args<'_>) -> JsResult {
     let numeric = args.values.first().map_or(Ok(Value::int(0)), |value| value.to_numeric(vm))?;
-    let number = numeric.as_bigint().and_then(|bigint| bigint.value().to_f64()).map_or(numeric, Value::number);
+    let number = numeric.as_bigint().map_or(numeric, |bigint| bigint.to_f64().into());
     if args.new_target.is_undefined() {
         return Ok(number);
     }
@@ -87,6 +94,10 @@ fn is_integer(number: f64) -> bool {
     number.is_finite() && number.trunc() == number
 }
 
+fn is_safe_integer(number: f64) -> bool {
+    number.abs() <= MAX_SAFE_INTEGER && number as i64 as f64 == number
+}
+
 /// The error of a method whose `this` is not a primitive of the type `name`, nor the wrapper of one.
 #[cold]
 pub(crate) fn wrong_this(vm: &Vm, args: &Args<'_>, name: &str) -> Throw {
@@ -100,6 +111,18 @@ fn this_number(vm: &Vm, args: &Args<'_>) -> JsResult<f64> {
 
 fn text(vm: &Vm, text: &str) -> JsResult {
     Ok(vm.string(text).into())
+}
+
+#[inline]
+fn ascii(vm: &Vm, text: &[u8]) -> Value {
+    JsString::new(vm, Text::Latin1(text)).into()
+}
+
+/// An argument that needs no conversion, and is within its range.
+#[inline]
+fn small_argument(value: Value, default: u8, range: RangeInclusive<u8>) -> Option<u8> {
+    let Some(value) = value.defined() else { return Some(default) };
+    u8::try_from(value.as_int()?).ok().filter(|small| range.contains(small))
 }
 
 fn in_range(vm: &Vm, integer: f64, range: RangeInclusive<u8>, what: &str) -> JsResult<u8> {
@@ -122,14 +145,27 @@ fn to_exponential(vm: &Vm, args: &Args<'_>) -> JsResult {
         return Ok(vm.number_to_string(number).into());
     }
     let digits = in_range(vm, digits, 0..=100, "toExponential() argument")?;
-    text(vm, &format::exponential(number, args.get(0).defined().map(|_| usize::from(digits) + 1)))
+    let count = args.get(0).defined().map(|_| usize::from(digits) + 1);
+    Ok(ascii(vm, &format::exponential(number, count)))
 }
 
 /// 21.1.3.3 Number.prototype.toFixed ( fractionDigits )
 fn to_fixed(vm: &Vm, args: &Args<'_>) -> JsResult {
     let number = this_number(vm, args)?;
     let digits = in_range(vm, args.get(0).to_integer(vm)?, 0..=100, "toFixed() digits argument")?;
-    text(vm, number::Buffer::new().format_to_fixed(number, digits))
+    Ok(fixed_text(vm, number, digits))
+}
+
+const TO_FIXED: Known = leaf!(STRING, |vm, this, digits, _| {
+    Some(fixed_text(vm, this.as_number()?, small_argument(digits, 0, 0..=100)?))
+});
+
+#[inline]
+fn fixed_text(vm: &Vm, number: f64, digits: u8) -> Value {
+    match fixed::write(&mut [0; _], number, digits) {
+        Some(text) => ascii(vm, text),
+        None => ascii(vm, number::Buffer::new().format_to_fixed(number, digits).as_bytes()),
+    }
 }
 
 /// 21.1.3.5 Number.prototype.toPrecision ( precision )
@@ -139,15 +175,28 @@ fn to_precision(vm: &Vm, args: &Args<'_>) -> JsResult {
     if args.get(0).is_undefined() || !number.is_finite() {
         return Ok(vm.number_to_string(number).into());
     }
-    text(vm, &format::precision(number, in_range(vm, digits, 1..=100, "toPrecision() argument")?.into()))
+    Ok(ascii(vm, &format::precision(number, in_range(vm, digits, 1..=100, "toPrecision() argument")?.into())))
 }
 
 /// 21.1.3.6 Number.prototype.toString ( \[ radix ] )
 fn to_string(vm: &Vm, args: &Args<'_>) -> JsResult {
     let number = this_number(vm, args)?;
-    let radix = to_radix(vm, args.get(0))?;
+    Ok(text_in_radix(vm, number, to_radix(vm, args.get(0))?))
+}
+
+const TO_STRING: Known =
+    leaf!(STRING, |vm, this, radix, _| Some(text_in_radix(vm, this.as_number()?, small_argument(radix, 10, 2..=36)?)));
+
+#[inline]
+fn text_in_radix(vm: &Vm, number: f64, radix: u8) -> Value {
     if radix == 10 || !number.is_finite() {
-        return Ok(vm.number_to_string(number).into());
+        return vm.number_to_string(number).into();
     }
-    text(vm, &format::in_radix(number, radix))
+    let whole = number as u32;
+    if f64::from(whole) != number {
+        return ascii(vm, &format::in_radix(number, radix));
+    }
+    let mut digits = [0; 32];
+    let start = number::write_in_radix(&mut digits, whole.into(), radix);
+    ascii(vm, &digits[start..])
 }

@@ -74,8 +74,8 @@ fn big_int(vm: &Vm, digits: &str, radix: u32) -> JsResult {
         16 => "0x",
         _ => "",
     };
-    let value = BigInt::parse(Text::Latin1(format!("{prefix}{digits}").as_bytes()));
-    Ok(BigInt::new(vm, value.ok_or_else(|| BigInt::too_big(vm))?)?.into())
+    let value = BigInt::parse(vm, Text::Latin1(format!("{prefix}{digits}").as_bytes()))?;
+    Ok(value.expect("the lexer has checked the digits").into())
 }
 
 /// 13.2.8.4 GetTemplateObject

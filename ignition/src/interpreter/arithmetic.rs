@@ -4,7 +4,7 @@
 //! Only `/`, `%`, `**` and `>>>` narrow their results, since indices are computed with them.
 
 use upshift_vm::ic::Operands;
-use upshift_vm::{BinaryOp, Comparison, JsResult, TypeOf, UnaryOp, Value, Vm, number};
+use upshift_vm::{BigInt, BinaryOp, Comparison, Gc, JsResult, TypeOf, UnaryOp, Value, Vm, number};
 
 use super::dispatch::{Machine, Step};
 use crate::bytecode::TypeTag;
@@ -67,12 +67,33 @@ impl<const FAST: bool> Machine<'_, FAST> {
             self.on_doubles(op, left, right)?
         } else {
             self.slow_path()?;
+            if let (Some(left), Some(right)) = (left.as_bigint(), right.as_bigint()) {
+                return self.on_bigints(op, left, right, feedback);
+            }
             self.note(feedback, Operands::of(left) | Operands::of(right))?;
             match (op, left.as_string(), right.as_string()) {
                 (BinaryOp::Add, Some(left), Some(right)) => left.concat(self.vm, right)?.into(),
                 _ => op.evaluate(self.vm, left, right)?,
             }
         };
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn on_bigints(&mut self, op: BinaryOp, left: Gc<BigInt>, right: Gc<BigInt>, feedback: *mut u8) -> Step {
+        let is_far_shift =
+            matches!(op, BinaryOp::Shl | BinaryOp::Sar) && right.as_u64().is_none_or(|count| count >= 64);
+        let far = if is_far_shift { Operands::HUGE } else { Operands::empty() };
+        self.note(feedback, Operands::of_bigint(&left) | Operands::of_bigint(&right) | far)?;
+        self.give_bigint(BigInt::binary(self.vm, op, left, right)?, feedback)
+    }
+
+    #[inline(always)]
+    fn give_bigint(&mut self, result: Gc<BigInt>, feedback: *mut u8) -> Step {
+        if result.as_i64().is_none() {
+            self.note(feedback, Operands::OVERFLOW)?;
+        }
+        self.accumulator = result.into();
         Ok(())
     }
 
@@ -125,6 +146,10 @@ impl<const FAST: bool> Machine<'_, FAST> {
             }
         } else {
             self.slow_path()?;
+            if let Some(bigint) = operand.as_bigint() {
+                self.note(feedback, Operands::of_bigint(&bigint))?;
+                return self.give_bigint(BigInt::unary(self.vm, op, bigint)?, feedback);
+            }
             self.note(feedback, Operands::of(operand))?;
             op.evaluate(self.vm, operand)?
         };
@@ -158,6 +183,9 @@ impl<const FAST: bool> Machine<'_, FAST> {
                 Some(answer) => answer,
                 None => {
                     self.slow_path()?;
+                    if let (Some(left), Some(right)) = (left.as_bigint(), right.as_bigint()) {
+                        self.note(feedback, Operands::of_bigint(&left) | Operands::of_bigint(&right))?;
+                    }
                     comparison.evaluate(self.vm, left, right)?
                 }
             }
@@ -240,15 +268,16 @@ impl<const FAST: bool> Machine<'_, FAST> {
 #[inline(always)]
 fn equal_at_a_glance(comparison: Comparison, left: Value, right: Value, operands: Operands) -> Option<bool> {
     match comparison {
+        _ if operands == Operands::BIGINT => None,
         Comparison::Equal | Comparison::StrictEqual if left == right => Some(true),
         Comparison::Equal | Comparison::StrictEqual if operands == Operands::STRING => {
             let left = left.as_string()?;
             let right = right.as_string()?;
             (left.len() != right.len() || left.is_interned() && right.is_interned()).then_some(false)
         }
-        Comparison::StrictEqual => (operands != Operands::OTHER || left.as_bigint().is_none()).then_some(false),
+        Comparison::StrictEqual => Some(false),
         Comparison::Equal if operands.contains(Operands::NULLISH) => Some(operands == Operands::NULLISH),
-        Comparison::Equal => (operands == Operands::OBJECT || operands == Operands::BOOLEAN).then_some(false),
+        Comparison::Equal => (left.is_object() && right.is_object() || operands == Operands::BOOLEAN).then_some(false),
         _ => None,
     }
 }

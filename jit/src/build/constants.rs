@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use upshift_vm::{List, PropertyKey, ShapeId, Value, Vm};
 
 use super::Builder;
-use crate::ir::{Class, Graph, Node, NodeId, Op, PositionId, Type};
+use crate::ir::{BigIntForm, Class, Graph, Node, NodeId, Op, PositionId, Type};
 
 pub struct Constants {
     /// It keeps them alive, and follows those that move.
@@ -50,6 +50,8 @@ impl Builder<'_> {
         } else {
             self.graph.constant(value)
         };
+        let unboxed = value.as_bigint().and_then(|bigint| Some((BigIntForm::of(&bigint)?, bigint.low_bits())));
+        self.graph.bigint_constants.extend(unboxed.map(|unboxed| (node, unboxed)));
         self.constants.nodes.insert(value.bits(), node);
         self.constants.indices.insert(node, index);
         self.constants.values.push(self.vm, value);

@@ -58,7 +58,7 @@ use self::constants::Constants;
 use self::flow::Flow;
 use self::frame::Frame;
 use self::inline::Inlining;
-use self::lift::{Actuals, ForInKey};
+use self::lift::{Actuals, ForInKey, KnownBigInt};
 use self::returns::Return;
 use self::speculation::OnFailure;
 use self::stance::Stance;
@@ -122,6 +122,8 @@ struct Builder<'a> {
     lengthened_arrays: FxHashSet<NodeId>,
     /// The constants that a phi chooses between.
     choices: FxHashMap<NodeId, Inputs>,
+    /// The BigInts that the code computes.
+    bigints: FxHashMap<NodeId, KnownBigInt>,
     /// By all frame states so far.
     listed_values: usize,
     peeled_loops: u32,
@@ -151,6 +153,7 @@ pub fn build(vm: &Vm, request: Request) -> Built {
         for_in_keys: FxHashMap::default(),
         lengthened_arrays: FxHashSet::default(),
         choices: FxHashMap::default(),
+        bigints: FxHashMap::default(),
         listed_values: 0,
         peeled_loops: 0,
         reused_nodes: 0,

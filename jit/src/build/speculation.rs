@@ -6,7 +6,9 @@
 //! [`Builder::with_failures`] changes it, and puts it back.
 
 use upshift_ignition::bytecode::BytecodeOffset;
+use upshift_vm::ic::Operands;
 
+use super::lift::NUMBER_LIKE;
 use super::{Builder, Flow};
 use crate::ir::{NodeId, Op, Reason};
 
@@ -60,6 +62,21 @@ impl Builder<'_> {
         } else {
             self.attempt_with_cold(fast, generic)
         }
+    }
+
+    /// Like `speculate`, for an operator that has seen these operands. Once it takes any number, an exit can only widen
+    /// its feedback. So those that taught it to are no reason for a generic path, which would keep its result boxed.
+    pub(super) fn speculate_on_numbers(
+        &mut self,
+        seen: Operands,
+        fast: impl FnOnce(&mut Self) -> NodeId,
+        generic: impl FnOnce(&mut Self) -> NodeId,
+    ) -> NodeId {
+        let takes_any_number = seen.contains(Operands::DOUBLE) && Operands::NUMBER.contains(seen);
+        if takes_any_number && self.stance.bets && self.vm.flags.max_exits_per_site > 0 {
+            return fast(self);
+        }
+        self.speculate(!NUMBER_LIKE.contains(seen), fast, generic)
     }
 
     /// Like [`attempt`](Self::attempt), where `second` is seldom needed.

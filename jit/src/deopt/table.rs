@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use upshift_ignition::Mode;
 use upshift_ignition::bytecode::{BytecodeOffset, Reg};
-use upshift_vm::{Kind, Value};
+use upshift_vm::{BinaryOp, Kind, Value};
 
 use crate::build::ExpectedShapes;
 use crate::helpers::Helper;
@@ -126,6 +126,7 @@ pub enum Recipe {
     /// The parts are the inputs of an `Allocate`.
     Allocate(Kind),
     Arguments(Helper),
+    BigInt(BinaryOp),
 }
 
 impl ExitTable {

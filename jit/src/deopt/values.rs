@@ -1,7 +1,7 @@
 //! From an exit's sources to values: boxing, and making the objects that escape analysis had removed.
 
 use rustc_hash::FxHashMap;
-use upshift_vm::{Code, Gc, Kind, List, Space, Value, Vm};
+use upshift_vm::{BigInt, Code, Gc, Kind, List, Space, Value, Vm};
 
 use super::{ExitTable, Recipe, Source};
 use crate::helpers::from_arguments;
@@ -53,6 +53,10 @@ impl<'a> Values<'a> {
         parts.iter().for_each(|&part| self.make(part));
         let object = match this.recipe {
             Recipe::Allocate(kind) => self.allocate(kind, parts),
+            Recipe::BigInt(op) => {
+                let [left, right] = [0, 1].map(|nth| self.value(parts[nth]).as_bigint().expect("it was checked"));
+                BigInt::binary(self.vm, op, left, right).expect("the operands are of moderate size").into()
+            }
             Recipe::Arguments(helper) => {
                 let callee = self.value(parts[0]).as_function().expect("it is the callee");
                 from_arguments(self.vm, helper, callee, self.bits(parts[1]) as *const Value, self.value(parts[2]))

@@ -13,8 +13,8 @@ use upshift_ignition::runtime::Generator;
 use upshift_ignition::{self as ignition, Body, Ignition};
 use upshift_vm::ic::{GlobalSite, PropertySite};
 use upshift_vm::{
-    BinaryOp, Code, Comparison, ElementsKind, Function, Gc, Header, JsArray, JsResult, JsString, Object, Space, Throw,
-    UnaryOp, Value, ValueArray, Vm, number,
+    BigInt, BinaryOp, Code, Comparison, ElementsKind, Function, Gc, Header, JsArray, JsResult, JsString, Object, Space,
+    Throw, UnaryOp, Value, ValueArray, Vm, number,
 };
 
 pub use self::declare::observe_leaf;
@@ -51,7 +51,6 @@ helpers! {
         unsafe { upshift_gc::remember(holder, slot) };
         0
     };
-    [rare] TruncateDouble(bits: u64) -> u64, Type::WORD, Pure => number::to_int32(f64::from_bits(bits)) as u64;
     [rare] Flatten(string: Gc<JsString>) -> u64, Type::WORD, PureButAllocates => string.text(vm).len() as u64;
     [rare] SameContent(left: Value, right: Value) -> u64, Type::WORD, PureButAllocates => left.strictly_equals(vm, right).into();
     [rare] IsTruthy(value: Value) -> u64, Type::WORD, Pure => value.to_boolean().into();
@@ -69,6 +68,8 @@ helpers! {
         comparison.evaluate(vm, left, right).map(Value::boolean);
     CompareStrings(left: Gc<JsString>, right: Gc<JsString>) -> Value, Type::INT32, PureButAllocates =>
         Value::int(left.compare(vm, right) as i32);
+    CompareBigInts(left: Gc<BigInt>, right: Gc<BigInt>) -> Value, Type::INT32, Pure =>
+        Value::int(left.compare(&right) as i32);
     /// The result is known not to be too long.
     Concat(left: Gc<JsString>, right: Gc<JsString>) -> JsResult, Type::STRING, PureButAllocates =>
         left.concat(vm, right).map(Value::from);
@@ -81,6 +82,9 @@ helpers! {
         vm.number_to_string(number.as_number().unwrap_or_default()).into();
     [rare] WideCharString(code_point: u32) -> Value, Type::STRING, PureButAllocates => vm.code_point_string(code_point).into();
     ToNumber(value: Value) -> JsResult, Type::NUMBER, Anything => value.to_number(vm).map(Value::number);
+    /// `Number(value)` of a primitive that is no symbol.
+    PrimitiveToNumber(value: Value) -> Value, Type::NUMBER, PureButAllocates =>
+        value.as_bigint().map_or_else(|| value.to_number(vm).unwrap_or(f64::NAN), |bigint| bigint.to_f64()).into();
     ToNumeric(value: Value) -> JsResult, NUMERIC, Anything => value.to_numeric(vm);
     ToString(value: Value) -> JsResult, Type::STRING, Anything => value.to_js_string(vm).map(Value::from);
     ToPropertyKey(value: Value) -> JsResult, Type::NUMBER | Type::STRING | Type::SYMBOL, Anything =>
@@ -89,6 +93,30 @@ helpers! {
     TypeOf(value: Value) -> Value, Type::STRING, PureButAllocates => value.type_of(vm).into();
     InstanceOf(value: Value, target: Value) -> JsResult, Type::BOOLEAN, Anything =>
         value.instance_of(vm, target).map(Value::boolean);
+
+    // What an `Op::BigInt` calls.
+    BigIntAdd(left: Gc<BigInt>, right: Gc<BigInt>) -> Option<Value>, Type::BIGINT, PureButAllocates =>
+        on_bigints(vm, BinaryOp::Add, left, right);
+    BigIntSub(left: Gc<BigInt>, right: Gc<BigInt>) -> Option<Value>, Type::BIGINT, PureButAllocates =>
+        on_bigints(vm, BinaryOp::Sub, left, right);
+    BigIntMul(left: Gc<BigInt>, right: Gc<BigInt>) -> Option<Value>, Type::BIGINT, PureButAllocates =>
+        on_bigints(vm, BinaryOp::Mul, left, right);
+    BigIntDiv(left: Gc<BigInt>, right: Gc<BigInt>) -> Option<Value>, Type::BIGINT, PureButAllocates =>
+        on_bigints(vm, BinaryOp::Div, left, right);
+    BigIntMod(left: Gc<BigInt>, right: Gc<BigInt>) -> Option<Value>, Type::BIGINT, PureButAllocates =>
+        on_bigints(vm, BinaryOp::Mod, left, right);
+    BigIntExp(left: Gc<BigInt>, right: Gc<BigInt>) -> Option<Value>, Type::BIGINT, PureButAllocates =>
+        on_bigints(vm, BinaryOp::Exp, left, right);
+    BigIntBitOr(left: Gc<BigInt>, right: Gc<BigInt>) -> Option<Value>, Type::BIGINT, PureButAllocates =>
+        on_bigints(vm, BinaryOp::BitOr, left, right);
+    BigIntBitXor(left: Gc<BigInt>, right: Gc<BigInt>) -> Option<Value>, Type::BIGINT, PureButAllocates =>
+        on_bigints(vm, BinaryOp::BitXor, left, right);
+    BigIntBitAnd(left: Gc<BigInt>, right: Gc<BigInt>) -> Option<Value>, Type::BIGINT, PureButAllocates =>
+        on_bigints(vm, BinaryOp::BitAnd, left, right);
+    BigIntShl(left: Gc<BigInt>, right: Gc<BigInt>) -> Option<Value>, Type::BIGINT, PureButAllocates =>
+        on_bigints(vm, BinaryOp::Shl, left, right);
+    BigIntSar(left: Gc<BigInt>, right: Gc<BigInt>) -> Option<Value>, Type::BIGINT, PureButAllocates =>
+        on_bigints(vm, BinaryOp::Sar, left, right);
 
     // Variables, properties and elements.
     LoadGlobal(site: &GlobalSite) -> JsResult, Type::VALUE, Anything => site.load(vm);
@@ -262,4 +290,37 @@ pub extern "C" fn modulo(dividend: f64, divisor: f64) -> f64 {
 
 pub extern "C" fn pow(base: f64, exponent: f64) -> f64 {
     number::pow(base, exponent)
+}
+
+impl Helper {
+    pub fn on_bigints(op: BinaryOp) -> Helper {
+        match op {
+            BinaryOp::Add => Helper::BigIntAdd,
+            BinaryOp::Sub => Helper::BigIntSub,
+            BinaryOp::Mul => Helper::BigIntMul,
+            BinaryOp::Div => Helper::BigIntDiv,
+            BinaryOp::Mod => Helper::BigIntMod,
+            BinaryOp::Exp => Helper::BigIntExp,
+            BinaryOp::BitOr => Helper::BigIntBitOr,
+            BinaryOp::BitXor => Helper::BigIntBitXor,
+            BinaryOp::BitAnd => Helper::BigIntBitAnd,
+            BinaryOp::Shl => Helper::BigIntShl,
+            BinaryOp::Sar => Helper::BigIntSar,
+            BinaryOp::Shr => unreachable!("it always throws"),
+        }
+    }
+}
+
+#[inline(always)]
+fn on_bigints(vm: &Vm, op: BinaryOp, left: Gc<BigInt>, right: Gc<BigInt>) -> Option<Value> {
+    BigInt::try_binary(vm, op, left, right).map(Value::from)
+}
+
+/// The bits of a binary16 number are passed as a whole double.
+pub extern "C" fn from_float16(bits: f64) -> f64 {
+    number::from_float16(bits as u16)
+}
+
+pub extern "C" fn to_float16(number: f64) -> f64 {
+    number::to_float16(number).into()
 }

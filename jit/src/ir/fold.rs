@@ -75,6 +75,19 @@ fn equal_value(graph: &mut Graph, node: &mut Node, type_of: impl TypeOf) -> Opti
             Op::Not => Some(graph[first].inputs[0]),
             _ => graph.as_boolean(first).map(|value| graph.boolean(!value)),
         },
+        Op::Word(op) => word(graph, op, first, node.inputs[1]),
+        Op::WordCompare(compare) => {
+            let left = graph.as_word(first)?;
+            let right = graph.as_word(node.inputs[1])?;
+            let is_signed = matches!(compare, Compare::Less | Compare::LessOrEqual);
+            Some(graph.boolean(if is_signed {
+                holds(compare, left as i64, right as i64)
+            } else {
+                holds(compare, left, right)
+            }))
+        }
+        Op::Int32ToWord => graph.as_int(first).map(|int| graph.word(int as usize)),
+        Op::BigIntFits(form) => graph.fold_fits(node, form),
         Op::Load(_) | Op::Store(_) => access(graph, node),
         _ => None,
     }
@@ -144,6 +157,32 @@ fn int(graph: &mut Graph, op: IntOp, left: NodeId, right: NodeId) -> Option<Node
         IntOp::Min => a.min(b),
         IntOp::Max => a.max(b),
     }))
+}
+
+fn word(graph: &mut Graph, op: IntOp, left: NodeId, right: NodeId) -> Option<NodeId> {
+    let b = graph.as_word(right)?;
+    let Some(a) = graph.as_word(left) else {
+        let neutral = match op {
+            IntOp::And => u64::MAX,
+            IntOp::Mul => 1,
+            IntOp::Min | IntOp::Max => return None,
+            _ => 0,
+        };
+        return (b == neutral).then_some(left);
+    };
+    let result = match op {
+        IntOp::Add => a.wrapping_add(b),
+        IntOp::Sub => a.wrapping_sub(b),
+        IntOp::Mul => a.wrapping_mul(b),
+        IntOp::And => a & b,
+        IntOp::Or => a | b,
+        IntOp::Xor => a ^ b,
+        IntOp::Shl => a.wrapping_shl(b as u32),
+        IntOp::Sar => (a as i64).wrapping_shr(b as u32) as u64,
+        IntOp::Shr => a.wrapping_shr(b as u32),
+        IntOp::Min | IntOp::Max => return None,
+    };
+    Some(graph.word(result as usize))
 }
 
 fn float_op(op: Checked) -> Option<FloatOp> {

@@ -8,7 +8,7 @@ use upshift_ignition::Mode;
 use upshift_ignition::bytecode::{BytecodeOffset, Reg};
 use upshift_vm::Value;
 
-use super::{Op, Output, Rep, Type};
+use super::{BigIntForm, Op, Output, Rep, Type};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident)*) => {$(
@@ -103,6 +103,8 @@ pub struct Graph {
     pub has_loops: bool,
     /// For `--assert-types`: passes leave their conclusions in the graph.
     pub asserts: bool,
+    /// The constants that are BigInts of at most 64 bits, with those bits.
+    pub bigint_constants: FxHashMap<NodeId, (BigIntForm, u64)>,
     constants: FxHashMap<u64, NodeId>,
     /// What each node has been replaced with, or else itself.
     replacements: Vec<NodeId>,
@@ -184,6 +186,10 @@ impl Graph {
 
     pub fn as_int(&self, node: NodeId) -> Option<i32> {
         self.immediate(node)?.as_int()
+    }
+
+    pub fn as_word(&self, node: NodeId) -> Option<u64> {
+        if let Op::WordConstant(word) = self[node].op { Some(word as u64) } else { None }
     }
 
     pub fn as_number(&self, node: NodeId) -> Option<f64> {

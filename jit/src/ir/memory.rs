@@ -6,7 +6,7 @@
 
 use upshift_ignition::runtime::Generator;
 use upshift_vm::typed_array::{DataView, TypedArray};
-use upshift_vm::{Function, Header, JsArray, JsString, Kind, Object, Shape, ValueArray};
+use upshift_vm::{BigInt, Function, Header, JsArray, JsString, Kind, Object, Shape, ValueArray};
 
 use super::{Output, Type, Use};
 
@@ -28,7 +28,7 @@ impl Class {
     pub const VIEW_DATA: Class = Class(7);
     pub const VIEW_LENGTH: Class = Class(8);
     pub const VIEW_ELEMENT: Class = Class(9);
-    /// Generators, and the words through which helpers answer.
+    /// Generators, dates, and the words through which helpers answer.
     pub const ENGINE: Class = Class(10);
     /// The tables of Map and Set, and the places of their iterators and of a string's.
     pub const COLLECTION: Class = Class(11);
@@ -98,7 +98,8 @@ impl Width {
             Kind::Int8Array => Width::I8,
             Kind::Uint8Array | Kind::Uint8ClampedArray => Width::U8,
             Kind::Int16Array => Width::I16,
-            Kind::Uint16Array => Width::U16,
+            Kind::Uint16Array | Kind::Float16Array => Width::U16,
+            Kind::BigInt64Array | Kind::BigUint64Array => Width::Word,
             Kind::Int32Array | Kind::Uint32Array => Width::I32,
             Kind::Float32Array => Width::F32,
             Kind::Float64Array => Width::F64,
@@ -132,7 +133,7 @@ impl Width {
 
     /// Of what is loaded from a buffer.
     pub fn element_type(self) -> Type {
-        if self.is_float() { Type::DOUBLE } else { Type::INT32 }
+        if self.is_float() { Type::DOUBLE } else { self.output().ty }
     }
 
     pub fn bytes(self) -> i32 {
@@ -177,6 +178,7 @@ impl Access {
     pub const FUNCTION_DATA: Access = Access::new(Function::DATA_OFFSET, Width::Tagged, Class::IMMUTABLE);
     pub const FUNCTION_CONTEXT: Access = Access::new(Function::CONTEXT_OFFSET, Width::Tagged, Class::IMMUTABLE);
     pub const VIEW_WINDOW: Access = Access::new(DataView::WINDOW_OFFSET, Width::Tagged, Class::IMMUTABLE);
+    pub const BIGINT_LOW: Access = Access::new(BigInt::LIMBS_OFFSET, Width::Word, Class::IMMUTABLE);
     pub const PARENT_CONTEXT: Access = Access::value(0, Class::IMMUTABLE);
     pub const SAVED_REGISTERS: Access = Access::new(Generator::REGISTERS_OFFSET, Width::Tagged, Class::ENGINE);
     pub const GENERATOR_FUNCTION: Access = Access::new(Generator::FUNCTION_OFFSET, Width::Tagged, Class::IMMUTABLE);
@@ -213,6 +215,7 @@ pub fn allocation_field(kind: Kind, input: usize) -> (i32, Width) {
         (Kind::Instance | Kind::MapIterator | Kind::SetIterator | Kind::StringIterator, PAYLOAD_INPUT) => {
             (input as i32 * 8, Width::Word)
         }
+        (Kind::BigInt, _) => (input as i32 * 8, Width::Word),
         // Its length and its flags share a word.
         (Kind::RopeString, 1 | 2) => (JsString::LENGTH_OFFSET as i32 + 4 * (input as i32 - 1), Width::I32),
         (Kind::RopeString, _) => ((input as i32 - 1) * 8, Width::Tagged),

@@ -9,6 +9,7 @@
 //! Constants, frame states and virtual objects lie in no block. The graph points into the heap only by plain
 //! numbers, so it can go to the compiler thread.
 
+mod bigint;
 mod cfg;
 pub mod fold;
 mod graph;
@@ -22,6 +23,7 @@ mod tidy;
 mod types;
 mod verify;
 
+pub use bigint::BigIntForm;
 pub use cfg::Cfg;
 pub(crate) use graph::ids;
 pub use graph::{BlockId, FrameInfo, FrameInfoId, Graph, Inputs, Node, NodeId, PositionId, Replaced};

@@ -3,11 +3,12 @@
 //! No column has a default, and all that the passes, the lowering and the verifier ask about an operation comes from its
 //! row. So a new operation cannot be pure by accident. [`signature`](super::signature) explains the columns.
 
-use upshift_vm::{Kind, ShapeId, Slot};
+use upshift_vm::{BinaryOp, Kind, ShapeId, Slot};
 
 use super::signature::{Effect, Exits, Operands, Output, Rest, Use, takes};
 use super::{
-    Access, Checked, Class, Classes, Compare, FloatOp, FloatUnary, FrameInfoId, IntOp, Parameter, Reason, Type, Width,
+    Access, BigIntForm, Checked, Class, Classes, Compare, FloatOp, FloatUnary, FrameInfoId, IntOp, Parameter, Reason,
+    Type, Width,
 };
 use crate::helpers::Helper;
 
@@ -65,7 +66,7 @@ const BOOL: Output = Output::BOOL;
 const WORD: Output = Output::WORD;
 const ANY: Output = Output::tagged(Type::ANY);
 const OUTCOME: Output = Output::tagged(Type::VALUE).or_nothing();
-const LEAF_WRITES: Classes = Classes::ALLOCATION.with(Class::PROPERTIES).with(Class::COLLECTION).with(Class::ENGINE);
+const LEAF_WRITES: Classes = Classes::ALLOCATION.with(Class::PROPERTIES).with(Class::COLLECTION).with(Class::ENGINE).with(Class::VIEW_ELEMENT);
 
 operations! {
     /// The bits of a value that never moves.
@@ -80,9 +81,12 @@ operations! {
         takes(&[Int32]).then(Many(Described)), Output::tagged(Type::of_kind(kind)), Description, Never;
     /// Likewise for a call of a helper that builds something from the function's arguments.
     VirtualArguments { helper: Helper, identity: u32 } => helper.operands(), helper.output(), Description, Never;
+    /// Likewise for a `BigInt` that cannot fail.
+    VirtualBigInt { op: BinaryOp, identity: u32 } =>
+        takes(&[Described, Described]), Output::tagged(Type::BIGINT), Description, Never;
 
-    /// The `representation` pass may hold it in another way.
-    Phi => takes(&[]), ANY, Phi, Never;
+    /// The `representation` pass may hold it in another way. A word's is made as such.
+    Phi => takes(&[]), Output::tagged(Type::all()), Phi, Never;
     Parameter(parameter: Parameter) => takes(&[]), parameter.output(), Pure, Never;
 
     /// Exits unless its input is an int32.
@@ -111,6 +115,21 @@ operations! {
     /// The address of a pure C function of doubles.
     FloatCall(address: usize) => takes(&[Number]).then(Optional(Number)), FLOAT64, Pure, Never;
 
+    /// Like `Int`, on 64 bits.
+    Word(op: IntOp) => takes(&[Word, Word]), WORD, Pure, Never;
+    /// Signed, by a divisor that is neither 0 nor -1.
+    WordDivide { gives_remainder: bool } => takes(&[Word, Word]), WORD, Pure, Never;
+    WordToInt32 => takes(&[Word]), INT32, Pure, Never;
+    /// From a signed word.
+    WordToFloat64 => takes(&[Word]), FLOAT64, Pure, Never;
+    /// The nearest integer to a number whose size is below 2^51.
+    Float64ToWord => takes(&[Number]), WORD, Pure, Never;
+    /// An operator on two BigInts in the heap. It gives nothing where the operator throws.
+    BigInt(op: BinaryOp) => takes(&[Cell, Cell]), Output::tagged(Type::BIGINT).or_nothing(), PureButAllocates, Never;
+    BigIntFits(form: BigIntForm) => takes(&[Cell]), BOOL, Pure, Never;
+    /// The summary of the BigInt that has this form and these low bits.
+    BigIntSummary(form: BigIntForm) => takes(&[Word]), WORD, Pure, Never;
+
     IntCompare(compare: Compare) => takes(&[Int32, Int32]), BOOL, Pure, Never;
     FloatCompare(compare: Compare) => takes(&[Number, Number]), BOOL, Pure, Never;
     WordCompare(compare: Compare) => takes(&[Word, Word]), BOOL, Pure, Never;
@@ -136,7 +155,10 @@ operations! {
     LoadBytes { width: Width, swaps: bool } => takes(&[Word, Index]), width.output(), Reads(Class::VIEW_ELEMENT), Never;
     /// `(number, data, byte index)`
     StoreBytes { width: Width, swaps: bool } =>
-        takes(&[Number, Word, Index]), NONE, Writes(Classes::NONE.with(Class::VIEW_ELEMENT)), Never;
+        takes(if width == Width::Word { &[Word, Word, Index] } else { &[Number, Word, Index] }),
+        NONE,
+        Writes(Classes::NONE.with(Class::VIEW_ELEMENT)),
+        Never;
     /// A young cell. [`allocation_field`](super::allocation_field) says what the inputs are.
     Allocate(kind: Kind) => takes(&[Int32]).then(Many(Raw)), Output::tagged(Type::of_kind(kind)), Allocates, Never;
     /// Takes the memory of the next `count` allocations at once.
@@ -194,7 +216,7 @@ operations! {
     AssertRange { min: i32, max: i32 } => takes(&[Int32]), NONE, Pinned, Never;
 
     /// Its inputs are the successor's parameters. No other end may lead to a block with several predecessors.
-    Jump => takes(&[]).then(Many(Value)), NONE, Ends, Never;
+    Jump => takes(&[]).then(Many(Raw)), NONE, Ends, Never;
     Branch => takes(&[Boolean]), NONE, Ends, Never;
     /// Goes to the successor that its input numbers, or else to the last.
     Switch => takes(&[Int32]), NONE, Ends, Never;

@@ -70,6 +70,7 @@ impl Graph {
                 format!("@{}{{{}}}", self.frames[info.index()].offset.0, self.operands(&node.inputs))
             }
             Op::Virtual { kind, identity } => format!("{kind:?}#{identity}({})", self.operands(&node.inputs)),
+            Op::VirtualBigInt { op, identity } => format!("BigInt{op:?}#{identity}({})", self.operands(&node.inputs)),
             Op::VirtualArguments { helper, identity } => format!("{helper:?}#{identity}"),
             _ => format!("v{}", id.0),
         }

@@ -21,6 +21,7 @@ reasons! {
     NotInt32 => "not an int32",
     Overflow => "int32 overflow",
     Inexact => "the result is not an int32",
+    BigIntSize => "a BigInt outside the range that had been seen",
     WrongShape => "wrong shape",
     WrongKey => "wrong property key",
     WrongElementsKind => "wrong elements kind",

@@ -102,7 +102,8 @@ impl Type {
             (Operands::NULLISH, Type::NULLISH),
             (Operands::STRING, Type::STRING),
             (Operands::OBJECT, Type::OBJECT),
-            (Operands::OTHER, Type::SYMBOL | Type::BIGINT),
+            (Operands::BIGINT, Type::BIGINT),
+            (Operands::ANY, Type::SYMBOL),
         ]
         .into_iter()
         .filter_map(|(seen, ty)| operands.contains(seen).then_some(ty))

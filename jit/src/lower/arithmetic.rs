@@ -23,7 +23,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn on_ints(&mut self, op: IntOp, x: Temp, y: Temp) -> Temp {
+    pub(super) fn on_ints(&mut self, op: IntOp, x: Temp, y: Temp) -> Temp {
         let op = match op {
             IntOp::Add => BinaryOp::Add,
             IntOp::Sub => BinaryOp::Sub,

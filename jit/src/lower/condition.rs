@@ -73,6 +73,7 @@ impl Lowering<'_> {
                 let outcome = self.raw(inputs[0]);
                 return Some(self.m.test(Test::Equal, outcome, 0));
             }
+            Op::BigIntFits(form) => return Some(self.bigint_fits(inputs[0], form)),
             Op::HasShape { shape, .. } => {
                 let cell = self.tagged(inputs[0]);
                 return Some(self.m.test_field(Test::Equal, Width::I32, cell, 0, shape.0.into()));

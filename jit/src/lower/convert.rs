@@ -7,7 +7,6 @@
 use upshift_vm::{Value, ValueArray};
 
 use super::Lowering;
-use crate::helpers::Helper;
 use crate::ir::{FloatOp, NodeId, Op, Reason, Rep, Type};
 use crate::machine::{BinaryOp, Condition, MachineType, Target, Temp, Test, UnaryOp};
 
@@ -141,10 +140,19 @@ impl Lowering<'_> {
 
     /// Of the nearest whole number.
     fn low_bits(&mut self, float: Temp) -> Temp {
+        let bits = self.rounded_bits(float);
+        self.m.unary(UnaryOp::Narrow, bits)
+    }
+
+    pub(super) fn nearest_word(&mut self, float: Temp) -> Temp {
+        let bits = self.rounded_bits(float);
+        self.m.with_constant(BinaryOp::Sub, bits, ROUNDER.to_bits() as i64)
+    }
+
+    fn rounded_bits(&mut self, float: Temp) -> Temp {
         let rounder = self.m.float(ROUNDER);
         let sum = self.m.on_floats(FloatOp::Add, float, rounder);
-        let bits = self.m.unary(UnaryOp::FloatToBits, sum);
-        self.m.unary(UnaryOp::Narrow, bits)
+        self.m.unary(UnaryOp::FloatToBits, sum)
     }
 
     /// An int32, and whether it is the same number. Comparing bits rules out -0.
@@ -231,11 +239,25 @@ impl Lowering<'_> {
             let whole = l.m.unary(UnaryOp::Trunc, float);
             l.low_bits(whole)
         };
-        self.usually(is_small, MachineType::Int32, small, |l| {
-            let bits = l.m.unary(UnaryOp::FloatToBits, float);
-            let result = l.call_rare(Helper::TruncateDouble, &[bits]);
-            l.m.unary(UnaryOp::Narrow, result)
-        })
+        self.usually(is_small, MachineType::Int32, small, |l| l.truncate_large(float))
+    }
+
+    /// From 2^51 on, a double is half its significand, shifted left.
+    fn truncate_large(&mut self, float: Temp) -> Temp {
+        let bits = self.m.unary(UnaryOp::FloatToBits, float);
+        let upper = self.m.with_constant(BinaryOp::Shr, bits, 52);
+        let exponent = self.m.with_constant(BinaryOp::And, upper, 0x7ff);
+        let count = self.m.with_constant(BinaryOp::Sub, exponent, 1074);
+        let doubled = self.m.binary(BinaryOp::Shl, bits, count);
+        let magnitude = self.m.with_constant(BinaryOp::Shr, doubled, 1);
+        let sign = self.m.with_constant(BinaryOp::Sar, bits, 63);
+        let inverted = self.m.binary(BinaryOp::Xor, magnitude, sign);
+        let signed = self.m.binary(BinaryOp::Sub, inverted, sign);
+        // NaN and the infinities shift everything out.
+        let has_low_bits = self.m.test(Test::Below, count, 64);
+        let zero = self.m.word(0);
+        let result = self.m.select(has_low_bits, signed, zero);
+        self.m.unary(UnaryOp::Narrow, result)
     }
 
     fn clamp(&mut self, input: NodeId) -> Temp {

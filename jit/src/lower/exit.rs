@@ -109,6 +109,7 @@ impl Lowering<'_> {
             Op::MovingConstant(index) => return Source::Constant(index),
             Op::Virtual { kind, identity } => (Recipe::Allocate(kind), identity),
             Op::VirtualArguments { helper, identity } => (Recipe::Arguments(helper), identity),
+            Op::VirtualBigInt { op, identity } => (Recipe::BigInt(op), identity),
             _ => return self.computed_source(id),
         };
         if let Some(&(_, source)) = seen.iter().find(|known| known.0 == id) {

@@ -36,7 +36,7 @@ fn weight(op: Op) -> u64 {
 
 fn work(op: Op) -> (Work, u64) {
     match op {
-        Op::Helper(_) => (Work::HelperCall, 1),
+        Op::Helper(_) | Op::BigInt(_) => (Work::HelperCall, 1),
         Op::Leaf(_) | Op::FloatCall(_) => (Work::LeafCall, 1),
         _ => (Work::NativeNode, weight(op)),
     }

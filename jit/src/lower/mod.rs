@@ -7,6 +7,7 @@
 mod allocation;
 mod arithmetic;
 mod assertions;
+mod bigint;
 mod bytes;
 mod cache;
 mod call;
@@ -258,7 +259,11 @@ impl Lowering<'_> {
             Int(_) | Checked(_) | CountLeadingZeros | Float(_) | FloatUnary(_) | FloatCall(_) => {
                 return Some(self.arithmetic(id));
             }
-            IntCompare(_)
+            Word(_) | WordDivide { .. } | WordToInt32 | WordToFloat64 | Float64ToWord | BigIntSummary(_) => {
+                return Some(self.on_words(id));
+            }
+            BigIntFits(_)
+            | IntCompare(_)
             | FloatCompare(_)
             | WordCompare(_)
             | Same
@@ -288,6 +293,7 @@ impl Lowering<'_> {
             CachedStore => return Some(self.cached_store(inputs)),
             Spend => return Some(self.spend(inputs[0])),
             Call | CallInMemory | CallForwarding { .. } => return Some(self.call(id)),
+            BigInt(op) => return Some(self.helper(id, crate::helpers::Helper::on_bigints(op))),
             Helper(helper) => return Some(self.helper(id, helper)),
             Leaf(leaf) => return Some(self.leaf(leaf, inputs)),
 
@@ -307,6 +313,7 @@ impl Lowering<'_> {
             | FrameState(_)
             | Virtual { .. }
             | VirtualArguments { .. }
+            | VirtualBigInt { .. }
             | Phi
             | Jump
             | Branch

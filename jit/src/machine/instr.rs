@@ -15,7 +15,7 @@ pub enum BinaryOp {
     Shl,
     Sar,
     Shr,
-    /// Of int32s, with a divisor that cannot trap.
+    /// Signed, with a divisor that cannot trap.
     Div,
     Rem,
 }

@@ -73,10 +73,10 @@ impl<const IS_FAR: bool> Aarch64<IS_FAR> {
         }
     }
 
-    fn remainder(&mut self, result: Reg, left: Reg, right: Operand) {
+    fn remainder(&mut self, size: Size, result: Reg, left: Reg, right: Operand) {
         let divisor = self.in_register(right, VALUE);
-        self.op3(SDIV, ADDRESS, left, divisor);
-        self.op3(MSUB.with(left.number().into(), 10), result, ADDRESS, divisor);
+        self.op3(SDIV.sized(size), ADDRESS, left, divisor);
+        self.op3(MSUB.sized(size).with(left.number().into(), 10), result, ADDRESS, divisor);
     }
 
     /// The register that holds what a comparison tests.
@@ -254,8 +254,8 @@ impl<const IS_FAR: bool> Emitter for Aarch64<IS_FAR> {
             (BinaryOp::Or, _) => self.logic(Logic::Or, size, result, left, right),
             (BinaryOp::Xor, _) => self.logic(Logic::Xor, size, result, left, right),
             (BinaryOp::Mul, _) => self.with_operand(MUL.sized(size), result, left, right),
-            (BinaryOp::Div, _) => self.with_operand(SDIV, result, left, right),
-            (BinaryOp::Rem, _) => self.remainder(result, left, right),
+            (BinaryOp::Div, _) => self.with_operand(SDIV.sized(size), result, left, right),
+            (BinaryOp::Rem, _) => self.remainder(size, result, left, right),
             (BinaryOp::Shl, Operand::Reg(count)) => self.op3(LSLV.sized(size), result, left, count),
             (BinaryOp::Shr, Operand::Reg(count)) => self.op3(LSRV.sized(size), result, left, count),
             (BinaryOp::Sar, Operand::Reg(count)) => self.op3(ASRV.sized(size), result, left, count),

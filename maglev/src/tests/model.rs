@@ -29,8 +29,11 @@ pub fn binary(op: BinaryOp, ty: MachineType, left: u64, right: u64) -> Option<u6
         BinaryOp::Shl => left << count,
         BinaryOp::Shr => left >> count,
         BinaryOp::Sar => (signed(ty, left) >> count) as u64,
-        BinaryOp::Div => (left as i32).checked_div(right as i32)? as u64,
-        BinaryOp::Rem => (left as i32).checked_rem(right as i32)? as u64,
+        BinaryOp::Div | BinaryOp::Rem if ty == MachineType::Int32 && (left as i32, right as i32) == (i32::MIN, -1) => {
+            return None;
+        }
+        BinaryOp::Div => signed(ty, left).checked_div(signed(ty, right))? as u64,
+        BinaryOp::Rem => signed(ty, left).checked_rem(signed(ty, right))? as u64,
     };
     Some(truncated(ty, bits))
 }

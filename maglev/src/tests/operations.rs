@@ -260,8 +260,8 @@ fn patterns_of_bits() {
 #[test]
 fn binary_operations() {
     let mut bench = Bench::new();
-    let of_both = samples::BINARY_OPS.into_iter().flat_map(|op| [(op, Int32), (op, Word)]);
-    for (op, ty) in of_both.chain(samples::DIVISIONS.map(|op| (op, Int32))) {
+    let ops = samples::BINARY_OPS.into_iter().chain(samples::DIVISIONS);
+    for (op, ty) in ops.flat_map(|op| [(op, Int32), (op, Word)]) {
         bench.operands(ty).into_iter().for_each(|operands| bench.check_binary(op, ty, operands));
     }
 }

@@ -186,17 +186,22 @@ impl X64 {
     }
 
     /// `answer` is `rax` for the quotient, and `rdx` for the remainder.
-    fn divide(&mut self, answer: Reg, result: Reg, left: Reg, right: Operand) {
+    fn divide(&mut self, answer: Reg, size: Size, result: Reg, left: Reg, right: Operand) {
         const CDQ: [u8; 1] = [0x99];
+        const CQO: [u8; 2] = [0x48, 0x99];
         let divisor = self.in_register(right);
-        self.mov(Dword, R11, divisor);
+        self.mov(size, R11, divisor);
         [RAX, RDX].into_iter().for_each(|register| self.op_plus(Dword, PUSH, register));
-        self.mov(Dword, RAX, left);
-        self.put(CDQ);
-        self.op(Dword, Opcode(0xF7), 7, R11);
-        self.mov(Dword, R11, answer);
+        self.mov(size, RAX, left);
+        if size == Dword {
+            self.put(CDQ)
+        } else {
+            self.put(CQO)
+        }
+        self.op(size, Opcode(0xF7), 7, R11);
+        self.mov(size, R11, answer);
         [RDX, RAX].into_iter().for_each(|register| self.op_plus(Dword, POP, register));
-        self.mov(Dword, result, R11);
+        self.mov(size, result, R11);
     }
 
     fn sse(&mut self, opcode: Opcode, result: Reg, input: impl Into<Rm>) {
@@ -434,8 +439,8 @@ impl Emitter for X64 {
             (BinaryOp::Shl, _) => self.shift(4, size, result, left, right),
             (BinaryOp::Shr, _) => self.shift(5, size, result, left, right),
             (BinaryOp::Sar, _) => self.shift(7, size, result, left, right),
-            (BinaryOp::Div, _) => self.divide(RAX, result, left, right),
-            (BinaryOp::Rem, _) => self.divide(RDX, result, left, right),
+            (BinaryOp::Div, _) => self.divide(RAX, size, result, left, right),
+            (BinaryOp::Rem, _) => self.divide(RDX, size, result, left, right),
         }
     }
 

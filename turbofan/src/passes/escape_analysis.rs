@@ -52,6 +52,7 @@ struct Analysis<'a> {
 }
 
 pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
+    super::bigints::expose_boxes(graph, cfg, counters);
     let objects = vec![Objects::new(); graph.blocks.len()];
     let last_use = last_uses(graph, cfg);
     let mut pass = Analysis { graph, cfg, counters, objects, last_use, described: FxHashMap::default() };

@@ -1,6 +1,7 @@
 //! The passes. Each is a function from a tidy graph to one that is tidied after it, and each can be left out.
 
 mod allocation_folding;
+mod bigints;
 mod branch_threading;
 mod dead_code;
 mod escape_analysis;

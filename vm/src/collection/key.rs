@@ -40,7 +40,7 @@ impl Key {
             return Some(Key { value: key, hash: mix(vm, number.into()), has_contents: false });
         }
         if let Some(bigint) = key.as_bigint() {
-            return Some(Key { value: key, hash: hash_digits(vm, bigint.value()), has_contents: true });
+            return Some(Key { value: key, hash: hash_digits(vm, bigint.limbs()), has_contents: true });
         }
         // Symbols never move.
         let value = canonical(key);
@@ -70,6 +70,6 @@ impl Key {
 }
 
 #[inline(never)]
-fn hash_digits(vm: &Vm, integer: &num_bigint::BigInt) -> u32 {
-    integer.iter_u32_digits().fold(0, |hash, digit| mix(vm, u64::from(hash) << 32 | u64::from(digit)))
+fn hash_digits(vm: &Vm, limbs: &[u64]) -> u32 {
+    limbs[1..].iter().fold(mix(vm, limbs[0]), |hash, &limb| mix(vm, u64::from(hash) << 32 | u64::from(mix(vm, limb))))
 }

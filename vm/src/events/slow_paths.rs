@@ -165,6 +165,10 @@ impl SlowPaths {
             Some(Known::Leaf(leaf) | Known::IteratorNext(leaf) | Known::HasOwn(leaf) | Known::HasOwnProperty(leaf)) => {
                 leaf.call as usize
             }
+            Some(Known::StaticLeaf(leaf) | Known::ConstructorLeaf(leaf) | Known::DatePart(_, leaf)) => {
+                leaf.call as usize
+            }
+            Some(Known::MathBinary(function)) => function.0 as usize,
             Some(Known::MathUnary(function)) => function.0 as usize,
             _ => return,
         };

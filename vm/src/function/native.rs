@@ -82,10 +82,31 @@ pub enum Known {
     MathTrunc,
     /// A function of one number with no effects, such as `Math.sin`.
     MathUnary(MathFn),
-    /// `Number.isNaN`, and for numbers the global function too. Likewise the next.
+    /// Likewise for two, such as `Math.atan2`. It serves only calls with two arguments.
+    MathBinary(MathFn<extern "C" fn(f64, f64) -> f64>),
+    MathSign,
+    /// The global function. Likewise the next.
     IsNaN,
     IsFinite,
+    NumberIsNaN,
+    NumberIsFinite,
     NumberIsInteger,
+    NumberIsSafeInteger,
+    Number,
+    BigInt,
+    BigIntAsIntN,
+    BigIntAsUintN,
+    ArrayBufferIsView,
+    /// `getTime` and `valueOf`.
+    DateTime,
+    /// The getter of one of a date's local parts, and the leaf that works those out.
+    DatePart(u8, &'static Leaf),
+    DateToPrimitive,
+    /// A function that ignores `this`, as a leaf of its first three arguments. The ordinary call is compiled beside it,
+    /// so it may decline as often as it likes.
+    StaticLeaf(&'static Leaf),
+    /// Likewise for `new` on a constructor itself, with one to three arguments.
+    ConstructorLeaf(&'static Leaf),
     /// A builtin with a quick path that cannot throw or run the program.
     Leaf(&'static Leaf),
     /// An iterator's `next`, as a leaf that gives the value, or the hole at the end. The result object is the caller's
@@ -121,15 +142,15 @@ pub enum Known {
 
 /// Compares equal to any other: [`Known`] is compared only to tell its variants apart.
 #[derive(Clone, Copy, Debug)]
-pub struct MathFn(pub extern "C" fn(f64) -> f64);
+pub struct MathFn<F = extern "C" fn(f64) -> f64>(pub F);
 
-impl PartialEq for MathFn {
-    fn eq(&self, _: &MathFn) -> bool {
+impl<F> PartialEq for MathFn<F> {
+    fn eq(&self, _: &MathFn<F>) -> bool {
         true
     }
 }
 
-impl Eq for MathFn {}
+impl<F> Eq for MathFn<F> {}
 
 impl Known {
     /// Turns a `leaf!` into a [`Known::IteratorNext`].
@@ -163,7 +184,7 @@ pub struct Leaf {
     /// `(vm, this, first argument, second argument)`. `None`, with nothing changed, asks for the ordinary call.
     pub call: extern "C" fn(&Vm, Value, Value, Value) -> Option<Value>,
     pub result: Operands,
-    /// It changes internal slots, so the interpreter must not run it again.
+    /// It changes internal slots or the bytes of a buffer, so the interpreter must not run it again.
     pub mutates: bool,
 }
 

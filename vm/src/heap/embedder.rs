@@ -60,6 +60,9 @@ impl Embedder for Vm {
 
     fn sweep_weak(&self, survivors: &Survivors) {
         self.keys.sweep(survivors.is_major());
+        if !survivors.is_major() {
+            self.fresh_views.sweep(self, survivors);
+        }
         if survivors.is_major() {
             self.strings.sweep(survivors);
             self.shapes.sweep(survivors);

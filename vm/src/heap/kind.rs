@@ -1,4 +1,4 @@
-//! What a cell is. The order matters: strings, objects, typed arrays and callables are each one range.
+//! What a cell is. The order matters: strings, objects, typed arrays, all views and callables are each one range.
 
 use upshift_gc::Header;
 
@@ -37,13 +37,14 @@ pub enum Kind {
     Instance,
     /// A synchronous one.
     Generator,
-    DataView,
+    Date,
     Map,
     Set,
     MapIterator,
     SetIterator,
     StringIterator,
     Proxy,
+    DataView,
     Int8Array,
     Uint8Array,
     Uint8ClampedArray,

@@ -142,9 +142,9 @@ impl PropertySite {
             }
             self.learn_kind(vm, Kind::Latin1String);
             unit.map(|unit| vm.char_string(unit).into())
-        } else if let Some(array) = target.as_typed_array().filter(|array| array.object().kind() <= Kind::Float64Array)
-        {
-            let element = array.load_number(typed_index(key)?);
+        } else if let Some(array) = target.as_typed_array() {
+            let index = typed_index(key)?;
+            let element = array.load_number(index).or_else(|| array.get_if_in_bounds(vm, index));
             let kind = array.object().kind();
             self.learn_kind(vm, kind);
             if kind == Kind::Uint32Array && element.is_some_and(Value::is_double) {
@@ -169,14 +169,14 @@ impl PropertySite {
     #[inline]
     fn store_element(&self, vm: &Vm, target: Value, key: Value, value: Value) -> bool {
         if let Some(array) = target.as_typed_array() {
-            let usable =
-                self.access != Access::Define && array.object().kind() <= Kind::Float64Array && value.is_number();
+            let is_plain = if array.element_type.is_bigint() { value.as_bigint().is_some() } else { value.is_number() };
+            let usable = self.access != Access::Define && is_plain;
             let Some(index) = typed_index(key).filter(|_| usable) else { return false };
             self.learn_kind(vm, array.object().kind());
             if !value.is_int() {
                 self.learn(vm, SiteFlags::WIDE_VALUE);
             }
-            if !array.store_number(index, value) {
+            if !array.try_store_number(index, value) && !array.store_if_in_bounds(index, value) {
                 self.learn(vm, SiteFlags::MISSING_ELEMENT);
             }
             return true;

@@ -214,6 +214,18 @@ impl<T: Trace + 'static> Instance<T> {
         vm.allocate_shaped(Space::Young, shape, 0, instance)
     }
 
+    /// Like `with_shape`, with at least `count` zero bytes behind the data.
+    #[inline]
+    pub(crate) fn with_zeros(vm: &Vm, shape: Gc<Shape>, data: T, count: usize) -> Gc<Instance<T>> {
+        let runs = count.div_ceil(16);
+        let instance = Instance { object: Object::blank(vm), payload: Payload::of::<T>(), data };
+        let instance = vm.allocate_shaped(Space::Young, shape, 16 * runs, instance);
+        let start = (instance.address() + size_of::<Instance<T>>()) as *mut [u64; 2];
+        // SAFETY: the cell is fresh, with room for them.
+        unsafe { if runs == 1 { start.write([0; 2]) } else { start.write_bytes(0, runs) } }
+        instance
+    }
+
     /// Like `with_shape`, for a shape with fields, each of which admits its value.
     #[inline]
     pub fn with_fields<const N: usize>(vm: &Vm, shape: Gc<Shape>, data: T, values: &[Value; N]) -> Gc<Instance<T>> {

@@ -216,6 +216,12 @@ impl Shape {
         })
     }
 
+    /// The root that was last asked for, if it is of a `kind` that has only one layout.
+    #[inline(always)]
+    pub(crate) fn recent_root(vm: &Vm, prototype: Gc<Object>, kind: Kind) -> Option<Gc<Shape>> {
+        prototype.shape(vm).recent_root.get().filter(|root| root.kind == kind)
+    }
+
     fn find_root(vm: &Vm, prototype: Option<Gc<Object>>, layout: Layout) -> Gc<Shape> {
         let exotic = layout.exotic.map(std::any::Any::type_id);
         let key = (prototype.map_or(ShapeId::NONE, |object| object.shape_id()), layout.kind, layout.in_object, exotic);

@@ -72,13 +72,7 @@ impl UnaryOp {
     pub fn evaluate(self, vm: &Vm, operand: Value) -> JsResult {
         let operand = operand.to_numeric(vm)?;
         if let Some(bigint) = operand.as_bigint() {
-            let result = bigint.with_value(|value| match self {
-                UnaryOp::Increment => value + 1,
-                UnaryOp::Decrement => value - 1,
-                UnaryOp::Negate => -value,
-                UnaryOp::BitNot => !value,
-            });
-            return Ok(BigInt::new(vm, result)?.into());
+            return Ok(BigInt::unary(vm, self, bigint)?.into());
         }
         let operand = operand.to_number(vm)?;
         Ok(Value::number(match self {

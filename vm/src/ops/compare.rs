@@ -49,9 +49,9 @@ fn order_of_primitives(vm: &Vm, left: Value, right: Value) -> JsResult<Option<Or
     }
     let against = |bigint: Gc<BigInt>, other: Value| {
         Ok(match (other.as_bigint(), other.as_string()) {
-            (Some(other), _) => Some(bigint.value().cmp(other.value())),
-            (_, Some(string)) => BigInt::parse(string.text(vm)).map(|other| bigint.value().cmp(&other)),
-            _ => bigint.compare_with_number(other.to_number(vm)?),
+            (Some(other), _) => Some(bigint.compare(&other)),
+            (_, Some(string)) => BigInt::parse(vm, string.text(vm))?.map(|other| bigint.compare(&other)),
+            _ => bigint.compare_with_number(vm, other.to_number(vm)?),
         })
     };
     match (left.as_bigint(), right.as_bigint()) {
@@ -143,7 +143,7 @@ impl Value {
         if let (Some(left), Some(right)) = (self.as_string(), other.as_string()) {
             return left.equals(vm, right);
         }
-        self.as_bigint().zip(other.as_bigint()).is_some_and(|(left, right)| left.value() == right.value())
+        self.as_bigint().zip(other.as_bigint()).is_some_and(|(left, right)| left.compare(&right).is_eq())
     }
 
     /// 13.10.2 InstanceofOperator

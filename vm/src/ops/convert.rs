@@ -1,6 +1,8 @@
 //! 7.1 Type Conversion
 
-use crate::{BigInt, Gc, HeapCell, JsResult, JsString, Name, Object, PropertyKey, Text, Value, Vm, Wrapper, number};
+use crate::{
+    BigInt, Gc, HeapCell, JsResult, JsString, Known, Name, Object, PropertyKey, Text, Value, Vm, Wrapper, number,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Hint {
@@ -56,7 +58,7 @@ impl Value {
             Value::TRUE => Ok(1.0),
             _ if self.is_object() => self.to_primitive(vm, Hint::Number)?.to_number(vm),
             _ => match self.as_string().map(|string| string.text(vm)) {
-                Some(Text::Latin1(units)) => Ok(number::parse(units)),
+                Some(Text::Latin1(units)) => Ok(number::parse_latin1(units)),
                 Some(Text::Utf16(units)) => Ok(number::parse(units)),
                 None if self.as_bigint().is_some() => Err(vm.type_error("Cannot convert a BigInt value to a number")),
                 None => Err(vm.type_error("Cannot convert a Symbol value to a number")),
@@ -89,14 +91,11 @@ impl Value {
     pub fn to_bigint(self, vm: &Vm) -> JsResult<Gc<BigInt>> {
         let primitive = self.to_primitive(vm, Hint::Number)?;
         if let Some(string) = primitive.as_string() {
-            let parsed = BigInt::parse(string.text(vm));
-            return BigInt::new(
-                vm,
-                parsed.ok_or_else(|| vm.syntax_error(format_args!("Cannot convert {string} to a BigInt")))?,
-            );
+            let parsed = BigInt::parse(vm, string.text(vm))?;
+            return parsed.ok_or_else(|| vm.syntax_error(format_args!("Cannot convert {string} to a BigInt")));
         }
         match primitive.as_boolean() {
-            Some(boolean) => BigInt::new(vm, u8::from(boolean).into()),
+            Some(boolean) => Ok(BigInt::from_i64(vm, boolean.into())),
             None => primitive
                 .as_bigint()
                 .ok_or_else(|| vm.type_error(format_args!("Cannot convert {primitive:?} to a BigInt"))),
@@ -119,7 +118,7 @@ impl Value {
             _ => {
                 return match (self.as_number(), self.as_bigint()) {
                     (Some(number), _) => Ok(vm.number_to_string(number)),
-                    (_, Some(bigint)) => Ok(vm.string(&bigint.with_value(ToString::to_string))),
+                    (_, Some(bigint)) => bigint.to_js_string(vm, 10),
                     _ => Err(vm.type_error("Cannot convert a Symbol value to a string")),
                 };
             }
@@ -171,7 +170,15 @@ impl Value {
     }
 
     /// 7.1.22 ToIndex. `what` names the value in the RangeError.
+    #[inline]
     pub fn to_index(self, vm: &Vm, what: &str) -> JsResult<u64> {
+        match self.as_int() {
+            Some(index @ 0..) => Ok(index as u64),
+            _ => self.convert_to_index(vm, what),
+        }
+    }
+
+    fn convert_to_index(self, vm: &Vm, what: &str) -> JsResult<u64> {
         let integer = self.to_integer(vm)?;
         if !(0.0..=Value::MAX_SAFE_INTEGER as f64).contains(&integer) {
             return Err(vm.range_error(format_args!("Invalid {what}: {:?}", Value::number(integer))));
@@ -182,14 +189,24 @@ impl Value {
     /// A `start` or `end` argument: counted from the end if negative, clamped to `length`, and `default` if undefined.
     #[inline]
     pub fn to_relative_index(self, vm: &Vm, length: u64, default: u64) -> JsResult<u64> {
-        if self.is_undefined() {
-            return Ok(default);
+        if let Some(index) = self.as_relative_index(length, default) {
+            return Ok(index);
         }
         if let Some(int) = self.as_int() {
             return Ok(if int < 0 { length.saturating_sub(int.unsigned_abs().into()) } else { length.min(int as u64) });
         }
         let relative = self.to_integer(vm)?;
         Ok(if relative < 0.0 { (length as f64 + relative) as u64 } else { (relative as u64).min(length) })
+    }
+
+    /// Likewise, if it is an int32 or `undefined`.
+    #[inline(always)]
+    pub fn as_relative_index(self, length: u64, default: u64) -> Option<u64> {
+        match self.as_int() {
+            Some(index @ 0..) => Some(length.min(index as u64)),
+            Some(relative) => Some(length.saturating_add_signed(relative.into())),
+            None => self.is_undefined().then_some(default),
+        }
     }
 }
 
@@ -199,6 +216,9 @@ impl Object {
         let Some(method) = this.get_method(vm, vm.name(Name::SymbolToPrimitive))? else {
             return self.ordinary_to_primitive(vm, hint);
         };
+        if method.as_function().is_some_and(|method| method.data().known() == Some(Known::DateToPrimitive)) {
+            return self.ordinary_to_primitive(vm, if hint == Hint::Number { hint } else { Hint::String });
+        }
         let hint = [Name::default, Name::number, Name::string][hint as usize];
         match vm.call(method, this, &[vm.name(hint).word()])? {
             result if result.is_object() => Err(vm.type_error("Cannot convert object to primitive value")),
@@ -213,7 +233,10 @@ impl Object {
         let this = Value::from(self.gc());
         for key in order {
             if let Some(method) = this.get_cached(vm, vm.name(key))?.as_function() {
-                let result = method.call(vm, this, &[])?;
+                let result = match this.as_date().filter(|_| method.data().known() == Some(Known::DateTime)) {
+                    Some(date) => date.time().into(),
+                    None => method.call(vm, this, &[])?,
+                };
                 if !result.is_object() {
                     return Ok(result);
                 }

@@ -1,6 +1,7 @@
 //! Protectors: named facts of the form "nobody has redefined these builtins", which guard fast paths.
 
 use super::{Intrinsic, Realm};
+use crate::typed_array::ElementType;
 use crate::{CommonShape, Gc, JsArray, Name, ShapeFlags, Value, Vm, Watch};
 
 enum Condition {
@@ -10,6 +11,8 @@ enum Condition {
     Absent(Intrinsic, Name),
     /// The object has no elements, and the prototype that it began with.
     NoElements(Intrinsic),
+    /// Each type of typed array has its own constructor, and inherits its species and its iterator.
+    TypedArraysInherit,
 }
 
 macro_rules! protectors {
@@ -66,6 +69,13 @@ protectors! {
         Absent(ArrayPrototype, Name::SymbolIsConcatSpreadable),
         Absent(ObjectPrototype, Name::SymbolIsConcatSpreadable),
     ]
+    /// The species and the iteration of a typed array with its initial shape run only builtins.
+    PlainTypedArrays: [
+        TypedArraysInherit,
+        Pristine(TypedArray, Name::SymbolSpecies),
+        Pristine(TypedArrayPrototype, Name::SymbolIterator),
+        Pristine(ArrayIteratorPrototype, Name::next),
+    ]
     /// Matching, replacing and splitting by a regular expression with the initial shape run only builtins.
     RegExpMethods: [
         Pristine(RegExp, Name::SymbolSpecies),
@@ -109,7 +119,17 @@ impl Realm {
     }
 
     fn watch_condition(&self, vm: &Vm, condition: &Condition, watch: &Watch) -> bool {
-        let (Condition::Pristine(holder, _) | Condition::Absent(holder, _) | Condition::NoElements(holder)) = condition;
+        let (Condition::Pristine(holder, _) | Condition::Absent(holder, _) | Condition::NoElements(holder)) = condition
+        else {
+            let conditions = ElementType::ALL.iter().flat_map(|element| {
+                [
+                    Condition::Pristine(element.prototype(), Name::constructor),
+                    Condition::Absent(element.prototype(), Name::SymbolIterator),
+                    Condition::Absent(element.constructor(), Name::SymbolSpecies),
+                ]
+            });
+            return conditions.into_iter().all(|condition| self.watch_condition(vm, &condition, watch));
+        };
         let holder = self.intrinsic(vm, *holder);
         let same_prototype = !holder.shape(vm).has(ShapeFlags::REPARENTED);
         match *condition {
@@ -123,6 +143,7 @@ impl Realm {
                 watch.depend_on(&cell.existence.get());
                 attributes.is_none() && same_prototype
             }
+            Condition::TypedArraysInherit => unreachable!("it has no one holder"),
             Condition::NoElements(_) => {
                 holder.make_prototype(vm);
                 watch.depend_on(&vm.bare_builtin_prototypes.get());
@@ -138,6 +159,12 @@ impl Vm {
     #[inline]
     pub fn holds(&self, protector: Protector) -> bool {
         self.realm().protector(self, protector).is_valid()
+    }
+
+    /// Likewise, but false if nobody has asked yet. A leaf uses this, since to start watching changes shapes.
+    #[inline]
+    pub fn is_known_to_hold(&self, protector: Protector) -> bool {
+        self.realm().protectors[protector as usize].get().is_some_and(Watch::is_valid)
     }
 }
 

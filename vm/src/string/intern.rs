@@ -10,7 +10,7 @@ use std::cell::RefCell;
 use std::hash::{BuildHasher, RandomState};
 use upshift_gc::Survivors;
 
-const NUMBER_CACHE_SIZE: usize = 512;
+const NUMBER_CACHE_SIZE: usize = 1024;
 
 pub(crate) struct Strings {
     /// Each string's hash is kept beside it, so that probing and growing touch no cell.
@@ -219,7 +219,8 @@ impl Vm {
         if let Some(string) = cache.get(slot + 1).as_string().filter(|_| cache.get(slot) == key) {
             return string;
         }
-        let string = self.string(number::to_string(number, &mut number::Buffer::new()));
+        let string =
+            JsString::new(self, Text::Latin1(number::to_string(number, &mut number::Buffer::new()).as_bytes()));
         cache.set(slot, key);
         cache.set(slot + 1, string.into());
         string

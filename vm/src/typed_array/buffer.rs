@@ -1,13 +1,14 @@
 //! The internal slots of 25.1 ArrayBuffer Objects and 25.2 SharedArrayBuffer Objects.
 
 use super::views::Views;
-use super::{Block, FixedViews, SharedMemory};
-use crate::{Gc, Instance, Intrinsic, JsResult, Loan, Object, Value, Vm, trace_fields};
+use super::{Block, SharedMemory};
+use crate::{Gc, Instance, Intrinsic, JsResult, LazyWatch, Loan, Object, Value, Vm, Watch, trace_fields};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
+#[derive(Default)]
 pub struct ArrayBuffer {
     /// Its bytes past `length` are zero. It is empty in a shared buffer.
     block: RefCell<Block>,
@@ -17,8 +18,11 @@ pub struct ArrayBuffer {
     max_length: Option<usize>,
     detached: Cell<bool>,
     pub(super) views: OnceCell<Rc<Views>>,
+    /// Fires when the memory or the length changes.
+    watch: LazyWatch,
+    has_changed: Cell<bool>,
 }
-trace_fields!(ArrayBuffer {} untraced { block, shared, length, max_length, detached, views });
+trace_fields!(ArrayBuffer {} untraced { block, shared, length, max_length, detached, views, watch, has_changed });
 
 impl Value {
     /// An ArrayBuffer or a SharedArrayBuffer.
@@ -55,17 +59,19 @@ impl ArrayBuffer {
         max_length: Option<usize>,
     ) -> Gc<Instance<ArrayBuffer>> {
         let length = block.size().into();
-        let block = block.into();
-        let (detached, views) = Default::default();
-        Instance::new(vm, prototype, ArrayBuffer { block, shared: None, length, max_length, detached, views })
+        Instance::new(vm, prototype, ArrayBuffer { block: block.into(), length, max_length, ..Default::default() })
     }
 
     /// A SharedArrayBuffer of `memory`, which may come from another thread.
     pub fn from_shared(vm: &Vm, prototype: Gc<Object>, memory: Arc<SharedMemory>) -> Gc<Instance<ArrayBuffer>> {
         let length = memory.length.load(SeqCst).into();
         let max_length = memory.growable.then(|| memory.block.size());
-        let (block, detached, views) = Default::default();
-        Instance::new(vm, prototype, ArrayBuffer { block, shared: Some(memory), length, max_length, detached, views })
+        Instance::new(vm, prototype, ArrayBuffer { shared: Some(memory), length, max_length, ..Default::default() })
+    }
+
+    /// The fact that its views keep their memory and their length. `None` once they have not.
+    pub fn stability(&self) -> Option<Watch> {
+        (!self.has_changed.get()).then(|| self.watch.get())
     }
 
     #[inline]
@@ -164,14 +170,11 @@ impl ArrayBuffer {
     fn set_length(&self, vm: &Vm, length: usize, what: &str) {
         self.length.set(length);
         let start = self.start();
-        let mut changed = false;
+        vm.fresh_views.enroll_all(vm);
         if let Some(views) = self.views.get() {
-            views.for_each(|view| changed |= view.fit(start, (!self.is_detached()).then_some(length)));
-        }
-        if changed {
-            let fixed = vm.state::<FixedViews>();
-            fixed.broken.set(true);
-            fixed.watch.fire(vm, &|| format!("a typed array's buffer was {what}"));
+            views.for_each(|view| view.fit(start, (!self.is_detached()).then_some(length)));
+            self.has_changed.set(true);
+            self.watch.fire(vm, &|| format!("a typed array's buffer was {what}"));
         }
     }
 }

@@ -21,6 +21,8 @@ macro_rules! element_types {
                 [$(Kind::$kind),*][self as usize]
             }
 
+            pub const ALL: &[ElementType] = &[$(ElementType::$type),*];
+
             /// The constructor's name.
             pub const fn name(self) -> &'static str {
                 [$(stringify!($kind)),*][self as usize]
@@ -69,10 +71,21 @@ impl ElementType {
     /// ToNumber or ToBigInt, and then 25.1.3.17 NumericToRawBytes.
     #[inline]
     pub fn encode(self, vm: &Vm, value: Value) -> JsResult<u64> {
-        if self.is_bigint() {
-            Ok(value.to_bigint(vm)?.low_bits())
-        } else {
-            Ok(self.encode_number(value.to_number(vm)?))
+        match self.try_encode(value) {
+            Some(bits) => Ok(bits),
+            None if self.is_bigint() => Ok(value.to_bigint(vm)?.low_bits()),
+            None => Ok(self.encode_number(value.to_number(vm)?)),
+        }
+    }
+
+    /// Likewise, if the value is a number or a BigInt, whichever the type holds.
+    #[inline(always)]
+    pub fn try_encode(self, value: Value) -> Option<u64> {
+        match value.as_int() {
+            _ if self.is_bigint() => value.as_bigint().map(|bigint| bigint.low_bits()),
+            Some(int) if self == ElementType::Uint8Clamped => Some(int.clamp(0, 255) as u64),
+            Some(int) if !self.is_float() => Some(int as u64),
+            _ => value.as_number().map(|number| self.encode_number(number)),
         }
     }
 
@@ -91,17 +104,29 @@ impl ElementType {
     /// 25.1.3.14 RawBytesToNumeric
     #[inline]
     pub fn decode(self, vm: &Vm, bits: u64) -> Value {
-        let integer = match self {
-            ElementType::BigInt64 => (bits as i64).into(),
-            ElementType::BigUint64 => bits.into(),
-            _ => return Value::number(self.decode_number(bits)),
-        };
-        BigInt::new(vm, integer).expect("64 bits are not too many").into()
+        match self {
+            ElementType::BigInt64 => BigInt::from_i64(vm, bits as i64).into(),
+            ElementType::BigUint64 => BigInt::from_i128(vm, bits.into()).into(),
+            ElementType::Uint32 => (bits as u32).into(),
+            _ if self.is_float() => Value::number(self.decode_number(bits)),
+            _ => Value::int(self.decode_integer(bits) as i32),
+        }
     }
 
     /// For the types that hold numbers.
     #[inline(always)]
     pub fn decode_number(self, bits: u64) -> f64 {
+        match self {
+            ElementType::Float16 => number::from_float16(bits as u16),
+            ElementType::Float32 => f32::from_bits(bits as u32).into(),
+            ElementType::Float64 => f64::from_bits(bits),
+            _ => self.decode_integer(bits) as f64,
+        }
+    }
+
+    /// For the types that hold integers. The largest uint64s wrap around.
+    #[inline(always)]
+    pub fn decode_integer(self, bits: u64) -> i64 {
         match self {
             ElementType::Int8 => (bits as i8).into(),
             ElementType::Uint8 | ElementType::Uint8Clamped => (bits as u8).into(),
@@ -109,9 +134,7 @@ impl ElementType {
             ElementType::Uint16 => (bits as u16).into(),
             ElementType::Int32 => (bits as i32).into(),
             ElementType::Uint32 => (bits as u32).into(),
-            ElementType::Float16 => number::from_float16(bits as u16),
-            ElementType::Float32 => f32::from_bits(bits as u32).into(),
-            _ => f64::from_bits(bits),
+            _ => bits as i64,
         }
     }
 }

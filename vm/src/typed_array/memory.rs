@@ -1,7 +1,9 @@
 //! The memory of buffers, which lies outside the heap.
 
+use crate::heap::Shortage;
 use crate::{Collection, JsResult, Vm};
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -35,6 +37,15 @@ impl Block {
         let block = block.ok_or_else(|| vm.range_error("Array buffer allocation failed"))?;
         vm.heap.add_external_bytes(size);
         Ok(block)
+    }
+
+    /// Of so few bytes that a failure is the engine's, as that of any small allocation is.
+    pub(super) fn small_copy(vm: &Vm, bytes: &[Cell<u8>]) -> Block {
+        let block = Block::allocate(bytes.len()).unwrap_or_else(|| vm.host().out_of_memory(vm, Shortage::System));
+        vm.heap.add_external_bytes(bytes.len());
+        // SAFETY: the block is new, and has that size.
+        unsafe { block.start().copy_from_nonoverlapping(bytes.as_ptr().cast(), bytes.len()) };
+        block
     }
 
     pub(super) fn check_size(vm: &Vm, size: u64) -> JsResult<usize> {

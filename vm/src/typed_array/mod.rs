@@ -1,8 +1,9 @@
 //! Typed arrays, as the caches and optimized code see them: an element type in the header's kind, a pointer and a
 //! length. Detaching or resizing a buffer updates every view of it, so one bounds check is the only check.
 //!
-//! Most typed arrays are never asked for their buffer. Such an array owns its memory itself, and hands it over,
-//! at the same address, if the buffer has to be made after all.
+//! Most small typed arrays are never asked for their buffer. The elements of such an array follow it in its own cell,
+//! and move out if the buffer has to be made after all. No young array has anything to drop, so making one is a bump of
+//! the heap's pointer and its death costs nothing.
 
 mod buffer;
 mod data_view;
@@ -16,28 +17,30 @@ pub use data_view::DataView;
 pub use element::ElementType;
 pub use memory::{Block, SharedMemory, Waiter};
 
-use crate::heap::{Field, Gc, Kind, Loan, Trace, Tracer};
-use crate::{Instance, Intrinsic, JsResult, Layout, LazyWatch, Object, Realm, Shape, Value, Vm, number, trace_fields};
+use crate::heap::{Field, Gc, HeapCell, Kind, Loan, Trace, Tracer};
+use crate::{Instance, Intrinsic, JsResult, Layout, Object, Realm, Shape, Value, Vm, number};
 use std::cell::{Cell, OnceCell};
-use std::mem::offset_of;
+use std::mem::{ManuallyDrop, offset_of};
+pub(crate) use views::FreshViews;
 use views::Membership;
 
 /// The internal slots of a typed array.
 #[repr(C)]
 pub struct TypedArray {
-    /// The first element. It lies outside the heap, and is valid for `length` elements while the array lives.
+    /// The first element. It is valid for `length` elements while the array lives, and if it has no buffer stays put.
     pub data: Cell<*mut u8>,
     /// Zero if the array is out of bounds or its buffer is detached.
     pub length: Cell<usize>,
     /// The buffer, or the realm in which to make it.
     buffer: Field,
-    /// The memory, until there is a buffer.
-    block: Cell<Block>,
-    membership: OnceCell<Membership>,
+    /// Whoever sets this has it dropped with the cell.
+    membership: ManuallyDrop<OnceCell<Membership>>,
     byte_offset: usize,
     /// The length while the array is in bounds, unless it tracks the buffer's.
     nominal_length: usize,
     tracks_length: bool,
+    /// The elements follow this struct.
+    is_inline: Cell<bool>,
     out_of_bounds: Cell<bool>,
     pub element_type: ElementType,
 }
@@ -45,23 +48,21 @@ pub struct TypedArray {
 impl Trace for TypedArray {
     fn trace(&self, tracer: &mut Tracer) {
         self.buffer.trace(tracer);
+        if self.is_inline.get() {
+            self.data.set(self.inline_start());
+        }
         if let Some(membership) = self.membership.get() {
             membership.follow(self);
         }
     }
 }
 
-/// Engine state: fires when any view's `data` or `length` changes, and has then been `broken`.
-#[derive(Default)]
-pub struct FixedViews {
-    pub watch: LazyWatch,
-    pub broken: Cell<bool>,
-}
-trace_fields!(FixedViews {} untraced { watch, broken });
-
 impl TypedArray {
     pub const DATA_OFFSET: usize = Instance::<TypedArray>::DATA_OFFSET + offset_of!(TypedArray, data);
     pub const LENGTH_OFFSET: usize = Instance::<TypedArray>::DATA_OFFSET + offset_of!(TypedArray, length);
+
+    /// A larger array has a buffer from the start, since the collector copies what lies in its cell.
+    pub const MAX_INLINE_BYTES: usize = 512;
 
     /// 23.2.5.1.1 AllocateTypedArray, with a length.
     #[inline]
@@ -71,15 +72,40 @@ impl TypedArray {
         element_type: ElementType,
         length: u64,
     ) -> JsResult<Gc<Instance<TypedArray>>> {
-        let block = Block::zeroed(vm, length.saturating_mul(element_type.size() as u64))?;
-        let array = TypedArray::blank(vm, prototype, element_type, vm.realm().into(), 0, Some(length as usize));
-        array.fit(block.start(), Some(block.size()));
-        array.block.set(block);
-        Ok(array)
+        if let Some(array) = TypedArray::allocate_small(vm, prototype, element_type, length) {
+            return Ok(array);
+        }
+        let size = length.saturating_mul(element_type.size() as u64);
+        let buffer = ArrayBuffer::allocate(vm, vm.intrinsic(Intrinsic::ArrayBufferPrototype), size, None)?;
+        Ok(TypedArray::view(vm, prototype, element_type, buffer, 0, Some(length as usize)))
+    }
+
+    /// Likewise, if the elements fit in the array's cell.
+    #[inline(always)]
+    pub fn allocate_small(
+        vm: &Vm,
+        prototype: Gc<Object>,
+        element_type: ElementType,
+        length: u64,
+    ) -> Option<Gc<Instance<TypedArray>>> {
+        let size =
+            (length as usize).checked_mul(element_type.size()).filter(|&size| size <= TypedArray::MAX_INLINE_BYTES)?;
+        let shape = TypedArray::initial_shape(vm, prototype, element_type);
+        let slots = TypedArray::blank(element_type, vm.realm().into(), 0, Some(length as usize));
+        let array = Instance::with_zeros(vm, shape, slots, size);
+        array.is_inline.set(true);
+        array.data.data.set(array.inline_start());
+        array.length.set(length as usize);
+        Some(array)
+    }
+
+    #[inline(always)]
+    fn inline_start(&self) -> *mut u8 {
+        (std::ptr::from_ref(self) as usize + size_of::<TypedArray>()) as *mut u8
     }
 
     /// A view from `byte_offset`, which is a multiple of the elements' size. With no `length` it tracks the buffer's.
-    #[inline]
+    #[inline(always)]
     pub fn view(
         vm: &Vm,
         prototype: Gc<Object>,
@@ -89,52 +115,50 @@ impl TypedArray {
         length: Option<usize>,
     ) -> Gc<Instance<TypedArray>> {
         assert!(byte_offset.is_multiple_of(element_type.size()));
-        let array = TypedArray::blank(vm, prototype, element_type, buffer.into(), byte_offset, length);
+        let shape = TypedArray::initial_shape(vm, prototype, element_type);
+        let array =
+            Instance::with_shape(vm, shape, TypedArray::blank(element_type, buffer.into(), byte_offset, length));
         array.fit(buffer.start(), (!buffer.is_detached()).then(|| buffer.length(vm)));
-        array.join(&buffer);
+        vm.fresh_views.add(array);
         array
     }
 
-    #[inline]
-    fn blank(
-        vm: &Vm,
-        prototype: Gc<Object>,
-        element_type: ElementType,
-        buffer: Value,
-        byte_offset: usize,
-        length: Option<usize>,
-    ) -> Gc<Instance<TypedArray>> {
-        let layout = Layout { exotic: Some(&exotic::TypedArrayExotic), ..Layout::of(element_type.kind()) };
-        let shape = Shape::root(vm, Some(prototype), layout);
-        let array = TypedArray {
+    /// That of an array with no properties of its own.
+    #[inline(always)]
+    pub fn initial_shape(vm: &Vm, prototype: Gc<Object>, element_type: ElementType) -> Gc<Shape> {
+        Shape::recent_root(vm, prototype, element_type.kind()).unwrap_or_else(|| {
+            std::hint::cold_path();
+            let layout = Layout { exotic: Some(&exotic::TypedArrayExotic), ..Layout::of(element_type.kind()) };
+            Shape::root(vm, Some(prototype), layout)
+        })
+    }
+
+    #[inline(always)]
+    fn blank(element_type: ElementType, buffer: Value, byte_offset: usize, length: Option<usize>) -> TypedArray {
+        TypedArray {
             data: Cell::new(Block::EMPTY.start()),
             length: Cell::new(0),
             buffer: Field::new(buffer),
-            block: Cell::default(),
-            membership: OnceCell::new(),
+            membership: ManuallyDrop::default(),
             byte_offset,
             nominal_length: length.unwrap_or(0),
             tracks_length: length.is_none(),
+            is_inline: Cell::new(false),
             out_of_bounds: Cell::new(false),
             element_type,
-        };
-        Instance::with_shape(vm, shape, array)
+        }
     }
 
-    fn join(&self, buffer: &ArrayBuffer) {
-        self.membership.get_or_init(|| buffer.views.get_or_init(Default::default).add(self));
-    }
-
-    /// Follows a buffer that now has `size` bytes from `start`, or is detached. Returns whether that changed anything.
+    /// Follows a buffer that now has `size` bytes from `start`, or is detached.
     #[inline]
-    fn fit(&self, start: *mut u8, size: Option<usize>) -> bool {
+    fn fit(&self, start: *mut u8, size: Option<usize>) {
         let room = size.and_then(|size| Some(size.checked_sub(self.byte_offset)? >> self.element_type.size().ilog2()));
         let length = room.filter(|&room| room >= self.nominal_length);
         let length = length.map(|room| if self.tracks_length { room } else { self.nominal_length });
         let data = length.map_or(Block::EMPTY.start(), |_| start.wrapping_add(self.byte_offset));
         self.out_of_bounds.set(length.is_none());
-        let length = length.unwrap_or(0);
-        (self.data.replace(data), self.length.replace(length)) != (data, length)
+        self.data.set(data);
+        self.length.set(length.unwrap_or(0));
     }
 
     /// 10.4.5.14 IsTypedArrayOutOfBounds, which holds when the buffer is detached too.
@@ -164,7 +188,8 @@ impl TypedArray {
     /// The buffer, unless nobody has asked for it yet.
     #[inline]
     pub fn existing_buffer(&self) -> Option<Gc<Instance<ArrayBuffer>>> {
-        self.buffer.get().as_array_buffer()
+        // SAFETY: the field holds the realm exactly while the elements lie in the cell.
+        (!self.is_inline.get()).then(|| unsafe { Gc::from_cell(self.buffer.get().as_cell().unwrap_unchecked()) })
     }
 
     /// `length`, with any growth of a shared buffer by another thread.
@@ -176,7 +201,7 @@ impl TypedArray {
         self.length.get()
     }
 
-    /// The bytes of the elements, until the program runs again.
+    /// The bytes of the elements, until the program runs again or the array is asked for its buffer.
     #[inline]
     pub fn bytes(&self) -> Loan<[Cell<u8>]> {
         let size = self.length.get() * self.element_type.size();
@@ -187,10 +212,17 @@ impl TypedArray {
     /// 10.4.5.17 TypedArrayGetElement
     #[inline]
     pub fn get(&self, vm: &Vm, index: usize) -> Option<Value> {
+        self.current_length(vm);
+        self.get_if_in_bounds(vm, index)
+    }
+
+    /// Likewise, by the length that the array last had.
+    #[inline]
+    pub fn get_if_in_bounds(&self, vm: &Vm, index: usize) -> Option<Value> {
         let data = self.data.get();
         let element_type = self.element_type;
         // SAFETY: the index is in bounds, and elements are aligned.
-        let bits = (index < self.current_length(vm)).then(|| unsafe {
+        let bits = (index < self.length.get()).then(|| unsafe {
             match element_type.size() {
                 1 => data.add(index).read().into(),
                 2 => data.cast::<u16>().add(index).read().into(),
@@ -205,7 +237,21 @@ impl TypedArray {
     #[inline]
     pub fn set(&self, vm: &Vm, index: usize, value: Value) -> JsResult<()> {
         let bits = self.element_type.encode(vm, value)?;
-        if index < self.current_length(vm) {
+        self.current_length(vm);
+        self.store_bits(index, bits);
+        Ok(())
+    }
+
+    /// Stores a value that needs no conversion, and says whether the index is in bounds.
+    #[inline]
+    pub fn store_if_in_bounds(&self, index: usize, value: Value) -> bool {
+        self.element_type.try_encode(value).is_some_and(|bits| self.store_bits(index, bits))
+    }
+
+    #[inline]
+    fn store_bits(&self, index: usize, bits: u64) -> bool {
+        let is_in_bounds = index < self.length.get();
+        if is_in_bounds {
             let data = self.data.get();
             // SAFETY: the index is in bounds, and elements are aligned.
             unsafe {
@@ -217,7 +263,7 @@ impl TypedArray {
                 }
             }
         }
-        Ok(())
+        is_in_bounds
     }
 }
 
@@ -233,15 +279,20 @@ impl Value {
 
 impl Instance<TypedArray> {
     /// \[\[ViewedArrayBuffer]]
+    #[inline(always)]
     pub fn buffer(&self, vm: &Vm) -> Gc<Instance<ArrayBuffer>> {
-        self.existing_buffer().unwrap_or_else(|| {
-            let realm = self.data.buffer.get().cast::<Realm>().expect("it is one or the other");
-            let prototype = realm.intrinsic(vm, Intrinsic::ArrayBufferPrototype);
-            let buffer = ArrayBuffer::from_block(vm, prototype, self.block.take(), None);
-            self.data.buffer.set(self, buffer.into());
-            self.join(&buffer);
-            buffer
-        })
+        self.existing_buffer().unwrap_or_else(|| self.make_buffer(vm))
+    }
+
+    fn make_buffer(&self, vm: &Vm) -> Gc<Instance<ArrayBuffer>> {
+        let realm = self.data.buffer.get().cast::<Realm>().expect("it is one or the other");
+        let prototype = realm.intrinsic(vm, Intrinsic::ArrayBufferPrototype);
+        let buffer = ArrayBuffer::from_block(vm, prototype, Block::small_copy(vm, &self.bytes()), None);
+        self.data.buffer.set(self, buffer.into());
+        self.is_inline.set(false);
+        self.data.data.set(buffer.start());
+        vm.fresh_views.add(self.gc());
+        buffer
     }
 
     /// The element at `index`, if that is in bounds and of a type that the hardware has and a number can hold.
@@ -267,21 +318,7 @@ impl Instance<TypedArray> {
         })
     }
 
-    /// Stores `value`, if it is a number and `load_number` could read the element.
-    #[inline(always)]
-    pub fn store_number(&self, index: usize, value: Value) -> bool {
-        let Some(float) = value.as_number() else { return false };
-        self.try_store_number(
-            index,
-            match self.object().kind() {
-                Kind::Float32Array | Kind::Float64Array => value,
-                Kind::Uint8ClampedArray => Value::int((float.round_ties_even() as u8).into()),
-                _ => Value::int(number::to_int32(float)),
-            },
-        )
-    }
-
-    /// Like `store_number`, unless converting the number takes a call.
+    /// Stores `value`, if it is a number whose conversion takes no call, and `load_number` could read the element.
     #[inline(always)]
     pub fn try_store_number(&self, index: usize, value: Value) -> bool {
         let Some(float) = value.as_number().filter(|_| index < self.length.get()) else { return false };

@@ -2,11 +2,17 @@
 //!
 //! The list lies outside the heap. A view writes its address there whenever it is traced, which follows each move,
 //! and leaves when it is dropped. So a collection costs nothing for the views that it does not touch anyway.
+//!
+//! Most views die young, and their buffer never changes meanwhile. So a view first waits among the engine's
+//! [`FreshViews`], and joins its buffer's list only when it gets old or when some buffer changes.
 
 use super::TypedArray;
+use crate::{Gc, Instance, Vm};
 use std::cell::{Cell, RefCell};
+use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 use std::rc::Rc;
+use upshift_gc::Survivors;
 
 #[derive(Clone, Copy)]
 enum Slot {
@@ -24,6 +30,45 @@ pub(super) struct Views {
 pub(super) struct Membership {
     views: Rc<Views>,
     index: usize,
+}
+
+/// The views that are in no buffer's list yet. It does not keep them alive.
+#[derive(Default)]
+pub(crate) struct FreshViews(RefCell<Vec<Gc<Instance<TypedArray>>>>);
+
+impl FreshViews {
+    #[inline]
+    pub(super) fn add(&self, view: Gc<Instance<TypedArray>>) {
+        self.0.borrow_mut().push(view);
+    }
+
+    /// At the end of a scavenge, which precedes each marking's end too.
+    pub fn sweep(&self, vm: &Vm, survivors: &Survivors) {
+        self.0.borrow_mut().retain_mut(|view| {
+            let Some(cell) = survivors.find(view.cell()) else { return false };
+            // SAFETY: it is the same view, where it lies now.
+            *view = unsafe { Gc::from_cell(cell) };
+            let is_young = crate::Value::from(*view).is_young();
+            if !is_young {
+                enroll(vm, *view);
+            }
+            is_young
+        });
+    }
+
+    pub(super) fn enroll_all(&self, vm: &Vm) {
+        self.0.borrow_mut().drain(..).for_each(|view| enroll(vm, view));
+    }
+}
+
+/// A view that has died since the last collection is still intact, and so is its buffer.
+fn enroll(vm: &Vm, view: Gc<Instance<TypedArray>>) {
+    let buffer = view.existing_buffer().expect("a view has a buffer");
+    view.membership.get_or_init(|| buffer.views.get_or_init(Default::default).add(&view.data));
+    // SAFETY: the collector calls this once, with the view.
+    vm.heap.on_death(view.cell(), |cell| unsafe {
+        ManuallyDrop::drop(&mut (*cell.cast::<Instance<TypedArray>>().as_ptr()).data.membership);
+    });
 }
 
 impl Views {

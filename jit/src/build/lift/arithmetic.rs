@@ -40,8 +40,10 @@ impl Builder<'_> {
             && (seen == Operands::STRING || has_string && (Operands::STRING | Operands::NUMBER).contains(seen))
         {
             self.speculate(false, |b| b.concatenate(left, right, seen), generic)
+        } else if seen.are_bigints() {
+            self.speculate(op == BinaryOp::Shr, |b| b.on_bigints(op, left, right, seen), generic)
         } else if seen.intersects(NUMBER_LIKE) && !has_string {
-            self.speculate(!NUMBER_LIKE.contains(seen), |b| b.on_numbers(op, left, right, seen), generic)
+            self.speculate_on_numbers(seen, |b| b.on_numbers(op, left, right, seen), generic)
         } else {
             generic(self)
         }
@@ -61,10 +63,14 @@ impl Builder<'_> {
                 b.emit_typed(Op::FloatUnary(FloatUnary::Negate), &[float], b.float_result(seen, &[operand]))
             }
         };
-        self.speculate(!NUMBER_LIKE.contains(seen), fast, |b| {
+        let generic = |b: &mut Self| {
             let op = b.word(op as usize);
             b.helper(Helper::Unary, &[op, operand])
-        })
+        };
+        if seen.are_bigints() {
+            return self.speculate(false, |b| b.on_bigint(op, operand, seen), generic);
+        }
+        self.speculate_on_numbers(seen, fast, generic)
     }
 
     fn on_numbers(&mut self, op: BinaryOp, left: NodeId, right: NodeId, seen: Operands) -> NodeId {
@@ -88,7 +94,10 @@ impl Builder<'_> {
             return self.emit(Op::Checked(checked), &operands);
         }
         let operands = [left, right].map(|operand| self.float_operand(operand, seen));
-        let narrows = matches!(op, BinaryOp::Div | BinaryOp::Mod | BinaryOp::Exp);
+        if op == BinaryOp::Exp {
+            return self.power(operands[0], operands[1]);
+        }
+        let narrows = matches!(op, BinaryOp::Div | BinaryOp::Mod);
         self.emit_typed(float, &operands, if narrows { Type::NUMBER } else { self.float_result(seen, &[left, right]) })
     }
 
@@ -117,7 +126,12 @@ impl Builder<'_> {
     }
 
     /// ToNumber, for the kinds of operand that have been seen.
-    fn number_operand(&mut self, value: NodeId, seen: Operands) -> NodeId {
+    pub fn number_operand(&mut self, value: NodeId, seen: Operands) -> NodeId {
+        self.number_operand_with(value, seen, Value::NAN)
+    }
+
+    /// Where only the low 32 bits count, `undefined` may as well become 0.
+    fn number_operand_with(&mut self, value: NodeId, seen: Operands, for_undefined: Value) -> NodeId {
         if self.ty(value) == Type::BOOLEAN {
             return self.emit(Op::BoolToInt32, &[value]);
         }
@@ -132,11 +146,11 @@ impl Builder<'_> {
             b.emit(Op::BoolToInt32, &[is_true])
         };
         let convert = |b: &mut Self| {
-            if !oddballs.intersects(Type::UNDEFINED) {
+            if !oddballs.intersects(Type::UNDEFINED) || for_undefined.is_int() {
                 return to_bit(b);
             }
             let is_undefined = b.is(value, Type::UNDEFINED);
-            b.choose(is_undefined, |b| b.constant(Value::NAN), to_bit)
+            b.choose(is_undefined, |b| b.constant(for_undefined), to_bit)
         };
         self.choose(is_oddball, convert, |_| value)
     }
@@ -155,8 +169,8 @@ impl Builder<'_> {
     }
 
     pub fn truncated_operand(&mut self, value: NodeId, seen: Operands) -> NodeId {
-        let number = self.number_operand(value, seen);
-        if !seen.intersects(Operands::DOUBLE | Operands::NULLISH) && !self.ty(number).is(Type::NUMBER) {
+        let number = self.number_operand_with(value, seen, Value::int(0));
+        if !seen.intersects(Operands::DOUBLE) && !self.ty(number).is(Type::NUMBER) {
             return self.require_int32(number);
         }
         self.require_type(number, Type::NUMBER);
@@ -203,6 +217,13 @@ impl Builder<'_> {
             return value;
         }
         let Some(seen) = self.operands(feedback, &[value]) else { return value };
+        if helper == Helper::ToNumeric && seen == Operands::BIGINT {
+            let keep = |b: &mut Self| {
+                b.require_type(value, Type::BIGINT);
+                value
+            };
+            return self.speculate(false, keep, |b| b.helper(helper, &[value]));
+        }
         let plain = if kept == Type::NUMBER { NUMBER_LIKE } else { Operands::NUMBER | Operands::STRING };
         let fast = |b: &mut Self| match kept {
             _ if seen == Operands::INT32 && kept.contains(Type::INT32) => b.require_int32(value),

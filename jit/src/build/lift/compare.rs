@@ -34,10 +34,17 @@ impl Builder<'_> {
         };
         let on_numbers = |b: &mut Self| b.compare_numbers(compare, ordered, seen & numeric);
         let is_boolean = ordered.iter().any(|&operand| self.ty(operand) == Type::BOOLEAN);
-        if how == Comparison::StrictEqual && (is_boolean || !numeric.contains(seen)) {
+        if seen.are_bigints() {
+            self.speculate(false, |b| b.compare_bigints(compare, ordered, seen), generic)
+        } else if how != Comparison::StrictEqual
+            && seen.contains(Operands::BIGINT)
+            && (seen - Operands::BIGINT).intersects(Operands::NUMBER)
+        {
+            self.speculate(true, |b| b.compare_numerics(compare, ordered), generic)
+        } else if how == Comparison::StrictEqual && (is_boolean || !numeric.contains(seen)) {
             generic(self)
         } else if numeric.contains(seen) {
-            self.speculate(false, on_numbers, generic)
+            self.speculate_on_numbers(seen, on_numbers, generic)
         } else if seen == Operands::STRING {
             self.speculate(false, |b| b.compare_strings(compare, ordered), generic)
         } else if how == Comparison::Equal && (Operands::OBJECT | Operands::NULLISH).contains(seen) {
@@ -67,9 +74,11 @@ impl Builder<'_> {
     pub fn truthy(&mut self, value: NodeId, feedback: Feedback) -> NodeId {
         // Booleans leave no feedback.
         let likely = Type::of_operands(Operands::from_bits_retain(feedback.0)) | Type::BOOLEAN;
+        let in_general = |b: &mut Self| b.emit(Op::Truthy { given: Type::ANY, likely }, &[value]);
         match self.known(value) {
             Some(known) => self.graph.boolean(known.to_boolean()),
-            None => self.emit(Op::Truthy { given: Type::ANY, likely }, &[value]),
+            None if likely.contains(Type::BIGINT) => self.attempt(|b| b.is_nonzero_bigint(value), in_general),
+            None => in_general(self),
         }
     }
 

@@ -32,6 +32,11 @@ impl Builder<'_> {
                 Some(Known::Array) if is_own_target && data.realm == b.body().owner.realm => {
                     b.call_builtin(Known::Array, callee.node(), call)
                 }
+                Some(Known::ConstructorLeaf(leaf))
+                    if is_own_target && data.realm == b.body().owner.realm && (1..=3).contains(&arguments.len()) =>
+                {
+                    b.try_static_leaf(leaf, callee.node(), call)
+                }
                 _ => b.invoke(callee, call),
             }
         };

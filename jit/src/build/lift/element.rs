@@ -2,7 +2,6 @@
 
 use upshift_ignition::bytecode::PropertySiteId;
 use upshift_vm::ic::{self, PropertySite, SiteFlags};
-use upshift_vm::typed_array::FixedViews;
 use upshift_vm::{CommonShape, ElementsKind, Intrinsic, Kind, PropertyKey, Protector, ShapeFlags, ShapeId};
 
 use crate::build::Builder;
@@ -115,12 +114,7 @@ impl Builder<'_> {
                 let load = |b: &mut Self| {
                     let (access, data, index) = b.require_typed_element(kind, target, index);
                     let element = b.emit_typed(Op::Load(access), &[data, index], access.width.element_type());
-                    match kind {
-                        Kind::Uint32Array => {
-                            b.uint32(element, may_miss || site.flags().contains(SiteFlags::WIDE_VALUE))
-                        }
-                        _ => element,
-                    }
+                    b.decode_element(kind, element, may_miss || site.flags().contains(SiteFlags::WIDE_VALUE))
                 };
                 if may_miss { self.attempt(load, |b| b.undefined()) } else { load(self) }
             }
@@ -209,14 +203,12 @@ impl Builder<'_> {
         self.choose(is_usual, |_| object, has_none);
     }
 
-    /// A constant typed array's address and length, as long as no buffer is detached or resized.
-    fn fixed_view(&mut self, array: NodeId) -> Option<(usize, usize)> {
+    /// A constant typed array's address and length, as long as its buffer is not detached or resized.
+    pub fn fixed_view(&mut self, array: NodeId) -> Option<(usize, usize)> {
         let view = self.known(array)?.as_typed_array()?;
-        let views = self.vm.state::<FixedViews>();
-        (!views.broken.get()).then(|| {
-            self.assume(views.watch.get());
-            (view.data.data.get() as usize, view.length.get())
-        })
+        // Once there is a buffer, the elements no longer move with the array.
+        self.assume(view.buffer(self.vm).stability()?);
+        Some((view.data.data.get() as usize, view.length.get()))
     }
 
     pub fn typed_array_length(&mut self, array: NodeId) -> NodeId {

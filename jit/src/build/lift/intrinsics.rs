@@ -8,7 +8,6 @@ use upshift_vm::{ElementsKind, Known, Leaf, Protector};
 
 use crate::build::Builder;
 use crate::build::inline::Invocation;
-use crate::helpers;
 use crate::ir::{Compare, FloatOp, FloatUnary, IntOp, NodeId, Op, Reason, Type};
 
 impl Builder<'_> {
@@ -25,7 +24,7 @@ impl Builder<'_> {
                 | Known::StringSubstr(_)
                 | Known::StringSubstring(_)
         );
-        let has_failed = self.exits() > u8::from(rounds || indexes);
+        let has_failed = self.exits() > u8::from(rounds || indexes || matches!(known, Known::MathSign | Known::BigInt));
         let fast = |b: &mut Self| b.intrinsic(known, callee, call).unwrap_or_else(|| b.plain_call(callee, call));
         self.speculate(has_failed, fast, |b| {
             b.mark_cold();
@@ -49,7 +48,12 @@ impl Builder<'_> {
                 let op = Op::Float(if known == Known::MathMin { FloatOp::Min } else { FloatOp::Max });
                 rest.iter().fold(first, |result, &next| self.on_floats(op, &[result, next]))
             }
-            (Known::MathPow, &[x, y]) => self.on_floats(Op::FloatCall(helpers::pow as *const () as usize), &[x, y]),
+            (Known::MathPow, &[x, y]) => {
+                let [x, y] = [x, y].map(|operand| self.require_float64(operand));
+                self.power(x, y)
+            }
+            (Known::MathBinary(function), &[x, y]) => self.on_floats(Op::FloatCall(function.0 as usize), &[x, y]),
+            (Known::MathSign, &[x]) => self.sign(x, self.exits() > 0 || self.ty(x) == Type::DOUBLE),
             (Known::MathUnary(function), &[x]) => self.on_floats(Op::FloatCall(function.0 as usize), &[x]),
             (Known::MathImul, &[x, y]) => self.on_truncated(Op::Int(IntOp::Mul), &[x, y]),
             (Known::MathClz32, &[x]) => self.on_truncated(Op::CountLeadingZeros, &[x]),
@@ -74,20 +78,28 @@ impl Builder<'_> {
             (Known::StringIterator, _) => self.create_string_iterator(this),
             (Known::StringIteratorNext, _) => self.step_through_string(this),
             (Known::Collection(collection, method), _) => return self.collection_method(collection, method, call),
-            (Known::IsNaN, &[x]) => {
-                let x = self.require_float64(x);
-                let is_number = self.emit(Op::FloatCompare(Compare::Equal), &[x, x]);
-                self.emit(Op::Not, &[is_number])
+            (
+                Known::IsNaN
+                | Known::IsFinite
+                | Known::NumberIsNaN
+                | Known::NumberIsFinite
+                | Known::NumberIsInteger
+                | Known::NumberIsSafeInteger,
+                &[x],
+            ) => self.test_number(known, x),
+            (Known::Number, &[value]) => self.convert_to_number(value, callee, call),
+            (Known::BigInt, &[value]) if self.ty(value) == Type::BIGINT => value,
+            (Known::BigInt, &[value]) if self.ty(value).intersects(Type::NUMBER) => {
+                self.number_to_bigint(value, self.exits() > 0 || self.ty(value) == Type::DOUBLE)
             }
-            (Known::IsFinite | Known::NumberIsInteger, &[x]) => {
-                // The difference is NaN for the infinities.
-                let x = self.require_float64(x);
-                let other =
-                    if known == Known::IsFinite { x } else { self.emit(Op::FloatUnary(FloatUnary::Trunc), &[x]) };
-                let difference = self.on_floats(Op::Float(FloatOp::Sub), &[x, other]);
-                let zero = self.int(0);
-                self.on_floats(Op::FloatCompare(Compare::Equal), &[difference, zero])
+            (Known::BigIntAsIntN | Known::BigIntAsUintN, &[bits, value]) => {
+                let bits = self.graph.as_int(bits).filter(|bits| (1..=64).contains(bits))?;
+                self.wrap_bigint(value, bits as u64, known == Known::BigIntAsIntN)
             }
+            (Known::DateTime, _) => self.date_time(this),
+            (Known::DatePart(part, work_out), _) => self.date_part(this, part, work_out),
+            (Known::ArrayBufferIsView, &[value]) => self.is_view(value),
+            (Known::StaticLeaf(leaf), _) => self.try_static_leaf(leaf, callee, call),
             (Known::Leaf(leaf), arguments) if arguments.len() <= 2 => {
                 let [first, second] = [0, 1].map(|nth| *arguments.get(nth).unwrap_or(&undefined));
                 self.call_leaf(leaf, [this, first, second], Type::empty())

@@ -61,13 +61,7 @@ impl Builder<'_> {
     fn store_typed_element(&mut self, site: &PropertySite, kind: Kind, array: NodeId, index: NodeId, value: NodeId) {
         let is_wide = site.flags().contains(SiteFlags::WIDE_VALUE) || self.ty(value).is(Type::NUMBER);
         let number = if is_wide { value } else { self.require_int32(value) };
-        self.require_type(number, Type::NUMBER);
-        let convert = match kind {
-            Kind::Float32Array | Kind::Float64Array => Op::AsFloat64,
-            Kind::Uint8ClampedArray => Op::Clamp,
-            _ => Op::Truncate,
-        };
-        let element = self.emit(convert, &[number]);
+        let element = self.encode_element(kind, number);
         let store = |b: &mut Self| {
             let (access, data, index) = b.require_typed_element(kind, array, index);
             b.emit(Op::Store(access), &[element, data, index]);

@@ -1,0 +1,30 @@
+//! A Date's getters, as loads of what the date has cached.
+
+use upshift_vm::{Date, Kind, Leaf};
+
+use crate::build::Builder;
+use crate::ir::{Access, Class, Compare, NodeId, Op, Type, Width};
+
+impl Builder<'_> {
+    pub fn date_time(&mut self, date: NodeId) -> NodeId {
+        self.require_kind(date, Kind::Date);
+        self.emit(Op::Load(Access::new(Date::TIME_OFFSET, Width::F64, Class::ENGINE)), &[date])
+    }
+
+    /// `work_out` declines for an invalid date. It fills the cache without a write that the graph knows of, which is safe
+    /// since a part is loaded only under a version that was already current.
+    pub fn date_part(&mut self, date: NodeId, part: u8, work_out: &'static Leaf) -> NodeId {
+        let int_at = |offset| Access::new(offset, Width::I32, Class::ENGINE);
+        self.require_kind(date, Kind::Date);
+        let address = self.address(&self.vm.zone_version);
+        let current = self.load_int(int_at(0), address);
+        let version = self.load_int(int_at(Date::ZONE_VERSION_OFFSET), date);
+        let is_current = self.emit(Op::IntCompare(Compare::Equal), &[version, current]);
+        let cached = |b: &mut Self| b.load_int(int_at(Date::LOCAL_OFFSET + 4 * usize::from(part)), date);
+        self.choose(is_current, cached, |b| {
+            let undefined = b.undefined();
+            b.mark_cold();
+            b.call_leaf(work_out, [date, undefined, undefined], Type::empty())
+        })
+    }
+}

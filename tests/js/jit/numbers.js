@@ -1,0 +1,38 @@
+// The builtins of numbers that native code does in line or without a frame, on arguments that they were not warmed with.
+const doubles = [0, -0, 0.5, -1.5, NaN, Infinity, -Infinity, 2 ** 31, 2 ** 51, 2 ** 51 + 0.5, -(2 ** 52) - 1, 2 ** 53, 1e21];
+const others = ["12.5px", "-0", " 0x1f", "", "\u20281", undefined, null, true, 7n, 2n ** 64n + 1n, Symbol.iterator, [3]];
+const later = [...doubles, ...others].map((value) => () => [value]);
+for (const source of [
+  "Number(x)",
+  "BigInt(x)",
+  "[x | 0, x >>> 0, ~x]",
+  "[x ** 2, x ** 0.5, Math.pow(x, 0.5)]",
+  "[Math.sign(x), Math.hypot(x, 2), Math.atan2(x, -1)]",
+  "[isNaN(x), isFinite(x)]",
+  "[Number.isNaN(x), Number.isFinite(x), Number.isInteger(x), Number.isSafeInteger(x)]",
+  "[parseInt(x), parseInt(x, 16), parseInt('11', x), parseFloat(x)]",
+  "[x.toString(), x.toString(16), x.toFixed(2)]",
+  "[(255).toString(x)]",
+  "[(1.45).toFixed(x)]",
+]) {
+  assertTiersAgree(Function("x", `return ${source}`), [() => [3]], later);
+}
+
+function truncate(x) {
+  return x | 0;
+}
+for (let k = 0; k < 10; k++) truncate(k + 0.5);
+%OptimizeFunctionOnNextCall(truncate);
+for (let exponent = 48; exponent < 120; exponent++) {
+  for (const x of [1.1, -1.7, 2 - 2 ** -52].map((factor) => factor * 2 ** exponent)) {
+    assertEquals(Number(BigInt.asIntN(32, BigInt(Math.trunc(x)))), truncate(x), x);
+  }
+}
+
+assertEquals(Math.PI / 2, Math.atan2(1e19, -1));
+
+// Ties go away from zero, and what only looks like one does not.
+assertEquals(["1.00", "3", "-3", "-0.0", "0.13", "1000.0"], [[1.005, 2], [2.5, 0], [-2.5, 0], [-0.01, 1], [0.125, 2], [999.96, 1]].map(([x, digits]) => x.toFixed(digits)));
+assertEquals(["1.0e+2", "3e+1", "0.000010", "9.99", "0.00"], [[99.5, 2], [25, 1], [1e-5, 2], [9.995, 3], [0, 3]].map(([x, digits]) => x.toPrecision(digits)));
+assertEquals([-0, 0.1, 9007199254740992, 500, NaN], ["-0", ".1", "9007199254740993", "5e2", "-."].map(Number));
+assertEquals([0.10000000000000003, -0, 5e-324, 2], [1 % 0.3, -4 % 2, 5e-324 % 1, 2 ** 100 % 7]);
