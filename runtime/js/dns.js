@@ -42,7 +42,7 @@ function readOptions(options) {
 const failure = (syscall, code, hostname) => Object.assign(new Error(`${syscall} ${code} ${hostname}`), { errno: ERRNOS[code], code, syscall, hostname });
 
 function lookup(hostname, options, callback) {
-  if (typeof options === 'function') [options, callback] = [undefined, options];
+  if (typeof options === 'function') return lookup(hostname, undefined, options);
   if (!hostname) throw invalidValue('hostname', hostname, 'must be a non-empty string');
   if (checkType(hostname, 'hostname', 'string').includes('\0')) throw invalidValue('hostname', hostname, 'must be a string without null bytes');
   checkType(callback, 'callback', 'function');
@@ -52,7 +52,8 @@ function lookup(hostname, options, callback) {
     entries.sort((a, b) => (b.family === first) - (a.family === first));
     return all ? callback(null, entries) : callback(null, entries[0].address, entries[0].family);
   };
-  if (familyOf(hostname)) return nextTick(answer, [hostname]);
+  const ownFamily = familyOf(hostname);
+  if (ownFamily) return all ? nextTick(callback, null, [{ address: hostname, family: ownFamily }]) : nextTick(callback, null, hostname, ownFamily);
   const name = /[^ -~]/.test(hostname) ? binding('url').domainToAscii(hostname) : hostname;
   return native.lookup((_, found) => (Array.isArray(found) ? answer(found) : callback(failure('getaddrinfo', found, hostname))), name, family, hints);
 }

@@ -8,6 +8,8 @@ const { apply } = Reflect;
 const errorMonitor = Symbol('events.errorMonitor');
 const captureRejectionSymbol = Symbol.for('nodejs.rejection');
 const captures = Symbol('captures');
+/** An option of `on`, for the library: each value is an event's first argument, and not all of them. */
+const firstOnly = Symbol.for('upshift.firstArgument');
 
 // Not a class, since older code inherits with `EventEmitter.call(this)`.
 function EventEmitter(options) {
@@ -184,6 +186,7 @@ function on(source, name, options) {
   // Node takes both spellings.
   const most = checkInteger(options?.highWaterMark ?? options?.highWatermark ?? Number.MAX_SAFE_INTEGER, 'options.highWaterMark', 1);
   const least = checkInteger(options?.lowWaterMark ?? options?.lowWatermark ?? 1, 'options.lowWaterMark', 1);
+  const takesFirst = options?.[firstOnly];
   let isPaused = false;
   const ready = [];
   const waiting = [];
@@ -201,7 +204,8 @@ function on(source, name, options) {
     finish();
     return result;
   };
-  const arrive = (...value) => {
+  const arrive = (...args) => {
+    const value = takesFirst ? args[0] : args;
     if (waiting.length > 0) {
       waiting.shift()({ value, done: false });
     } else if (ready.push(value) > most && !isPaused) {

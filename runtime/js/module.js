@@ -60,6 +60,8 @@ function markedAsEsModule(filename) {
 
 /** What each folder's requests resolved to. */
 const resolved = new Map();
+/** As in Node, a file that has been found is not looked for again. The key is the request and where it was sought. */
+const found = new Map();
 
 Object.assign(Module, {
   Module,
@@ -87,12 +89,12 @@ Object.assign(Module, {
 
   _resolveFilename(request, parent, isMain, options) {
     if (resolver.isBuiltin(request)) return request;
-    const extensions = Object.keys(Module._extensions);
     for (const start of options?.paths ?? [parent?.filename ? path.dirname(parent.filename) : '.']) {
       const folder = start[0] === '/' ? start : path.resolve(script.realpath('.'), start);
       const folders = ((!options?.paths && parent?.paths) || resolver.moduleFolders(folder)).concat(Module.globalPaths);
-      const file = resolver.resolve(request, folder, { condition: 'require', extensions, folders });
-      if (file) return file;
+      const key = `${request}\0${folder}\0${resolver.isPath(request) ? '' : folders.join('\0')}`;
+      const file = found.get(key) ?? resolver.resolve(request, folder, { condition: 'require', extensions: Object.keys(Module._extensions), folders });
+      if (file) return found.getOrInsert(key, file);
     }
     throw notFound(request, parent);
   },

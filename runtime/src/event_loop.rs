@@ -14,7 +14,6 @@ use std::time::Duration;
 
 use mio::event::Source;
 use mio::{Interest, Poll, Waker};
-use rustc_hash::FxHashMap;
 use upshift_vm::events::{Activity, Event, EventKind, Events};
 
 const EVENTS_PER_BATCH: usize = 1024;
@@ -108,6 +107,31 @@ struct Handle {
     referenced: bool,
 }
 
+/// By token. The host uses its tokens again, so they stay small.
+#[derive(Default)]
+struct Handles(Vec<Option<Handle>>);
+
+impl Handles {
+    fn get(&self, token: Token) -> Option<&Handle> {
+        self.0.get(token.0)?.as_ref()
+    }
+
+    fn get_mut(&mut self, token: Token) -> Option<&mut Handle> {
+        self.0.get_mut(token.0)?.as_mut()
+    }
+
+    fn remove(&mut self, token: Token) -> Option<Handle> {
+        self.0.get_mut(token.0)?.take()
+    }
+
+    fn insert(&mut self, token: Token, handle: Handle) {
+        if self.0.len() <= token.0 {
+            self.0.resize_with(token.0 + 1, || None);
+        }
+        self.0[token.0] = Some(handle);
+    }
+}
+
 /// Callbacks in order. Stopping a handle leaves its entry, which is skipped since its serial is stale.
 type Queue = VecDeque<(Token, Serial)>;
 
@@ -124,7 +148,7 @@ struct Progress {
 }
 
 pub struct EventLoop {
-    handles: FxHashMap<Token, Handle>,
+    handles: Handles,
     referenced: usize,
     next_serial: u64,
     timers: BTreeMap<(Millis, Serial), Token>,
@@ -144,7 +168,7 @@ impl EventLoop {
         let inbox = Arc::new(Inbox { notified: Mutex::default(), waker: Waker::new(poll.registry(), WAKER)? });
         Ok(EventLoop {
             inbox,
-            handles: FxHashMap::default(),
+            handles: Handles::default(),
             referenced: 0,
             next_serial: 0,
             timers: BTreeMap::new(),
@@ -189,7 +213,7 @@ impl EventLoop {
     /// What became ready for a token that is still active. It is `None` for one whose only callback is due.
     pub fn readiness(&self, token: Token) -> Option<Readiness> {
         self.handles
-            .get(&token)
+            .get(token)
             .map(|handle| if let Trigger::Io(ready) = handle.trigger { ready } else { Readiness::empty() })
     }
 
@@ -203,7 +227,7 @@ impl EventLoop {
 
     /// Cancels the token's callback, even one that is already due.
     pub fn stop(&mut self, token: Token) {
-        let Some(handle) = self.handles.remove(&token) else { return };
+        let Some(handle) = self.handles.remove(token) else { return };
         self.referenced -= usize::from(handle.referenced);
         if let Trigger::Timer(due) = handle.trigger {
             self.timers.remove(&(due, handle.serial));
@@ -212,7 +236,7 @@ impl EventLoop {
 
     /// Sets whether an active handle keeps the loop alive. A handle starts out referenced.
     pub fn set_referenced(&mut self, token: Token, referenced: bool) {
-        if let Some(handle) = self.handles.get_mut(&token) {
+        if let Some(handle) = self.handles.get_mut(token) {
             self.referenced = self.referenced + usize::from(referenced) - usize::from(handle.referenced);
             handle.referenced = referenced;
         }
@@ -224,19 +248,17 @@ impl EventLoop {
 
     /// Waits for the next callback. `None` means that nothing is alive; the loop can then be revived and run again.
     pub fn next(&mut self, events: &Events) -> io::Result<Option<Token>> {
-        let mut progress = match self.progress.take() {
-            Some(progress) => progress,
-            None if self.is_alive() => self.begin(Phase::Timers, events)?,
-            None => return Ok(None),
-        };
+        if self.progress.is_none() && self.is_alive() {
+            self.progress = Some(self.begin(Phase::Timers, events)?);
+        }
         loop {
-            if let Some(token) = self.take_ready(&mut progress.ready) {
-                progress.callbacks += 1;
-                self.progress = Some(progress);
+            if let Some(token) = self.take_ready() {
                 return Ok(Some(token));
             }
+            let Some(mut progress) = self.progress.take() else { return Ok(None) };
             if progress.batches_left > 0 {
                 self.poll_batch(&mut progress, Some(Duration::ZERO), events)?;
+                self.progress = Some(progress);
                 continue;
             }
             self.report(&progress, events);
@@ -247,7 +269,7 @@ impl EventLoop {
                 self.turn += 1;
             }
             let phase = self.phase_after(progress.phase);
-            progress = self.begin(phase, events)?;
+            self.progress = Some(self.begin(phase, events)?);
         }
     }
 
@@ -277,21 +299,23 @@ impl EventLoop {
     fn begin(&mut self, phase: Phase, events: &Events) -> io::Result<Progress> {
         let timeout = (phase == Phase::Poll).then(|| self.poll_timeout(events));
         let ready = std::mem::take(&mut self.queues[phase as usize]);
-        let mut progress =
-            Progress { phase, start: events.elapsed(), ready, callbacks: 0, ticks: 0, microtasks: 0, batches_left: 0 };
+        let start = if events.wants(EventKind::Loop) { events.elapsed() } else { Duration::ZERO };
+        let mut progress = Progress { phase, start, ready, callbacks: 0, ticks: 0, microtasks: 0, batches_left: 0 };
         if let Some(timeout) = timeout {
             progress.batches_left = BATCHES_PER_POLL;
             self.poll_batch(&mut progress, timeout, events)?;
-        } else if phase == Phase::Timers {
+        } else if phase == Phase::Timers && !self.timers.is_empty() {
             let due = self.timers.range(..=(Millis::now(events), Serial(u64::MAX)));
             progress.ready.extend(due.map(|(&(_, serial), &token)| (token, serial)));
         }
         Ok(progress)
     }
 
-    fn take_ready(&mut self, ready: &mut Queue) -> Option<Token> {
-        while let Some((token, serial)) = ready.pop_front() {
-            let Some(handle) = self.handles.get(&token).filter(|handle| handle.serial == serial) else { continue };
+    fn take_ready(&mut self) -> Option<Token> {
+        let progress = self.progress.as_mut()?;
+        while let Some((token, serial)) = progress.ready.pop_front() {
+            let Some(handle) = self.handles.get(token).filter(|handle| handle.serial == serial) else { continue };
+            progress.callbacks += 1;
             if !matches!(handle.trigger, Trigger::Io(_) | Trigger::Remote { once: false }) {
                 self.stop(token);
             }
@@ -303,7 +327,7 @@ impl EventLoop {
     /// How long the poll phase may block; `None` is for ever.
     fn poll_timeout(&self, events: &Events) -> Option<Duration> {
         let is_waiting = |(token, serial): &(Token, Serial)| {
-            self.handles.get(token).is_some_and(|handle| handle.serial == *serial && handle.referenced)
+            self.handles.get(*token).is_some_and(|handle| handle.serial == *serial && handle.referenced)
         };
         if !self.is_alive() || self.queues.iter().flatten().any(is_waiting) {
             return Some(Duration::ZERO);
@@ -315,8 +339,9 @@ impl EventLoop {
     fn poll_batch(&mut self, progress: &mut Progress, timeout: Option<Duration>, events: &Events) -> io::Result<()> {
         let _idle = events.enter(Activity::Idle);
         // Virtual time leaps to the next timer. It passes really only where something outside may come first.
-        let is_alone =
-            || self.handles.values().all(|handle| matches!(handle.trigger, Trigger::Queue | Trigger::Timer(_)));
+        let is_alone = || {
+            self.handles.0.iter().flatten().all(|handle| matches!(handle.trigger, Trigger::Queue | Trigger::Timer(_)))
+        };
         let real_timeout =
             timeout.map(|time| if events.meter().is_some() && is_alone() { Duration::ZERO } else { time });
         match self.poll.poll(&mut self.batch, real_timeout) {
@@ -330,7 +355,7 @@ impl EventLoop {
             let token = Token(event.token().0);
             if event.token() == WAKER {
                 progress.ready.append(&mut self.inbox.notified.lock().expect("no holder panics"));
-            } else if let Some(Handle { serial, trigger: Trigger::Io(ready), .. }) = self.handles.get_mut(&token) {
+            } else if let Some(Handle { serial, trigger: Trigger::Io(ready), .. }) = self.handles.get_mut(token) {
                 let has_ended = event.is_read_closed() || event.is_error();
                 ready.set(Readiness::READABLE, event.is_readable() || has_ended);
                 ready.set(Readiness::WRITABLE, event.is_writable() || event.is_write_closed() || event.is_error());

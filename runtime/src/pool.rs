@@ -21,6 +21,7 @@ pub enum Data {
     /// Bytes of UTF-8.
     Text(Vec<u8>),
     Buffer(Vec<u8>),
+    Numbers(Vec<f64>),
     List(Vec<Data>),
 }
 
@@ -31,6 +32,9 @@ impl Data {
             Data::Number(number) => Ok(Value::number(number)),
             Data::Text(text) => bindings::decode_utf8(vm, &text),
             Data::Buffer(contents) => bytes::buffer(vm, &contents),
+            Data::Numbers(numbers) => {
+                Ok(bindings::array(vm, &numbers.into_iter().map(Value::number).collect::<Vec<_>>()))
+            }
             Data::List(items) => {
                 let mut values = List::<Value>::with_capacity(vm, items.len());
                 for item in items {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 use upshift_builtins::collections::{clean_up_registries, clear_kept_objects};
-use upshift_vm::{Field, Gc, JsResult, Value, ValueArray, Vm, trace_fields};
+use upshift_vm::{Field, Gc, JsResult, Space, Value, ValueArray, Vm, trace_fields};
 
 use crate::event_loop::{EventLoop, Notifier, Token};
 use crate::queue::Queue;
@@ -17,9 +17,11 @@ pub struct Task(Gc<ValueArray>);
 
 impl Task {
     pub fn new(vm: &Vm, function: Value, this: Value, arguments: &[Value]) -> Task {
-        let parts = ValueArray::new(vm, 3 + arguments.len(), Value::UNDEFINED);
         let head = [vm.async_context.get(), function, this];
-        head.iter().chain(arguments).enumerate().for_each(|(index, &part)| parts.set(index, part));
+        let parts = ValueArray::new_in(vm, Space::Young, &head, head.len() + arguments.len(), Value::UNDEFINED);
+        for (index, &argument) in arguments.iter().enumerate() {
+            parts.set(head.len() + index, argument);
+        }
         Task(parts)
     }
 

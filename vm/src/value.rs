@@ -239,6 +239,7 @@ impl Value {
 }
 
 impl Default for Value {
+    #[inline(always)]
     fn default() -> Value {
         Value::UNDEFINED
     }

@@ -3,8 +3,8 @@
 use super::invoke_then;
 use std::cell::Cell;
 use upshift_vm::{
-    Args, Attributes, Capability, CommonShape, Field, Function, Gc, Intrinsic, JsArray, JsResult, Name, Native, Object,
-    Promise, Record, Value, ValueArray, Vm, trace_fields,
+    Args, Attributes, Capability, CommonShape, Field, Function, Gc, Intrinsic, JsArray, JsResult, Name, Native,
+    NativeFn, Object, Promise, Record, Settled, Value, ValueArray, Vm, trace_fields,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,26 +27,33 @@ struct Combination {
 }
 trace_fields!(Combination { results, resolve, reject } untraced { combinator, remaining });
 
-// The element functions. Their captures are the combination, and their index until one of a pair has been called.
-static STORE: Native = Native::new("", 1, |vm, args| store(vm, args, || args.get(0)));
-static STORE_FULFILLED: Native =
-    Native::new("", 1, |vm, args| store(vm, args, || outcome(vm, "fulfilled", Name::value, args.get(0))));
-static STORE_REJECTED: Native =
-    Native::new("", 1, |vm, args| store(vm, args, || outcome(vm, "rejected", Name::reason, args.get(0))));
+// The element functions. Their captures are a *place*: the combination, and an index until one of a pair has been called.
+static FULFILLED: Native = Native::new("", 1, |vm, args| settle(vm, args.captures(), Ok(args.get(0))));
+static REJECTED: Native = Native::new("", 1, |vm, args| settle(vm, args.captures(), Err(args.get(0))));
 
-fn outcome(vm: &Vm, status: &str, field: Name, value: Value) -> Value {
+fn outcome(vm: &Vm, result: Settled) -> Value {
+    let (status, field) = if result.is_ok() { ("fulfilled", Name::value) } else { ("rejected", Name::reason) };
     let object = Object::new(vm);
-    object.put(vm, vm.name(Name::status), vm.intern(status), Attributes::DEFAULT);
-    object.put(vm, vm.name(field), value, Attributes::DEFAULT);
+    object.put(vm, vm.name(Name::status), vm.literal(status), Attributes::DEFAULT);
+    object.put(vm, vm.name(field), result.unwrap_or_else(|reason| reason), Attributes::DEFAULT);
     object.into()
 }
 
-fn store(vm: &Vm, args: &Args<'_>, result: impl FnOnce() -> Value) -> JsResult {
-    let captures = args.captures();
-    let Some(index) = captures.get(1).as_index() else { return Ok(Value::UNDEFINED) };
-    captures.set(1, Value::UNDEFINED);
-    let combination: Gc<Record<Combination>> = captures.get(0).cast().expect("it is an element function");
-    combination.results.get().object().set_index(vm, index.into(), result())?;
+/// The promise of that place has its result.
+fn settle(vm: &Vm, place: Gc<ValueArray>, result: Settled) -> JsResult {
+    let Some(index) = place.get(1).as_index() else { return Ok(Value::UNDEFINED) };
+    place.set(1, Value::UNDEFINED);
+    let combination: Gc<Record<Combination>> = place.get(0).cast().expect("it is a place");
+    let element = match (combination.combinator, result) {
+        (Combinator::AllSettled, _) => outcome(vm, result),
+        (Combinator::All, Ok(value)) | (Combinator::Any, Err(value)) => value,
+        (_, Ok(value)) => return vm.call(combination.resolve.get(), Value::UNDEFINED, &[value]),
+        (_, Err(reason)) => return vm.call(combination.reject.get(), Value::UNDEFINED, &[reason]),
+    };
+    let results = combination.results.get().object();
+    if !results.overwrite_dense_element(index as usize, element) {
+        results.set_index(vm, index.into(), element)?;
+    }
     match combination.count_down(vm) {
         Some(error) if combination.combinator == Combinator::Any => {
             vm.call(combination.reject.get(), Value::UNDEFINED, &[error])
@@ -73,22 +80,28 @@ impl Combination {
     }
 }
 
-/// Makes a place for the next promise's result, and returns the handlers that wait for it.
+/// Makes a place for the next promise's result.
+fn next_place(vm: &Vm, combination: Gc<Record<Combination>>) -> Value {
+    let results = combination.results.get();
+    let place = ValueArray::from_slice(vm, &[combination.into(), results.length().into()]);
+    results.push(vm, Value::UNDEFINED);
+    combination.remaining.set(combination.remaining.get() + 1);
+    place.into()
+}
+
+/// The handlers that the program is given for the next promise.
 fn next_handlers(vm: &Vm, combination: Gc<Record<Combination>>) -> [Value; 2] {
     let resolve = combination.resolve.get();
     let reject = combination.reject.get();
-    let results = combination.results.get();
     if combination.combinator == Combinator::Race {
         return [resolve, reject];
     }
-    let captures = ValueArray::from_slice(vm, &[combination.into(), results.length().into()]).into();
-    results.push(vm, Value::UNDEFINED);
-    combination.remaining.set(combination.remaining.get() + 1);
-    let element = |native| Function::with_shape(vm, vm.common_shape(CommonShape::Function), native, captures).into();
+    let place = next_place(vm, combination);
+    let element = |native| Function::with_shape(vm, vm.common_shape(CommonShape::Function), native, place).into();
     match combination.combinator {
-        Combinator::AllSettled => [element(&STORE_FULFILLED), element(&STORE_REJECTED)],
-        Combinator::Any => [resolve, element(&STORE)],
-        _ => [element(&STORE), reject],
+        Combinator::AllSettled => [element(&FULFILLED), element(&REJECTED)],
+        Combinator::Any => [resolve, element(&REJECTED)],
+        _ => [element(&FULFILLED), reject],
     }
 }
 
@@ -113,14 +126,30 @@ fn subscribe(
     is_builtin: bool,
 ) -> JsResult<()> {
     let promise_resolve = constructor.get(vm, vm.name(Name::resolve))?.expect_function(vm)?;
+    let is_resolve_builtin = is_builtin
+        && promise_resolve.data().realm == vm.realm()
+        && promise_resolve
+            .data()
+            .as_native()
+            .is_some_and(|native| std::ptr::fn_addr_eq(native.call, super::resolve as NativeFn));
     vm.iterate(iterable, |value| {
-        let next = promise_resolve.call(vm, constructor, &[value])?;
-        let [on_fulfilled, on_rejected] = next_handlers(vm, combination);
+        let next = if is_resolve_builtin {
+            Promise::resolved(vm, value)?.into()
+        } else {
+            promise_resolve.call(vm, constructor, &[value])?
+        };
         let is_plain = |promise: &Gc<Promise>| promise.has_initial_then(vm) && promise.has_initial_species(vm);
-        // Nobody could see the promise that `then` would make, unless a handler threw and rejected it.
+        // Nobody could see the handlers, or the promise that `then` would make, unless a handler threw and rejected it.
         match next.as_promise().filter(|promise| is_builtin && is_plain(promise)) {
-            Some(promise) => promise.then(vm, on_fulfilled, on_rejected, None),
-            None => _ = invoke_then(vm, next, &[on_fulfilled, on_rejected])?,
+            Some(promise) if combination.combinator == Combinator::Race => {
+                promise.then(vm, combination.resolve.get(), combination.reject.get(), None);
+            }
+            Some(promise) => {
+                let settled =
+                    |vm: &Vm, place: Value, result| settle(vm, place.cast().expect("it is a place"), result).map(drop);
+                promise.when_settled(vm, settled, next_place(vm, combination));
+            }
+            None => _ = invoke_then(vm, next, &next_handlers(vm, combination))?,
         }
         Ok(())
     })?;

@@ -66,7 +66,8 @@ const BOOL: Output = Output::BOOL;
 const WORD: Output = Output::WORD;
 const ANY: Output = Output::tagged(Type::ANY);
 const OUTCOME: Output = Output::tagged(Type::VALUE).or_nothing();
-const LEAF_WRITES: Classes = Classes::ALLOCATION.with(Class::PROPERTIES).with(Class::COLLECTION).with(Class::ENGINE).with(Class::VIEW_ELEMENT);
+const LEAF_WRITES: Classes =
+    Classes::ALLOCATION.with(Class::PROPERTIES).with(Class::COLLECTION).with(Class::ENGINE).with(Class::VIEW_ELEMENT);
 
 operations! {
     /// The bits of a value that never moves.

@@ -47,6 +47,7 @@ function escape(text) {
 }
 
 function quote(text) {
+  if (!/[^ -&(-[\]-~]/.test(text)) return `'${text}'`;
   const mark = ["'", '"', '`'].find((each) => !text.includes(each) && !(each === '`' && text.includes('${')));
   return mark ? mark + escape(text) + mark : `'${escape(text).replaceAll("'", "\\'")}'`;
 }
@@ -64,6 +65,8 @@ function groupDigits(text) {
 
 /** The nearest named class that `object` is an instance of, or `null` if it has no prototype. */
 function className(object) {
+  const Usual = Array.isArray(object) ? Array : Object;
+  if (getPrototypeOf(object) === Usual.prototype && Usual.prototype.constructor === Usual && !hasOwn(object, 'constructor')) return Usual.name;
   for (let holder = object; holder !== null; holder = getPrototypeOf(holder)) {
     const constructor = getOwnPropertyDescriptor(holder, 'constructor')?.value;
     const prototype = typeof constructor === 'function' && constructor.name !== '' && constructor.prototype;
@@ -71,6 +74,14 @@ function className(object) {
   }
   const prototype = getPrototypeOf(object);
   return prototype && `Object <${inspect(prototype, { depth: -1, customInspect: false })}>`;
+}
+
+function shownKeys(object, isIndexed, showsHidden) {
+  if (showsHidden) return isIndexed ? indexlessKeys(object) : Reflect.ownKeys(object);
+  const isShown = (key) => Object.prototype.propertyIsEnumerable.call(object, key);
+  if (isIndexed) return indexlessKeys(object).filter(isShown);
+  const symbols = Object.getOwnPropertySymbols(object);
+  return symbols.length > 0 ? Object.keys(object).concat(symbols.filter(isShown)) : Object.keys(object);
 }
 
 function functionSummary(value, name, suffix) {
@@ -120,7 +131,7 @@ class Inspector {
   }
 
   value(value, level) {
-    if (Object(value) !== value) return this.primitive(value);
+    if (value === null || (typeof value !== 'object' && typeof value !== 'function')) return this.primitive(value);
     const proxy = proxyParts(value);
     if (proxy?.[0] === null) return this.stylize('<Revoked Proxy>', 'special');
     if (proxy && this.showProxy) {
@@ -162,7 +173,8 @@ class Inspector {
     const text = whole.slice(0, this.maxStringLength);
     const rest = text.length < whole.length ? `... ${plural(whole.length - text.length, 'more character')}` : '';
     const isLong = this.compact !== true && text.length > 16 && text.length > this.breakLength - this.indentation - 4;
-    const lines = (isLong ? text.split(/(?<=\n)/) : [text]).map((line) => this.stylize(quote(line), 'string'));
+    if (!isLong) return this.stylize(quote(text), 'string') + rest;
+    const lines = text.split(/(?<=\n)/).map((line) => this.stylize(quote(line), 'string'));
     return lines.join(` +\n${' '.repeat(this.indentation + 2)}`) + rest;
   }
 
@@ -180,7 +192,7 @@ class Inspector {
     this.ancestors.pop();
     const order = typeof this.sorted === 'function' ? this.sorted : undefined;
     if (this.sorted && !form.isList) entries = entries.concat(properties).sort(order);
-    else entries = entries.concat(this.sorted ? properties.sort(order) : properties);
+    else if (properties.length > 0) entries = entries.concat(this.sorted ? properties.sort(order) : properties);
 
     if (this.cycles.has(value)) {
       const reference = this.stylize(`<ref *${this.cycles.get(value)}>`, 'special');
@@ -194,21 +206,20 @@ class Inspector {
   form(value, name) {
     const brand = brandOf(value);
     const isIndexed = brand === 'Array' || brand === 'TypedArray' || brand === 'Arguments' || brand === 'String';
-    const keys = (isIndexed ? indexlessKeys(value) : Reflect.ownKeys(value)).filter(
-      (key) => this.showHidden || brand === 'Module' || Object.prototype.propertyIsEnumerable.call(value, key),
-    );
+    const keys = shownKeys(value, isIndexed, this.showHidden || brand === 'Module');
     const tag = value[Symbol.toStringTag];
     const showsTag = typeof tag === 'string' && tag !== '' && !keys.includes(Symbol.toStringTag);
     const fallback = brand === 'TypedArray' ? tag : brand;
     const suffix = showsTag && tag !== (name ?? fallback) && !name?.includes(tag) ? ` [${tag}]` : '';
     const prefix = (size = '') => (name === null ? `[${fallback}${size}: null prototype]` : name + size) + suffix;
-    const form = { base: '', open: `${prefix()} {`, close: '}', keys, label: prefix(), items: undefined };
+    const label = prefix();
+    const form = { base: '', open: `${label} {`, close: '}', keys, label, items: undefined, isList: false, isNumeric: undefined };
     const summarized = (base) => Object.assign(form, { base, open: '{' });
     const listed = (open, length) => Object.assign(form, {
       open, close: ']', isList: true,
       items: length > 0 ? (level) => this.elements(value, length, level) : undefined,
       isNumeric: (count) => {
-        for (let index = 0; index < count; index++) if (!/^(number|bigint)$/.test(typeof value[index])) return false;
+        for (let index = 0; index < count; index++) if (typeof value[index] !== 'number' && typeof value[index] !== 'bigint') return false;
         return true;
       },
     });

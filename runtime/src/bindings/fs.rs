@@ -89,10 +89,6 @@ fn count(count: impl Into<i128>, is_exact: bool) -> Data {
 
 /// In the order of the fields of `Stats`. Exact times are in nanoseconds, and others in milliseconds.
 fn stats(file: Metadata, is_exact: bool) -> Data {
-    let time = |seconds: i64, nanos: i64| match is_exact {
-        true => count(i128::from(seconds) * 1_000_000_000 + i128::from(nanos), true),
-        false => Data::Number(seconds as f64 * 1e3 + nanos as f64 / 1e6),
-    };
     let born = file.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
     let counts = [
         file.dev(),
@@ -107,12 +103,17 @@ fn stats(file: Metadata, is_exact: bool) -> Data {
         file.blocks(),
     ];
     let times = [
-        time(file.atime(), file.atime_nsec()),
-        time(file.mtime(), file.mtime_nsec()),
-        time(file.ctime(), file.ctime_nsec()),
-        time(born.as_secs() as i64, born.subsec_nanos().into()),
+        (file.atime(), file.atime_nsec()),
+        (file.mtime(), file.mtime_nsec()),
+        (file.ctime(), file.ctime_nsec()),
+        (born.as_secs() as i64, born.subsec_nanos().into()),
     ];
-    Data::List(counts.into_iter().map(|each| count(each, is_exact)).chain(times).collect())
+    if !is_exact {
+        let times = times.map(|(seconds, nanos)| seconds as f64 * 1e3 + nanos as f64 / 1e6);
+        return Data::Numbers([&counts.map(|count| count as f64)[..], &times].concat());
+    }
+    let times = times.map(|(seconds, nanos)| i128::from(seconds) * 1_000_000_000 + i128::from(nanos));
+    Data::List(counts.map(i128::from).into_iter().chain(times).map(|each| count(each, true)).collect())
 }
 
 macro_rules! calls {

@@ -31,6 +31,9 @@ pub static MEMBERS: &[Member] = &[
 ];
 
 pub fn token(vm: &Vm, value: Value) -> JsResult<Token> {
+    if let Some(index) = value.as_index() {
+        return Ok(Token(index as usize));
+    }
     Ok(Token(value.to_index(vm, "token")? as usize))
 }
 

@@ -48,12 +48,12 @@ fn brand_of(vm: &Vm, args: &Args<'_>) -> JsResult {
             // The other classes keep their slots to themselves, and are known by their tags.
             None => {
                 let tag = object.peek(vm, vm.name(Name::SymbolToStringTag)).filter(|tag| tag.is_string());
-                return Ok(tag.unwrap_or(vm.intern("Object").into()));
+                return Ok(tag.unwrap_or(vm.literal("Object").into()));
             }
         },
         _ => "Object",
     };
-    Ok(vm.intern(brand).into())
+    Ok(vm.literal(brand).into())
 }
 
 fn instance_brand(object: Gc<Object>) -> Option<&'static str> {
@@ -109,5 +109,5 @@ fn promise_state(vm: &Vm, args: &Args<'_>) -> JsResult {
         Some(Ok(value)) => ("fulfilled", value),
         Some(Err(reason)) => ("rejected", reason),
     };
-    Ok(array(vm, &[vm.intern(state).into(), result]))
+    Ok(array(vm, &[vm.literal(state).into(), result]))
 }

@@ -13,35 +13,17 @@
 use wide::bytemuck::cast;
 use wide::u16x8;
 
-use super::vector::{Lanes, Packer, Packing, load, vectorized};
+use super::vector::{Lanes, Packer, Packing, Unit, vectorized};
 
 const STEP: usize = 8;
 /// So many units of ASCII are copied without a step.
-const RUN: usize = 32;
+const RUN: usize = 4 * STEP;
 /// More than is ever left when a step no longer fits.
 const TAIL: usize = 64;
 
 static WHOLE: Packing = Packing::new(Lanes::Whole);
 static ONE_OR_TWO: Packing = Packing::new(Lanes::OneOrTwo);
 static ONE_TO_THREE: Packing = Packing::new(Lanes::OneToThree);
-
-pub trait Unit: Copy + Default + Into<u16> {
-    fn truncate(unit: u16) -> Self;
-}
-
-impl Unit for u8 {
-    #[inline(always)]
-    fn truncate(unit: u16) -> u8 {
-        unit as u8
-    }
-}
-
-impl Unit for u16 {
-    #[inline(always)]
-    fn truncate(unit: u16) -> u16 {
-        unit
-    }
-}
 
 #[inline(always)]
 fn all(value: u16) -> u16x8 {
@@ -51,6 +33,12 @@ fn all(value: u16) -> u16x8 {
 #[inline(always)]
 fn mask_of(lanes: u16x8) -> u8 {
     lanes.to_bitmask() as u8
+}
+
+#[inline(always)]
+fn lanes_of(mask: u8) -> u16x8 {
+    let bits = u16x8::from_array([1, 2, 4, 8, 16, 32, 64, 128]);
+    (all(mask.into()) & bits).simd_eq(bits)
 }
 
 /// One direction, with what it remembers from step to step.
@@ -66,15 +54,19 @@ trait Transcoder<From: Unit, To: Unit> {
     #[inline(always)]
     fn run(&mut self, packer: Packer, mut source: &[From], mut target: &mut [To]) {
         while source.len() >= RUN + Self::READS && target.len() >= RUN / STEP * Self::WRITES {
+            let run = &source[..RUN + Self::READS];
+            let lanes = [0, 1, 2, 3].map(|step| From::load(&run[step * STEP..]));
             let mut written = 0;
-            if source[..RUN].iter().fold(0, |bits, &unit| bits | unit.into()) < 0x80 {
-                target[..RUN].iter_mut().zip(source).for_each(|(to, &from)| *to = To::truncate(from.into()));
-                self.forget();
-                written = RUN;
-            } else {
-                for start in (0..RUN).step_by(STEP) {
-                    written += self.step(packer, &source[start..], &mut target[written..]);
+            if (lanes[0] | lanes[1] | lanes[2] | lanes[3]).simd_lt(all(0x80)).all() {
+                for lanes in lanes {
+                    To::store(lanes, &mut target[written..]);
+                    written += STEP;
                 }
+            } else {
+                written += self.step(packer, run, target);
+                written += self.step(packer, &run[STEP..], &mut target[written..]);
+                written += self.step(packer, &run[2 * STEP..], &mut target[written..]);
+                written += self.step(packer, &run[3 * STEP..], &mut target[written..]);
             }
             source = &source[RUN..];
             target = &mut target[written..];
@@ -96,9 +88,6 @@ trait Transcoder<From: Unit, To: Unit> {
         let count = target.len().min(result.len());
         target[..count].copy_from_slice(&result[..count]);
     }
-
-    /// The last unit was ASCII.
-    fn forget(&mut self);
 }
 
 #[derive(Default)]
@@ -113,13 +102,13 @@ impl<U: Unit> Transcoder<u8, U> for Decoder {
 
     #[inline(always)]
     fn step(&mut self, packer: Packer, source: &[u8], target: &mut [U]) -> usize {
-        let first = load(source);
+        let first = u8::load(source);
         let continues = (first & all(0xc0)).simd_eq(all(0x80));
-        let of_two = (first & all(0x1f)) << 6 | load(&source[1..]) & all(0x3f);
+        let of_two = (first & all(0x1f)) << 6 | u8::load(&source[1..]) & all(0x3f);
         let mut units = first.simd_lt(all(0x80)).select(first, of_two);
         let mut kept = !mask_of(continues);
         if size_of::<U>() > 1 && (first.simd_ge(all(0xe0)).any() || self.carry != 0) {
-            let third = load(&source[2..]) & all(0x3f);
+            let third = u8::load(&source[2..]) & all(0x3f);
             let of_three = of_two << 6 | third;
             let high = ((of_two & all(0x1ff)) << 2 | third >> 4) + all(0xd7c0);
             let begins_four = first.simd_ge(all(0xf0));
@@ -130,17 +119,15 @@ impl<U: Unit> Transcoder<u8, U> for Decoder {
             self.carry = mask_of(begins_four) >> 7;
         }
         let (packed, bytes) = packer.pack(units, &WHOLE, kept);
-        target[..STEP].copy_from_slice(&cast::<_, [u16; STEP]>(packed).map(U::truncate));
+        U::store(cast(packed), target);
         bytes / 2
     }
-
-    #[inline(always)]
-    fn forget(&mut self) {}
 }
 
 #[derive(Default)]
 struct Encoder {
-    previous: u16,
+    /// One if the last unit began a pair.
+    carry: u8,
 }
 
 impl<U: Unit> Transcoder<U, u8> for Encoder {
@@ -150,46 +137,41 @@ impl<U: Unit> Transcoder<U, u8> for Encoder {
     #[inline(always)]
     fn step(&mut self, packer: Packer, source: &[U], target: &mut [u8]) -> usize {
         let trailing = |bits: u16x8| bits & all(0x3f) | all(0x80);
-        let mut units = load(source);
-        let previous = std::mem::replace(&mut self.previous, source[STEP - 1].into());
+        let units = U::load(source);
         let is_ascii = units.simd_lt(all(0x80));
         let mut heads = is_ascii.select(units, units >> 6 | all(0xc0) | trailing(units) << 8);
-        let mut has_three = units.simd_ge(all(0x800));
+        let has_three = units.simd_ge(all(0x800));
         if size_of::<U>() == 1 || has_three.none() {
             let (packed, count) = packer.pack(heads, &ONE_OR_TWO, !mask_of(is_ascii));
             target[..16].copy_from_slice(packed.as_array());
             return count;
         }
+        let mut tails = trailing(units);
+        let mut seconds = !mask_of(is_ascii);
+        let mut thirds = mask_of(has_three);
+        heads = has_three.select(units >> 12 | all(0xe0) | trailing(units >> 6) << 8, heads);
         let is_surrogate = (units & all(0xf800)).simd_eq(all(0xd800));
         if is_surrogate.any() {
             let is_half = |units: u16x8, which| (units & all(0xfc00)).simd_eq(all(which));
-            let before =
-                u16x8::from_array(std::array::from_fn(
-                    |lane| if lane == 0 { previous } else { source[lane - 1].into() },
-                ));
-            let begins = is_half(units, 0xd800) & is_half(load(&source[1..]), 0xdc00);
-            let ends = is_half(units, 0xdc00) & is_half(before, 0xd800);
-            // Each half of a pair gives two of its four bytes.
+            let next = U::load(&source[1..]);
+            let begins = is_half(units, 0xd800) & is_half(next, 0xdc00);
+            let ends = mask_of(begins) << 1 | self.carry;
+            self.carry = mask_of(begins) >> 7;
+            // A lone one gives EF BF BD. The first of a pair gives three bytes, and the second the last.
             let plane = units - all(0xd7c0);
+            heads = is_surrogate.select(all(0xbfef), heads);
             heads = begins.select(plane >> 8 | all(0xf0) | trailing(plane >> 2) << 8, heads);
-            heads = ends.select(trailing(before << 4 | units >> 6 & all(0xf)) | trailing(units) << 8, heads);
-            has_three &= !(begins | ends);
-            units = is_surrogate.select(all(0xfffd), units);
+            heads = lanes_of(ends).select(tails, heads);
+            tails = is_surrogate.select(all(0xbd), tails);
+            tails = begins.select(trailing(units << 4 | next >> 6 & all(0xf)), tails);
+            seconds &= !ends;
+            thirds &= !ends;
         }
-        heads = has_three.select(units >> 12 | all(0xe0) | trailing(units >> 6) << 8, heads);
-        let seconds = !mask_of(is_ascii);
-        let thirds = mask_of(has_three);
-        let tails = trailing(units);
         let (packed, first) = packer.pack(heads.interleave_low(tails), &ONE_TO_THREE, seconds & 0xf | thirds << 4);
         target[..16].copy_from_slice(packed.as_array());
         let (packed, second) = packer.pack(heads.interleave_high(tails), &ONE_TO_THREE, seconds >> 4 | thirds & 0xf0);
         target[first..][..16].copy_from_slice(packed.as_array());
         first + second
-    }
-
-    #[inline(always)]
-    fn forget(&mut self) {
-        self.previous = 0;
     }
 }
 

@@ -1,6 +1,6 @@
 //! What the transcoders need of the processor beyond the portable vectors of `wide`: moving bytes by a table.
 
-use wide::bytemuck::cast;
+use wide::bytemuck::{cast, cast_slice, pod_read_unaligned};
 use wide::{u8x16, u16x8};
 
 /// For each mask of eight bits, which bytes of a vector to keep.
@@ -82,9 +82,34 @@ pub fn vectorized<T>(body: impl FnOnce(Packer) -> T) -> T {
     body(Packer { has_avx2: false })
 }
 
-/// The first eight units.
-#[inline(always)]
-pub fn load<U: Copy + Into<u16>>(units: &[U]) -> u16x8 {
-    let units = &units[..8];
-    u16x8::from_array(std::array::from_fn(|lane| units[lane].into()))
+/// A byte, or a unit of UTF-16.
+pub trait Unit: Copy + Default + Into<u16> {
+    /// The first eight.
+    fn load(units: &[Self]) -> u16x8;
+    /// Each lane must fit.
+    fn store(lanes: u16x8, units: &mut [Self]);
+}
+
+impl Unit for u8 {
+    #[inline(always)]
+    fn load(units: &[u8]) -> u16x8 {
+        u16x8::from_u8x16_low(cast([pod_read_unaligned::<u64>(&units[..8]), 0]))
+    }
+
+    #[inline(always)]
+    fn store(lanes: u16x8, units: &mut [u8]) {
+        units[..8].copy_from_slice(&u8x16::narrow_i16x8(cast(lanes), cast(lanes)).as_array()[..8]);
+    }
+}
+
+impl Unit for u16 {
+    #[inline(always)]
+    fn load(units: &[u16]) -> u16x8 {
+        pod_read_unaligned(cast_slice(&units[..8]))
+    }
+
+    #[inline(always)]
+    fn store(lanes: u16x8, units: &mut [u16]) {
+        units[..8].copy_from_slice(lanes.as_array());
+    }
 }

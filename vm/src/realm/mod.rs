@@ -15,6 +15,8 @@ use crate::{Accessor, Attributes, FunctionData, Layout, Name, Native, Object, Sh
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, OnceCell, RefCell};
 
+const RECENT_NATIVES: usize = 16;
+
 /// The shapes that the engine allocates with all the time.
 #[derive(Clone, Copy)]
 pub enum CommonShape {
@@ -65,8 +67,8 @@ pub struct Realm {
     /// Its jobs, if they wait apart from the engine's.
     pub(crate) microtasks: OnceCell<Microtasks>,
     natives: RefCell<FxHashMap<*const Native, Gc<FunctionData>>>,
-    /// The one of `natives` that was last asked for. `bind` asks for the same one again and again.
-    recent_native: Cell<Option<(*const Native, Gc<FunctionData>)>>,
+    /// A direct-mapped cache of `natives`. `bind` and promises ask for the same few again and again.
+    recent_natives: [Cell<Option<(*const Native, Gc<FunctionData>)>>; RECENT_NATIVES],
     members: RefCell<FxHashMap<*const Member, Field>>,
     protectors: [OnceCell<Watch>; Protector::COUNT],
 }
@@ -102,7 +104,7 @@ impl Realm {
             compiles_strings: Cell::new(true),
             microtasks: OnceCell::new(),
             natives: RefCell::default(),
-            recent_native: Cell::new(None),
+            recent_natives: Default::default(),
             members: RefCell::default(),
             protectors: Default::default(),
         };
@@ -236,11 +238,12 @@ impl Realm {
 
     #[inline]
     pub(crate) fn native_data(&self, vm: &Vm, native: &'static Native) -> Gc<FunctionData> {
-        match self.recent_native.get() {
+        let place = &self.recent_natives[std::ptr::from_ref(native).addr() / size_of::<Native>() % RECENT_NATIVES];
+        match place.get() {
             Some((recent, data)) if std::ptr::eq(recent, native) => data,
             _ => {
                 let data = self.find_native_data(vm, native);
-                self.recent_native.set(Some((native, data)));
+                place.set(Some((native, data)));
                 data
             }
         }

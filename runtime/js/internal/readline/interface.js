@@ -10,6 +10,8 @@ const { ESCAPE_TIMEOUT_MS, emitKeypressEvents } = require('internal/readline/key
 
 const LEAST_CRLF_DELAY_MS = 100;
 const MOST_WAITING_LINES = 1024;
+const ANY_BREAK = /\r\n|[\r\n\u2028\u2029]/;
+const OTHER_BREAKS = /[\r\u2028\u2029]/;
 
 class Interface extends EventEmitter {
   line = '';
@@ -67,7 +69,7 @@ class Interface extends EventEmitter {
   #take(chunk) {
     const text = this.#decoder.write(chunk);
     if (text === '') return;
-    const lines = text.slice(this._endsCrlf(text[0] === '\n', text.endsWith('\r')) ? 1 : 0).split(/\r\n|[\r\n\u2028\u2029]/);
+    const lines = text.slice(this._endsCrlf(text[0] === '\n', text.endsWith('\r')) ? 1 : 0).split(OTHER_BREAKS.test(text) ? ANY_BREAK : '\n');
     lines[0] = this.line + lines[0];
     this.line = lines.pop();
     for (const line of lines) this._onLine(line);
@@ -223,10 +225,8 @@ class Interface extends EventEmitter {
   }
 
   [Symbol.asyncIterator]() {
-    const events = this.closed ? [] : EventEmitter.on(this, 'line', { close: ['close'], highWaterMark: MOST_WAITING_LINES });
-    return (async function* () {
-      for await (const [line] of events) yield line;
-    })();
+    if (this.closed) return (async function* () {})();
+    return EventEmitter.on(this, 'line', { close: ['close'], highWaterMark: MOST_WAITING_LINES, [Symbol.for('upshift.firstArgument')]: true });
   }
 }
 
