@@ -165,8 +165,9 @@ pub fn analyze(tree: &Tree) -> Vec<Facts> {
             }
             Node::Class(class) => {
                 let set = &tree.classes[class.index()];
-                let max_length = 1 + u32::from(tree.unicode && set.has_any_above(0xFFFF));
-                Facts::character(Slots::of_ranges(set.ranges()), 1, max_length)
+                let max_length = if tree.unicode && set.has_any_above(0xFFFF) { 2 } else { 1 };
+                let min_length = if set.clip(0, 0xFFFF).next().is_none() { max_length } else { 1 };
+                Facts::character(Slots::of_ranges(set.ranges()), min_length, max_length)
             }
             Node::Sequence(terms) => terms.iter().map(|term| all[term.index()]).fold(Facts::EMPTY, Facts::then),
             Node::Alternatives(options) => {

@@ -3,35 +3,25 @@
 use super::found::Found;
 use super::{LastMatch, Pattern, RegExp, RegExpObject, pattern_of, this_regexp};
 use crate::string::TextOps;
-use upshift_regexp::{Flags, Input};
+use upshift_regexp::Flags;
 use upshift_vm::{Args, CommonShape, Gc, JsResult, JsString, Name, Record, Text, Value, Vm};
 
-/// A pattern and its subject.
+/// A pattern and its subject. It is two words, so that it is passed in registers.
 #[derive(Clone, Copy)]
-pub(super) struct Matcher<'a> {
+pub(super) struct Matcher {
     pub pattern: Gc<Record<Pattern>>,
     pub subject: Gc<JsString>,
-    input: Input<'a>,
 }
 
-impl<'a> Matcher<'a> {
-    #[inline(always)]
-    pub fn new(vm: &Vm, pattern: Gc<Record<Pattern>>, subject: Gc<JsString>) -> Matcher<'a> {
-        let input = match subject.text(vm) {
-            Text::Latin1(units) => Input::Latin1(units),
-            Text::Utf16(units) => Input::Utf16(units),
-        };
-        Matcher { pattern, subject, input }
-    }
-
+impl Matcher {
     /// The first match at or after `start`, or exactly there under the flag `y`. It leaves no trace.
     #[inline(always)]
-    pub fn peek(self, vm: &Vm, start: usize) -> JsResult<Option<Found<'a>>> {
-        if start > self.input.length() {
+    pub fn peek<'a>(self, vm: &Vm, start: usize) -> JsResult<Option<Found<'a>>> {
+        if start > self.subject.len() {
             return Ok(None);
         }
         let pattern: &Pattern = self.pattern.borrow();
-        Ok(pattern.search(vm, self.input, start)?.map(|captures| Found { pattern, captures }))
+        Ok(pattern.search(vm, self.subject, start)?.map(|captures| Found { pattern, captures }))
     }
 
     /// Makes the match at `start` the realm's last.
@@ -47,7 +37,7 @@ impl<'a> Matcher<'a> {
 
     /// Like `peek`, from where [`Vm::last_index`] says, which it moves on.
     #[inline(always)]
-    fn peek_next(self, vm: &Vm) -> JsResult<Option<Found<'a>>> {
+    fn peek_next<'a>(self, vm: &Vm) -> JsResult<Option<Found<'a>>> {
         let moves = self.uses_last_index();
         let found = self.peek(vm, if moves { vm.last_index.get().max(0) as usize } else { 0 })?;
         if moves {
@@ -58,7 +48,7 @@ impl<'a> Matcher<'a> {
 
     /// RegExpBuiltinExec, with `lastIndex` in [`Vm::last_index`].
     #[inline(always)]
-    pub fn next(self, vm: &Vm) -> JsResult<Option<Found<'a>>> {
+    pub fn next<'a>(self, vm: &Vm) -> JsResult<Option<Found<'a>>> {
         Ok(self.peek_next(vm)?.inspect(|found| self.record(vm, found.start())))
     }
 
@@ -78,15 +68,15 @@ pub(super) fn plain_last_index(vm: &Vm, regexp: RegExpObject) -> Option<i32> {
 
 /// Applies an object that has a [`plain_last_index`] to `subject`. `operation` must not run the program.
 #[inline(always)]
-pub(super) fn with_last_index<'a, T>(
+pub(super) fn with_last_index<T>(
     vm: &Vm,
     regexp: RegExpObject,
     last_index: i32,
     subject: Gc<JsString>,
-    operation: impl FnOnce(Matcher<'a>) -> JsResult<T>,
+    operation: impl FnOnce(Matcher) -> JsResult<T>,
 ) -> JsResult<T> {
     vm.last_index.set(last_index);
-    let result = operation(Matcher::new(vm, pattern_of(regexp), subject))?;
+    let result = operation(Matcher { pattern: pattern_of(regexp), subject })?;
     regexp.object().write(RegExp::LAST_INDEX, Value::int(vm.last_index.get()));
     Ok(result)
 }
@@ -104,7 +94,7 @@ fn exec_by_property(vm: &Vm, regexp: RegExpObject, subject: Gc<JsString>) -> JsR
     let last_index = regexp.object().get(vm, vm.name(Name::lastIndex))?.to_length(vm)?;
     // No string is that long.
     vm.last_index.set(last_index.try_into().unwrap_or(i32::MAX));
-    let matcher = Matcher::new(vm, pattern_of(regexp), subject);
+    let matcher = Matcher { pattern: pattern_of(regexp), subject };
     let found = matcher.peek_next(vm)?;
     if matcher.uses_last_index() {
         // `lastIndex` is always a data property, so no setter runs.

@@ -10,7 +10,7 @@ macro_rules! regexp_leaf {
     ($result:ident, |$vm:ident, $matcher:ident, $argument:pat_param| $body:expr) => {
         leaf!($result, mut |$vm, pattern, subject, $argument| {
             // SAFETY: a `RegExpMethod`'s leaves are called with a pattern and a string.
-            let $matcher = unsafe { Matcher::new($vm, cell(pattern), cell(subject)) };
+            let $matcher = unsafe { Matcher { pattern: cell(pattern), subject: cell(subject) } };
             unless_thrown($vm, $body)
         })
         .leaf()
@@ -78,11 +78,11 @@ pub(crate) const SPLIT: Known = Known::RegExp(&RegExpMethod {
 });
 
 #[inline(always)]
-fn replace(vm: &Vm, matcher: Matcher<'_>, replacement: Value) -> Option<JsResult> {
+fn replace(vm: &Vm, matcher: Matcher, replacement: Value) -> Option<JsResult> {
     Some(matcher.replace(vm, replacement.as_string()?))
 }
 
-impl Matcher<'_> {
+impl Matcher {
     /// `None` if a result would be put together property by property. That can widen the type of a field, which the
     /// code that calls a leaf may rely on.
     #[inline(always)]

@@ -70,7 +70,7 @@ pub(super) fn get(vm: &Vm, args: &Args<'_>, part: Part) -> JsResult {
     let Some((pattern, subject)) = last.pattern.get().zip(last.subject.get()) else {
         return Ok(vm.empty_string().into());
     };
-    let found = Matcher::new(vm, pattern, subject).peek(vm, last.start.get())?.expect("it has matched there before");
+    let found = Matcher { pattern, subject }.peek(vm, last.start.get())?.expect("it has matched there before");
     let range = match part {
         Part::Input => None,
         Part::Capture(index) => found.get(index),

@@ -11,6 +11,7 @@ mod leaves;
 mod legacy;
 mod match_all;
 mod pattern;
+mod pieces;
 mod protocol;
 mod source;
 mod tiers;
@@ -29,7 +30,7 @@ use std::cell::RefCell;
 use upshift_regexp::{Flags, Scratch};
 use upshift_vm::{
     Args, Base, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Member, MemberValue, Name, Native, Object, Record,
-    Space, Throw, Vm, trace_fields,
+    Space, Throw, Vm, leaf, trace_fields,
 };
 
 type RegExpObject = Gc<Instance<RegExp>>;
@@ -71,7 +72,11 @@ impl State {
 
 macro_rules! flag {
     ($name:literal, $flag:ident) => {
-        Member::getter($name, |vm, args| source::has_flag(vm, args, Flags::$flag))
+        Member::known_getter(
+            $name,
+            |vm, args| source::has_flag(vm, args, Flags::$flag),
+            leaf!(BOOLEAN, |_, this, _, _| Some(pattern_of(this.as_instance()?).flags.contains(Flags::$flag).into())),
+        )
     };
 }
 
@@ -120,7 +125,7 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
             flag!("get multiline", MULTILINE),
             Member::method("[Symbol.replace]", 2, protocol::replace).symbol(Name::SymbolReplace),
             Member::method("[Symbol.search]", 1, protocol::search).symbol(Name::SymbolSearch),
-            Member::getter("get source", source::source),
+            Member::known_getter("get source", source::source, source::SOURCE),
             Member::method("[Symbol.split]", 2, protocol::split).symbol(Name::SymbolSplit),
             flag!("get sticky", STICKY),
             Member::known("test", 1, protocol::test, leaves::TEST),

@@ -1,18 +1,25 @@
 //! Patterns and flags as text.
 
+use super::leaves::unless_thrown;
 use super::{RegExp, Unmodified, incompatible_this, pattern_of, this_object};
 use crate::string::{TextOps, is_lead_surrogate, is_trail_surrogate};
 use smallvec::SmallVec;
 use upshift_regexp::Flags;
-use upshift_vm::{Args, Intrinsic, JsResult, JsString, Name, StringBuilder, Text, Value, Vm, number};
+use upshift_vm::{Args, Gc, Intrinsic, JsResult, JsString, Known, Name, StringBuilder, Text, Value, Vm, leaf, number};
 
 /// 22.2.5.1 RegExp.escape ( S )
 pub(super) fn escape(vm: &Vm, args: &Args<'_>) -> JsResult {
     let string = args.get(0).as_string().ok_or_else(|| vm.type_error("RegExp.escape requires a string"))?;
     let text = string.text(vm);
-    let mut result = StringBuilder::new();
+    let mut result = StringBuilder::reusing(vm);
+    let digit = |bits: u32| b"0123456789abcdef"[bits as usize % 16];
     let mut index = 0;
     while let Some((code_point, length)) = text.code_point_at(index) {
+        if let Some(letter) = u8::try_from(code_point).ok().filter(|byte| index > 0 && byte.is_ascii_alphanumeric()) {
+            result.push_byte(letter);
+            index += 1;
+            continue;
+        }
         let is_among = |set: &[u8]| u8::try_from(code_point).is_ok_and(|byte| set.contains(&byte));
         let by_number = is_among(b",-=<>#&!%:;@~'`\"")
             || index == 0 && u8::try_from(code_point).is_ok_and(|byte| byte.is_ascii_alphanumeric())
@@ -22,7 +29,9 @@ pub(super) fn escape(vm: &Vm, args: &Args<'_>) -> JsResult {
         match code_point {
             _ if is_among(b"^$\\.*+?()[]{}|/") => result.push_text(Text::Latin1(&[b'\\', code_point as u8])),
             0x09..=0x0d => result.push_text(Text::Latin1(&[b'\\', b"tnvfr"[code_point as usize - 0x09]])),
-            ..=0xff if by_number => result.push_str(&format!("\\x{code_point:02x}")),
+            ..=0xff if by_number => {
+                result.push_text(Text::Latin1(&[b'\\', b'x', digit(code_point >> 4), digit(code_point)]))
+            }
             _ if by_number => result.push_str(&format!("\\u{code_point:04x}")),
             _ => result.push_code_point(code_point),
         }
@@ -73,17 +82,25 @@ pub(super) fn has_flag(vm: &Vm, args: &Args<'_>, flag: Flags) -> JsResult {
 
 /// 22.2.6.13 get RegExp.prototype.source
 pub(super) fn source(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let empty = || vm.intern("(?:)").into();
-    match args.this.as_instance::<RegExp>().map(|regexp| pattern_of(regexp).source) {
-        Some(source) if source.is_empty() => Ok(empty()),
-        Some(source) if !source.text(vm).units().any(may_need_escape) => Ok(source.into()),
-        Some(source) => Ok(escape_pattern(source.text(vm)).finish(vm)?.into()),
-        None => for_prototype(vm, args, empty()),
+    match args.this.as_instance() {
+        Some(regexp) => source_text(vm, pattern_of(regexp).source),
+        None => for_prototype(vm, args, vm.intern(EMPTY_SOURCE).into()),
     }
 }
 
-fn may_need_escape(unit: u16) -> bool {
-    matches!(unit, 0x0A | 0x0D | 0x2F | 0x2028 | 0x2029)
+pub(super) const SOURCE: Known =
+    leaf!(STRING, |vm, this, _, _| unless_thrown(vm, source_text(vm, pattern_of(this.as_instance()?).source)));
+
+const EMPTY_SOURCE: &str = "(?:)";
+
+#[inline]
+fn source_text(vm: &Vm, source: Gc<JsString>) -> JsResult {
+    let may_need_escape = |unit: &u8| matches!(unit, b'\n' | b'\r' | b'/');
+    match source.text(vm) {
+        Text::Latin1([]) => Ok(vm.intern(EMPTY_SOURCE).into()),
+        Text::Latin1(units) if !units.iter().any(may_need_escape) => Ok(source.into()),
+        text => Ok(escape_pattern(text).finish(vm)?.into()),
+    }
 }
 
 /// 22.2.6.13.1 EscapeRegExpPattern: the text that a literal would have between its slashes.

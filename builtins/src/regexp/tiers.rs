@@ -7,7 +7,7 @@ use upshift_codegen::CompilerThread;
 use upshift_regexp::{Flags, Input, Regex};
 use upshift_regexp_native::{Compiled, Compiler, Matcher, Outcome, Width};
 use upshift_vm::events::{Activity, Work};
-use upshift_vm::{JsResult, Vm, trace_fields};
+use upshift_vm::{Gc, JsResult, JsString, Text, Vm, trace_fields};
 
 /// Compiling even the smallest expression costs as much as this many instructions add.
 const BASE_INSTRUCTIONS: u64 = 8;
@@ -48,34 +48,43 @@ enum Progress {
 type Captures<'a> = Option<&'a [Cell<u32>]>;
 
 impl Pattern {
-    /// The captures of the first match from `start` on, which lies in the input.
+    /// The captures of the first match from `start` on, which lies in the subject.
     #[inline(always)]
-    pub fn search(&self, vm: &Vm, input: Input, start: usize) -> JsResult<Captures<'_>> {
-        let Some(native) = self.tiers[Width::of(input) as usize].native.get() else {
-            return self.search_cold(vm, input, start);
+    pub fn search(&self, vm: &Vm, subject: Gc<JsString>, start: usize) -> JsResult<Captures<'_>> {
+        let outcome = match subject.text(vm) {
+            Text::Latin1(units) => self.run_native(Input::Latin1(units), start),
+            Text::Utf16(units) => self.run_native(Input::Utf16(units), start),
         };
-        match native.exec(input, start) {
-            Outcome::Failed => Ok(None),
-            Outcome::Matched(captures) => Ok(Some(captures)),
-            Outcome::GaveUpAt(start) => self.interpret(vm, input, start),
-        }
+        Ok(match outcome {
+            Some(Outcome::Failed) => None,
+            Some(Outcome::Matched(captures)) => Some(captures),
+            Some(Outcome::GaveUpAt(start)) => self.interpret(vm, subject, start)?,
+            None => self.search_cold(vm, subject, start)?,
+        })
+    }
+
+    #[inline(always)]
+    fn run_native(&self, input: Input, start: usize) -> Option<Outcome<'_>> {
+        Some(self.tiers[Width::of(input) as usize].native.get()?.exec(input, start))
     }
 
     #[cold]
     #[inline(never)]
-    fn search_cold(&self, vm: &Vm, input: Input, start: usize) -> JsResult<Captures<'_>> {
+    fn search_cold(&self, vm: &Vm, subject: Gc<JsString>, start: usize) -> JsResult<Captures<'_>> {
+        let input = input_of(vm, subject);
         let width = Width::of(input);
         let tier = &self.tiers[width as usize];
         let regex = &self.parsed(vm)?.regex;
         let is_anchored = self.flags.contains(Flags::STICKY) || regex.search().anchored_start;
         tier.advance(vm, regex, width, if is_anchored { 0 } else { input.length() - start });
-        if tier.native.get().is_some() { self.search(vm, input, start) } else { self.interpret(vm, input, start) }
+        if tier.native.get().is_some() { self.search(vm, subject, start) } else { self.interpret(vm, subject, start) }
     }
 
     #[cold]
     #[inline(never)]
-    fn interpret(&self, vm: &Vm, input: Input, start: usize) -> JsResult<Captures<'_>> {
+    fn interpret(&self, vm: &Vm, subject: Gc<JsString>, start: usize) -> JsResult<Captures<'_>> {
         let parsed = self.parsed(vm)?;
+        let input = input_of(vm, subject);
         let sticky = self.flags.contains(Flags::STICKY);
         let mut scratch = State::of(vm).borrow().scratch.borrow_mut();
         let before = scratch.steps();
@@ -94,6 +103,13 @@ impl Pattern {
             parsed.captures.iter().zip(scratch.captures()).for_each(|(to, &from)| to.set(from));
             &parsed.captures[..]
         }))
+    }
+}
+
+fn input_of<'a>(vm: &Vm, subject: Gc<JsString>) -> Input<'a> {
+    match subject.text(vm) {
+        Text::Latin1(units) => Input::Latin1(units),
+        Text::Utf16(units) => Input::Utf16(units),
     }
 }
 

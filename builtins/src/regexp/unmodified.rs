@@ -3,13 +3,13 @@
 
 use super::exec::{Matcher, advance, plain_last_index, with_last_index};
 use super::found::Found;
+use super::pieces::Pieces;
 use super::{PatternCache, RegExpObject, pattern_of};
 use crate::string::{Replacement, Replacer, index_or_minus_one};
 use smallvec::SmallVec;
 use std::cell::Cell;
 use upshift_regexp::Flags;
-use upshift_regexp::program::UNSET;
-use upshift_vm::{CommonShape, ElementsKind, Gc, JsArray, JsResult, JsString, Protector, Value, ValueArray, Vm};
+use upshift_vm::{Gc, JsResult, JsString, Protector, Value, Vm};
 
 /// A regular expression whose use no program can observe: it has the shape of a literal, its `lastIndex` is an
 /// int32, and its prototype's methods are the original ones. That holds only until the program runs again.
@@ -33,11 +33,11 @@ impl Unmodified {
     }
 
     #[inline(always)]
-    pub(super) fn apply<'a, T>(
+    pub(super) fn apply<T>(
         self,
         vm: &Vm,
         subject: Gc<JsString>,
-        operation: impl FnOnce(Matcher<'a>) -> JsResult<T>,
+        operation: impl FnOnce(Matcher) -> JsResult<T>,
     ) -> JsResult<T> {
         with_last_index(vm, self.object, self.last_index, subject, operation)
     }
@@ -95,30 +95,7 @@ impl Unmodified {
     }
 }
 
-/// The parts of a subject that will be the elements of an array, which is then made at its full length.
-#[derive(Default)]
-struct Pieces(SmallVec<[(u32, u32); 128]>);
-
-impl Pieces {
-    #[inline(always)]
-    fn push(&mut self, range: Option<std::ops::Range<usize>>) {
-        self.0.push(range.map_or((UNSET, UNSET), |range| (range.start as u32, range.end as u32)));
-    }
-
-    fn to_array(&self, vm: &Vm, subject: Gc<JsString>) -> Value {
-        if self.0.is_empty() {
-            return JsArray::new(vm).into();
-        }
-        let elements = ValueArray::new(vm, self.0.len(), Value::UNDEFINED);
-        for (index, &(start, end)) in self.0.iter().enumerate().filter(|(_, range)| range.0 != UNSET) {
-            elements.set(index, subject.substring(vm, start as usize..end as usize).into());
-        }
-        JsArray::from_parts(vm, vm.common_shape(CommonShape::Array), elements, self.0.len(), ElementsKind::VALUES)
-            .into()
-    }
-}
-
-impl<'a> Matcher<'a> {
+impl Matcher {
     #[inline(always)]
     pub fn is_global(self) -> bool {
         self.pattern.flags.contains(Flags::GLOBAL)
@@ -132,7 +109,7 @@ impl<'a> Matcher<'a> {
 
     /// For a global expression, the first match of all; for any other, its next.
     #[inline(always)]
-    fn first_match(self, vm: &Vm) -> JsResult<Option<Found<'a>>> {
+    fn first_match<'a>(self, vm: &Vm) -> JsResult<Option<Found<'a>>> {
         if !self.is_global() {
             return self.next(vm);
         }
@@ -145,9 +122,10 @@ impl<'a> Matcher<'a> {
     fn for_each_match(
         self,
         vm: &Vm,
-        mut found: Found<'a>,
+        first: Found<'_>,
         mut visit: impl FnMut(Found<'_>) -> JsResult<()>,
     ) -> JsResult<()> {
+        let mut found = first;
         loop {
             let start = found.start();
             let end = found.end();
@@ -165,7 +143,7 @@ impl<'a> Matcher<'a> {
     #[inline(always)]
     pub fn r#match(self, vm: &Vm) -> JsResult {
         let Some(first) = self.first_match(vm)? else { return Ok(Value::NULL) };
-        if self.is_global() { self.all_matches(vm, first) } else { Ok(first.to_array(vm, self.subject)) }
+        if self.is_global() { self.all_matches(vm, first.captures) } else { Ok(first.to_array(vm, self.subject)) }
     }
 
     /// `match`, without its array.
@@ -177,7 +155,8 @@ impl<'a> Matcher<'a> {
     }
 
     #[inline(never)]
-    fn all_matches(self, vm: &Vm, first: Found<'a>) -> JsResult {
+    fn all_matches(self, vm: &Vm, captures: &[Cell<u32>]) -> JsResult {
+        let first = Found { pattern: &self.pattern, captures };
         let mut pieces = Pieces::default();
         self.for_each_match(vm, first, |found| {
             pieces.push(Some(found.start()..found.end()));
@@ -190,12 +169,16 @@ impl<'a> Matcher<'a> {
     pub fn replace(self, vm: &Vm, replacement: Gc<JsString>) -> JsResult {
         match self.first_match(vm)? {
             None => Ok(self.subject.into()),
-            Some(first) => self.replace_from(vm, first, replacement),
+            Some(first) => self.replace_from(vm, first.captures, replacement),
         }
     }
 
     #[inline(never)]
-    fn replace_from(self, vm: &Vm, first: Found<'a>, replacement: Gc<JsString>) -> JsResult {
+    fn replace_from(self, vm: &Vm, captures: &[Cell<u32>], replacement: Gc<JsString>) -> JsResult {
+        let first = Found { pattern: &self.pattern, captures };
+        if replacement.is_empty() && (self.is_global() || first.start() == 0 || first.end() == self.subject.len()) {
+            return self.remove(vm, first);
+        }
         let replacement = Replacement::of_string(vm, replacement);
         if !self.is_global() {
             return replacement.apply_once(vm, self.subject, &first);
@@ -208,6 +191,25 @@ impl<'a> Matcher<'a> {
             |found| replacer.replace(vm, &found),
         )?;
         replacer.finish(vm)
+    }
+
+    /// What is left is often one piece, as in trimming, and that needs no copy.
+    #[inline(always)]
+    fn remove(self, vm: &Vm, first: Found<'_>) -> JsResult {
+        let mut pieces = Pieces::default();
+        let mut position = 0;
+        self.for_each_match(
+            vm,
+            first,
+            #[inline(always)]
+            |found| {
+                pieces.push_unless_empty(position..found.start());
+                position = found.end();
+                Ok(())
+            },
+        )?;
+        pieces.push_unless_empty(position..self.subject.len());
+        Ok(pieces.join(vm, self.subject)?.into())
     }
 
     #[inline]
@@ -227,7 +229,7 @@ impl<'a> Matcher<'a> {
         let mut last_start = None;
         let mut start = 0;
         let mut position = 0;
-        while pieces.0.len() < limit
+        while pieces.count() < limit
             && position < length.max(1)
             && let Some(found) = self.peek(vm, position)?.filter(|found| found.start() < length.max(1))
         {
@@ -246,7 +248,7 @@ impl<'a> Matcher<'a> {
         if length > 0 || last_start.is_none() {
             pieces.push(Some(start..length));
         }
-        pieces.0.truncate(limit);
+        pieces.truncate(limit);
         Ok(pieces.to_array(vm, self.subject))
     }
 }

@@ -110,9 +110,6 @@ impl Replacement {
         };
         let before = 0..found.range().start;
         let after = found.range().end..subject.len();
-        if middle.is_empty() && (before.is_empty() || after.is_empty()) {
-            return Ok(subject.substring(vm, if before.is_empty() { after } else { before }).into());
-        }
         if subject.len() >= MIN_SHARED_LENGTH {
             return Ok(subject
                 .substring(vm, before)

@@ -45,15 +45,28 @@ pub enum ArgumentsKind {
 pub enum Str {
     Name(Name),
     Static(&'static str),
+    /// The first so many of these Latin-1 units. A large literal has many such strings, each of which would be a block to free.
+    Short(u8, [u8; Str::MAX_SHORT]),
     Latin1(Box<[u8]>),
     Utf16(Box<[u16]>),
 }
 
 impl Str {
+    /// As many as the other variants leave room for.
+    const MAX_SHORT: usize = 22;
+
+    fn latin1(units: &[u8]) -> Str {
+        let mut short = [0; Str::MAX_SHORT];
+        let Some(start) = short.get_mut(..units.len()) else { return Str::Latin1(units.into()) };
+        start.copy_from_slice(units);
+        Str::Short(units.len() as u8, short)
+    }
+
     pub fn text<'a>(&'a self, names: &'a Names) -> Text<'a> {
         match self {
             Str::Name(name) => names.text(*name),
             Str::Static(ascii) => Text::Latin1(ascii.as_bytes()),
+            Str::Short(length, units) => Text::Latin1(&units[..usize::from(*length)]),
             Str::Latin1(units) => Text::Latin1(units),
             Str::Utf16(units) => Text::Utf16(units),
         }
@@ -63,9 +76,9 @@ impl Str {
 impl From<Text<'_>> for Str {
     fn from(text: Text<'_>) -> Str {
         match text {
-            Text::Latin1(units) => Str::Latin1(units.into()),
-            Text::Utf16(units) => match units.iter().map(|&unit| u8::try_from(unit)).collect() {
-                Ok(narrow) => Str::Latin1(narrow),
+            Text::Latin1(units) => Str::latin1(units),
+            Text::Utf16(units) => match units.iter().map(|&unit| u8::try_from(unit)).collect::<Result<Vec<_>, _>>() {
+                Ok(narrow) => Str::latin1(&narrow),
                 Err(_) => Str::Utf16(units.into()),
             },
         }

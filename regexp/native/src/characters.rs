@@ -21,6 +21,15 @@ fn has_surrogate_or_astral(set: &CharSet) -> bool {
     set.clip(0xD800, 0xDFFF).next().is_some() || set.has_any_above(FIRST_ASTRAL - 1)
 }
 
+/// If all the members are pairs with the same first half: that, and their second halves.
+fn halves_of(class: &CharSet) -> Option<(i64, CharSet)> {
+    let page = class.ranges().first()?.0.checked_sub(FIRST_ASTRAL)? >> 10;
+    let first = FIRST_ASTRAL + (page << 10);
+    let trail = |c: u32| TRAILS as u32 + (c - first);
+    let trails = || CharSet::new(class.ranges().iter().map(|range| (trail(range.0), trail(range.1))));
+    (!class.has_any_above(first + 0x3FF)).then(|| (LEADS + i64::from(page), trails()))
+}
+
 impl Emitter<'_> {
     /// Whether each member of the class is one unit, which is never half of another character.
     fn goes_by_units(&self, class: &CharSet) -> bool {
@@ -89,6 +98,15 @@ impl Emitter<'_> {
         if self.goes_by_units(class) {
             self.require_in(class, unit, otherwise);
             return self.advance(direction);
+        }
+        if let Some((lead, trails)) = halves_of(class).filter(|_| !backward) {
+            let position = self.position();
+            let middle = self.add(position, 1);
+            self.jump_if_constant(unit, IntCC::NotEqual, lead, otherwise);
+            self.jump_if(middle, IntCC::Equal, self.length, otherwise);
+            let trail = self.unit(1);
+            self.require_in(&trails, trail, otherwise);
+            return self.advance(2);
         }
         let [single, done] = self.blocks();
         self.require_half(unit, if backward { TRAILS } else { LEADS }, single);

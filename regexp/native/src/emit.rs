@@ -14,6 +14,7 @@ use crate::stack::Stack;
 #[derive(Clone, Copy)]
 pub struct Memory {
     pub registers: usize,
+    /// Of a [`StackMemory`](crate::stack_memory::StackMemory).
     pub stack: usize,
 }
 
@@ -32,13 +33,15 @@ pub struct Emitter<'a> {
     /// Where a path goes when it fails. As a rule, that resumes the latest choice.
     pub fail: Block,
     pub give_up: Block,
+    pub overflow: Block,
 }
 
 impl<'a> Emitter<'a> {
     /// Begins a function with the parameters of an [`Entry`](crate::Entry).
     pub fn new(mut b: FunctionBuilder<'a>, width: Width, program: &Program, memory: Memory) -> Emitter<'a> {
-        let [entry, fail, give_up] = [(); 3].map(|()| b.create_block());
+        let [entry, fail, give_up, overflow] = [(); 4].map(|()| b.create_block());
         b.set_cold_block(give_up);
+        b.set_cold_block(overflow);
         b.append_block_params_for_function_params(entry);
         b.switch_to_block(entry);
         let &[input, length, start] = b.block_params(entry) else { unreachable!("there are three") };
@@ -47,7 +50,7 @@ impl<'a> Emitter<'a> {
         let stack = Stack::new(&mut b, Register::new(program.register_count));
         let tables = Tables::default();
         let pairs = program.unicode && width == Width::Utf16;
-        Emitter { b, width, pairs, input, length, memory, position, stack, tables, fail, give_up }
+        Emitter { b, width, pairs, input, length, memory, position, stack, tables, fail, give_up, overflow }
     }
 
     pub fn constant(&mut self, value: i64) -> Value {

@@ -7,11 +7,11 @@
 //! | `search` | the loop over start positions, around an attempt |
 //! | `translate`, `backreference`, `choices` | the instructions that go straight on, and those that leave a choice |
 //! | `characters`, `sets`, `scan` | stepping over characters, testing one against a set, and testing many at once |
-//! | `emit`, `stack` | the machine's state |
+//! | `emit`, `stack`, `stack_memory` | the machine's state |
 //!
-//! The code keeps its choices on a stack of its own, so it cannot overflow the native stack. When that stack is full, or
-//! an attempt has backtracked [`MAX_BACKTRACKS`] times, it **gives up**, and the interpreter repeats the attempt and
-//! finishes the search. So every limit and every error is the interpreter's.
+//! The code keeps its choices on a stack of its own, so it cannot overflow the native stack. If that is full, the attempt
+//! is repeated on a larger one. Past the largest, or when an attempt has backtracked [`MAX_BACKTRACKS`] times, it **gives
+//! up**: the interpreter repeats the attempt and finishes the search. So every limit and every error is the interpreter's.
 
 mod backreference;
 mod characters;
@@ -21,9 +21,10 @@ mod scan;
 mod search;
 mod sets;
 mod stack;
+mod stack_memory;
 mod translate;
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::io;
 use std::rc::Rc;
 
@@ -33,6 +34,7 @@ use upshift_regexp::program::UNSET;
 use upshift_regexp::{Input, Regex};
 
 use emit::Memory;
+use stack_memory::StackMemory;
 
 /// The size of a program, counted in simple instructions, past which compiling it takes too long.
 pub const MAX_PROGRAM_SIZE: usize = 4096;
@@ -42,6 +44,7 @@ pub const MAX_BACKTRACKS: u32 = 1 << 26;
 const FAILED: i64 = 0;
 const MATCHED: i64 = 1;
 const GAVE_UP: i64 = 2;
+const OVERFLOWED: i64 = 3;
 
 /// `(units, length, start)`
 type Entry = unsafe extern "C" fn(*const u8, usize, usize) -> i64;
@@ -66,14 +69,14 @@ impl Width {
 pub struct Compiler {
     target: Target,
     space: CodeSpace,
-    stack: Rc<RefCell<Vec<u32>>>,
+    stack: Rc<StackMemory>,
 }
 
 impl Compiler {
     /// Reserves `capacity` bytes of addresses for code.
     pub fn new(capacity: usize) -> io::Result<Compiler> {
         let target = Target::host(Options::default()).map_err(io::Error::other)?;
-        Ok(Compiler { target, space: CodeSpace::new(capacity)?, stack: Rc::new(vec![0; stack::BYTES / 4].into()) })
+        Ok(Compiler { target, space: CodeSpace::new(capacity)?, stack: Rc::new(StackMemory::new()) })
     }
 
     /// `None` if the program is too large.
@@ -91,7 +94,7 @@ impl Compiler {
         // SAFETY: the block holds an `Entry`.
         let entry = unsafe { std::mem::transmute::<*const u8, Entry>(block.as_ptr()) };
         let capture_words = 2 * capture_count;
-        Some(Matcher { entry, registers, capture_words, width: job.width, block, tables, _stack: self.stack.clone() })
+        Some(Matcher { entry, registers, capture_words, width: job.width, block, tables, stack: self.stack.clone() })
     }
 
     /// Runs a job on this thread, and installs its code.
@@ -100,7 +103,7 @@ impl Compiler {
     }
 
     fn stack_address(&self) -> usize {
-        self.stack.borrow_mut().as_mut_ptr() as usize
+        Rc::as_ptr(&self.stack) as usize
     }
 }
 
@@ -139,7 +142,7 @@ pub struct Matcher {
     width: Width,
     block: CodeBlock,
     tables: sets::Tables,
-    _stack: Rc<RefCell<Vec<u32>>>,
+    stack: Rc<StackMemory>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -169,11 +172,35 @@ impl Matcher {
         };
         assert!(Width::of(input) == self.width && start <= length && length < UNSET as usize);
         // SAFETY: the code stays inside the input, the registers and the stack, and runs no other matcher.
-        match unsafe { (self.entry)(units, length, start) } {
+        let mut result = unsafe { (self.entry)(units, length, start) };
+        if result == OVERFLOWED {
+            // SAFETY: likewise.
+            result = unsafe { self.retry(units, length) };
+        }
+        match result {
             FAILED => Outcome::Failed,
             // SAFETY: the captures are the first registers.
             MATCHED => Outcome::Matched(unsafe { self.registers.get_unchecked(..self.capture_words) }),
-            _ => Outcome::GaveUpAt(self.registers[0].get() as usize),
+            _ => Outcome::GaveUpAt(self.last_start()),
         }
+    }
+
+    /// Searches on from the attempt that overflowed.
+    ///
+    /// # Safety
+    /// The input is that of the last search.
+    #[cold]
+    unsafe fn retry(&self, units: *const u8, length: usize) -> i64 {
+        // SAFETY: the function's contract.
+        let search = || unsafe {
+            let result = (self.entry)(units, length, self.last_start());
+            if result == OVERFLOWED { self.retry(units, length) } else { result }
+        };
+        self.stack.with_more_room(search).unwrap_or(GAVE_UP)
+    }
+
+    #[inline]
+    fn last_start(&self) -> usize {
+        self.registers[0].get() as usize
     }
 }

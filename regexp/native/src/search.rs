@@ -11,7 +11,7 @@ use upshift_regexp::{Flags, Regex, Search, Window};
 use crate::emit::{Emitter, Memory};
 use crate::sets::Tables;
 use crate::translate::Translator;
-use crate::{FAILED, GAVE_UP, MATCHED, Width};
+use crate::{FAILED, GAVE_UP, MATCHED, OVERFLOWED, Width};
 
 pub fn translate(target: &Target, regex: &Regex, width: Width, memory: Memory) -> (Function, Tables) {
     let mut function = Function::with_name_signature(Default::default(), word_signature(target.c_call_conv(), 3, 1));
@@ -58,7 +58,7 @@ pub fn translate(target: &Target, regex: &Regex, width: Width, memory: Memory) -
         e.jump(not_found);
     }
 
-    for (block, result) in [(matched, MATCHED), (e.give_up, GAVE_UP)] {
+    for (block, result) in [(matched, MATCHED), (e.give_up, GAVE_UP), (e.overflow, OVERFLOWED)] {
         e.b.switch_to_block(block);
         let position = e.b.use_var(start);
         e.set_register(Register::new(0), position);

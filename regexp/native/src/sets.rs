@@ -113,7 +113,7 @@ impl Emitter<'_> {
                 members.iter().for_each(|range| table[range.0 as usize..=range.1 as usize].fill(1));
                 (self.look_up(&table, c), inside, outside)
             }
-            _ if first == 0 => {
+            _ if first == 0 && members[0].0 <= MAX_LATIN1 => {
                 let [wide] = self.blocks();
                 self.jump_if_constant(c, IntCC::UnsignedGreaterThan, MAX_LATIN1.into(), wide);
                 self.branch_on(set, c, (0, MAX_LATIN1), inside, outside);

@@ -5,15 +5,15 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{Block, InstBuilder, Value};
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
 use cranelift_frontend::{FunctionBuilder, Variable};
 use upshift_regexp::program::Register;
 
 use crate::MAX_BACKTRACKS;
 use crate::emit::{Emitter, offset_of};
+use crate::stack_memory::{self, StackMemory};
 
-const ENTRY_BYTES: i64 = 12;
-pub const BYTES: usize = (ENTRY_BYTES as usize) << 18;
+const ENTRY_BYTES: i64 = stack_memory::ENTRY_BYTES as i64;
 
 /// The tag of an entry whose operands are a register's offset and its earlier value.
 const UNDO: usize = 0;
@@ -45,9 +45,14 @@ impl Emitter<'_> {
         moved
     }
 
-    fn entry_at(&mut self, offset: Value) -> Value {
+    fn field_of_memory(&mut self, offset: i32) -> Value {
         let memory = self.constant(self.memory.stack as i64);
-        self.b.ins().iadd(memory, offset)
+        self.b.ins().load(I64, MemFlagsData::trusted(), memory, offset)
+    }
+
+    fn entry_at(&mut self, offset: Value) -> Value {
+        let start = self.field_of_memory(StackMemory::START_OFFSET);
+        self.b.ins().iadd(start, offset)
     }
 
     /// It must be emitted after all that pushes.
@@ -63,7 +68,8 @@ impl Emitter<'_> {
     fn push(&mut self, tag: usize, operands: &[Value]) {
         self.stack.is_used = true;
         let top = self.top();
-        self.jump_if_constant(top, IntCC::Equal, BYTES as i64, self.give_up);
+        let bytes = self.field_of_memory(StackMemory::BYTES_OFFSET);
+        self.jump_if(top, IntCC::Equal, bytes, self.overflow);
         let entry = self.entry_at(top);
         let tag = self.constant(tag as i64);
         for (index, &word) in (0..).zip([tag].iter().chain(operands)) {

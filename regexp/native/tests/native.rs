@@ -119,8 +119,20 @@ fn a_scan_finds_a_match_at_every_place() {
 }
 
 #[test]
+fn the_stack_grows() {
+    let compiler = Compiler::new(1 << 20).unwrap();
+    assert!(check(&compiler, "(?:(a)|ab)*c", "", &[utf16(&("b".repeat(10) + &"a".repeat(600_000) + "c"))]));
+}
+
+#[test]
 fn the_interpreter_takes_over() {
     let compiler = Compiler::new(1 << 20).unwrap();
-    assert!(!check(&compiler, "(?:(a)|ab)*c", "", &[utf16(&("a".repeat(200_000) + "c"))]));
+    for (pattern, input) in
+        [("(a?){4000000000}", ""), ("(a+)+b", "ccaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa")]
+    {
+        let native = compiler.compile(&regex(pattern, "").unwrap(), Width::Latin1).unwrap();
+        let outcome = native.exec(Input::Latin1(input.as_bytes()), 0);
+        assert!(matches!(outcome, Outcome::GaveUpAt(start) if start == input.find('a').unwrap_or(0)));
+    }
     assert!(compiler.compile(&regex(&r"\d".repeat(MAX_PROGRAM_SIZE), "").unwrap(), Width::Latin1).is_none());
 }

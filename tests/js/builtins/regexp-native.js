@@ -1,5 +1,5 @@
 // flags: --regexp-tier-up-steps=0 --gc-interval=100
-// Every expression here runs as native code, or begins to and hands over to the interpreter.
+// Every expression here runs as native code.
 assertEquals(["zaacbbbcac", "z", "ac", "a", undefined, "c"], [.../(z)((a+)?(b+)?(c))*/.exec("zaacbbbcac")]);
 assertEquals(["aba", "a"], [.../(?=(a+))a*b\1/.exec("baaabac")]);
 assertEquals(["", "1", "053"], [.../(?<=(\d+)(\d+))$/.exec("1053")]);

@@ -24,6 +24,8 @@ const unusual = [
   () => [/1/g, 212],
   () => [/a/g, "ж".repeat(20) + "a".repeat(20)],
   () => [/a/g, { toString: () => "bab" }],
+  () => [new RegExp("a/\n"), "a/\n"],
+  () => [Object.create(/a/), "cab"],
   () => ["a", "cab"],
   () => [null, "null"],
 ];
@@ -37,6 +39,7 @@ for (const call of [
   "r.exec(s) ?? 2",
   "s.match(r)",
   "!s.match(r)",
+  "[r.source, r.global, r.sticky]",
   "s.search(r)",
   "s.split(r)",
   "s.split(r, 2)",
@@ -52,6 +55,7 @@ for (const call of [
 assertEquals("c[b|ab||$<x> ac|$|$9] ac", "cab ac".replace(/a(b)/, "[$1|$&||$<x>$'|$$|$9]"));
 assertEquals("c[a||c]b [a||cab ]c", "cab ac".replace(/(?<x>a)/g, "[$<x>|$<y>|$`]"));
 assertEquals(["c", "b ", "c"], "cab ac".split(/a/y));
+assertEquals(["a b", "", "ab", "ab "], [/^ +| +$/g, /[^]/g, / /g, / /].map((r, i) => [" a b ", "ab", " a b", "a b "][i].replace(r, "")));
 assertEquals([], "".split(/(?:)/));
 assertEquals([""], "".split(/a/));
 assertEquals(["c", undefined], "cab".split(/a(x)?/, 2));

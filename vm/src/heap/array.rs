@@ -17,7 +17,7 @@ impl ValueArray {
     pub const LENGTH_OFFSET: usize = 0;
     pub const DATA_OFFSET: usize = size_of::<ValueArray>();
 
-    #[inline]
+    #[inline(always)]
     pub fn new(vm: &Vm, length: usize, fill: Value) -> Gc<ValueArray> {
         ValueArray::new_in(vm, Space::Young, &[], length, fill)
     }
@@ -28,7 +28,7 @@ impl ValueArray {
     }
 
     /// An array of `length` that begins with `values` and goes on with `fill`.
-    #[inline]
+    #[inline(always)]
     pub fn new_in(vm: &Vm, space: Space, values: &[Value], length: usize, fill: Value) -> Gc<ValueArray> {
         let word = u32::try_from(length).unwrap_or_else(|_| vm.host().out_of_memory(vm, super::Shortage::CellSize));
         // The smallest cell has one word, which an empty array fills too.

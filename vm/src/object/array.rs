@@ -104,7 +104,7 @@ impl JsArray {
     }
 
     /// An array of all the `elements`, and of a shape with fields, each of which admits its value.
-    #[inline]
+    #[inline(always)]
     pub fn with_fields<const N: usize>(
         vm: &Vm,
         shape: Gc<Shape>,

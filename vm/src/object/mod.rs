@@ -72,7 +72,7 @@ impl Object {
     #[inline(always)]
     fn with_out_of_line<const N: usize>(vm: &Vm, values: &[Value; N]) -> Object {
         let properties = ValueArray::new(vm, N + 1, Value::UNDEFINED);
-        properties.fields()[1..].iter().zip(values).for_each(|(field, &value)| field.init(value));
+        properties.fields()[1..=N].iter().zip(values).for_each(|(field, &value)| field.init(value));
         Object { properties: Field::new(properties.into()), ..Object::blank(vm) }
     }
 

@@ -4,12 +4,14 @@
 //! slots can follow it; from those come the guards that spare the matcher most of its choices. Until [`Compiler::link`],
 //! every `Pc` in an instruction is the number of a label.
 
+mod repetition;
+
 use std::collections::HashMap;
 
 use crate::analysis::{Facts, SLOT_COUNT, Slots};
-use crate::program::{Class, Guard, GuardId, Instruction, Pc, Program, Register, Run, Span, SwitchId, Words, WordsId};
+use crate::program::{Class, Guard, GuardId, Instruction, Pc, Program, Register, Span, SwitchId, Words, WordsId};
 use crate::text::units_of;
-use crate::tree::{ClassId, Look, Node, NodeId, Repeat, Tree, UNBOUNDED};
+use crate::tree::{Look, Node, NodeId, Tree};
 
 /// With fewer alternatives, a chain of forks is as quick as a table.
 const MIN_SWITCH_ALTERNATIVES: usize = 3;
@@ -208,149 +210,6 @@ impl Compiler<'_> {
         self.bind(end);
     }
 
-    fn repeat(&mut self, repeat: &Repeat, context: Context) {
-        let &Repeat { body, min, max, greedy, .. } = repeat;
-        let facts = self.facts[body.index()];
-        if max == 0 || facts.max_length == 0 {
-            // Optional iterations would be empty, so they fail; required ones would all be alike.
-            if min > 0 {
-                self.visit(body, context);
-            }
-        } else if let (&Node::Class(class), false) = (&self.tree.nodes[body.index()], context.backward) {
-            self.class_run(Run { class, min, max }, greedy, context);
-        } else if let Some((class, others)) = self.split_off_class(repeat, context) {
-            self.loop_of_runs(class, &others, min, context);
-        } else {
-            self.general_loop(repeat, context);
-        }
-    }
-
-    fn class_run(&mut self, run: Run, greedy: bool, context: Context) {
-        if context.is_sure && !greedy {
-            return self.emit(Instruction::Possessive(Run { max: run.min, ..run }));
-        }
-        if context.is_sure || run.min == run.max || self.slots_of(run.class) & context.follow == Slots::NONE {
-            return self.emit(Instruction::Possessive(run));
-        }
-        let follow = self.guard(context.follow, Slots::NONE);
-        self.emit(if greedy { Instruction::Greedy { run, follow } } else { Instruction::Lazy { run, follow } });
-    }
-
-    /// For a loop such as `(?:[^"\\]|\\.)*`: the alternative that is a class, and the others, which never start as it does.
-    fn split_off_class(&self, repeat: &Repeat, context: Context) -> Option<(ClassId, Vec<NodeId>)> {
-        let Node::Alternatives(options) = &self.tree.nodes[repeat.body.index()] else { return None };
-        let is_plain = repeat.greedy && repeat.min <= 1 && repeat.max == UNBOUNDED && repeat.captures.is_empty();
-        if !is_plain || context.backward || self.facts[repeat.body.index()].min_length == 0 {
-            return None;
-        }
-        let (index, class) =
-            options.iter().enumerate().find_map(|(index, option)| match self.tree.nodes[option.index()] {
-                Node::Class(class) => Some((index, class)),
-                _ => None,
-            })?;
-        let others = [&options[..index], &options[index + 1..]].concat();
-        (self.consumed_by(&others) & self.slots_of(class) == Slots::NONE).then_some((class, others))
-    }
-
-    /// `(?:c|x)*` as `c*(?:xc*)*`, which has the same paths in the same order, and one choice for each run of `c`.
-    fn loop_of_runs(&mut self, class: ClassId, others: &[NodeId], min: u32, context: Context) {
-        let members = self.slots_of(class);
-        let enter = self.consumed_by(others);
-        let [single, head, top, exit] = [(); 4].map(|()| self.label());
-        if min == 1 {
-            let guard = self.guard(members, enter);
-            self.emit(Instruction::Fork { guard, first: single, second: top });
-            self.bind(single);
-            self.emit(Instruction::Class(class));
-        }
-        self.bind(head);
-        self.class_run(
-            Run { class, min: 0, max: UNBOUNDED },
-            true,
-            Context { follow: context.follow | enter, ..context },
-        );
-        let guard = self.guard(enter, context.follow);
-        self.emit(Instruction::Fork { guard, first: top, second: exit });
-        self.bind(top);
-        self.alternatives(others, Context { follow: context.follow | enter | members, ..context });
-        self.emit(Instruction::Jump(head));
-        self.bind(exit);
-    }
-
-    /// The specification's RepeatMatcher, less the parts that this loop cannot need.
-    fn general_loop(&mut self, repeat: &Repeat, context: Context) {
-        let &Repeat { body, min, max, greedy, .. } = repeat;
-        let facts = self.facts[body.index()];
-        let enter = if context.backward { Slots::ALL } else { facts.consumes };
-        let [head, top, exit] = [(); 3].map(|()| self.label());
-        let fork = match greedy {
-            true => Instruction::Fork { guard: self.guard(enter, context.follow), first: top, second: exit },
-            false => Instruction::Fork { guard: self.guard(context.follow, enter), first: exit, second: top },
-        };
-        let mark = (facts.min_length == 0).then(|| self.registers(1));
-        let is_counted = min > 1 || (max > 1 && max != UNBOUNDED) || (min == 1 && mark.is_some());
-        let counter = is_counted.then(|| self.registers(1));
-
-        if let Some(counter) = counter {
-            let optional = self.label();
-            self.emit(Instruction::ResetCounter(counter));
-            self.bind(head);
-            self.jump_if_below(counter, min, top);
-            self.jump_if_below(counter, max, optional);
-            self.emit(Instruction::Jump(exit));
-            self.bind(optional);
-            self.emit(fork);
-        } else if min == 0 {
-            self.emit(fork);
-        }
-        self.bind(top);
-        if let Some(mark) = mark {
-            self.emit(Instruction::SaveUndoable(mark));
-        }
-        let mut follow = context.follow;
-        if max > 1 {
-            self.clear_captures(repeat);
-            follow = follow | enter;
-        }
-        let is_sure = context.is_sure && min <= 1 && mark.is_none();
-        self.visit(body, Context { follow, is_sure, needs_undo: true, ..context });
-        if let Some(mark) = mark {
-            let checked = self.label();
-            if let Some(counter) = counter {
-                self.jump_if_below(counter, min, checked);
-            }
-            self.emit(Instruction::RequireProgress(mark));
-            self.bind(checked);
-        }
-        if let Some(counter) = counter {
-            self.emit(Instruction::Increment(counter));
-            self.emit(Instruction::Jump(head));
-        } else if max > 1 {
-            self.emit(fork);
-        }
-        self.bind(exit);
-    }
-
-    fn jump_if_below(&mut self, counter: Register, bound: u32, target: Pc) {
-        if bound > 0 {
-            self.emit(Instruction::JumpIfBelow { counter, bound, target });
-        }
-    }
-
-    fn clear_captures(&mut self, repeat: &Repeat) {
-        let mut captures = repeat.captures.clone();
-        // A group around the whole body is written again anyway; only a backreference could tell.
-        if matches!(self.tree.nodes[repeat.body.index()], Node::Capture { .. }) && self.tree.references.is_empty() {
-            captures.start += 1;
-        }
-        if !captures.is_empty() {
-            self.emit(Instruction::Clear {
-                from: Register::new(2 * captures.start),
-                to: Register::new(2 * captures.end),
-            });
-        }
-    }
-
     fn look(&mut self, look: Look, body: NodeId, context: Context) {
         if let Node::Class(class) = self.tree.nodes[body.index()] {
             return self.emit(Instruction::Peek { class, look });
@@ -368,14 +227,6 @@ impl Compiler<'_> {
     /// The slots at which `node`, and then the rest of the match, can start.
     fn first(&self, node: NodeId, context: Context) -> Slots {
         if context.backward { Slots::ALL } else { self.facts[node.index()].first(context.follow) }
-    }
-
-    fn slots_of(&self, class: ClassId) -> Slots {
-        Slots::of_ranges(self.tree.classes[class.index()].ranges())
-    }
-
-    fn consumed_by(&self, nodes: &[NodeId]) -> Slots {
-        nodes.iter().fold(Slots::NONE, |slots, node| slots | self.facts[node.index()].consumes)
     }
 
     fn guard(&mut self, first: Slots, second: Slots) -> GuardId {
