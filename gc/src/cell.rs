@@ -197,7 +197,7 @@ pub(crate) unsafe fn poison(range: Range<usize>) {
 }
 
 #[inline(always)]
-pub(crate) fn prefetch(address: usize) {
+pub fn prefetch(address: usize) {
     // SAFETY: a prefetch has no effect that a program can see, whatever the address.
     unsafe {
         #[cfg(target_arch = "x86_64")]

@@ -39,7 +39,7 @@ mod young;
 mod young_filter;
 
 pub use barrier::{remember, write_barrier, write_barrier_range};
-pub use cell::{CellPtr, Header, MAX_YOUNG_SIZE, MIN_CELL_SIZE, NOT_POINTER_MASK, POISON};
+pub use cell::{CellPtr, Header, MAX_YOUNG_SIZE, MIN_CELL_SIZE, NOT_POINTER_MASK, POISON, prefetch};
 pub use code_space::{CodeBlock, CodeSpace};
 pub use embedder::{Collection, Config, Embedder, Report, Shortage, Space, Usage};
 pub use heap::Heap;

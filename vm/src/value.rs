@@ -278,12 +278,7 @@ macro_rules! from_wide_integer {
         impl From<$integer> for Value {
             #[inline(always)]
             fn from(value: $integer) -> Value {
-                if let Ok(int) = i32::try_from(value) {
-                    return Value::int(int);
-                }
-                // Otherwise the conversion is made every time, to save a branch.
-                std::hint::cold_path();
-                Value::computed_double(value as f64)
+                i32::try_from(value).map_or_else(|_| Value::computed_double(value as f64), Value::int)
             }
         }
     )*};

@@ -50,7 +50,7 @@ impl Adder {
             return vm.iterate(iterable, body);
         }
         let record = IteratorRecord::of(vm, iterable)?;
-        match take_whole::<WIDTH>(vm, record, table) {
+        match table.is_unused().then(|| take_whole::<WIDTH>(vm, record)).flatten() {
             Some(source) => OrderedTable::copy_from(&table, vm, &source),
             None => record.for_each(vm, body)?,
         }
@@ -58,12 +58,12 @@ impl Adder {
     }
 }
 
-/// If iterating would only repeat the entries of a table in a new `target`, ends the iterator and gives that table.
-fn take_whole<const WIDTH: usize>(vm: &Vm, record: IteratorRecord, target: Table<WIDTH>) -> Option<Table<WIDTH>> {
+/// If the iterator would give just what a table holds, as its adder takes it: ends the iterator, and gives that table.
+pub(super) fn take_whole<const WIDTH: usize>(vm: &Vm, record: IteratorRecord) -> Option<Table<WIDTH>> {
     let iterator = record.iterator.instance::<TableIterator<WIDTH>>()?;
     let is_builtin = record.next.as_function()?.data().known() == Some(super::known::<WIDTH>(Method::Next));
     let gives_entries = iterator.yields() == Yields::Entries;
-    let source = iterator.whole_table().filter(|_| is_builtin && gives_entries == (WIDTH > 1) && target.is_unused())?;
+    let source = iterator.whole_table().filter(|_| is_builtin && gives_entries == (WIDTH > 1))?;
     iterator.finish(vm);
     Some(source)
 }

@@ -1,6 +1,6 @@
 //! 24.2 Set Objects
 
-use super::fill::add_values;
+use super::fill::{add_values, take_whole};
 use super::{CALLBACKS, construct, iterator, known, this_table};
 use upshift_vm::collection::{Cursor, Method, SetTable, Yields};
 use upshift_vm::{
@@ -18,8 +18,8 @@ pub(super) const CONSTRUCTOR: IntrinsicSpec = IntrinsicSpec {
 
 const DELETE: Known =
     leaf!(BOOLEAN, mut |vm, this, key, _| Some(SetTable::delete(&*SetTable::of(this)?, vm, key).into()));
-const HAS: Known = leaf!(BOOLEAN, |vm, this, key, _| Some(SetTable::of(this)?.has(vm, key).into()));
-/// A static, since its address is compared.
+// These are statics, since their addresses are compared.
+static HAS: Leaf = *leaf!(BOOLEAN, |vm, this, key, _| Some(SetTable::of(this)?.has(vm, key).into())).leaf();
 pub(super) static ADD: Leaf =
     *leaf!(OBJECT, mut |vm, this, key, _| SetTable::try_set(&*SetTable::of(this)?, vm, key, key).then_some(this))
         .leaf();
@@ -40,7 +40,7 @@ pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
         Member::method("difference", 1, difference),
         iterator::method::<1>(Yields::Entries),
         Member::script("forEach", 1, CALLBACKS, "SetForEach"),
-        Member::known("has", 1, |vm, args| Ok(this(vm, args)?.has(vm, args.get(0)).into()), HAS),
+        Member::known("has", 1, |vm, args| Ok(this(vm, args)?.has(vm, args.get(0)).into()), Known::Leaf(&HAS)),
         Member::method("intersection", 1, intersection),
         Member::method("isDisjointFrom", 1, is_disjoint_from),
         Member::method("isSubsetOf", 1, is_subset_of),
@@ -83,6 +83,8 @@ struct SetRecord {
     size: usize,
     has: Gc<Function>,
     keys: Gc<Function>,
+    /// The object, if it is a Set and `has` is the builtin.
+    plain: Option<Set>,
 }
 
 impl SetRecord {
@@ -99,19 +101,15 @@ impl SetRecord {
             return Err(vm.range_error("The size of a set-like object must not be negative"));
         }
         let method = |key| object.get_cached(vm, key)?.expect_function(vm);
-        Ok(SetRecord {
-            object,
-            size: size as usize,
-            has: method(vm.name(Name::has))?,
-            keys: method(vm.name(Name::keys))?,
-        })
+        let has = method(vm.name(Name::has))?;
+        let plain = SetTable::of(object).filter(|_| has.data().known() == Some(Known::Leaf(&HAS)));
+        Ok(SetRecord { object, size: size as usize, has, keys: method(vm.name(Name::keys))?, plain })
     }
 
+    #[inline]
     fn has(&self, vm: &Vm, value: Value) -> JsResult<bool> {
-        if let Some(Known::Leaf(leaf)) = self.has.data().known()
-            && let Some(answer) = (leaf.call)(vm, self.object, value, Value::UNDEFINED)
-        {
-            return Ok(answer.to_boolean());
+        if let Some(set) = self.plain {
+            return Ok(set.has(vm, value));
         }
         Ok(self.has.call(vm, self.object, &[value])?.to_boolean())
     }
@@ -182,6 +180,7 @@ fn difference(vm: &Vm, args: &Args<'_>) -> JsResult {
 fn intersection(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (set, other) = operands(vm, args)?;
     let result = SetTable::create(vm);
+    SetTable::expect_keys(&result, vm, set.size().min(other.size) / 2);
     let add_if = |value, common| if common { add(vm, result, value) } else { Ok(()) };
     if set.size() <= other.size {
         values(vm, set).try_for_each(|value| add_if(value, other.has(vm, value)?))?;
@@ -233,6 +232,9 @@ fn union(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (set, other) = operands(vm, args)?;
     let keys = other.keys(vm)?;
     let result = copy_of(vm, set);
-    keys.for_each(vm, |key| add(vm, result, key))?;
+    match take_whole::<1>(vm, keys) {
+        Some(other) => values(vm, other).try_for_each(|key| add(vm, result, key))?,
+        None => keys.for_each(vm, |key| add(vm, result, key))?,
+    }
     Ok(result.into())
 }

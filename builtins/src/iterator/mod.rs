@@ -5,7 +5,7 @@
 mod helper;
 
 use upshift_vm::{
-    Args, Base, Field, Gc, Instance, Intrinsic, IntrinsicSpec, IteratorRecord, JsArray, JsResult, List, Member,
+    Args, Base, Field, Gc, Instance, Intrinsic, IntrinsicSpec, IteratorRecord, JsArray, JsResult, Known, List, Member,
     MemberValue, Name, Native, Object, StringBuilder, Text, Value, Vm, trace_fields,
 };
 
@@ -52,7 +52,8 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
             Member::script("toArray", 0, EAGER, "IteratorToArray"),
             Member::script("windows", 1, LAZY, "IteratorWindows"),
             Member::method("[Symbol.dispose]", 0, dispose).symbol(Name::SymbolDispose),
-            Member::method("[Symbol.iterator]", 0, |_, args| Ok(args.this)).symbol(Name::SymbolIterator),
+            Member::known("[Symbol.iterator]", 0, |_, args| Ok(args.this), Known::ReturnThis)
+                .symbol(Name::SymbolIterator),
             Member::new(
                 "",
                 MemberValue::Accessor(

@@ -16,6 +16,17 @@ use upshift_vm::{
 
 /// An object with more members is taken for a hash map.
 const MAX_FAST_MEMBERS: usize = 128;
+/// An integer with this many digits is exact as a double, and so is its power of ten. Their quotient is then rounded once.
+const EXACT_DIGITS: usize = 15;
+const POWERS: [u64; EXACT_DIGITS] = {
+    let mut powers = [1; _];
+    let mut exponent = 1;
+    while exponent < powers.len() {
+        powers[exponent] = powers[exponent - 1] * 10;
+        exponent += 1;
+    }
+    powers
+};
 
 /// Hears of each value as it is completed, so of a container after its contents.
 pub(super) trait Listener {
@@ -162,6 +173,13 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
     fn digits(&mut self, mut value: u64, problem: &str) -> JsResult<u64> {
         let start = self.position;
         let mut position = start;
+        if let Text::Latin1(rest) = U::text(&self.units[start..])
+            && let Some(&block) = rest.first_chunk()
+        {
+            let (count, first) = leading_digits(block);
+            value = value.wrapping_mul(POWERS[count]).wrapping_add(first);
+            position += count;
+        }
         while let Some(digit @ 0..10) = self.units.get(position).map(|unit| unit.get().wrapping_sub(b'0'.into())) {
             value = value.wrapping_mul(10).wrapping_add(digit.into());
             position += 1;
@@ -170,12 +188,8 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
         if position == start { Err(self.error(problem)) } else { Ok(value) }
     }
 
+    #[inline]
     fn number(&mut self) -> JsResult {
-        /// An integer with this many digits is exact as a double, and so is its power of ten. Their quotient is then
-        /// rounded once.
-        const EXACT_DIGITS: usize = 15;
-        const POWERS: [f64; EXACT_DIGITS] =
-            [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
         let start = self.position;
         let negative = self.eat(b'-');
         let mut digits = if self.eat(b'0') { 0 } else { self.digits(0, "No number after minus sign in JSON")? };
@@ -192,10 +206,13 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
             _ = self.eat(b'+') || self.eat(b'-');
             self.digits(0, "Exponent part is missing a number in JSON")?;
         } else if self.position - start <= EXACT_DIGITS {
-            if decimals == 0 && !negative {
-                return Ok(digits.into());
+            if decimals == 0
+                && !negative
+                && let Ok(int) = i32::try_from(digits)
+            {
+                return Ok(Value::int(int));
             }
-            let size = digits as i64 as f64 / POWERS[decimals];
+            let size = digits as i64 as f64 / POWERS[decimals] as i64 as f64;
             return Ok(Value::number(if negative { -size } else { size }));
         }
         Ok(Value::number(match U::text(&self.units[start..self.position]) {
@@ -306,12 +323,12 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
         let mut progress = Progress { template, count: 0, first_key: self.keys.len(), unknown: None };
         loop {
             self.skip_whitespace();
-            let key = match progress.next_member() {
-                Some(member) if self.eat_label(member) => member.field.key,
-                _ => self.unexpected_key(&mut progress)?,
+            let (key, inner) = match progress.next_member() {
+                Some(member) if self.eat_label(member) => (member.field.key, member.place),
+                _ => self.unexpected_key(&mut progress).map(|key| (key, Place::under(vm, key)))?,
             };
             progress.count += 1;
-            let value = self.value(Place::default().after(key))?;
+            let value = self.value(inner)?;
             self.values.push(vm, value);
             self.listener.member(key);
             if !self.eat_token(b',') {
@@ -385,7 +402,7 @@ impl<'a, U: Unit, L: Listener> Parser<'a, U, L> {
             return;
         }
         let keys = &self.keys[progress.first_key..];
-        let place = keys.iter().fold(Place::default().end(), |place, &key| place.after(key));
+        let place = keys.iter().fold(Place::default().end(), |place, &key| place.after(self.vm, key));
         let place = if has_ended { place.end() } else { place };
         progress.template = self.templates.at(place).filter(|&template| {
             let count = if has_ended { template.members.len() } else { keys.len() };
@@ -438,6 +455,20 @@ impl Progress {
     fn next_member(&self) -> Option<&Member> {
         self.template.as_ref()?.members.get(self.count)
     }
+}
+
+/// How many digits a block begins with, and their value. It has no branch, which numbers of mixed lengths would defeat.
+#[inline(always)]
+fn leading_digits(block: [u8; 8]) -> (usize, u64) {
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+    let digits = u64::from_le_bytes(block) ^ each(b'0');
+    let others = (digits.wrapping_add(each(0x80 - 10)) | digits) & each(0x80);
+    let count = others.trailing_zeros() / 8;
+    // The shift puts zeros before the first digit. Then neighbours are joined into twos, fours and the whole.
+    let digits = digits.unbounded_shl(8 * (8 - count));
+    let twos = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
+    (count as usize, (fours & 0xffff) * 10_000 + (fours >> 32))
 }
 
 /// The shape with these fields, all in-object, unless there are too many, or an index or a repeat among them.

@@ -11,6 +11,8 @@ use upshift_vm::{
 };
 
 const MAX_GAP: usize = 10;
+/// Up to this depth, a cycle is looked for among the open containers one by one.
+const MAX_WALKED_DEPTH: usize = 24;
 
 /// It must be a local variable, since it holds cells.
 struct Serializer<'a> {
@@ -19,12 +21,15 @@ struct Serializer<'a> {
     allowed_keys: Option<&'a [PropertyKey]>,
     gap: Text<'a>,
     templates: &'a Templates,
+    /// The addresses of the deeper containers that are open. They are on the native stack, so they do not move.
+    deep: FxHashSet<usize>,
     text: StringBuilder,
 }
 
-/// A container that is open, with those around it.
+/// A container that is open.
 struct Open<'a> {
     object: Gc<Object>,
+    /// The nearest around it that is not deep.
     outer: Option<&'a Open<'a>>,
     depth: usize,
     is_empty: bool,
@@ -43,7 +48,8 @@ pub(super) fn stringify(vm: &Vm, args: &Args<'_>) -> JsResult {
     };
     let allowed_keys = allowed_keys.as_deref();
     let text = StringBuilder::reusing(vm);
-    let mut serializer = Serializer { vm, replacer, allowed_keys, gap, templates: vm.state(), text };
+    let mut serializer =
+        Serializer { vm, replacer, allowed_keys, gap, templates: vm.state(), deep: FxHashSet::default(), text };
     let holder = replacer.map_or(Value::UNDEFINED, |_| root_holder(vm, args.get(0)).into());
     let key = PropertyKey::from_string(vm, vm.empty_string());
     let Some(value) = serializer.prepare(holder, key, args.get(0))? else { return Ok(Value::UNDEFINED) };
@@ -133,13 +139,20 @@ impl Serializer<'_> {
             return self.text.check(vm);
         }
         let is_array = object.kind() == Kind::Array || object.kind().is_proxy() && Value::from(object).is_array(vm)?;
-        if std::iter::successors(outer, |open| open.outer).any(|open| open.object == object) {
+        let depth = outer.map_or(0, |outer| outer.depth);
+        let is_deep = depth >= MAX_WALKED_DEPTH;
+        let outer = if depth > MAX_WALKED_DEPTH { outer.and_then(|deep| deep.outer) } else { outer };
+        if std::iter::successors(outer, |open| open.outer).any(|open| open.object == object)
+            || is_deep && !self.deep.insert(object.address())
+        {
             return Err(vm.type_error("Converting circular structure to JSON"));
         }
-        let depth = outer.map_or(0, |outer| outer.depth);
         let mut open = Open { object, outer, depth: depth + 1, is_empty: true };
         self.text.push_byte(if is_array { b'[' } else { b'{' });
         if is_array { self.elements(&mut open) } else { self.members(&mut open) }?;
+        if is_deep {
+            self.deep.remove(&object.address());
+        }
         if !open.is_empty && !self.gap.is_empty() {
             self.break_line(depth);
         }
@@ -174,7 +187,11 @@ impl Serializer<'_> {
             return Err(vm.string_too_long());
         }
         for index in 0..length {
-            let value = self.prepare(array.into(), PropertyKey::index(index as u32), array.get_index(vm, index)?)?;
+            if let Some(later) = array.dense_element(index as usize + 2).and_then(Value::as_cell) {
+                upshift_gc::prefetch(later.as_ptr() as usize);
+            }
+            let element = array.dense_element(index as usize).map_or_else(|| array.get_index(vm, index), Ok)?;
+            let value = self.prepare(array.into(), PropertyKey::index(index as u32), element)?;
             self.begin_item(open);
             self.value(value.unwrap_or(Value::NULL), Some(open))?;
         }
@@ -207,8 +224,13 @@ impl Serializer<'_> {
         let vm = self.vm;
         let object = open.object;
         let allowed = self.allowed_keys;
-        let mut write =
-            |keys: &[PropertyKey]| keys.iter().try_for_each(|&key| self.member(open, key, None, object.get(vm, key)?));
+        let mut write = |keys: &[PropertyKey]| {
+            for &key in keys {
+                let value = object.try_get_entry(key).map_or_else(|| object.get(vm, key), Ok)?;
+                self.member(open, key, None, value)?;
+            }
+            Ok(())
+        };
         match allowed {
             Some(keys) => write(keys),
             None => write(&object.enumerable_own_keys(vm)?),

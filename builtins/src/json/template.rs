@@ -4,7 +4,11 @@
 //! `parse` recognizes one with no hashing. The engine remembers templates until the next major collection.
 
 use super::quote::plain_end;
-use upshift_vm::{Attributes, Field, FieldInfo, Gc, PropertyKey, Record, Shape, Space, Text, Trace, Tracer, Vm};
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+use upshift_vm::{
+    Attributes, Field, FieldInfo, Gc, PropertyKey, Record, Shape, ShapeId, Space, Text, Trace, Tracer, Vm,
+};
 
 const MAX_LABEL_LENGTH: usize = 32;
 const CACHE_SIZE: usize = 256;
@@ -12,6 +16,7 @@ const CACHE_SIZE: usize = 256;
 /// An enumerable field whose key is a string.
 pub(super) struct Member {
     pub field: FieldInfo,
+    pub place: Place,
     /// `"key":`, and zeros after it.
     pub label: [u8; MAX_LABEL_LENGTH],
     /// Zero if the key is too long for a label, or is not plain Latin-1.
@@ -19,9 +24,9 @@ pub(super) struct Member {
 }
 
 impl Member {
-    fn of(field: FieldInfo) -> Option<Member> {
+    fn of(vm: &Vm, field: FieldInfo) -> Option<Member> {
         let key = field.key.as_string().filter(|_| field.attributes.contains(Attributes::ENUMERABLE))?;
-        let mut member = Member { field, label: [0; _], label_length: 0 };
+        let mut member = Member { field, place: Place::under(vm, field.key), label: [0; _], label_length: 0 };
         if let Some(Text::Latin1(units)) = key.flat_text()
             && units.len() + 3 <= MAX_LABEL_LENGTH
             && plain_end(units, 0) == units.len()
@@ -57,14 +62,25 @@ pub(super) type Template = Gc<Record<Members>>;
 pub(super) struct Place(u64);
 
 impl Place {
-    #[inline(always)]
-    pub fn after(self, key: PropertyKey) -> Place {
-        Place((self.0.rotate_left(23) ^ key.word().bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+    /// Of the value of a member.
+    pub fn under(vm: &Vm, key: PropertyKey) -> Place {
+        Place::default().after(vm, key)
+    }
+
+    /// It does not use the key's address, so that a predictable run allocates the same every time.
+    #[inline]
+    pub fn after(self, vm: &Vm, key: PropertyKey) -> Place {
+        self.mixed(key.as_string().map_or(0, |name| name.hash(vm)))
     }
 
     /// Where an object ends.
     pub fn end(self) -> Place {
-        self.after(PropertyKey::index(0))
+        self.mixed(u32::MAX)
+    }
+
+    #[inline(always)]
+    fn mixed(self, hash: u32) -> Place {
+        Place((self.0.rotate_left(23) ^ u64::from(hash)).wrapping_mul(0x9e37_79b9_7f4a_7c15))
     }
 
     #[inline(always)]
@@ -75,6 +91,8 @@ impl Place {
 
 /// Engine state.
 pub(super) struct Templates {
+    all: RefCell<FxHashMap<ShapeId, Template>>,
+    /// A short cut to those.
     by_shape: [Field<Option<Template>>; CACHE_SIZE],
     /// Only of shapes that the parser has made, in which every field is a member and lies in the object.
     by_place: [Field<Option<Template>>; CACHE_SIZE],
@@ -83,6 +101,7 @@ pub(super) struct Templates {
 impl Default for Templates {
     fn default() -> Templates {
         Templates {
+            all: RefCell::default(),
             by_shape: std::array::from_fn(|_| Field::default()),
             by_place: std::array::from_fn(|_| Field::default()),
         }
@@ -93,6 +112,7 @@ impl Trace for Templates {
     /// Only a major collection frees a template. To forget them then is to hold them weakly.
     fn trace(&self, tracer: &mut Tracer) {
         if tracer.is_major() {
+            self.all.take();
             self.by_shape.iter().chain(&self.by_place).for_each(|entry| entry.init(None));
         }
     }
@@ -103,7 +123,23 @@ impl Templates {
     #[inline(always)]
     pub fn of_shape(&self, vm: &Vm, shape: Gc<Shape>) -> Template {
         let entry = &self.by_shape[shape.id.0 as usize % CACHE_SIZE];
-        entry.get().filter(|template| template.shape() == shape).unwrap_or_else(|| make(vm, shape, entry))
+        entry.get().filter(|template| template.shape() == shape).unwrap_or_else(|| {
+            let template = self.find_or_make(vm, shape);
+            entry.init(Some(template));
+            template
+        })
+    }
+
+    #[inline(never)]
+    fn find_or_make(&self, vm: &Vm, shape: Gc<Shape>) -> Template {
+        if let Some(&known) = self.all.borrow().get(&shape.id) {
+            return known;
+        }
+        let members: Box<[Member]> = shape.fields().filter_map(|field| Member::of(vm, field)).collect();
+        vm.heap.add_external_bytes(size_of_val(&*members));
+        let template = Record::new_in(vm, Space::Old, Members { shape: Field::new(shape), members });
+        self.all.borrow_mut().insert(shape.id, template);
+        template
     }
 
     #[inline(always)]
@@ -114,13 +150,4 @@ impl Templates {
     pub fn expect_at(&self, place: Place, template: Template) {
         self.by_place[place.index()].init(Some(template));
     }
-}
-
-#[inline(never)]
-fn make(vm: &Vm, shape: Gc<Shape>, entry: &Field<Option<Template>>) -> Template {
-    let members: Box<[Member]> = shape.fields().filter_map(Member::of).collect();
-    vm.heap.add_external_bytes(size_of_val(&*members));
-    let template = Record::new_in(vm, Space::Old, Members { shape: Field::new(shape), members });
-    entry.init(Some(template));
-    template
 }

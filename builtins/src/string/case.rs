@@ -26,13 +26,13 @@ impl Case {
         let accented = unit.wrapping_sub(first + 0x7f);
         // The signs for times and for division lie among the accented letters.
         let is_letter = (unit.wrapping_sub(first) < 26) | (accented < 31) & (accented != 0x17);
-        if is_letter { unit ^ 0x20 } else { unit }
+        unit ^ u8::from(is_letter) << 5
     }
 
     /// Whether it becomes two characters, or a wide one.
     #[inline(always)]
     fn leaves_latin1(self, unit: u8) -> bool {
-        (self == Case::Upper) & ((unit == 0xb5) | (unit == 0xdf) | (unit == 0xff))
+        (self == Case::Upper) & ((unit == 0xb5) | (unit | 0x20 == 0xff))
     }
 
     /// For eight ASCII characters.
@@ -152,7 +152,7 @@ impl Case {
 /// A block is tested with no early exit, so that the test becomes vector code.
 #[inline(always)]
 fn has_any(units: &[u8], test: impl Fn(u8) -> bool) -> bool {
-    units.chunks(256).any(|block| block.iter().fold(false, |found, &unit| found | test(unit)))
+    units.chunks(64).any(|block| block.iter().fold(0, |found, &unit| found | u8::from(test(unit))) != 0)
 }
 
 pub(super) const TO_LOWER_CASE: Known = leaf!(STRING, |vm, this, _, _| Case::Lower.try_apply(vm, this));

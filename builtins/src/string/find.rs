@@ -16,6 +16,13 @@ const NEAR: usize = 32 * BLOCK;
 /// It bounds what a false candidate can cost.
 const MAX_SCANNED_NEEDLE: usize = 256;
 
+/// One unit in the first block from `from` on, which is where most searches for a delimiter end.
+#[inline(always)]
+pub(super) fn find_nearby<U: Unit>(units: &[U], unit: u16, from: usize) -> Option<usize> {
+    let mask = U::equal(units.get(from..)?.first_chunk()?, U::of(unit)?);
+    (mask != 0).then(|| from + mask.trailing_zeros() as usize)
+}
+
 /// 6.1.4.1 StringIndexOf
 #[inline(always)]
 pub(super) fn find<U: Unit>(units: &[U], needle: Text<'_>, from: usize) -> Option<usize> {

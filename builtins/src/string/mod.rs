@@ -31,7 +31,10 @@ use upshift_vm::{
 pub static INTRINSICS: &[IntrinsicSpec] = &[
     IntrinsicSpec {
         id: Intrinsic::String,
-        base: Base::Function(Native::constructor("String", 1, construct::string), Intrinsic::FunctionPrototype),
+        base: Base::Function(
+            Native::constructor("String", 1, construct::string).known(Known::String),
+            Intrinsic::FunctionPrototype,
+        ),
         members: &[
             Member::prototype(Intrinsic::StringPrototype),
             Member::known("fromCharCode", 1, construct::from_char_code, Known::StringFromCharCode),
@@ -71,13 +74,13 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
             Member::known("toLocaleLowerCase", 0, case::to_lower_case, case::TO_LOWER_CASE),
             Member::known("toLocaleUpperCase", 0, case::to_upper_case, case::TO_UPPER_CASE),
             Member::known("toLowerCase", 0, case::to_lower_case, case::TO_LOWER_CASE),
-            Member::method("toString", 0, this_string_value),
+            Member::known("toString", 0, this_string_value, Known::StringValueOf),
             Member::known("toUpperCase", 0, case::to_upper_case, case::TO_UPPER_CASE),
             Member::method("toWellFormed", 0, unicode::to_well_formed),
             Member::known("trim", 0, |vm, args| slice::trim(vm, args, &[Side::Start, Side::End]), slice::TRIM),
             Member::known("trimEnd", 0, |vm, args| slice::trim(vm, args, &[Side::End]), slice::TRIM_END),
             Member::known("trimStart", 0, |vm, args| slice::trim(vm, args, &[Side::Start]), slice::TRIM_START),
-            Member::method("valueOf", 0, this_string_value),
+            Member::known("valueOf", 0, this_string_value, Known::StringValueOf),
             Member::known("[Symbol.iterator]", 0, iterator::create, Known::StringIterator).symbol(Name::SymbolIterator),
             // B.2.2 Additional Properties of the String.prototype Object
             Member::known("substr", 2, slice::substr, Known::StringSubstr(slice::SUBSTR.leaf())),

@@ -1,6 +1,7 @@
 //! The methods that look for one string in another.
 
-use super::{TextOps, clamped, index_or_minus_one, this_string, whole_or};
+use super::find::find_nearby;
+use super::{TextOps, clamped, index_or_minus_one, this_string, whole_or, with_units};
 use crate::regexp::is_regexp;
 use upshift_vm::{Args, JsResult, Known, Text, Value, Vm, leaf};
 
@@ -20,9 +21,23 @@ pub(super) const INCLUDES: Known = leaf!(BOOLEAN, |vm, this, needle, position| {
 });
 
 pub(super) const INDEX_OF: Known = leaf!(INT32, |vm, this, needle, position| {
-    let (haystack, needle, start) = plain_operands(vm, this, needle, position, 0)?;
-    Some(index_or_minus_one(haystack.find(needle, start)))
+    // Apart from the rest, this calls nothing and so saves no registers.
+    let nearby = || {
+        let unit = needle.as_string()?.as_short().filter(|needle| needle.length() == 1)?.block()[0];
+        let from = position.defined().map_or(Some(0), Value::as_int)? as usize;
+        with_units!(this.as_string()?.flat_text()?, units => find_nearby(units, unit.into(), from))
+    };
+    match nearby() {
+        Some(index) => Some(Value::int(index as i32)),
+        None => index_of_plainly(vm, this, needle, position),
+    }
 });
+
+#[inline(never)]
+fn index_of_plainly(vm: &Vm, this: Value, needle: Value, position: Value) -> Option<Value> {
+    let (haystack, needle, start) = plain_operands(vm, this, needle, position, 0)?;
+    Some(Value::int(haystack.find(needle, start).map_or(-1, |index| index as i32)))
+}
 
 pub(super) const LAST_INDEX_OF: Known = leaf!(INT32, |vm, this, needle, position| {
     // NaN stands for the end here, and for the start elsewhere.

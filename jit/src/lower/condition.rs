@@ -228,8 +228,8 @@ impl Lowering<'_> {
         let slow = self.m.cold_label();
         leave_unless_both(self, Type::STRING, test, slow.into());
         // The quick tier keeps its code small.
-        let reads_characters = self.env.tier == Tier::TurboFan || types == [Type::STRING; 2];
-        self.tell_strings_apart(values, reads_characters, ends, slow);
+        let are_expected = self.env.tier == Tier::TurboFan && types == [Type::STRING; 2];
+        self.tell_strings_apart(values, are_expected, ends, slow);
         self.m.bind(slow);
         self.finish_with_helper(Helper::SameContent, &values, ends);
     }

@@ -31,9 +31,13 @@ impl Lowering<'_> {
     fn place_in_base(&mut self, pair: Temp, index: Temp) -> [Temp; 2] {
         let is_rope = self.test_kind(Test::Equal, pair, Kind::RopeString);
         self.rarely(is_rope, |l, _| _ = l.call_rare(Helper::Flatten, &[pair]));
-        let base = self.m.load_word(pair, JsString::DATA_OFFSET);
-        let start = self.m.load(Width::I32, Address::new(pair, JsString::DATA_OFFSET + 8));
+        let [base, start] = self.parts_of_slice(pair);
         [base, self.m.binary(BinaryOp::Add, start, index)]
+    }
+
+    fn parts_of_slice(&mut self, slice: Temp) -> [Temp; 2] {
+        let base = self.m.load_word(slice, JsString::DATA_OFFSET);
+        [base, self.m.load(Width::I32, Address::new(slice, JsString::DATA_OFFSET + 8))]
     }
 
     fn flat_char_code_at(&mut self, string: Temp, index: Temp) -> Temp {
@@ -161,14 +165,9 @@ impl Lowering<'_> {
         test_at(self, last)
     }
 
-    /// For two strings at different addresses. Those that it cannot decide go to `unknown`, or on.
-    pub(super) fn tell_strings_apart(
-        &mut self,
-        strings: [Temp; 2],
-        reads_characters: bool,
-        ends: Ends,
-        unknown: Label,
-    ) {
+    /// For two strings at different addresses. Those that it cannot decide go to `unknown`, or on. It spends more
+    /// code on them if strings `are_expected`.
+    pub(super) fn tell_strings_apart(&mut self, strings: [Temp; 2], are_expected: bool, ends: Ends, unknown: Label) {
         let bits = strings.map(|string| self.m.load(Width::I32, Address::new(string, JsString::BITS_OFFSET)));
         let common = self.m.binary(BinaryOp::And, bits[0], bits[1]);
         let are_interned = self.m.test(Test::AnyBits, common, JsString::INTERNED.into());
@@ -176,33 +175,59 @@ impl Lowering<'_> {
         let length = self.m.load(Width::I32, Address::new(strings[1], JsString::LENGTH_OFFSET));
         let field = Some((Width::I32, JsString::LENGTH_OFFSET as i32));
         self.m.jump_if(Condition { test: Test::NotEqual, left: strings[0], right: length, field }, ends.no);
-        if !reads_characters {
-            return;
-        }
+        let longer = self.m.cold_label();
         for string in strings {
             let is_other = self.test_kind(Test::NotEqual, string, Kind::Latin1String);
-            self.m.jump_if(is_other, unknown);
+            self.m.jump_if(is_other, if are_expected { longer } else { unknown });
         }
         let [left, right] = strings.map(|string| self.m.load(Width::Word, characters(string)));
         self.m.jump_if(Condition::new(Test::NotEqual, left, right), ends.no);
+        if !are_expected {
+            return;
+        }
         let is_one_word = self.m.test(Test::BelowOrEqual, length, 8);
         self.m.jump_if(is_one_word, ends.yes);
-
-        // From the last word down, since long strings that differ often begin alike.
-        let longer = self.m.cold_label();
         self.m.bind(longer);
+        let either = self.m.binary(BinaryOp::Or, bits[0], bits[1]);
+        let is_wide = self.m.test(Test::AnyBits, either, JsString::WIDE.into());
+        self.m.jump_if(is_wide, unknown);
+        let starts = strings.map(|string| self.start_of_latin1(string, unknown));
+        self.compare_words(starts, length, ends);
+    }
+
+    /// An address from which the characters lie as they do in a flat string. It must not outlive a safepoint.
+    fn start_of_latin1(&mut self, string: Temp, rope: Label) -> Temp {
+        let is_flat = self.test_kind(Test::Equal, string, Kind::Latin1String);
+        self.either(
+            is_flat,
+            MachineType::Word,
+            |_| string,
+            |l| {
+                let is_rope = l.test_kind(Test::Equal, string, Kind::RopeString);
+                l.m.jump_if(is_rope, rope);
+                let [base, start] = l.parts_of_slice(string);
+                let start = l.m.unary(UnaryOp::ZeroExtend, start);
+                l.m.binary(BinaryOp::Add, base, start)
+            },
+        )
+    }
+
+    /// `length` is more than a word. It goes from the end, since long strings that differ often begin alike.
+    fn compare_words(&mut self, starts: [Temp; 2], length: Temp, ends: Ends) {
         let step = self.m.loop_label([MachineType::Int32]);
-        let last = self.m.with_constant(BinaryOp::Sub, length, 1);
-        let last = self.m.with_constant(BinaryOp::Shr, last, 3);
-        self.m.jump_with(step, &[last]);
-        let index = self.m.bind_join(step);
-        let [left, right] =
-            strings.map(|string| self.m.load(Width::Word, characters(string).indexed(index, Width::Word)));
+        self.m.jump_with(step, &[length]);
+        let end = self.m.bind_join(step);
+        let before = |start| Address::new(start, JsString::DATA_OFFSET - 8).indexed(end, Width::U8);
+        let [left, right] = starts.map(|start| self.m.load(Width::Word, before(start)));
         self.m.jump_if(Condition::new(Test::NotEqual, left, right), ends.no);
-        let is_done = self.m.test(Test::Equal, index, 1);
-        self.m.jump_if(is_done, ends.yes);
-        let index = self.m.with_constant(BinaryOp::Sub, index, 1);
-        self.m.jump_with(step, &[index]);
+        let end = self.m.with_constant(BinaryOp::Sub, end, 8);
+        let first_word = self.m.label();
+        let is_done = self.m.test(Test::LessOrEqual, end, 8);
+        self.m.jump_if(is_done, first_word);
+        self.m.jump_with(step, &[end]);
+        self.m.bind(first_word);
+        let [left, right] = starts.map(|start| self.m.load(Width::Word, characters(start)));
+        self.decide(Condition::new(Test::Equal, left, right), ends);
     }
 }
 

@@ -51,3 +51,21 @@ for (const filler of ["x", "\u20ac"]) {
     }
   }
 }
+
+// A cycle is found at any depth, and an object that is only met twice is none.
+for (const depth of [1, 23, 24, 25, 26, 60]) {
+  const chain = Array.from({ length: depth + 1 }, () => []);
+  chain.reduce((outer, inner) => (outer.push(inner), inner));
+  const last = chain.at(-1);
+  const shared = {};
+  last.push(shared, shared);
+  assertEquals(`${"[".repeat(depth + 1)}{},{}${"]".repeat(depth + 1)}`, JSON.stringify(chain[0]));
+  for (const target of [0, 22, 23, 24, 25, depth].filter((target) => target <= depth)) {
+    last[0] = chain[target];
+    assertThrows(() => JSON.stringify(chain[0]), TypeError);
+  }
+}
+
+for (let digits = "1"; digits.length < 24; digits += (digits.length * 7) % 10) {
+  assertEquals([Number(digits), Number(`0.${digits}`), "end of text"], JSON.parse(`[${digits},0.${digits},"end of text"]`));
+}

@@ -38,6 +38,7 @@ assertEquals([[], ["a"], [""], [], ["a", "b"], ["", ""]], ["a".split(undefined, 
 
 const integers = [0, 7, 10, 99, 100, 1009, 9999, 10000, 10001, 909090, 12345678, 99999999, 100000000, -1, 2147483647];
 assertEquals("0,7,10,99,100,1009,9999,10000,10001,909090,12345678,99999999,100000000,-1,2147483647", integers.join());
+assertEquals(integers.join(), integers.map(String).join());
 
 assertEquals("@AZ[`AZ{ 0123456", "@AZ[`az{ 0123456".toUpperCase());
 assertEquals("@az[`az{ \xe0\xd7\xfe", "@AZ[`az{ \xc0\xd7\xde".toLowerCase());

@@ -32,6 +32,21 @@ const iterators = [() => [filled(Map).values()], () => [filled(Map).entries()], 
 assertTiersAgree((iterator) => [...{ [Symbol.iterator]: () => iterator }], [() => [filled(Map).keys()]], iterators);
 assertThrows(() => next.call(new Set().keys()), TypeError);
 
+// A loop that is left early closes its iterator, once that has a `return`.
+function first(set) {
+  for (const value of set) return value;
+}
+first(filled(Set));
+%OptimizeFunctionOnNextCall(first);
+assertEquals(0, first(filled(Set)));
+let closed = 0;
+Iterator.prototype.return = () => ({ count: closed++ });
+assertEquals([0, 1], [first(filled(Set)), closed]);
+delete Iterator.prototype.return;
+
+const lying = Object.assign(filled(Set), { has: (value) => value === 9 });
+assertEquals([[9], [9, 0, 1, 2, 3, 4, 5]], [[...new Set([1, 9]).intersection(lying)], [...new Set([9]).union(lying)]]);
+
 // A constructor copies a whole table only where no program could tell.
 const source = filled(Set);
 source.delete(0);

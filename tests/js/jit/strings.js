@@ -96,3 +96,25 @@ for (let i = 0; i < 20; i++) element("abc", i % 5);
 assertEquals(["c", undefined, undefined], [element("abc", 2), element("abc", 4), element("abc", -1)]);
 String.prototype[4] = "inherited";
 assertEquals("inherited", element("abc", 4));
+
+check(`(s) => [String(s), s.toString(), "".valueOf.call(s), typeof new String(s)]`, [...odd, () => [Symbol("a")], () => [1.5]]);
+
+// Long strings that differ in any one place, be they flat or slices.
+const same = (a, b) => a === b;
+same("a", "b");
+%OptimizeFunctionOnNextCall(same);
+for (const length of [9, 16, 17, 24, 25]) {
+  const text = long.slice(0, length);
+  assertEquals([true, true], [same(text, flat(text)), same(flat(`-${text}`).slice(1), text)]);
+  for (let at = 0; at < length; at++) {
+    const other = `${text.slice(0, at)}-${text.slice(at + 1)}`;
+    assertEquals([false, false], [same(flat(text), flat(other)), same(text, flat(`-${other}`).slice(1))]);
+  }
+}
+
+// A hash is multiplied as an int32 only while the double would be exact.
+for (const factor of [31, -33, 1048575, 16777619, 2654435761, 0.5]) {
+  const warm = [() => [long, 7]];
+  check(`(s, h) => { for (let i = 0; i < s.length; i++) h = (h * ${factor} + s.charCodeAt(i)) | 0; return h; }`, [() => [long, -1]], warm);
+  check(`(s, h) => { for (let i = 0; i < s.length; i++) h = (${factor} * (h * ${factor}) - i) >>> 0; return h; }`, [() => [long, 2 ** 32 - 1]], warm);
+}

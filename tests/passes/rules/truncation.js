@@ -22,6 +22,14 @@ check(storedInWholeNumbers, [[new Int16Array(1), 1]], [[new Int16Array(1), MAX]]
 function sumOfUnsigned(a, b) { return ((a >>> 0) + (b >>> 0)) | 0; }
 check(sumOfUnsigned, [[-1, -2]]);
 
+// leaves 0 Float(Mul)
+function smallMultiple(a, b) { return (a * 31 + b) | 0; }
+check(smallMultiple, [[MAX, 1]], [[-MAX, MAX]]);
+
+// keeps 1 Float(Mul)
+function largeMultipleIsRounded(a) { return (a * 16777619) | 0; }
+check(largeMultipleIsRounded, [[MAX]]);
+
 // keeps 1 Checked(Add)
 function sumIsAlsoReturned(a, b) { const sum = a + b; return [sum | 0, sum]; }
 check(sumIsAlsoReturned, [[1, 2]], [[MAX, MAX]]);

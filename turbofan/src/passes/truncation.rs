@@ -53,13 +53,14 @@ fn drop_overflow_checks(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
     }
 }
 
-/// Gives each sum of whole doubles an int32 twin, which its truncations use. Whichever is not needed dies.
+/// Gives each sum or small multiple of whole doubles an int32 twin, which its truncations use. Whichever is not needed dies.
 fn drop_doubles(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
     let mut twins: Vec<Option<(NodeId, u8)>> = vec![None; graph.nodes.len()];
     for &block in &cfg.order {
         for id in std::mem::take(&mut graph[block].nodes) {
             graph.resolve_inputs(id);
             let Node { op, inputs, position, .. } = graph[id].clone();
+            let constant = inputs.iter().find_map(|&input| graph.as_number(input));
             let mut low_bits = |operand: NodeId| {
                 let operand = fold::unconverted(graph, operand);
                 match graph.as_number(operand) {
@@ -80,6 +81,18 @@ fn drop_doubles(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
                     let twin = graph.add(Node::new(op, &[left.0, right.0], position));
                     graph[block].nodes.push(twin);
                     twins[id.index()] = Some((twin, left.1.max(right.1) + 1));
+                }
+                // As in `hash * 31`. Each bit of the constant counts as a sum.
+                Op::Float(FloatOp::Mul)
+                    if let (Some(left), Some(right)) = (low_bits(inputs[0]), low_bits(inputs[1]))
+                        && let Some(factor) = constant
+                        && let depth =
+                            left.1.max(right.1) + (u32::BITS - (factor.abs() as u32).leading_zeros()) as u8
+                        && depth <= MAX_DEPTH =>
+                {
+                    let twin = graph.add(Node::new(Op::Int(IntOp::Mul), &[left.0, right.0], position));
+                    graph[block].nodes.push(twin);
+                    twins[id.index()] = Some((twin, depth));
                 }
                 Op::Truncate if let Some((twin, _)) = low_bits(inputs[0]) => {
                     counters.count("doubles");

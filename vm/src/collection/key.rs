@@ -47,16 +47,6 @@ impl Key {
         Some(Key { value, hash: mix(vm, value.bits()), has_contents: false })
     }
 
-    /// The commonest keys, whose hash takes no call.
-    #[inline(always)]
-    pub fn ready(vm: &Vm, key: Value) -> Option<Key> {
-        if let Some(string) = key.as_string() {
-            return Some(Key { value: key, hash: string.known_hash()?, has_contents: true });
-        }
-        let bits = if key.is_int() { key.bits() } else { key.as_object()?.existing_identity_hash()?.into() };
-        Some(Key { value: key, hash: mix(vm, bits), has_contents: false })
-    }
-
     #[inline(always)]
     pub fn matches(self, vm: &Vm, other: Value) -> bool {
         if other == self.value || !self.has_contents {

@@ -128,17 +128,28 @@ impl<const WIDTH: usize> OrderedTable<WIDTH> {
     #[inline(always)]
     pub fn get(&self, vm: &Vm, key: Value) -> Option<Value> {
         let used = self.used.get() as usize;
-        if used <= MAX_SCANNED && key.is_object() {
-            let entry = (0..used).find(|&entry| self.word(Self::key_word(entry)) == key)?;
-            return Some(self.word(Self::value_word(entry)));
+        if let Some(hash) = key.as_string().and_then(|string| string.known_hash()) {
+            return self.get_by_hash(vm, key, hash);
         }
-        if let Some(ready) = Key::ready(vm, key) {
-            let entry = Index::of(self.index.get()?).find(ready.hash, |_| true).ok()?.entry;
-            if self.word(Self::key_word(entry)) == key {
-                return Some(self.word(Self::value_word(entry)));
+        match key.as_object() {
+            Some(_) if used <= MAX_SCANNED => {
+                let entry = (0..used).find(|&entry| self.word(Self::key_word(entry)) == key)?;
+                Some(self.word(Self::value_word(entry)))
             }
+            Some(_) => self.get_by_hash(vm, key, Key::new(vm, key, false)?.hash),
+            None if key.is_int() => self.get_by_hash(vm, key, Key::new(vm, key, false)?.hash),
+            None => self.get_any(vm, key),
         }
-        self.get_any(vm, key)
+    }
+
+    /// The first entry that may have the hash is nearly always the one, and its key is often the very same cell.
+    #[inline(always)]
+    fn get_by_hash(&self, vm: &Vm, key: Value, hash: u32) -> Option<Value> {
+        let entry = Index::of(self.index.get()?).find(hash, |_| true).ok()?.entry;
+        if self.word(Self::key_word(entry)) != key {
+            return self.get_any(vm, key);
+        }
+        Some(self.word(Self::value_word(entry)))
     }
 
     #[inline(never)]

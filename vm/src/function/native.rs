@@ -114,8 +114,12 @@ pub enum Known {
     IteratorNext(&'static Leaf),
     DataViewGet(ElementType),
     DataViewSet(ElementType),
+    /// An iterator's `Symbol.iterator`.
+    ReturnThis,
     /// A method of Map, Set or their iterators.
     Collection(Collection, Method),
+    /// The constructor, called as a function.
+    String,
     StringAt,
     StringCharAt,
     StringCharCodeAt,
@@ -125,6 +129,7 @@ pub enum Known {
     StringFromCodePoint,
     StringIterator,
     StringIteratorNext,
+    StringValueOf,
     /// With the leaf for a needle that is no constant. Likewise the next.
     StringStartsWith(&'static Leaf),
     StringEndsWith(&'static Leaf),

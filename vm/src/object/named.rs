@@ -84,7 +84,7 @@ impl Object {
 
     /// The value of a plain dictionary's own property, if it has the default attributes and lies in the table.
     #[inline(always)]
-    pub(crate) fn try_get_entry(&self, key: PropertyKey) -> Option<Value> {
+    pub fn try_get_entry(&self, key: PropertyKey) -> Option<Value> {
         let table = self.dictionary().filter(|table| table.is_of_plain_object.get())?;
         let entry = table.find(key)?;
         (table.attributes(entry) == Attributes::DEFAULT).then(|| table.value(entry))

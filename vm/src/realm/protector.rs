@@ -60,6 +60,14 @@ protectors! {
         Pristine(IteratorPrototype, Name::SymbolIterator),
     ]
     StringIteration: [Pristine(StringPrototype, Name::SymbolIterator), Pristine(StringIteratorPrototype, Name::next)]
+    /// Closing the iterator of a Map, a Set or a string, with the initial shape, does nothing.
+    CollectionIteratorClose: [
+        Absent(MapIteratorPrototype, Name::r#return),
+        Absent(SetIteratorPrototype, Name::r#return),
+        Absent(StringIteratorPrototype, Name::r#return),
+        Absent(IteratorPrototype, Name::r#return),
+        Absent(ObjectPrototype, Name::r#return),
+    ]
     /// An index past the end of a string reads as `undefined`.
     NoStringElements: [NoElements(StringPrototype), NoElements(ObjectPrototype)]
     /// ArraySpeciesCreate on a plain array makes a plain array.

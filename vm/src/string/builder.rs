@@ -193,27 +193,14 @@ impl StringBuilder {
     /// Adds the text of a value that is a number.
     #[inline(always)]
     pub fn push_number(&mut self, value: Value) {
-        match value.as_int() {
-            Some(int @ 0..100_000_000) => self.push_eight_digits(int as u32),
-            _ => self.push_any_number(value.as_number().unwrap_or(f64::NAN)),
+        match value.as_int().and_then(ShortText::of_integer) {
+            Some(digits) => self.push_block(&digits.words()[0].to_le_bytes(), digits.length()),
+            None => self.push_any_number(value.as_number().unwrap_or(f64::NAN)),
         }
     }
 
     fn push_any_number(&mut self, number: f64) {
         self.push_text(Text::Latin1(number::to_string(number, &mut number::Buffer::new()).as_bytes()));
-    }
-
-    /// Splits the number into fours, twos and single digits, each time in all lanes of a word at once.
-    #[inline(always)]
-    fn push_eight_digits(&mut self, number: u32) {
-        let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
-        let hundreds = (fours * 10_486) >> 20 & 0x7f_0000_007f;
-        let twos = hundreds | (fours - hundreds * 100) << 16;
-        let tens = (twos * 103) >> 10 & 0x000f_000f_000f_000f;
-        let digits = tens | (twos - tens * 10) << 8;
-        let zeros = (digits | 1 << 56).trailing_zeros() / 8;
-        let text = (digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros);
-        self.push_block(&text.to_le_bytes(), 8 - zeros as usize);
     }
 
     /// As much of the text as a string can hold.

@@ -6,15 +6,18 @@ use crate::heap::{Field, Gc, HeapCell, Space, Trace, Tracer, ValueArray};
 use crate::{Value, Vm, number};
 use hashbrown::HashTable;
 use rustc_hash::FxHashMap;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::hash::{BuildHasher, RandomState};
 use upshift_gc::Survivors;
 
+const RECENT_SIZE: usize = 1024;
 const NUMBER_CACHE_SIZE: usize = 1024;
 
 pub(crate) struct Strings {
     /// Each string's hash is kept beside it, so that probing and growing touch no cell.
     table: RefCell<HashTable<(u32, Gc<JsString>)>>,
+    /// Weak, and by hash: the results of interning strings that stay apart, and so may be asked about again.
+    recent: Box<[Cell<Option<Gc<JsString>>>; RECENT_SIZE]>,
     /// Unknown to programs, so that none can choose keys that collide.
     seed: u64,
     /// The string of each Latin-1 character, and then the empty one.
@@ -53,6 +56,7 @@ impl Strings {
         let table = RefCell::new(HashTable::with_capacity(1024));
         Strings {
             table,
+            recent: Box::new([const { Cell::new(None) }; _]),
             seed,
             characters: Field::default(),
             numbers: Field::default(),
@@ -114,10 +118,9 @@ impl Strings {
 
     #[inline]
     fn find(&self, hash: u32, text: Text<'_>) -> Option<Gc<JsString>> {
-        let same = |&(other, string): &(u32, Gc<JsString>)| {
-            other == hash && string.flat_text().is_some_and(|other| same_text(text, other))
-        };
-        self.table.borrow().find(spread(hash), same).map(|entry| entry.1)
+        let table = self.table.borrow();
+        let mut candidates = table.iter_hash(spread(hash));
+        candidates.find(|entry| entry.0 == hash && same_text(text, entry.1.text_in_base())).map(|entry| entry.1)
     }
 
     fn insert(&self, hash: u32, string: Gc<JsString>) -> Gc<JsString> {
@@ -129,6 +132,7 @@ impl Strings {
 
     pub fn sweep(&self, survivors: &Survivors) {
         self.spare.age();
+        self.recent.iter().for_each(|recent| recent.set(None));
         self.table.borrow_mut().retain(|entry| survivors.find(entry.1.cell()).is_some());
     }
 }
@@ -141,6 +145,17 @@ impl JsString {
     }
 
     fn find_or_intern(&self, vm: &Vm) -> Gc<JsString> {
+        let Some(short) = self.as_short() else { return self.look_up(vm) };
+        let recent = &vm.strings.recent[self.hash(vm) as usize % RECENT_SIZE];
+        recent.get().filter(|interned| interned.as_short() == Some(short)).unwrap_or_else(|| {
+            let interned = self.look_up(vm);
+            recent.set(Some(interned));
+            interned
+        })
+    }
+
+    #[inline(never)]
+    fn look_up(&self, vm: &Vm) -> Gc<JsString> {
         let base = self.as_pair().map(|pair| pair.first.get());
         if let Some(base) = base.filter(|base| base.is_interned() && base.length == self.length) {
             return base;
@@ -212,9 +227,18 @@ impl Vm {
         JsString::utf16_with(self, 1, |target| target[0] = unit)
     }
 
+    #[inline]
     pub fn number_to_string(&self, number: f64) -> Gc<JsString> {
-        let cache = self.strings.numbers.get().expect("the engine is set up");
         let key = Value::number(number);
+        // A larger integer is seldom asked for again, and is written as quickly as it is looked up.
+        match key.as_int().filter(|&int| int >= NUMBER_CACHE_SIZE as i32).and_then(ShortText::of_integer) {
+            Some(digits) => digits.allocate(self),
+            None => self.cached_number_string(number, key),
+        }
+    }
+
+    fn cached_number_string(&self, number: f64, key: Value) -> Gc<JsString> {
+        let cache = self.strings.numbers.get().expect("the engine is set up");
         let slot = 2 * ((key.bits() ^ key.bits() >> 32) as usize % NUMBER_CACHE_SIZE);
         if let Some(string) = cache.get(slot + 1).as_string().filter(|_| cache.get(slot) == key) {
             return string;

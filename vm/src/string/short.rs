@@ -58,6 +58,22 @@ impl ShortText {
         }
     }
 
+    /// The digits, if there is no sign and they fit a word. The number is split into fours, twos and single digits,
+    /// each time in all lanes of the word at once.
+    #[inline(always)]
+    pub(super) fn of_integer(integer: i32) -> Option<ShortText> {
+        let number = u32::try_from(integer).ok().filter(|&number| number < 100_000_000)?;
+        let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
+        let hundreds = (fours * 10_486) >> 20 & 0x7f_0000_007f;
+        let twos = hundreds | (fours - hundreds * 100) << 16;
+        let tens = (twos * 103) >> 10 & 0x000f_000f_000f_000f;
+        let digits = tens | (twos - tens * 10) << 8;
+        // What comes next often waits only for the length, so that is not taken from the digits.
+        let length = (number | 1).ilog10() + 1;
+        let text = (digits | u64::from_le_bytes([b'0'; 8])) >> (8 * (8 - length));
+        Some(ShortText { bits: text.into(), length: length as usize })
+    }
+
     #[inline(always)]
     pub fn length(self) -> usize {
         self.length

@@ -200,13 +200,13 @@ impl Builder<'_> {
     }
 
     /// ToString of a string, or of a number if one has been seen.
-    fn string_operand(&mut self, value: NodeId, seen: Operands) -> NodeId {
+    pub fn string_operand(&mut self, value: NodeId, seen: Operands) -> NodeId {
         let is_number = self.is(value, Type::NUMBER);
         let has_numbers = seen.intersects(Operands::NUMBER);
         let is_number = if has_numbers { is_number } else { self.graph.boolean(false) };
         let string = |b: &mut Self| {
             b.require_type(value, Type::STRING);
-            value
+            b.emit_typed(Op::Refine, &[value], Type::STRING)
         };
         self.choose(is_number, |b| b.helper(Helper::NumberToString, &[value]), string)
     }

@@ -134,6 +134,13 @@ impl Builder<'_> {
             {
                 self.undefined()
             }
+            CloseIterator if let Some(shape) = self.shape_that_needs_no_closing(arguments[0]) => {
+                let plain = |b: &mut Self| {
+                    b.require_shape(arguments[0], shape);
+                    b.undefined()
+                };
+                self.speculate(false, plain, |b| b.helper(Helper::Runtime, &inputs))
+            }
             SpreadArray => self.spread_array(arguments[0], &arguments[1..]),
             RuntimeFunction::CreateRegExp if let Some(regexp) = self.create_regexp(arguments[0]) => regexp,
             ToObject => {

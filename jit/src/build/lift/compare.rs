@@ -41,12 +41,12 @@ impl Builder<'_> {
             && (seen - Operands::BIGINT).intersects(Operands::NUMBER)
         {
             self.speculate(true, |b| b.compare_numerics(compare, ordered), generic)
+        } else if seen == Operands::STRING {
+            self.speculate(false, |b| b.compare_strings(compare, ordered), generic)
         } else if how == Comparison::StrictEqual && (is_boolean || !numeric.contains(seen)) {
             generic(self)
         } else if numeric.contains(seen) {
             self.speculate_on_numbers(seen, on_numbers, generic)
-        } else if seen == Operands::STRING {
-            self.speculate(false, |b| b.compare_strings(compare, ordered), generic)
         } else if how == Comparison::Equal && (Operands::OBJECT | Operands::NULLISH).contains(seen) {
             self.speculate(false, |b| b.compare_references(ordered, Type::of_operands(seen)), generic)
         } else {

@@ -8,7 +8,7 @@ use upshift_vm::{ElementsKind, Known, Leaf, Protector};
 
 use crate::build::Builder;
 use crate::build::inline::Invocation;
-use crate::ir::{Compare, FloatOp, FloatUnary, IntOp, NodeId, Op, Reason, Type};
+use crate::ir::{FloatOp, FloatUnary, IntOp, NodeId, Op, Reason, Type};
 
 impl Builder<'_> {
     pub fn call_builtin(&mut self, known: Known, callee: NodeId, call: Invocation<'_>) -> NodeId {
@@ -73,8 +73,17 @@ impl Builder<'_> {
                 }
                 self.string_part(known, this, arguments)
             }
+            (Known::String, &[value]) if self.ty(call.new_target) == Type::UNDEFINED => {
+                let convert = |b: &mut Self| b.string_operand(value, Operands::STRING | Operands::NUMBER);
+                self.attempt(convert, |b| b.plain_call(callee, call))
+            }
+            (Known::StringValueOf, _) => {
+                self.require_type(this, Type::STRING);
+                self.emit_typed(Op::Refine, &[this], Type::STRING)
+            }
             (Known::StringConcat, arguments) => return self.concatenate_all(this, arguments),
             (Known::StringFromCodePoint, &[code]) => self.string_of_code_point(code),
+            (Known::ReturnThis, _) => this,
             (Known::StringIterator, _) => self.create_string_iterator(this),
             (Known::StringIteratorNext, _) => self.step_through_string(this),
             (Known::Collection(collection, method), _) => return self.collection_method(collection, method, call),

@@ -1,14 +1,14 @@
-//! The result of a builtin iterator's `next`.
+//! The steps of builtin iterators.
 //!
 //! A step has two paths: one has a value, and on the other the iterator has ended. If they joined, the value would pass
 //! through a phi, which hides what it is and makes a fresh pair escape. But the bytecode that follows nearly always
 //! parts them again, by testing `done`. Then each path jumps straight to where that test would send it.
 
 use upshift_ignition::bytecode::{BytecodeOffset, Instr, Opcode, Reg, decode_at};
-use upshift_vm::{CommonShape, Name};
+use upshift_vm::{CommonShape, Kind, Name, Protector, ShapeId};
 
 use crate::build::{Builder, Flow};
-use crate::ir::NodeId;
+use crate::ir::{NodeId, Op};
 
 /// Bytecode that keeps the result in `register`, and then goes to `ended`, or reads the value and goes to `stepped`.
 struct Unpacking {
@@ -39,6 +39,19 @@ impl Builder<'_> {
         }
         self.set(unpacking.register, before);
         undefined
+    }
+
+    /// For an iterator that was made in line, the shape with which it has no `return`.
+    pub fn shape_that_needs_no_closing(&mut self, iterator: NodeId) -> Option<ShapeId> {
+        let Op::Allocate(Kind::MapIterator | Kind::SetIterator | Kind::StringIterator) = self.graph[iterator].op else {
+            return None;
+        };
+        let shape = ShapeId(self.graph.as_int(self.graph[iterator].inputs[0])? as u32);
+        let realm = self.body().owner.realm;
+        let is_of_this_realm = [CommonShape::MapIterator, CommonShape::SetIterator, CommonShape::StringIterator]
+            .into_iter()
+            .any(|which| realm.common_shape(self.vm, which).id == shape);
+        (is_of_this_realm && self.assume_protector(Protector::CollectionIteratorClose)).then_some(shape)
     }
 
     fn iterator_result(&mut self, fields: &[NodeId]) -> NodeId {

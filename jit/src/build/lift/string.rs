@@ -277,7 +277,10 @@ impl Builder<'_> {
     }
 
     pub fn compare_strings(&mut self, compare: Compare, operands: [NodeId; 2]) -> NodeId {
-        operands.iter().for_each(|&operand| self.require_type(operand, Type::STRING));
+        let operands = operands.map(|operand| {
+            self.require_type(operand, Type::STRING);
+            self.emit_typed(Op::Refine, &[operand], Type::STRING)
+        });
         if compare == Compare::Equal {
             return self.strictly_equals(operands, Type::STRING);
         }
