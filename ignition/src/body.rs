@@ -10,6 +10,7 @@ use upshift_vm::{
     Shape, Space, Tier, Trace, Tracer, Value, ValueArray, Vm,
 };
 
+use crate::BranchCounts;
 use crate::bytecode::{
     BytecodeOffset, ConstantId, FunctionIndex, GlobalAccess, LiteralId, PropertyAccess, SiteName, Unit,
 };
@@ -29,6 +30,8 @@ pub struct Body {
     /// Its entry sequence makes an `arguments` object or a rest array.
     pub(crate) gathers_arguments: bool,
     pub(crate) retention: Retention,
+    branch_counts: OnceCell<BranchCounts>,
+
     pub(crate) constants: Gc<ValueArray>,
     functions: Box<[Cell<Option<Gc<FunctionData>>>]>,
     literals: Box<[OnceCell<Literal>]>,
@@ -94,6 +97,8 @@ impl Body {
             exits: RefCell::default(),
             gathers_arguments: unit.arguments.is_some() || unit.rest.is_some(),
             retention: Retention::default(),
+            branch_counts: OnceCell::new(),
+
             constants,
             functions: vec![Cell::new(None); unit.functions.len()].into(),
             literals: unit.literals.iter().map(|_| OnceCell::new()).collect(),
@@ -134,6 +139,10 @@ impl Body {
 
     pub fn constant(&self, id: ConstantId) -> Value {
         self.constants.get(id.index())
+    }
+
+    pub fn branch_counts(&self) -> &BranchCounts {
+        self.branch_counts.get_or_init(|| BranchCounts::new(&self.unit.code))
     }
 
     /// What the closures of an inner function share. It is made on first use.

@@ -10,6 +10,7 @@
 //! | [`operations`], [`runtime`] | what bytecodes do out of line, for both tiers |
 
 mod body;
+mod branches;
 pub mod bytecode;
 pub mod compile;
 pub mod generator;
@@ -20,6 +21,7 @@ pub mod optimizer;
 pub mod runtime;
 
 pub use body::{Body, body_of};
+pub use branches::{BranchCount, BranchCounts};
 pub use compile::ensure_compiled;
 pub use interpreter::{Ignition, Mode, ResumedFrame, is_reflectable, resume, resume_osr};
 pub use operations::*;

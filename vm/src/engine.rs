@@ -106,6 +106,8 @@ pub struct Vm {
     pub(crate) shapes: Shapes,
     pub(crate) strings: Strings,
     pub megamorphic: MegamorphicCache,
+    pub captured: crate::CapturedVariables,
+
     pub keys: crate::ic::KeyCache,
     pub(crate) long_shifts: crate::sample::Sample,
     pub(crate) codes: Codes,
@@ -183,6 +185,8 @@ impl Vm {
             shapes: Shapes::new(),
             strings: Strings::new(flags.predictable),
             megamorphic: MegamorphicCache::default(),
+            captured: Default::default(),
+
             keys: Default::default(),
             long_shifts: Default::default(),
             codes: Codes::default(),

@@ -11,7 +11,7 @@
 //! | `promise` | promises, `await` and the queue of microtasks |
 //! | `realm` | builtin objects, made on first use from static tables; protectors |
 //! | `regexp` | what the optimizer knows of regular expressions |
-//! | `ic`, `watch` | inline caches and feedback; assumptions that are watched instead of checked |
+//! | `ic`, `watch`, `captured` | inline caches and feedback; assumptions that are watched instead of checked |
 //! | `engine`, `flags`, `events` | the instance and its seams; its configuration; what it reports |
 //!
 //! Everything takes `&Vm`. A function that can throw returns a [`JsResult`]; the exception itself is pending in the
@@ -19,6 +19,7 @@
 //! that it does not.
 
 mod bigint;
+mod captured;
 mod code;
 pub mod collection;
 mod date;
@@ -49,6 +50,7 @@ mod value;
 mod watch;
 
 pub use bigint::BigInt;
+pub use captured::CapturedVariables;
 pub use code::{Code, Deopt, Idle, InlinedPosition};
 pub use date::Date;
 pub use engine::{Host, Interpreter, ModuleSource, Vm};

@@ -24,8 +24,8 @@ impl Opcode {
             self,
             Wide | ExtraWide | Ldar | Star | Mov
                 | LdaUndefined | LdaNull | LdaTrue | LdaFalse | LdaHole | LdaInt | LdaConstant
-                | LdaContextSlot | LdaImmutableContextSlot | StaContextSlot | CreateContext | CloneContext
-                | GetPrototype | LogicalNot | ConvertThis | TypeOf
+                | LdaContextSlot | LdaImmutableContextSlot | StaContextSlot | AssignContextSlot
+                | CreateContext | CloneContext |  GetPrototype | LogicalNot | ConvertThis | TypeOf
                 | TestStrictEqual | TestUndefined | TestNull | TestNullish | TestTypeOf
                 | Jump | JumpLoop | JumpIfTrue | JumpIfFalse | JumpIfUndefined | JumpIfNotUndefined | JumpIfNullish
                 | JumpIfNotNullish | JumpIfHole | JumpIfNotHole | JumpIfObject | JumpIfPlainArray | Switch

@@ -34,7 +34,11 @@ bytecodes! {
     LdaContextSlot { context: Reg, depth: Count, slot: Count } write;
     /// Reads a variable that never changes once it holds something other than `undefined` or the hole.
     LdaImmutableContextSlot { context: Reg, depth: Count, slot: Count } write;
+        /// Gives such a variable its value.
     StaContextSlot { context: Reg, depth: Count, slot: Count } read;
+    /// Writes a variable that may change again, and tells the code that has taken it for a constant.
+    AssignContextSlot { context: Reg, depth: Count, slot: Count, feedback: Feedback } read;
+
     /// Its slots start as `undefined`.
     CreateContext { parent: Reg, slots: Count } write;
     CloneContext { context: Reg, slots: Count } write;

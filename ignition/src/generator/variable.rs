@@ -5,7 +5,7 @@ use upshift_frontend::{Location, Name, Target, VarId, VariableKind};
 
 use super::Generator;
 use super::builder::Argument::{Accumulator, Boolean, Register, String};
-use super::builder::Held;
+use super::builder::{Held, NO_FEEDBACK};
 use super::tables::Word;
 use crate::bytecode::Instr::*;
 use crate::bytecode::{GlobalAccess, Reg, RuntimeFunction};
@@ -79,7 +79,12 @@ impl<'a> Generator<'a> {
         });
         match storage {
             Storage::Register(dst) => self.emit_assignment(dst),
-            Storage::Slot { context, depth, slot } => self.emit(StaContextSlot { context, depth, slot }),
+            Storage::Slot { context, depth, slot } if self.scopes.variable(id).assigned_once => {
+                self.emit(StaContextSlot { context, depth, slot })
+            }
+            Storage::Slot { context, depth, slot } => {
+                self.emit(AssignContextSlot { context, depth, slot, feedback: NO_FEEDBACK })
+            }
         }
     }
 

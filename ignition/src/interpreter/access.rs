@@ -1,6 +1,6 @@
 //! Variables, properties and elements.
 
-use upshift_vm::ic::{GlobalSite, PropertySite};
+use upshift_vm::ic::{Assignments, GlobalSite, PropertySite};
 use upshift_vm::{ElementsKind, Field, Gc, JsArray, Value, ValueArray};
 
 use super::dispatch::{Machine, Step};
@@ -92,6 +92,19 @@ impl<'a, const FAST: bool> Machine<'a, FAST> {
             field.set(&*context, self.accumulator);
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    pub fn assign_slot(&self, context: Reg, depth: u32, slot: u32, feedback: *mut u8) -> Step {
+        // SAFETY: the byte is an operand of the running bytecode.
+        if unsafe { feedback.read() } == 0 {
+            self.slow_path()?;
+            if self.vm.captured.announce_store(self.vm, self.context(context, depth), FIRST_SLOT + slot as usize) {
+                let describe = |bits| if bits == 0 { "initializes" } else { "reassigns" }.into();
+                self.note_bits(feedback, Assignments::REASSIGNS.bits(), describe)?;
+            }
+        }
+        self.store_slot(context, depth, slot)
     }
 
     #[inline(always)]

@@ -76,6 +76,7 @@ handlers! {
     LdaContextSlot { context, depth, slot } => m.load_slot(context, depth, slot);
     LdaImmutableContextSlot { context, depth, slot } => m.load_slot(context, depth, slot);
     StaContextSlot { context, depth, slot } => m.store_slot(context, depth, slot)?;
+        AssignContextSlot { context, depth, slot, feedback } => m.assign_slot(context, depth, slot, feedback)?;
     CreateContext { parent, slots } => m.create_context(parent, slots)?;
     CloneContext { context } => m.clone_context(context)?;
     ThrowIfHole { name } => m.throw_if_hole(name)?;

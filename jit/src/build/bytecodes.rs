@@ -84,7 +84,7 @@ impl Builder<'_> {
                 self.convert(acc, Helper::ToPropertyKey, Helper::ToPropertyKey.output().ty, feedback)
             }
             ConvertThis { feedback } => self.convert_this(acc, feedback),
-            TypeOf {} => self.helper(Helper::TypeOf, &[acc]),
+            TypeOf {} => self.type_of(acc),
 
             TestEqual { lhs, feedback } => compare(self, Comparison::Equal, lhs, feedback),
             TestStrictEqual { lhs, feedback } => compare(self, Comparison::StrictEqual, lhs, feedback),
@@ -141,6 +141,7 @@ impl Builder<'_> {
             | Mov { .. }
             | StaGlobal { .. }
             | StaContextSlot { .. }
+            | AssignContextSlot { .. }
             | ThrowIfHole { .. }
             | SetNamed { .. }
             | SetKeyed { .. }
@@ -177,6 +178,9 @@ impl Builder<'_> {
             Mov { src, dst } => self.set(dst, self.get(src)),
             StaGlobal { site } => self.store_global(site, acc),
             StaContextSlot { context, depth, slot } => self.store_slot(context, depth, slot, acc),
+            AssignContextSlot { context, depth, slot, feedback } => {
+                self.assign_slot(context, depth, slot, acc, feedback)
+            }
             ThrowIfHole { name } => self.throw_if_hole(acc, name),
             SetNamed { object, site } => self.set_named(self.get(object), acc, site),
             SetKeyed { object, key, site } => self.set_keyed(self.get(object), self.get(key), acc, site),

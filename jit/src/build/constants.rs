@@ -15,6 +15,8 @@ pub struct Constants {
     indices: FxHashMap<NodeId, usize>,
     /// By the address that a cell had when it was added.
     nodes: FxHashMap<u64, NodeId>,
+    /// Those that were young then, with their indices.
+    young: Vec<(NodeId, usize)>,
     field_classes: FxHashMap<u64, Class>,
     /// The shapes that are among the values, and whether each counts as stable.
     pub shapes: FxHashMap<ShapeId, bool>,
@@ -27,6 +29,7 @@ impl Constants {
             values: List::with_capacity(vm, 16),
             indices: FxHashMap::default(),
             nodes: FxHashMap::default(),
+            young: Vec::new(),
             field_classes: FxHashMap::default(),
             shapes: FxHashMap::default(),
             undefined: graph.constant(Value::UNDEFINED),
@@ -43,7 +46,13 @@ impl Builder<'_> {
         if let Some(&node) = self.constants.nodes.get(&value.bits()).filter(|&&node| self.known(node) == Some(value)) {
             return node;
         }
+        // One cell is one node, even if it has moved since.
+        if let Some(&(node, _)) = self.constants.young.iter().find(|(_, index)| self.constants.values[*index] == value)
+        {
+            return node;
+        }
         let index = self.constants.values.len();
+
         let node = if value.is_young() {
             self.graph
                 .add(Node { ty: Type::of(value), ..Node::new(Op::MovingConstant(index as u32), &[], PositionId(0)) })
@@ -52,6 +61,7 @@ impl Builder<'_> {
         };
         let unboxed = value.as_bigint().and_then(|bigint| Some((BigIntForm::of(&bigint)?, bigint.low_bits())));
         self.graph.bigint_constants.extend(unboxed.map(|unboxed| (node, unboxed)));
+        self.constants.young.extend(value.is_young().then_some((node, index)));
         self.constants.nodes.insert(value.bits(), node);
         self.constants.indices.insert(node, index);
         self.constants.values.push(self.vm, value);

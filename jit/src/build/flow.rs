@@ -4,10 +4,11 @@
 //! caller, who builds it later, and a join takes paths back. So the graph is built in one pass, and is in SSA form at
 //! once: a join makes a phi for each live register in which its paths differ.
 
-use upshift_ignition::bytecode::{BytecodeOffset, JumpTableId};
+use upshift_ignition::bytecode::{BytecodeOffset, JumpTableId, Reg};
 
 use super::Builder;
 use super::known::Known;
+
 use crate::ir::{Access, BlockId, Classes, Graph, Inputs, IntOp, Node, NodeId, Op, Type};
 
 /// The open end of a block, and what holds there.
@@ -20,9 +21,10 @@ pub struct Flow {
 }
 
 /// One path through a bytecode or an inlined function, with its result.
+#[derive(Clone)]
 pub struct Arm {
-    flow: Flow,
-    value: NodeId,
+    pub flow: Flow,
+    pub value: NodeId,
 }
 
 /// A jump to a bytecode.
@@ -142,13 +144,41 @@ impl Builder<'_> {
             self.flow = Some(flow.clone());
             return *value;
         }
+        let choices = self.choices_among(&arms);
         let (flows, values): (_, Inputs) = arms.into_iter().map(|arm| (arm.flow, arm.value)).unzip();
+
         let joined = self.merge(flows, std::slice::from_ref(&values));
         let Some(&value) = joined.first() else { return self.undefined() };
-        if !values.contains(&value) && values.iter().all(|&value| self.graph[value].op.is_constant()) {
-            self.choices.insert(value, values);
+        if let Some(choices) = choices.filter(|_| !values.contains(&value)) {
+            self.choices.insert(value, choices);
         }
         value
+    }
+
+    /// The arms, if all their results are constant functions.
+    fn choices_among(&self, arms: &[Arm]) -> Option<Vec<Arm>> {
+        arms.iter()
+            .all(|arm| self.known_cell(arm.value).is_some_and(|it| it.as_function().is_some()))
+            .then(|| arms.to_vec())
+    }
+
+    /// Takes back the join of `arms` that has made `phi`, if nothing has happened since. The path ends.
+    pub(super) fn unjoin(&mut self, phi: NodeId, arms: &[Arm]) -> bool {
+        let Some(flow) = &self.flow else { return false };
+        let frame = self.frame();
+        let is_live = |register: Reg| self.get(register) == phi;
+        let is_needed = frame.analysis.liveness.live_out(frame.offset).registers.iter().any(is_live)
+            || frame.caller.is_some_and(|caller| caller.state > phi);
+        if is_needed || self.graph[flow.block].params != [phi] || !self.graph[flow.block].nodes.is_empty() {
+            return false;
+        }
+        self.flow = None;
+        for arm in arms {
+            self.graph[arm.flow.block].nodes.pop();
+            self.graph[arm.flow.block].successors.clear();
+        }
+        self.order.retain(|&block| arms.iter().all(|arm| arm.flow.block != block));
+        true
     }
 
     /// Goes on where the flows meet. Each column has a value for each flow, and the result one for each column.
@@ -190,12 +220,6 @@ impl Builder<'_> {
 
     pub(super) fn jump(&mut self, target: BytecodeOffset) {
         self.jump_in(self.frames.len() - 1, target, self.accumulator());
-    }
-
-    pub(super) fn jump_if(&mut self, condition: NodeId, expected: bool, target: BytecodeOffset) {
-        let onward = self.branch(condition, expected);
-        self.jump(target);
-        self.flow = onward;
     }
 
     /// Jumps through a table by an int32, or falls through.

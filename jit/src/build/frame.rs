@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use upshift_ignition::bytecode::analysis::Analysis;
 use upshift_ignition::bytecode::{BytecodeOffset, Opcode, Reg, RegList};
 use upshift_ignition::{Body, Mode, body_of};
+use upshift_vm::ic::CallSite;
 use upshift_vm::{FunctionData, Gc, InlinedPosition};
 
 use super::Builder;
@@ -31,6 +32,8 @@ pub struct Frame<'a> {
     /// Of the following bytecode.
     pub next: BytecodeOffset,
     pub opcode: Opcode,
+    /// That of the bytecode, if it is a call.
+    pub call_site: Option<&'a CallSite>,
     /// Made when the bytecode emits its first node.
     pub position: Option<PositionId>,
     /// The jumps to bytecodes that lie ahead.
@@ -62,6 +65,7 @@ impl<'a> Builder<'a> {
             offset: BytecodeOffset(0),
             next: BytecodeOffset(0),
             opcode: Opcode::Jump,
+            call_site: None,
             position: None,
             pending: BTreeMap::new(),
             loops: Vec::new(),

@@ -3,11 +3,15 @@
 //! The callee gets a frame of its own in the builder, whose states name the caller's state after the call. So an exit
 //! inside it rebuilds both frames, and the interpreter returns from the one into the other.
 
+use std::cell::Cell;
+
 use upshift_ignition::bytecode::{BytecodeOffset, Instr, decode_at};
 use upshift_ignition::{Body, Mode, body_of};
+use upshift_vm::ic::CallTarget;
 use upshift_vm::{FunctionData, FunctionKind, Gc, Origin, Tier, TierState};
 
 use super::Builder;
+use super::benefit::Benefit;
 use super::frame::Caller;
 use super::guards::Callee;
 use super::lift::MAX_INLINE_WORDS;
@@ -34,11 +38,24 @@ pub struct Inlining {
     pub calls: u32,
     /// Of bytecode. Small functions are free.
     pub bytes: u32,
+    pub bar: Benefit,
+    /// The calls that would have fitted, but were below the bar.
+    pub passed_over: Cell<u32>,
+    /// Those at megamorphic sites.
+    pub likely_targets: u32,
 }
 
 impl Builder<'_> {
     pub(super) fn should_inline(&self, callee: Callee, call: &Invocation<'_>) -> bool {
-        let data = callee.data();
+        self.may_inline(callee.data(), call) || self.is_superclass(callee) && self.is_inlinable(callee.data(), call)
+    }
+
+    /// For any closure of the literal.
+    pub(super) fn may_inline(&self, data: Gc<FunctionData>, call: &Invocation<'_>) -> bool {
+        self.recursions(data) <= 1 && self.depth() <= self.vm.flags.max_inlining_depth && self.is_inlinable(data, call)
+    }
+
+    fn is_inlinable(&self, data: Gc<FunctionData>, call: &Invocation<'_>) -> bool {
         let Some(body) = body_of(data).filter(|_| self.stance.inlines) else { return false };
         let is_affordable = match self.stance.tier {
             Tier::Maglev => self.is_tiny(&body),
@@ -49,8 +66,6 @@ impl Builder<'_> {
             && data.realm == self.body().owner.realm
             && data.profile.state.get() != TierState::Never
             && call.arguments.len() <= MAX_INLINE_WORDS
-            && (self.recursions(data) <= 1 && self.depth() <= self.vm.flags.max_inlining_depth
-                || self.is_superclass(callee))
             && self.graph.nodes.len() < MAX_NODES
     }
 
@@ -91,8 +106,26 @@ impl Builder<'_> {
         size <= flags.max_inlined_bytecode_size_small
             || uncovers_callback && self.inlining.bytes <= flags.max_inlined_bytecode_size_cumulative.saturating_mul(2)
             || size <= flags.max_inlined_bytecode_size
-                && self.inlining.bytes + size <= flags.max_inlined_bytecode_size_cumulative
                 && call.frequency * 100.0 >= flags.min_inlining_frequency as f32
+                && self.deserves_budget(callee, call)
+    }
+
+    fn deserves_budget(&self, callee: &Body, call: &Invocation<'_>) -> bool {
+        /// A helper that is given a known function no longer calls it through a megamorphic site.
+        const CALLBACK_BONUS: f32 = 4.0;
+        let size = callee.unit.code.bytes.len() as u32;
+        let budget = self.vm.flags.max_inlined_bytecode_size_cumulative;
+        if !self.stance.weighs_calls {
+            return self.inlining.bytes + size <= budget;
+        }
+        let uncovers_callback = call.arguments.iter().any(|&argument| self.identify(argument).is_some())
+            && callee.call_sites.iter().any(|site| site.target() == CallTarget::Many);
+        let frequency = call.frequency * if uncovers_callback { CALLBACK_BONUS } else { 1.0 };
+        // The bar knows nothing of accessors, or of callees that only the graph reveals.
+        let fits = self.inlining.bytes + size <= budget.saturating_add(budget / 2);
+        let clears_bar = Benefit::of(frequency, size) > self.inlining.bar;
+        self.inlining.passed_over.update(|count| count + u32::from(fits && !clears_bar));
+        fits && clears_bar
     }
 
     pub(super) fn inline(&mut self, callee: Callee, call: Invocation<'_>) -> NodeId {
@@ -101,6 +134,8 @@ impl Builder<'_> {
         }
         let data = callee.data();
         let caller = self.waiting_caller();
+        let was_cold = self.is_cold();
+
         let size = data.profile.bytecode_length.get();
         self.inlining.bytes += if size > self.vm.flags.max_inlined_bytecode_size_small { size } else { 0 };
         self.inlining.calls += 1;
@@ -119,6 +154,8 @@ impl Builder<'_> {
 
         let result = self.join(returns);
         if let Some(flow) = &mut self.flow {
+            // It may have returned from a loop, which is rare only for the loop.
+            self.graph[flow.block].cold &= was_cold;
             // A checkpoint inside the callee would keep its values alive.
             flow.checkpoint.take_if(|state| *state > caller.state);
         }

@@ -103,6 +103,11 @@ impl Known {
         self.shapes.push(known);
     }
 
+    /// This path has come through the place at which `earlier` held.
+    pub fn learn_stable_shapes(&mut self, earlier: &Known) {
+        earlier.shapes.all().iter().filter(|known| known.stable).for_each(|&known| self.learn_shape(known));
+    }
+
     pub fn derived(&self, how: Derivation, input: NodeId) -> Option<NodeId> {
         self.values.all().iter().rfind(|known| known.input == input && known.how == how).map(|known| known.result)
     }

@@ -42,6 +42,7 @@ pub struct OpenLoop {
     /// The registers that have a phi.
     carried: Vec<Reg>,
     carries_accumulator: bool,
+    is_peeled: bool,
 }
 
 impl Builder<'_> {
@@ -69,6 +70,7 @@ impl Builder<'_> {
                 frame.next = next;
                 frame.opcode = instr.opcode();
                 frame.position = None;
+                frame.call_site = None;
                 self.bytecode(instr, next);
             }
             offset = next;
@@ -78,17 +80,21 @@ impl Builder<'_> {
     fn build_loop(&mut self, this: &Loop) {
         let inside = BytecodeOffset(this.header.0 + 1)..this.end;
         let mut inlined_bytes = self.inlining.bytes;
-        if self.frame().pending.range(inside).next().is_some() || self.is_worth_peeling(this) {
+        let first_block = self.graph.blocks.len();
+
+        let is_peeled = self.frame().pending.range(inside).next().is_some() || self.is_worth_peeling(this);
+        if is_peeled {
             self.peeled_loops += 1;
             self.walk_body(this, LoopCopy::Peeled);
             // Both copies must inline the same calls.
             std::mem::swap(&mut inlined_bytes, &mut self.inlining.bytes);
         }
         self.arrive(this.header);
-        if let Some(open) = self.open_loop(this) {
+        if let Some(open) = self.open_loop(this, is_peeled) {
             self.walk_body(this, LoopCopy::Proper(open));
         }
         self.inlining.bytes = self.inlining.bytes.max(inlined_bytes);
+        self.warm_exits(this.end, first_block);
     }
 
     fn is_worth_peeling(&self, this: &Loop) -> bool {
@@ -102,20 +108,26 @@ impl Builder<'_> {
             && self.stance.peels_loops
     }
 
+    /// Whether this is a later round of a loop whose first has been peeled.
+    pub(super) fn is_past_first_round(&self) -> bool {
+        matches!(self.frame().loops.last(), Some(LoopCopy::Proper(open)) if open.is_peeled)
+    }
+
     fn walk_body(&mut self, this: &Loop, copy: LoopCopy) {
         self.frame_mut().loops.push(copy);
         self.walk(this.header, this.end, true);
         self.frame_mut().loops.pop();
     }
 
-    fn open_loop(&mut self, this: &Loop) -> Option<OpenLoop> {
+    fn open_loop(&mut self, this: &Loop, is_peeled: bool) -> Option<OpenLoop> {
         let mut known = self.flow.as_ref()?.known;
         known.forget(Classes::MUTABLE);
         self.graph.has_loops = true;
         self.forget_arguments_used_in(this);
         let live = self.frame().analysis.liveness.live_in(this.header);
         let carried = live.registers.iter().filter(|&register| this.assigned.contains(register)).collect();
-        let open = OpenLoop { carried, carries_accumulator: live.accumulator, header: self.graph.new_block(false) };
+        let open =
+            OpenLoop { carried, is_peeled, carries_accumulator: live.accumulator, header: self.graph.new_block(false) };
         self.end(Op::Jump, &self.carried_values(&open), &[open.header]);
         for &register in &open.carried {
             let phi = self.graph.add_param(open.header, Type::ANY);

@@ -17,7 +17,7 @@
 //! | --- | --- | --- |
 //! | the graph | `emit`, `flow`, `known`, `frame`, `constants` | nodes, branches and joins, frame states |
 //! | the checks | `stance`, `speculation`, `guards/` | `require_…`, and where a failed requirement leads |
-//! | the bytecodes | `loops`, `bytecodes`, `inline`, `returns`, `ticks`, `lift/` | what each one becomes |
+//! | the bytecodes | `loops`, `branches`,  `bytecodes`, `inline`, `benefit`,  `returns`, `ticks`, `lift/` | what each one becomes |
 //!
 //! Three rules keep it right.
 //!
@@ -29,6 +29,8 @@
 
 #![forbid(unsafe_code)]
 
+mod benefit;
+mod branches;
 mod bytecodes;
 mod constants;
 mod emit;
@@ -55,7 +57,7 @@ use upshift_vm::events::PassReport;
 use upshift_vm::{FunctionData, FunctionId, Gc, InlinedPosition, List, ShapeId, Vm, Watch};
 
 use self::constants::Constants;
-use self::flow::Flow;
+use self::flow::{Arm, Flow};
 use self::frame::Frame;
 use self::inline::Inlining;
 use self::lift::{Actuals, ForInKey, KnownBigInt};
@@ -89,7 +91,15 @@ pub struct Built {
 const MAX_LISTED_VALUES: usize = 10_000_000;
 
 /// The optimizations that happen while the graph is built. Each has a switch, like a pass.
-pub const SWITCHES: [&str; 3] = ["inlining", "loop-peeling", "known-facts"];
+pub const SWITCHES: [&str; 7] = [
+    "inlining",
+    "inlining-by-benefit",
+    "polymorphic-inlining",
+    "branch-counts",
+    "steady-variables",
+    "loop-peeling",
+    "known-facts",
+];
 
 struct Builder<'a> {
     vm: &'a Vm,
@@ -120,13 +130,19 @@ struct Builder<'a> {
     for_in_keys: FxHashMap<NodeId, ForInKey>,
     /// The arrays that a spread or `push` has added to, whose length is no longer worth a bet.
     lengthened_arrays: FxHashSet<NodeId>,
-    /// The constants that a phi chooses between.
-    choices: FxHashMap<NodeId, Inputs>,
+    
     /// The BigInts that the code computes.
     bigints: FxHashMap<NodeId, KnownBigInt>,
+    /// The functions that a phi chooses between.
+    choices: FxHashMap<NodeId, Vec<Arm>>,
+    /// The operand of each `typeof`, by its result.
+    type_ofs: FxHashMap<NodeId, NodeId>,
     /// By all frame states so far.
     listed_values: usize,
     peeled_loops: u32,
+    rare_branches: u32,
+    steady_variables: u32,
+
     reused_nodes: u32,
 }
 
@@ -154,8 +170,12 @@ pub fn build(vm: &Vm, request: Request) -> Built {
         lengthened_arrays: FxHashSet::default(),
         choices: FxHashMap::default(),
         bigints: FxHashMap::default(),
+        type_ofs: FxHashMap::default(),
         listed_values: 0,
         peeled_loops: 0,
+        rare_branches: 0,
+        steady_variables: 0,
+
         reused_nodes: 0,
     };
     builder.build_function(request);
@@ -171,6 +191,10 @@ impl Builder<'_> {
     fn build_function(&mut self, request: Request) {
         let data = request.function.data();
         self.push_frame(data, None, 1.0);
+        if self.stance.weighs_calls {
+            self.inlining.bar = benefit::bar(&self.vm.flags, data);
+        }
+
         let callee = match data.single_closure() {
             Some(single) => {
                 self.assume(single);
@@ -220,6 +244,10 @@ impl Builder<'_> {
     fn reports(&self) -> Vec<PassReport> {
         let counters = [
             (self.stance.inlines, ("calls inlined", self.inlining.calls)),
+            (self.stance.weighs_calls, ("calls passed over", self.inlining.passed_over.get())),
+            (self.stance.inlines_polymorphic, ("targets inlined", self.inlining.likely_targets)),
+            (self.stance.weighs_branches, ("rare branches", self.rare_branches)),
+            (self.stance.folds_variables, ("loads folded", self.steady_variables)),
             (self.stance.peels_loops, ("loops peeled", self.peeled_loops)),
             (self.stance.keeps_facts, ("nodes reused", self.reused_nodes)),
         ];

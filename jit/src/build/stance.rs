@@ -16,7 +16,17 @@ pub struct Stance {
     /// A site that has seen several shapes gets a generic path for the next one, in place of an exit.
     pub expects_more_shapes: bool,
     pub inlines: bool,
+    /// See [`benefit`](super::benefit). Otherwise the budget goes to the calls that come first.
+    pub weighs_calls: bool,
+    /// Quick code samples the callees of megamorphic sites, and the top tier inlines the frequent ones.
+    pub inlines_polymorphic: bool,
+
+    /// See [`branches`](super::branches).
+    pub weighs_branches: bool,
+    /// A captured variable that has not been reassigned yet is a constant.
+    pub folds_variables: bool,
     pub peels_loops: bool,
+
     /// See [`known`](super::known).
     pub keeps_facts: bool,
     /// The code counts its calls and spends its function's budget, so that a higher tier can take over.
@@ -43,6 +53,10 @@ impl Stance {
             trusts_shapes: tier == Tier::TurboFan,
             expects_more_shapes: tier == Tier::Maglev,
             inlines: flags.pass_enabled("inlining"),
+            weighs_calls: tier == Tier::TurboFan && flags.pass_enabled("inlining-by-benefit"),
+            inlines_polymorphic: flags.pass_enabled("polymorphic-inlining"),
+            weighs_branches: flags.pass_enabled("branch-counts"),
+            folds_variables: flags.pass_enabled("steady-variables"),
             peels_loops: tier == Tier::TurboFan && flags.pass_enabled("loop-peeling"),
             keeps_facts: flags.pass_enabled("known-facts"),
             ticks: tier == Tier::Maglev && flags.allows(Tier::TurboFan),

@@ -11,7 +11,7 @@ use upshift_gc::CellPtr;
 use upshift_ignition::bytecode::{ArgumentsKind, CallSiteId, FunctionIndex, LiteralId, RuntimeFunction};
 use upshift_ignition::runtime::Generator;
 use upshift_ignition::{self as ignition, Body, Ignition};
-use upshift_vm::ic::{GlobalSite, PropertySite};
+use upshift_vm::ic::{CallSite, GlobalSite, PropertySite};
 use upshift_vm::{
     BigInt, BinaryOp, Code, Comparison, ElementsKind, Function, Gc, Header, JsArray, JsResult, JsString, Object, Space,
     Throw, UnaryOp, Value, ValueArray, Vm, number,
@@ -51,6 +51,11 @@ helpers! {
         unsafe { upshift_gc::remember(holder, slot) };
         0
     };
+    [rare] SampleCallee(site: &CallSite, callee: Value) -> u64, Type::WORD, Pinned => {
+        site.sample(callee);
+        0
+    };
+    
     [rare] Flatten(string: Gc<JsString>) -> u64, Type::WORD, PureButAllocates => string.text(vm).len() as u64;
     [rare] SameContent(left: Value, right: Value) -> u64, Type::WORD, PureButAllocates => left.strictly_equals(vm, right).into();
     [rare] IsTruthy(value: Value) -> u64, Type::WORD, Pure => value.to_boolean().into();
@@ -122,6 +127,11 @@ helpers! {
     LoadGlobal(site: &GlobalSite) -> JsResult, Type::VALUE, Anything => site.load(vm);
     StoreGlobal(site: &GlobalSite, value: Value) -> JsResult, Type::VALUE, Anything =>
         site.store(vm, value).map(|()| value);
+        AssignVariable(context: Gc<ValueArray>, index: usize, value: Value) -> JsResult, Type::ANY, Anything => {
+        vm.captured.announce_store(vm, context, index);
+        context.set(index, value);
+        Ok(Value::UNDEFINED)
+    };
     GetNamed(site: &PropertySite, target: Value, receiver: Value) -> JsResult, Type::VALUE, Anything =>
         site.try_load(vm, target).map_or_else(|| site.access_named(vm, target, receiver), Ok);
     SetNamed(site: &PropertySite, target: Value, value: Value) -> JsResult, Type::VALUE, Anything =>

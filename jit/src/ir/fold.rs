@@ -37,6 +37,7 @@ fn equal_value(graph: &mut Graph, node: &mut Node, type_of: impl TypeOf) -> Opti
             Value::number(result).as_int().map(|result| graph.int(result))
         }
         Op::Float(_) | Op::FloatUnary(_) | Op::FloatCompare(_) => float(graph, node),
+        Op::IntCompare(compare) if first == node.inputs[1] => Some(graph.boolean(holds(compare, 0, 0))),
         Op::IntCompare(compare) => {
             let left = graph.as_int(first)?;
             let right = graph.as_int(node.inputs[1])?;
@@ -224,6 +225,19 @@ fn float(graph: &mut Graph, node: &mut Node) -> Option<NodeId> {
             Op::FloatCompare(compare) => return Some(graph.boolean(holds(compare, a, b))),
             _ => {}
         }
+    }
+    match (node.op, graph.as_number(left), graph.as_number(right)) {
+        (Op::Float(FloatOp::Mul), Some(1.0), _) => return Some(right),
+        (Op::Float(FloatOp::Mul | FloatOp::Div), _, Some(1.0)) => return Some(left),
+        // Only a power of two has an exact reciprocal.
+        (Op::Float(FloatOp::Div), _, Some(by))
+            if by.to_bits() << 12 == 0 && by.is_normal() && by.recip().is_normal() =>
+        {
+            node.op = Op::Float(FloatOp::Mul);
+            node.inputs[1] = graph.constant(Value::double(by.recip()));
+            return None;
+        }
+        _ => {}
     }
     let mut as_uint32 = |operand: NodeId| match graph.as_number(operand) {
         Some(number) => (f64::from(number as u32) == number).then(|| graph.int(number as u32 as i32)),

@@ -192,15 +192,17 @@ operations! {
     CachedStore => takes(&[Word, Cell, Value, Value]), BOOL, Writes(Classes::MUTABLE), Never;
     /// Adds one to the counter at an address.
     Count => takes(&[Word]), NONE, Pinned, Never;
+        /// Reads one.
+    Peek => takes(&[Word]), INT32, Peeks, Never;
     /// Takes bytes from the function's budget, and gives what is left.
     Spend => takes(&[Int32]), INT32, Pinned, Never;
 
-    /// `(callee, this, new.target, arguments…)`
-    Call => takes(&[Cell, Value, Value]).then(Many(Value)), OUTCOME, Anything, Never;
+        /// `(callee, this, new.target, the callee's data, arguments…)`
+    Call => takes(&[Cell, Value, Value, Cell]).then(Many(Value)), OUTCOME, Anything, Never;
     /// Likewise, for a callee that is known to take its arguments in memory, however few they are.
-    CallInMemory => takes(&[Cell, Value, Value]).then(Many(Value)), OUTCOME, Anything, Never;
-    /// `(callee, this, new.target, address of arguments, count)`. The count begins after those that are `skipped`.
-    CallForwarding { skipped: u32 } => takes(&[Cell, Value, Value, Word, Int32]), OUTCOME, Anything, Never;
+    CallInMemory => takes(&[Cell, Value, Value, Cell]).then(Many(Value)), OUTCOME, Anything, Never;
+    /// `(callee, this, new.target, data, address of arguments, count)`. The count begins after those that are `skipped`.
+    CallForwarding { skipped: u32 } => takes(&[Cell, Value, Value, Cell, Word, Int32]), OUTCOME, Anything, Never;
     Helper(helper: Helper) => helper.operands(), helper.output(), helper.effect(), Never;
     /// `(this, first argument, second argument)`. An iterator's gives the hole at its end. A key's identity hash lies
     /// with its properties, so a leaf that mutates may write those.

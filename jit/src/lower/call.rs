@@ -4,12 +4,15 @@ use std::mem::offset_of;
 
 use smallvec::SmallVec;
 use upshift_vm::events::Activity;
-use upshift_vm::{Function, FunctionData, Leaf, NativeFrame, REGISTER_ARGUMENTS, RareCall, Value, Vm};
+use upshift_vm::{FunctionData, Leaf, NativeFrame, REGISTER_ARGUMENTS, RareCall, Value, Vm};
 
 use super::Lowering;
 use crate::helpers::Helper;
 use crate::ir::{NodeId, Op};
 use crate::machine::{Assembler, BinaryOp, Callee, Instr, MachineType, Point, Safepoint, Temp, UnaryOp};
+
+/// Those of a call that come before its arguments.
+const FIXED_INPUTS: usize = 4;
 
 /// How many JavaScript values a call passes as its list of arguments.
 enum Passed {
@@ -97,35 +100,34 @@ impl Lowering<'_> {
     fn call_in_registers(&mut self, inputs: &[NodeId]) -> Temp {
         // An adaptor may need the room.
         self.reserve_outgoing(REGISTER_ARGUMENTS);
-        let [callee, this, new_target, first, second, third] = std::array::from_fn(|nth| match inputs.get(nth) {
+        let [callee, this, new_target, data, first, second, third] = std::array::from_fn(|nth| match inputs.get(nth) {
             Some(&input) => self.tagged(input),
             None => self.m.word(Value::UNDEFINED.bits()),
         });
-        let data = self.m.load_word(callee, Function::DATA_OFFSET);
         let entry = Callee::Field(data, FunctionData::REGISTER_ENTRY_OFFSET as i32);
-        self.safepoint(Passed::InRegisters(inputs.len() - 3));
+        self.safepoint(Passed::InRegisters(inputs.len() - FIXED_INPUTS));
         self.m.call(MachineType::Word, entry, [first, callee, this, second, third, new_target])
     }
 
     pub(super) fn call(&mut self, id: NodeId) -> Temp {
         let inputs = &self.graph[id].inputs;
-        if self.graph[id].op == Op::Call && inputs.len() - 3 <= REGISTER_ARGUMENTS {
+        if self.graph[id].op == Op::Call && inputs.len() - FIXED_INPUTS <= REGISTER_ARGUMENTS {
             return self.call_in_registers(inputs);
         }
         let ([start, count], argument_words) = if let Op::CallForwarding { skipped } = self.graph[id].op {
-            let start = self.raw(inputs[3]);
+            let start = self.raw(inputs[FIXED_INPUTS]);
             let start =
                 if skipped == 0 { start } else { self.m.with_constant(BinaryOp::Add, start, 8 * i64::from(skipped)) };
-            let count = self.int(inputs[4]);
+            let count = self.int(inputs[FIXED_INPUTS + 1]);
             let count = self.m.unary(UnaryOp::ZeroExtend, count);
             ([start, count], 0)
         } else {
-            (self.pass_in_memory(&inputs[3..]), inputs.len() - 3)
+            (self.pass_in_memory(&inputs[FIXED_INPUTS..]), inputs.len() - FIXED_INPUTS)
         };
         let new_target = self.tagged(inputs[2]);
         let callee = self.tagged(inputs[0]);
         let this = self.tagged(inputs[1]);
-        let data = self.m.load_word(callee, Function::DATA_OFFSET);
+        let data = self.tagged(inputs[3]);
         let entry = Callee::Field(data, FunctionData::ENTRY_OFFSET as i32);
         self.call_c(entry, &[callee, this, start, count, new_target], argument_words)
     }

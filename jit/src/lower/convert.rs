@@ -93,7 +93,10 @@ impl Lowering<'_> {
             Rep::Tagged if !ty.intersects(Type::INT32) => self.unbox_double(value),
             Rep::Tagged if ty.intersects(Type::DOUBLE) => {
                 let is_double = !self.is_int(value);
-                self.either(is_double, MachineType::Float, |l| l.unbox_double(value), from_int)
+                // Native code boxes all that it computes for such a field as a double.
+                let is_field = matches!(self.graph[node].op, Op::Load(_)) && ty == Type::NUMBER;
+                let otherwise = if is_field { self.m.cold_label() } else { self.m.label() };
+                self.either_at(otherwise, is_double, MachineType::Float, |l| l.unbox_double(value), from_int)
             }
             _ => from_int(self),
         }
@@ -127,8 +130,8 @@ impl Lowering<'_> {
     fn box_double(&mut self, float: Temp) -> Temp {
         let mut bits = self.m.unary(UnaryOp::FloatToBits, float);
         if self.needs.has_impure_floats {
-            let nan = self.m.word(f64::NAN.to_bits());
-            bits = self.m.select(Condition::new(Test::FloatNotEqual, float, float), nan, bits);
+            let is_pure = Condition::new(Test::FloatLessOrEqual, float, float);
+            bits = self.usually(is_pure, MachineType::Word, |_| bits, |l| l.m.word(f64::NAN.to_bits()));
         }
         self.m.with_constant(BinaryOp::Sub, bits, Value::DOUBLE_OFFSET.wrapping_neg() as i64)
     }

@@ -44,7 +44,7 @@ impl Needs {
             needs.blocks[block.index()].is_seen = true;
             let nodes = &graph[block].nodes;
             for (index, &id) in nodes.iter().enumerate().rev() {
-                needs.visit(graph, id, index.checked_sub(1).map(|before| nodes[before]));
+                needs.visit(graph, id, nodes[..index].iter().copied().rfind(|&before| graph[before].op != Op::Count));
             }
         }
         needs

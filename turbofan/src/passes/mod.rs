@@ -1,5 +1,6 @@
 //! The passes. Each is a function from a tidy graph to one that is tidied after it, and each can be left out.
 
+mod aliases;
 mod allocation_folding;
 mod bigints;
 mod branch_threading;

@@ -11,11 +11,14 @@
 //! v3 = Load x, o      (Load x, o, 3) is new, since p may be o
 //! ```
 //!
+//! A store spares the loads that [cannot be its own place](super::aliases).
+//!
 //! Blocks are visited once, each after its predecessors. Where versions differ between those, the block gets a new one; a
 //! loop's header renews all that the loop writes. Nothing is ever moved, so a node stays under the checks that it needs.
 
 use upshift_vm::ShapeId;
 
+use super::aliases::Place;
 use super::scoped::Scoped;
 use upshift_jit::ir::fold;
 use upshift_jit::ir::{Access, BlockId, Cfg, Class, Classes, Graph, Inputs, NodeId, Op, Reason, Replaced, Type, Width};
@@ -36,6 +39,8 @@ struct Numbering<'a> {
     shapes: Scoped<'a, NodeId, (ShapeId, Option<Version>)>,
     versions: Versions,
     last_version: Version,
+    /// For each class, the places that were last loaded or stored.
+    recent: [Vec<Place>; Class::COUNT],
 }
 
 pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
@@ -51,6 +56,7 @@ pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
         shapes: Scoped::new(cfg),
         versions: [0; Class::COUNT],
         last_version: 0,
+        recent: std::array::from_fn(|_| Vec::new()),
     };
     for &block in &cfg.order {
         if pass.enter(block, &at_end) {
@@ -137,9 +143,34 @@ impl Numbering<'_> {
                 None => self.values.insert(self.block, key, id),
             }
         }
+        let spared = self.spared_by(op, &inputs);
         self.write(op.writes());
+        spared.into_iter().for_each(|(place, value)| self.values.insert(self.block, self.key_of(place), value));
+
         self.learn_contents(id, op, &inputs);
         true
+    }
+
+    fn key_of(&self, Place { access, cell }: Place) -> (Op, Inputs, Version) {
+        (Op::Load(access), Inputs::from_slice(&[cell]), self.versions[access.class.index()])
+    }
+
+    /// What is known of the places of its class that a store cannot touch.
+    fn spared_by(&mut self, op: Op, inputs: &[NodeId]) -> Vec<(Place, NodeId)> {
+        const MAX_RECENT: usize = 12;
+        let place = match op {
+            Op::Load(access) if access.class != Class::IMMUTABLE => Place::of(access, inputs),
+            Op::Store(access) => Place::of(access, &inputs[1..]),
+            _ => None,
+        };
+        let Some(place) = place else { return Vec::new() };
+        let recent = &mut self.recent[place.access.class.index()];
+        recent.retain(|&other| other != place);
+        recent.truncate(MAX_RECENT);
+        recent.insert(0, place);
+        let others = self.recent[place.access.class.index()].iter().filter(|_| op.has_side_effect());
+        let apart = others.filter(|other| other.is_apart_from(self.graph, place));
+        apart.filter_map(|&other| Some((other, self.values.get(self.block, &self.key_of(other))?))).collect()
     }
 
     /// Says whether the node stays, as a conversion.

@@ -1,7 +1,9 @@
 //! What a call site has called. `instanceof` and `super` record their functions in the same way.
 
 use crate::{Field, Function, FunctionData, Gc, HeapCell, Trace, Tracer, Value, Vm};
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
+
+use super::{SAMPLE_FACTOR, SAMPLED_BELOW, Samples};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum CallTarget {
@@ -22,6 +24,7 @@ pub struct CallSite {
     /// How often the interpreter or quick code has run the site.
     pub count: Cell<u32>,
     many: Cell<bool>,
+    samples: OnceCell<Box<Samples>>,
 }
 
 impl Trace for CallSite {
@@ -31,6 +34,7 @@ impl Trace for CallSite {
             tracer.visit_weak(self.closure.raw(), 0);
         }
         self.literal.get().into_iter().for_each(|data| tracer.visit_old(data.cell()));
+        self.samples.get().into_iter().for_each(|samples| samples.trace(tracer));
     }
 }
 
@@ -38,6 +42,9 @@ impl CallSite {
     /// `holder` is the cell that traces this site, and `owner` the function that it is in.
     #[inline(always)]
     pub fn record(&self, vm: &Vm, holder: &impl HeapCell, owner: &FunctionData, callee: Value) {
+        if self.many.get() && self.is_sample_due() {
+            self.sample(callee);
+        }
         self.count.set(self.count.get().wrapping_add(1));
         if self.closure.get() == Some(callee) || self.many.get() {
             return;
@@ -53,12 +60,31 @@ impl CallSite {
     pub fn try_record(&self, callee: Gc<Function>) -> bool {
         let known = match self.closure.get() {
             Some(closure) => closure == callee.into(),
-            None => self.many.get() || self.literal.get() == Some(callee.data()),
+            None if self.many.get() => !self.is_sample_due(),
+            None => self.literal.get() == Some(callee.data()),
         };
         if known {
             self.count.set(self.count.get().wrapping_add(1));
         }
         known
+    }
+
+    #[inline(always)]
+    fn is_sample_due(&self) -> bool {
+        self.count.get().wrapping_mul(SAMPLE_FACTOR) < SAMPLED_BELOW
+    }
+
+    /// A sample is no change of feedback: code is never wrong for lack of one.
+    #[cold]
+    pub fn sample(&self, callee: Value) {
+        if let Some(function) = callee.as_function() {
+            self.samples.get_or_init(Box::default).add(function.data());
+        }
+    }
+
+    /// See [`Samples::shares`].
+    pub fn shares(&self) -> Vec<(Gc<FunctionData>, f32)> {
+        self.samples.get().map(|samples| samples.shares()).unwrap_or_default()
     }
 
     #[cold]

@@ -17,6 +17,7 @@ mod keys;
 mod megamorphic;
 mod operand;
 mod property;
+mod samples;
 
 pub use call::{CallSite, CallTarget};
 pub use case::{Access, Action, Case};
@@ -24,5 +25,6 @@ pub use entries::{Base, LoadEntry, Presence, StoreEntry};
 pub use global::{GlobalAccess, GlobalSite};
 pub use keys::{KeyCache, KeyEntry};
 pub use megamorphic::MegamorphicCache;
-pub use operand::{Iterables, Operands};
+pub use operand::{Assignments, Iterables, Operands};
 pub use property::{PropertySite, SiteFlags};
+pub use samples::{SAMPLE_FACTOR, SAMPLED_BELOW, Samples};

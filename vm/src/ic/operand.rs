@@ -88,3 +88,13 @@ impl Iterables {
         if names.is_empty() { "uninitialized".into() } else { names.join("|") }
     }
 }
+
+bitflags::bitflags! {
+    /// The feedback of an assignment to a captured variable.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Assignments: u8 {
+        /// [`CapturedVariables`](crate::CapturedVariables) counts the variable as reassigned, and need not hear of it again.
+        /// Unlike other feedback this is a fact, which no guard checks.
+        const REASSIGNS = 1;
+    }
+}

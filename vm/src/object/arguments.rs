@@ -107,6 +107,7 @@ impl Exotic for MappedArguments {
         }
         let new = descriptor.applied_to(vm, Some(alias.property()));
         if let Some(value) = descriptor.value {
+            vm.captured.announce_store(vm, alias.context(), alias.index_in_context);
             alias.context().set(alias.index_in_context, value);
         }
         if new.is_writable() {

@@ -19,6 +19,10 @@ enum Likely {
 }
 
 impl Guess {
+    pub fn of_literal(node: NodeId, data: Gc<FunctionData>) -> Guess {
+        Guess(Function::only_closure(data).map_or(Likely::Literal(node, data), |only| Likely::Closure(node, only)))
+    }
+
     /// Whether its [`Callee`] will be a constant.
     pub fn is_one_closure(self) -> bool {
         matches!(self.0, Likely::Closure(..) | Likely::Certain(Callee { constant: Some(_), .. }))

@@ -17,6 +17,6 @@ mod cases;
 mod receiver;
 mod values;
 
-pub use callee::Callee;
+pub use callee::{Callee, Guess};
 pub use cases::{Matched, Plan};
 pub use receiver::{Indexed, Receiver};

@@ -109,8 +109,9 @@ impl Builder<'_> {
         Some(match self.pristine_arguments.get(&list)?.clone() {
             Actuals::Known(arguments) => self.call(function, Invocation { arguments: &arguments, ..call }),
             Actuals::Passed { start, count, skipped } => {
-                let result =
-                    self.emit(Op::CallForwarding { skipped }, &[function, call.this, call.new_target, start, count]);
+                let data = self.load(Access::FUNCTION_DATA, function, Type::INTERNAL);
+                let result = self
+                    .emit(Op::CallForwarding { skipped }, &[function, call.this, call.new_target, data, start, count]);
                 self.finish_call(result)
             }
         })

@@ -1,25 +1,28 @@
 //! Calls.
 
 use upshift_ignition::bytecode::{CallSiteId, Reg, RuntimeFunction};
-use upshift_vm::{Protector, Tier};
+use upshift_vm::Protector;
 
 use crate::build::Builder;
+use crate::build::benefit::calls_per_invocation;
 use crate::build::guards::Callee;
 use crate::build::inline::Invocation;
 use crate::helpers::Helper;
-use crate::ir::{Inputs, NodeId, Op, Type};
+use crate::ir::{Access, Inputs, NodeId, Op, Type};
 
 impl Builder<'_> {
     pub fn call_at(&mut self, site: CallSiteId, callee: Reg, this: NodeId, arguments: &[NodeId]) -> NodeId {
         let callee = self.get(callee);
         let Some(frequency) = self.call_frequency(site) else { return callee };
         let call = Invocation { this, arguments, new_target: self.undefined(), frequency };
+        self.sample(&self.body().call_sites[site.index()], callee, this);
+
         if let Some(result) = self.call_each_choice(callee, call) {
             return result;
         }
         let any_function = |b: &mut Self| {
             b.require_callable(site, callee);
-            b.plain_call(callee, call)
+            b.call_likely(callee, call)
         };
         let Some(guess) = self.guess_callee(site, callee) else { return any_function(self) };
         if let Some(callee) = guess.certain() {
@@ -35,35 +38,12 @@ impl Builder<'_> {
     /// Counts a call, and says how often it happens. `None` if the site has never run, and the path ends here.
     pub fn call_frequency(&mut self, id: CallSiteId) -> Option<f32> {
         let site = &self.body().call_sites[id.index()];
-        let per_call = site.count.get() as f32 / self.body().owner.profile.invocations.get().max(1) as f32;
+        let per_call = calls_per_invocation(self.body(), site);
+        self.frame_mut().call_site = Some(site);
         self.reach_call_site(id).then(|| {
             self.count(&site.count);
             self.frame().frequency * per_call
         })
-    }
-
-    /// For the method of a polymorphic receiver: each of the functions gets a call of its own.
-    fn call_each_choice(&mut self, callee: NodeId, call: Invocation<'_>) -> Option<NodeId> {
-        let mut choices = self.choices.get(&callee)?.clone();
-        choices.sort_unstable();
-        choices.dedup();
-        let callees: Vec<_> = choices.iter().map(|&choice| self.identify(choice)).collect::<Option<_>>()?;
-        let call = Invocation { frequency: call.frequency / choices.len() as f32, ..call };
-        let gains = |callee: &Callee| callee.data().known().is_some() || self.should_inline(*callee, &call);
-        if self.stance.tier == Tier::Maglev && !callees.iter().any(gains) {
-            return Some(self.plain_call(callee, call));
-        }
-        let mut arms = Vec::new();
-        for (nth, &choice) in choices.iter().enumerate() {
-            let mut other = None;
-            if nth + 1 < choices.len() {
-                let is_it = self.emit(Op::Same, &[callee, choice]);
-                other = self.branch(is_it, true);
-            }
-            arms.extend(self.build_arm(|b| b.call(choice, call)));
-            self.flow = other;
-        }
-        Some(self.join(arms))
     }
 
     fn require_callable(&mut self, site: CallSiteId, callee: NodeId) {
@@ -86,7 +66,7 @@ impl Builder<'_> {
     pub fn call(&mut self, callee: NodeId, call: Invocation<'_>) -> NodeId {
         match self.identify(callee) {
             Some(callee) => self.call_known(callee, call),
-            None => self.plain_call(callee, call),
+            None => self.call_likely(callee, call),
         }
     }
 
@@ -103,7 +83,8 @@ impl Builder<'_> {
 
     pub fn plain_call(&mut self, callee: NodeId, call: Invocation<'_>) -> NodeId {
         let ty = if self.ty(call.new_target) == Type::UNDEFINED { Type::VALUE } else { Type::OBJECT };
-        let mut inputs = Inputs::from_slice(&[callee, call.this, call.new_target]);
+        let data = self.load(Access::FUNCTION_DATA, callee, Type::INTERNAL);
+        let mut inputs = Inputs::from_slice(&[callee, call.this, call.new_target, data]);
         inputs.extend_from_slice(call.arguments);
         let is_builtin = self.identify(callee).is_some_and(|callee| callee.data().as_native().is_some());
         let result = self.emit_typed(if is_builtin { Op::CallInMemory } else { Op::Call }, &inputs, ty);

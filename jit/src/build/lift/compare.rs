@@ -12,6 +12,11 @@ use crate::ir::{Compare, NodeId, Op, Reason, Type};
 impl Builder<'_> {
     pub fn compare(&mut self, how: Comparison, left: NodeId, right: NodeId, feedback: Feedback) -> NodeId {
         let Some(seen) = self.operands(feedback, &[left, right]) else { return left };
+        if matches!(how, Comparison::Equal | Comparison::StrictEqual)
+            && let Some((operand, tag)) = self.type_test(left, right).or_else(|| self.type_test(right, left))
+        {
+            return self.test_type_of(operand, tag);
+        }
         let (compare, ordered) = match how {
             Comparison::Equal | Comparison::StrictEqual => (Compare::Equal, [left, right]),
             Comparison::Less => (Compare::Less, [left, right]),
@@ -80,6 +85,29 @@ impl Builder<'_> {
             None if likely.contains(Type::BIGINT) => self.attempt(|b| b.is_nonzero_bigint(value), in_general),
             None => in_general(self),
         }
+    }
+
+    pub fn type_of(&mut self, value: NodeId) -> NodeId {
+        let mut arms = Vec::new();
+        for tag in [TypeTag::String, TypeTag::Number, TypeTag::Object, TypeTag::Function, TypeTag::Undefined] {
+            let is_it = self.test_type_of(value, tag);
+            let others = self.branch(is_it, true);
+            arms.extend(self.build_arm(|b| b.constant(b.vm.intern(tag.name()))));
+            self.flow = others;
+        }
+        arms.extend(self.build_arm(|b| b.helper(Helper::TypeOf, &[value])));
+        let name = self.join(arms);
+        if !self.graph[name].op.is_constant() {
+            self.type_ofs.insert(name, value);
+        }
+        name
+    }
+
+    /// What it tests to compare the result of a `typeof` with a constant.
+    fn type_test(&self, name: NodeId, expected: NodeId) -> Option<(NodeId, TypeTag)> {
+        let &operand = self.type_ofs.get(&name)?;
+        let expected = self.known(expected)?;
+        Some((operand, *TypeTag::ALL.iter().find(|tag| expected == self.vm.intern(tag.name()).into())?))
     }
 
     pub fn test_type_of(&mut self, value: NodeId, tag: TypeTag) -> NodeId {

@@ -4,7 +4,7 @@
 //! from its exits.
 
 use upshift_vm::ic::Operands;
-use upshift_vm::{ElementsKind, Known, Leaf, Protector};
+use upshift_vm::{ElementsKind, Kind, Known, Leaf, Protector};
 
 use crate::build::Builder;
 use crate::build::inline::Invocation;
@@ -130,10 +130,16 @@ impl Builder<'_> {
             (Known::Array, &[length]) => self.array_with_length(length),
             (Known::ArrayIsArray, &[value]) => {
                 let is_array = self.is(value, Type::ARRAY);
-                let is_object = self.is(value, Type::OBJECT);
                 // A proxy may stand for an array.
-                let other =
-                    |b: &mut Self| b.choose(is_object, |b| b.plain_call(callee, call), |b| b.graph.boolean(false));
+                let of_proxy = |b: &mut Self| {
+                    b.require_kind(value, Kind::Proxy);
+                    b.mark_cold();
+                    let answer = b.plain_call(callee, call);
+                    let truth = b.graph.boolean(true);
+                    b.emit(Op::Same, &[answer, truth])
+                };
+                let other = |b: &mut Self| b.attempt(of_proxy, |b| b.graph.boolean(false));
+
                 self.choose(is_array, |b| b.graph.boolean(true), other)
             }
             (Known::ArrayPush, &[value]) => {

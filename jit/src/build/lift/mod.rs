@@ -14,6 +14,7 @@ mod construct;
 mod create;
 mod data_view;
 mod date;
+mod dispatch;
 mod element;
 mod exception;
 mod extent;
@@ -32,8 +33,8 @@ mod string;
 mod typed_element;
 mod variable;
 
+pub use for_in::ForInKey;
 pub use arguments::Actuals;
 pub use arithmetic::NUMBER_LIKE;
 pub use bigint::KnownBigInt;
 pub use create::MAX_INLINE_WORDS;
-pub use for_in::ForInKey;

@@ -96,8 +96,10 @@ impl Builder<'_> {
             }
             self.put_element(array, index, value, &kinds);
         } else if kinds.len() > 1 {
-            // The store may be what changes the kind.
-            self.attempt(overwrite, |b| {
+            // The store may be what changes the kind. In a loop that is mostly the first, and the others are better off
+            // without a helper that would make them load the array's fields again.
+            let may_widen = !self.stance.peels_loops || !self.is_past_first_round() || self.exits() > 0;
+            self.speculate(may_widen, overwrite, |b| {
                 b.load_present_element(array, index);
                 b.put_element_slowly(array, index, value)
             });
@@ -149,27 +151,44 @@ impl Builder<'_> {
                 b.require_ints(index, Compare::Equal, length, Reason::OutOfBounds);
                 let capacity = b.load_int(Access::CAPACITY, elements);
                 let one = b.int(1);
-                let has_room = b.emit(Op::IntCompare(Compare::Below), &[index, capacity]);
-                let elements = b.choose(has_room, |_| elements, |b| b.give_first_store(array, capacity));
+                b.require_ints(index, Compare::Below, capacity, Reason::OutOfBounds);
+
                 let longer = b.emit(Op::Int(IntOp::Add), &[length, one]);
                 b.store(Access::ARRAY_LENGTH, array, longer);
                 elements
             };
-            let elements = b.choose(is_inside, |_| elements, lengthen);
+            b.choose(is_inside, |_| elements, lengthen);
             b.emit(Op::Store(Access::ELEMENT), &[element, elements, index]);
             value
         };
-        self.attempt(fast, |b| b.put_element_slowly(array, index, value));
+        let first = |b: &mut Self| b.put_first_element(array, index, value);
+        self.attempt(fast, |b| b.attempt(first, |b| b.put_element_slowly(array, index, value)));
     }
 
-    /// Most arrays stay short, so they never need the helper that makes one grow.
-    fn give_first_store(&mut self, array: NodeId, capacity: NodeId) -> NodeId {
-        let zero = self.int(0);
-        let hole = self.constant(Value::HOLE);
-        self.require_ints(capacity, Compare::Equal, zero, Reason::OutOfBounds);
-        let elements = self.allocate_values(&[hole; JsArray::FIRST_CAPACITY]);
+    /// Most arrays stay short, so they never need the helper that makes one grow. An empty one takes the value's kind.
+    fn put_first_element(&mut self, array: NodeId, index: NodeId, value: NodeId) -> NodeId {
+        let [zero, one] = [0, 1].map(|int| self.int(int));
+        let elements = self.load(Access::ELEMENTS, array, Type::INTERNAL);
+        let none = self.constant(self.vm.empty_array());
+        self.require_same(elements, none, Reason::OutOfBounds);
+        self.require_ints(index, Compare::Equal, zero, Reason::OutOfBounds);
+        self.require_elements_kind(array, !ElementsKind::VALUES, ElementsKind::empty());
+        let as_kind = |kind: ElementsKind| {
+            move |b: &mut Self| {
+                let element = b.require_element(kind, value);
+                let kind = b.int(kind.bits().into());
+                b.store(Access::ELEMENTS_KIND, array, kind);
+                element
+            }
+        };
+        let as_number = |b: &mut Self| b.attempt(as_kind(ElementsKind::INT32), as_kind(ElementsKind::DOUBLE));
+        let is_number = self.is(value, Type::NUMBER);
+        let mut values = [self.constant(Value::HOLE); JsArray::FIRST_CAPACITY];
+        values[0] = self.choose(is_number, as_number, as_kind(ElementsKind::VALUES));
+        let elements = self.allocate_values(&values);
         self.store(Access::ELEMENTS, array, elements);
-        elements
+        self.store(Access::ARRAY_LENGTH, array, one);
+        value
     }
 
     fn put_element_slowly(&mut self, array: NodeId, index: NodeId, value: NodeId) -> NodeId {

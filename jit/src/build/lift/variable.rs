@@ -1,7 +1,8 @@
 //! Global variables, and the variables that closures share.
 
-use upshift_ignition::bytecode::{ConstantId, GlobalSiteId, Reg};
-use upshift_vm::{FieldType, Gc, Kind, PropertyCell, PropertyKey, ValueArray};
+use upshift_ignition::bytecode::{ConstantId, Feedback, GlobalSiteId, Reg};
+use upshift_vm::ic::Assignments;
+use upshift_vm::{CapturedVariables, FieldType, Gc, Kind, PropertyCell, PropertyKey, ValueArray};
 
 use super::create::MAX_INLINE_WORDS;
 use crate::build::Builder;
@@ -76,11 +77,39 @@ impl Builder<'_> {
 
     pub fn load_slot(&mut self, context: Reg, depth: u32, slot: u32, is_immutable: bool) -> NodeId {
         let context = self.context(context, depth);
-        let known = self.known(context).and_then(|context| context.cast::<ValueArray>()).filter(|_| is_immutable);
-        match known.and_then(|context| context.get(1 + slot as usize).present()?.defined()) {
-            Some(value) => self.constant(value),
+        let known = self.known(context).and_then(|context| context.cast::<ValueArray>());
+        let index = 1 + slot as usize;
+        let is_set =
+            |context: &Gc<ValueArray>| index < context.len() && !CapturedVariables::is_unset(context.get(index));
+        match known.filter(is_set).filter(|&context| is_immutable || self.assume_steady(context, index)) {
+            Some(context) => self.constant(context.get(index)),
             None => self.load(Access::context_slot(slot), context, Type::ANY),
         }
+    }
+
+    /// Says whether the variable has never been reassigned, in which case the code depends on that.
+    fn assume_steady(&mut self, context: Gc<ValueArray>, index: usize) -> bool {
+        let watch = self.stance.folds_variables.then(|| self.vm.captured.steadiness(context, index)).flatten();
+        self.steady_variables += u32::from(watch.is_some());
+        watch.map(|watch| self.assume(watch)).is_some()
+    }
+
+    pub fn assign_slot(&mut self, register: Reg, depth: u32, slot: u32, value: NodeId, feedback: Feedback) {
+        if Assignments::from_bits_retain(feedback.0).contains(Assignments::REASSIGNS) {
+            return self.store_slot(register, depth, slot, value);
+        }
+        let context = self.context(register, depth);
+        let initialize = |b: &mut Self| {
+            let before = b.load(Access::context_slot(slot), context, Type::ANY);
+            b.require_type(before, Type::UNDEFINED | Type::HOLE);
+            b.store(Access::context_slot(slot), context, value);
+            value
+        };
+        self.speculate(false, initialize, |b| {
+            let index = b.word(1 + slot as usize);
+            b.helper(Helper::AssignVariable, &[context, index, value]);
+            value
+        });
     }
 
     pub fn store_slot(&mut self, context: Reg, depth: u32, slot: u32, value: NodeId) {
