@@ -60,6 +60,12 @@ fn code_does_not_grow_as_the_product_of_calls_and_live_values() {
     }
 }
 
+/// TurboFan works alone, unless the script asks for quick code's feedback.
+fn tier_flag(script: &str) -> &'static str {
+    let source = std::fs::read_to_string(common::root().join(script)).unwrap();
+    if source.contains("%OptimizeMaglevOnNextCall") { "--maglev" } else { "--no-maglev" }
+}
+
 /// An id depends on how many shapes the library has made.
 fn without_shape_id(line: &str) -> String {
     let starts = ["HasShape[", "Allocate(Object) ", "Allocate(Array) "];
@@ -78,9 +84,9 @@ fn each_pass_matches_its_snapshot() {
         let source = std::fs::read_to_string(common::root().join(&script)).unwrap();
         let passes = source.lines().next().and_then(|line| line.strip_prefix("// passes: ")).unwrap();
         let flags =
-            [&format!("--passes={passes}"), "--print-ir", "--turbo-verify", "--no-maglev", "--filter=f", &script];
+            [&format!("--passes={passes}"), "--print-ir", "--turbo-verify", tier_flag(&script), "--filter=f", &script];
         let listing = stdout(common::test_shell().args(flags));
-        let stages: Vec<_> = listing.split("-- after ").skip(1).collect();
+        let stages: Vec<_> = listing.rsplit("== IR of").next().unwrap().split("-- after ").skip(1).collect();
         let shown = stages[stages.len().saturating_sub(2)..].iter().map(|stage| format!("-- after {stage}"));
         let text = shown.collect::<String>().lines().map(without_shape_id).collect::<Vec<_>>().join("\n");
         insta::with_settings!({ snapshot_path => "passes", prepend_module_to_snapshot => false, omit_expression => true }, {
@@ -99,7 +105,7 @@ impl Run {
     fn new(script: &str, disabled: &[&str]) -> Run {
         let events = common::scratch_path("events.jsonl");
         let mut command = common::test_shell();
-        command.args(["--no-maglev", "--no-use-osr", "--print-ir", "--turbo-verify", "--assert-types"]);
+        command.args([tier_flag(script),  "--no-use-osr", "--print-ir", "--turbo-verify", "--assert-types"]);
         command.arg(format!("--events={}", events.display()));
         command.args((!disabled.is_empty()).then(|| format!("--disable-pass={}", disabled.join(","))));
         let listing = stdout(command.args(["tests/passes/rules/check.js", script]));
@@ -108,7 +114,7 @@ impl Run {
 
     /// The graph of a function's first compilation, after all passes.
     fn graph(&self, function: &str) -> &str {
-        let title = format!("IR of {function} [");
+        let title = format!("IR of {function} [turbofan");
         let stages = self.listing.split("== ").find(|section| section.starts_with(&title));
         stages.unwrap_or_else(|| panic!("{function} was not compiled")).rsplit("-- after ").next().unwrap()
     }
@@ -124,7 +130,8 @@ impl Run {
     }
 
     fn counter(&self, function: &str, pass: &str, name: &str) -> u64 {
-        let reports = compilation(&self.events, function)["passes"].as_array().unwrap().iter();
+        let is_it = |event: &&Json| event["function"] == function && event["tier"] == "turbofan";
+        let reports = of_kind(&self.events, "compile").find(is_it).unwrap()["passes"].as_array().unwrap().iter();
         reports.filter(|report| report["name"] == pass).filter_map(|report| report["counters"][name].as_u64()).sum()
     }
 }

@@ -105,6 +105,19 @@ var g1 = 2.5;
 
 let g2 = 3;
 
+// Variables that the source may reassign, and that count as constants until it does.
+function makeSteady(first, given) {
+  const all = arguments;
+  let second;
+  const write = (value) => (second = value);
+  write(given);
+  return {
+    write,
+    alias: (value) => (all[0] = value),
+    read: () => second,
+    sum: () => (typeof first === "number" ? first + 1 : first),
+  };
+}
 var h0 = (p, q) => p - q;
 var h1 = function (p) { return p; };
 

@@ -130,7 +130,7 @@ struct Builder<'a> {
     for_in_keys: FxHashMap<NodeId, ForInKey>,
     /// The arrays that a spread or `push` has added to, whose length is no longer worth a bet.
     lengthened_arrays: FxHashSet<NodeId>,
-    
+
     /// The BigInts that the code computes.
     bigints: FxHashMap<NodeId, KnownBigInt>,
     /// The functions that a phi chooses between.

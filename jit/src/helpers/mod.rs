@@ -55,7 +55,7 @@ helpers! {
         site.sample(callee);
         0
     };
-    
+
     [rare] Flatten(string: Gc<JsString>) -> u64, Type::WORD, PureButAllocates => string.text(vm).len() as u64;
     [rare] SameContent(left: Value, right: Value) -> u64, Type::WORD, PureButAllocates => left.strictly_equals(vm, right).into();
     [rare] IsTruthy(value: Value) -> u64, Type::WORD, Pure => value.to_boolean().into();
@@ -127,7 +127,7 @@ helpers! {
     LoadGlobal(site: &GlobalSite) -> JsResult, Type::VALUE, Anything => site.load(vm);
     StoreGlobal(site: &GlobalSite, value: Value) -> JsResult, Type::VALUE, Anything =>
         site.store(vm, value).map(|()| value);
-        AssignVariable(context: Gc<ValueArray>, index: usize, value: Value) -> JsResult, Type::ANY, Anything => {
+    AssignVariable(context: Gc<ValueArray>, index: usize, value: Value) -> JsResult, Type::ANY, Anything => {
         vm.captured.announce_store(vm, context, index);
         context.set(index, value);
         Ok(Value::UNDEFINED)

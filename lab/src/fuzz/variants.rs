@@ -47,11 +47,12 @@ const BATCH_STRESSES: [(usize, Stress); 6] = [
 ];
 
 /// An early run may get one of these. Each is a way in which a study changes what the optimizer emits.
-const EXTRAS: [&str; 7] = [
+const EXTRAS: [&str; 8] = [
     "--cranelift-opt-level=speed",
     "--max-deopts=1",
     "--no-use-osr",
     "--max-inlined-bytecode-size=2000 --max-inlined-bytecode-size-cumulative=4000",
+    "--max-inlined-bytecode-size-cumulative=100",
     "--max-semi-space-size=1",
     "--predictable --concurrent-recompilation",
     "--verify-heap",

@@ -16,3 +16,7 @@ check(answerIsUsedLater, [[-1], [5], [50]]);
 // keeps 1 Branch on a phi
 function workBeforeTheBranch(a, o) { const answer = isSmall(a); o.x = 1; return answer ? "yes" : "no"; }
 check(workBeforeTheBranch, [[-1, { x: 0 }], [5, { x: 0 }], [50, { x: 0 }]]);
+
+// counts 1 branches
+function testOfResult(a, o) { return (a < 0 ? undefined : o.x) === undefined ? "no" : "yes"; }
+check(testOfResult, [[-1, { x: 1 }], [5, { x: "a" }], [5, { x: undefined }]]);

@@ -67,8 +67,10 @@ impl Residence {
             let is_in_tight_loop = loop_starts[lifetime.start.index() + 1].is_some();
             plan.is_root = safepoints > 0;
             // One store before a loop is cheaper than the register that its exits would take from it.
-            let next_loop = lifetimes.loops.get(lifetimes.loops.partition_point(|this| this.start.0 <= lifetime.start.0 + 1));
-            plan.is_stored_at_once = if next_loop.is_some_and(|this| this.start < this.end && this.end <= lifetime.end) {
+            let next_loop =
+                lifetimes.loops.get(lifetimes.loops.partition_point(|this| this.start.0 <= lifetime.start.0 + 1));
+            plan.is_stored_at_once = if next_loop.is_some_and(|this| this.start < this.end && this.end <= lifetime.end)
+            {
                 demands > 0
             } else if is_in_tight_loop {
                 demands >= TOO_MANY_DEMANDS

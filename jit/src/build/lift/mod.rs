@@ -33,8 +33,8 @@ mod string;
 mod typed_element;
 mod variable;
 
-pub use for_in::ForInKey;
 pub use arguments::Actuals;
 pub use arithmetic::NUMBER_LIKE;
 pub use bigint::KnownBigInt;
 pub use create::MAX_INLINE_WORDS;
+pub use for_in::ForInKey;
