@@ -8,6 +8,9 @@ use crate::watch::Owner;
 use crate::{Gc, JsResult, Object, PropertyKey, ShapeFlags, ShapeId, Value, Vm, Watch};
 use std::cell::{Cell, OnceCell, RefCell};
 
+/// The misses behind this many refusals have cost several times as much as filling the cache again.
+const MAX_REFUSALS: u32 = 8192;
+
 type ActionEntry = Option<(ShapeId, PropertyKey, Access, Action)>;
 
 #[derive(Default)]
@@ -22,6 +25,8 @@ pub struct MegamorphicCache {
     /// Copies of some `actions`, and guests. There is no table until native code asks for it.
     stores: OnceCell<Box<[Cell<StoreEntry>]>>,
     used_stores: RefCell<Vec<u16>>,
+    /// Of guests, since the cache was emptied.
+    refusals: Cell<u32>,
     pub(super) copies: Copies,
     builtin_misses: Sample,
     pub(super) table_misses: Sample,
@@ -94,6 +99,7 @@ impl MegamorphicCache {
         if let Some(stores) = self.stores.get() {
             self.used_stores.borrow_mut().drain(..).for_each(|index| stores[usize::from(index)].set(StoreEntry::EMPTY));
         }
+        self.refusals.set(0);
         self.copies.clear();
         self.watch.take();
         self.evict_guests();
@@ -104,12 +110,20 @@ impl MegamorphicCache {
         let place = &self.loads()[index];
         if !place.get().is_guest {
             if place.get().key != LoadEntry::EMPTY.key {
-                return;
+                return self.refuse_guest();
             }
             self.guests.borrow_mut().push(index as u16);
         }
         let entry = LoadEntry::of(shape, key, action, || true).expect("a guest is a plain load");
         place.set(LoadEntry { is_guest: true, ..entry });
+    }
+
+    /// Entries that are no longer used would otherwise keep guests out until a major collection, which may be far off.
+    fn refuse_guest(&self) {
+        self.refusals.update(|count| count + 1);
+        if self.refusals.get() > MAX_REFUSALS {
+            self.clear();
+        }
     }
 
     /// The place stays a guest's, so that it is listed only once.
