@@ -4,7 +4,7 @@ use crate::ast::{Element, FunctionId, Pattern, Stmts};
 use crate::module::ModuleInfo;
 use crate::parser::{Goal, LoneFunction, parse_lazy_function, parse_lone_function, parse_program};
 use crate::{Arena, Error, EvalContext, FunctionFlags, FunctionSummary, Names, ScopeId, Scopes, Source, Span, Text};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// How deep expressions, statements and patterns may nest.
 pub const MAX_NESTING: u32 = 2000;
@@ -27,7 +27,7 @@ pub struct Options {
 /// One unit: a script, a module, eval code or a function.
 pub struct Parsed<'a> {
     pub source: Source,
-    pub names: Rc<Names>,
+    pub names: Arc<Names>,
     pub scopes: Scopes,
     /// The functions directly inside the unit.
     pub functions: Vec<FunctionSummary>,

@@ -2,7 +2,7 @@
 
 use crate::scope::{FreeName, ScopeInfo};
 use crate::{Name, Names, ScopeId, Source, Span};
-use std::rc::Rc;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FunctionKind {
@@ -60,7 +60,7 @@ bitflags::bitflags! {
 /// What all the units of one source text share.
 pub(crate) struct Script {
     pub source: Source,
-    pub names: Rc<Names>,
+    pub names: Arc<Names>,
     pub is_module: bool,
     pub allow_natives: bool,
 }
@@ -78,7 +78,7 @@ pub(crate) struct FunctionData {
     /// The names that it or its inner functions use and do not declare.
     pub free: Box<[FreeName]>,
     /// The functions and field initializers directly inside it, in the order in which a parse meets them.
-    pub inner: Box<[Rc<FunctionData>]>,
+    pub inner: Box<[Arc<FunctionData>]>,
 }
 
 /// Where a later parse finds the code of a function.
@@ -104,15 +104,15 @@ pub(crate) enum SavedMember {
     Field {
         key_start: u32,
         key_variable: Option<Name>,
-        value: Option<Rc<FunctionData>>,
+        value: Option<Arc<FunctionData>>,
     },
-    StaticBlock(Rc<FunctionData>),
+    StaticBlock(Arc<FunctionData>),
 }
 
 impl FunctionData {
     /// A strict function without parameters that the source does not spell out.
-    pub fn synthetic(kind: FunctionKind, flags: FunctionFlags, span: Span, form: Form) -> Rc<FunctionData> {
-        Rc::new(FunctionData {
+    pub fn synthetic(kind: FunctionKind, flags: FunctionFlags, span: Span, form: Form) -> Arc<FunctionData> {
+        Arc::new(FunctionData {
             kind,
             flags: flags | FunctionFlags::STRICT | FunctionFlags::SIMPLE_PARAMETERS | FunctionFlags::USES_THIS,
             name: None,
@@ -138,15 +138,20 @@ pub(crate) struct ClassFacts {
 /// A function that has been checked but has no tree yet. Cheap to clone, and independent of any arena.
 #[derive(Clone)]
 pub struct FunctionSummary {
-    pub(crate) data: Rc<FunctionData>,
-    pub(crate) script: Rc<Script>,
-    pub(crate) outer: Option<Rc<ScopeInfo>>,
+    pub(crate) data: Arc<FunctionData>,
+    pub(crate) script: Arc<Script>,
+    pub(crate) outer: Option<Arc<ScopeInfo>>,
     pub(crate) class: Option<ClassFacts>,
     /// A scope of the unit that it is directly inside.
     pub(crate) defined_in: ScopeId,
 }
 
 impl FunctionSummary {
+    /// Whether both stand for one function of one parse of a script, and so compile to the same.
+    pub fn is(&self, other: &FunctionSummary) -> bool {
+        Arc::ptr_eq(&self.data, &other.data)
+    }
+
     pub fn kind(&self) -> FunctionKind {
         self.data.kind
     }

@@ -24,12 +24,14 @@ impl Mentions {
             memchr::memmem::find_iter(text, member).filter(is_whole)
         };
         let mut places = HashMap::<_, Vec<_>>::new();
-        for at in find(".arguments").chain(find(".caller")) {
+        let mut of_arguments = find(".arguments").peekable();
+        let reads_arguments = of_arguments.peek().is_some();
+        for at in of_arguments.chain(find(".caller")) {
             let length = text[..at].iter().rev().take_while(|byte| is_in_word(byte)).count();
             places.entry(text[at - length..at].into()).or_default().push(at as u32);
         }
         places.values_mut().for_each(|places| places.sort_unstable());
-        Mentions { places, reads_arguments: find(".arguments").next().is_some() }
+        Mentions { places, reads_arguments }
     }
 
     /// Whether the function at `span` is asked by its name, or asks itself through `arguments.callee`.

@@ -2,9 +2,13 @@
 //!
 //! A script has one table. Its first parse sees all of the text and so interns every name; later parses of its
 //! functions share the table and only read it. A [`Name`] therefore means the same in every unit of a script.
+//!
+//! A word after a dot is not entered: it is no variable, and most are in functions that never run. Its name may be just its
+//! place in the source. So compare such a name only with the constants, or by its text.
 
-use crate::Text;
+use crate::lexer::scan::{BLOCK, word_end};
 use crate::lexer::{RESERVED_WORDS, T};
+use crate::{Source, Text};
 use hashbrown::{DefaultHashBuilder, HashTable};
 use std::hash::BuildHasher;
 use std::sync::LazyLock;
@@ -12,6 +16,9 @@ use std::sync::LazyLock;
 /// An index into a script's [`Names`]. The constants are the same in every table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Name(u32);
+
+/// A name from here on is a place in the source.
+const IN_SOURCE: u32 = 1 << 31;
 
 macro_rules! well_known {
     ($($constant:ident $text:literal)*) => {
@@ -43,7 +50,7 @@ well_known! {
 impl Name {
     pub const DEFAULT: Name = Name(WELL_KNOWN.len() as u32 + T::Default as u32);
 
-    /// Dense from 0 to [`Names::len`], for side tables.
+    /// Dense from 0 for the names of variables, for side tables.
     pub const fn index(self) -> usize {
         self.0 as usize
     }
@@ -96,29 +103,44 @@ impl Texts {
     }
 }
 
-/// Up to seven Latin-1 units, with their count in the top byte.
+/// Up to fifteen Latin-1 units, with their count in the last byte.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct ShortText(u64);
+pub(crate) struct ShortText([u8; BLOCK]);
 
 impl ShortText {
     /// The first `len` units of `window`.
-    #[inline]
-    pub fn new(window: [u8; 8], len: usize) -> Option<ShortText> {
-        (len < 8).then(|| ShortText(u64::from_le_bytes(window) & ((1 << (len * 8)) - 1) | (len as u64) << 56))
+    #[inline(always)]
+    pub fn new(window: [u8; BLOCK], len: usize) -> Option<ShortText> {
+        static MASKS: [u128; BLOCK] = {
+            let mut masks = [0; BLOCK];
+            let mut len = 0;
+            while len < BLOCK {
+                masks[len] = (1 << (len * 8)) - 1;
+                len += 1;
+            }
+            masks
+        };
+        Some(ShortText((u128::from_le_bytes(window) & MASKS.get(len)? | (len as u128) << 120).to_le_bytes()))
     }
 
     #[inline]
     fn of(text: Text<'_>) -> Option<ShortText> {
         let Text::Latin1(units) = text else { return None };
-        let mut window = [0; 8];
+        let mut window = [0; BLOCK];
         window.get_mut(..units.len())?.copy_from_slice(units);
         ShortText::new(window, units.len())
+    }
+
+    #[inline(always)]
+    fn bits(self) -> u128 {
+        u128::from_le_bytes(self.0)
     }
 }
 
 /// The names of one script.
 #[derive(Clone)]
 pub struct Names {
+    source: Source,
     texts: Texts,
     /// Most names are here, where a lookup need not read their text.
     short: HashTable<(ShortText, Name)>,
@@ -135,9 +157,10 @@ fn hash(hasher: &DefaultHashBuilder, text: Text<'_>) -> u64 {
 }
 
 impl Names {
-    pub(crate) fn new() -> Names {
+    pub(crate) fn new(source: &Source) -> Names {
         static SEEDED: LazyLock<Names> = LazyLock::new(|| {
             let mut names = Names {
+                source: Source::from(""),
                 texts: Texts::default(),
                 short: HashTable::new(),
                 long: HashTable::new(),
@@ -148,12 +171,28 @@ impl Names {
             }
             names
         });
-        SEEDED.clone()
+        Names { source: source.clone(), ..SEEDED.clone() }
     }
 
     /// The text of `name`. That of a private name begins with `#`.
+    #[inline]
     pub fn text(&self, name: Name) -> Text<'_> {
-        self.texts.get(name)
+        let Some(start) = name.index().checked_sub(IN_SOURCE as usize) else { return self.texts.get(name) };
+        let bytes = self.source.bytes();
+        Text::Latin1(&bytes[start..word_end(bytes, start)])
+    }
+
+    /// The name of the ASCII `word` that stands after a dot, at `start`.
+    #[inline]
+    pub(crate) fn member(&self, start: u32, word: &[u8]) -> Name {
+        let window = self.source.bytes()[start as usize..].first_chunk();
+        let known = match window.and_then(|&window| ShortText::new(window, word.len())) {
+            Some(short) => self.find_short(short),
+            None if word.len() < BLOCK => self.find(Text::Latin1(word)),
+            // No well-known name is so long.
+            None => None,
+        };
+        known.unwrap_or(Name(IN_SOURCE + start))
     }
 
     #[inline]
@@ -164,14 +203,14 @@ impl Names {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find_short(&self, text: ShortText) -> Option<Name> {
-        self.short.find(self.hasher.hash_one(text.0), |entry| entry.0 == text).map(|entry| entry.1)
+        self.short.find(self.hasher.hash_one(text.bits()), |entry| entry.0.bits() == text.bits()).map(|entry| entry.1)
     }
 
     /// Adds a text that [`Names::find`] did not find.
     pub(crate) fn add(&mut self, text: Text<'_>) -> Name {
-        let Names { texts, short, long, hasher } = self;
+        let Names { texts, short, long, hasher, .. } = self;
         let name = Name(texts.entries.len() as u32);
         let (start, wide) = match text {
             Text::Latin1(_) => (texts.narrow.len(), false),
@@ -184,7 +223,8 @@ impl Names {
         texts.entries.push(Entry { start: start as u32, len: text.len() as u32, wide });
         match ShortText::of(text) {
             Some(key) => {
-                _ = short.insert_unique(hasher.hash_one(key.0), (key, name), |entry| hasher.hash_one(entry.0.0))
+                _ = short
+                    .insert_unique(hasher.hash_one(key.bits()), (key, name), |entry| hasher.hash_one(entry.0.bits()))
             }
             None => _ = long.insert_unique(hash(hasher, text), name, |&name| hash(hasher, texts.get(name))),
         }

@@ -1,8 +1,8 @@
 //! Source text, and positions in it. A position is an offset in UTF-16 code units.
 
-use std::cell::{Cell, OnceCell};
 use std::fmt;
-use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use crate::mentions::Mentions;
 
@@ -87,16 +87,17 @@ pub struct LineColumn {
 
 /// The text of a script. Clones share it.
 #[derive(Clone)]
-pub struct Source(Rc<Units>);
+pub struct Source(Arc<Units>);
 
 struct Units {
     /// One byte for each code unit, which is all that the lexer's fast paths read. Units above 0xFF are 0xFF here.
     bytes: Box<[u8]>,
     /// The real units, if any is above 0xFF.
     wide: Option<Box<[u16]>>,
-    line_starts: OnceCell<Vec<u32>>,
-    mentions: OnceCell<Mentions>,
-    has_tagged_template: Cell<bool>,
+    line_starts: OnceLock<Vec<u32>>,
+    mentions: OnceLock<Mentions>,
+    checksum: OnceLock<u32>,
+    has_tagged_template: AtomicBool,
     shift: Shift,
 }
 
@@ -121,12 +122,13 @@ impl Source {
     }
 
     fn new(bytes: Box<[u8]>, wide: Option<Box<[u16]>>, shift: Shift) -> Source {
-        Source(Rc::new(Units {
+        Source(Arc::new(Units {
             bytes,
             wide,
-            line_starts: OnceCell::new(),
-            mentions: OnceCell::new(),
-            has_tagged_template: Cell::new(false),
+            line_starts: OnceLock::new(),
+            mentions: OnceLock::new(),
+            checksum: OnceLock::new(),
+            has_tagged_template: AtomicBool::new(false),
             shift,
         }))
     }
@@ -143,11 +145,16 @@ impl Source {
 
     /// It is known once the text has been parsed, and covers the inner functions too.
     pub fn has_tagged_template(&self) -> bool {
-        self.0.has_tagged_template.get()
+        self.0.has_tagged_template.load(Ordering::Relaxed)
     }
 
     pub(crate) fn note_tagged_template(&self) {
-        self.0.has_tagged_template.set(true);
+        self.0.has_tagged_template.store(true, Ordering::Relaxed);
+    }
+
+    /// The CRC-32 of the text, with 0xFF for each unit above that. The first call computes it.
+    pub fn checksum(&self) -> u32 {
+        *self.0.checksum.get_or_init(|| crc32fast::hash(self.bytes()))
     }
 
     pub fn len(&self) -> usize {

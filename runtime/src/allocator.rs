@@ -9,6 +9,16 @@ use crate::output::Stream;
 /// The system's allocator, except that it never returns null.
 pub struct Allocator;
 
+/// A collection frees the tables of many functions at once. From glibc's fast bins they would be merged only later, when
+/// each is a miss in the cache again.
+pub(crate) fn tune() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it only sets a parameter.
+    unsafe {
+        libc::mallopt(libc::M_MXFAST, 0)
+    };
+}
+
 /// Says it once, however many threads are refused. It allocates nothing.
 pub(crate) fn report_refusal() {
     static SAID: Once = Once::new();

@@ -25,6 +25,7 @@ static TERMINAL: OnceLock<(OwnedFd, Termios)> = OnceLock::new();
 
 /// Sets up a process that runs one program, as Node does.
 pub fn prepare_process() {
+    crate::allocator::tune();
     let Rlimit { current, maximum } = rustix::process::getrlimit(Resource::Nofile);
     let raised = current.max(Some(maximum.unwrap_or(MOST_OPEN_FILES).min(MOST_OPEN_FILES)));
     // A sandbox may refuse, and then the old limit serves.

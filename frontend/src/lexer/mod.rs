@@ -7,26 +7,21 @@
 //! regular expression or the rest of a template.
 
 pub(crate) mod literal;
+mod quick;
+pub(crate) mod scan;
 mod token;
 
 pub(crate) use token::{RESERVED_WORDS, T, Token};
 
+use quick::may_continue_word;
+use scan::{ASCII_WORD_PART, indentation_end, next_of, word_end};
+
 use crate::names::ShortText;
 use crate::source::is_line_terminator;
 use crate::{Error, Name, Names, Source, Span, Text};
-use std::rc::Rc;
+use std::sync::Arc;
 
 const INVALID_TOKEN: &str = "Invalid or unexpected token";
-
-static ASCII_WORD_PART: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0u8;
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
-        byte += 1;
-    }
-    table
-};
 
 fn is_word_start(code_point: u32) -> bool {
     char::from_u32(code_point).is_some_and(|c| c == '$' || c == '_' || unicode_id_start::is_id_start(c))
@@ -45,7 +40,7 @@ pub(crate) struct Lexer<'s> {
     pub source: &'s Source,
     /// Up to the end of the unit.
     bytes: &'s [u8],
-    pub names: Rc<Names>,
+    pub names: Arc<Names>,
     html_comments: bool,
     pub token: Token,
     /// Where the token before this one ended.
@@ -58,7 +53,7 @@ pub(crate) struct Lexer<'s> {
 
 impl<'s> Lexer<'s> {
     /// There is no token until [`Lexer::seek`].
-    pub fn new(source: &'s Source, end: u32, names: Rc<Names>, html_comments: bool) -> Lexer<'s> {
+    pub fn new(source: &'s Source, end: u32, names: Arc<Names>, html_comments: bool) -> Lexer<'s> {
         let token = Token { kind: T::End, newline_before: false, escaped: false, name: Name::EMPTY, start: 0, end: 0 };
         let bytes = &source.bytes()[..end as usize];
         Lexer { source, bytes, names, html_comments, token, previous_end: 0, error: None, buffer: Vec::new() }
@@ -80,7 +75,7 @@ impl<'s> Lexer<'s> {
     }
 
     pub fn intern(&mut self, text: Text<'_>) -> Name {
-        self.names.find(text).unwrap_or_else(|| Rc::make_mut(&mut self.names).add(text))
+        self.names.find(text).unwrap_or_else(|| Arc::make_mut(&mut self.names).add(text))
     }
 
     pub fn intern_units(&mut self, units: &[u16]) -> Name {
@@ -116,7 +111,9 @@ impl<'s> Lexer<'s> {
         (T::Error, end)
     }
 
-    pub fn advance(&mut self) {
+    /// Finds the next token, whatever it is. [`Lexer::advance`] tries the commonest first.
+    #[inline(never)]
+    fn scan(&mut self) {
         self.previous_end = self.token.end;
         self.token.escaped = false;
         let mut at = self.token.end as usize;
@@ -127,10 +124,7 @@ impl<'s> Lexer<'s> {
                 b' ' | b'\t' | 0x0B | 0x0C => at += 1,
                 b'\n' | b'\r' => {
                     newline = true;
-                    at += 1;
-                    while self.byte(at) == b' ' {
-                        at += 1;
-                    }
+                    at = indentation_end(self.bytes, at + 1);
                 }
                 b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' => break self.word(at),
                 b'(' => break (T::LParen, at + 1),
@@ -253,11 +247,8 @@ impl<'s> Lexer<'s> {
     #[inline]
     fn word(&mut self, start: usize) -> (T, usize) {
         let bytes = self.bytes;
-        let mut end = start + 1;
-        while end < bytes.len() && ASCII_WORD_PART[bytes[end] as usize] {
-            end += 1;
-        }
-        if matches!(self.byte(end), b'\\' | 0x80..) {
+        let end = word_end(bytes, start);
+        if may_continue_word(self.byte(end)) {
             return self.unusual_word(start, false);
         }
         let short = bytes[start..].first_chunk().and_then(|&window| ShortText::new(window, end - start));
@@ -370,14 +361,14 @@ impl<'s> Lexer<'s> {
     fn string(&mut self, start: usize, quote: u8) -> (T, usize) {
         let mut at = start + 1;
         loop {
+            at = next_of(self.bytes, at, [quote, b'\\', b'\n', b'\r']);
             match self.bytes.get(at) {
                 Some(&byte) if byte == quote => return (T::String, at + 1),
                 Some(b'\\') => {
                     self.token.escaped = true;
                     at += if self.byte(at + 1) == b'\r' && self.byte(at + 2) == b'\n' { 3 } else { 2 };
                 }
-                Some(b'\n' | b'\r') | None => return self.fail(start, at, INVALID_TOKEN),
-                Some(_) => at += 1,
+                _ => return self.fail(start, at, INVALID_TOKEN),
             }
         }
     }
@@ -386,6 +377,7 @@ impl<'s> Lexer<'s> {
     fn template(&mut self, start: usize) -> (T, usize) {
         let mut at = start + 1;
         loop {
+            at = next_of(self.bytes, at, *b"`$\\\r");
             match self.bytes.get(at) {
                 Some(b'`') => return (T::TemplateEnd, at + 1),
                 Some(b'$') if self.byte(at + 1) == b'{' => return (T::TemplatePart, at + 2),

@@ -243,7 +243,7 @@ impl<'a, 's> Parser<'a, '_, 's> {
     }
 
     /// The value of a field, or a static block.
-    fn member_code(&mut self, kind: FunctionKind, is_static: bool) -> Parse<Rc<FunctionData>> {
+    fn member_code(&mut self, kind: FunctionKind, is_static: bool) -> Parse<Arc<FunctionData>> {
         let header = Header { kind, flags: static_flag(is_static), name: None, start: self.start() };
         let none = Parameters::default();
         let data = match self.skip_saved() {

@@ -196,7 +196,7 @@ impl<'a> Parser<'a, '_, '_> {
                     self.lexer.source.note_tagged_template();
                     ExprKind::TaggedTemplate { tag: expr, template: self.template(true)? }
                 }
-                _ if !optional && !self.eat(T::Dot) => break,
+                _ if !optional && !self.eat_dot() => break,
                 _ if self.at(T::PrivateName) => {
                     ExprKind::PrivateMember { object: expr, name: self.private_reference(), optional }
                 }
@@ -205,6 +205,16 @@ impl<'a> Parser<'a, '_, '_> {
             expr = self.expr(start, kind);
         }
         Ok(if in_chain { self.expr(start, ExprKind::Chain(expr)) } else { expr })
+    }
+
+    #[inline(always)]
+    fn eat_dot(&mut self) -> bool {
+        let found = self.at(T::Dot);
+        if found {
+            let wants_name = self.keeps_tree;
+            self.lexer.advance_to_member(wants_name);
+        }
+        found
     }
 
     fn index(&mut self) -> Parse<&'a Expr<'a>> {

@@ -95,7 +95,7 @@ impl<'a, 's> Parser<'a, '_, 's> {
 
     /// In a later parse: jumps over the next inner function.
     #[inline]
-    pub(super) fn skip_saved(&mut self) -> Option<Rc<FunctionData>> {
+    pub(super) fn skip_saved(&mut self) -> Option<Arc<FunctionData>> {
         let data = self.saved.split_off_first()?.clone();
         self.lexer.seek(data.span.end);
         Some(data)
@@ -109,7 +109,7 @@ impl<'a, 's> Parser<'a, '_, 's> {
         Some(self.function_value(data))
     }
 
-    fn function_value(&mut self, data: Rc<FunctionData>) -> &'a Expr<'a> {
+    fn function_value(&mut self, data: Arc<FunctionData>) -> &'a Expr<'a> {
         let start = data.span.start;
         let function = self.add_function(data);
         self.expr(start, ExprKind::Function(function))
@@ -128,7 +128,7 @@ impl<'a, 's> Parser<'a, '_, 's> {
         form: Form,
         heights: Heights,
         parse: impl FnOnce(&mut Parser<'_, '_, 's>) -> Parse<Signature>,
-    ) -> Parse<Rc<FunctionData>> {
+    ) -> Parse<Arc<FunctionData>> {
         let mode = function_mode(header.kind, header.flags, self.context.mode);
         let context = Context { mode, first_label: self.labels.len(), ..Context::default() };
         let outer = (std::mem::replace(&mut self.context, context), self.scopes.var_scope, self.keeps_tree);
@@ -152,7 +152,7 @@ impl<'a, 's> Parser<'a, '_, 's> {
         heights: Heights,
         scope: ScopeId,
         signature: Signature,
-    ) -> Parse<Rc<FunctionData>> {
+    ) -> Parse<Arc<FunctionData>> {
         let Signature { length, parameter_count, flags } = signature;
         let mut flags = flags | header.flags;
         flags.set(FunctionFlags::STRICT, self.is_strict());
@@ -166,7 +166,7 @@ impl<'a, 's> Parser<'a, '_, 's> {
         let span = self.span_from(header.start);
         let this_assignments = self.context.this_assignments;
         let kind = header.kind;
-        let data = Rc::new(FunctionData {
+        let data = Arc::new(FunctionData {
             kind,
             flags,
             name,
@@ -204,7 +204,7 @@ impl<'a, 's> Parser<'a, '_, 's> {
     }
 
     /// At the `(` of a function that is not an arrow.
-    pub(super) fn inner_function(&mut self, header: Header) -> Parse<Rc<FunctionData>> {
+    pub(super) fn inner_function(&mut self, header: Header) -> Parse<Arc<FunctionData>> {
         if let Some(data) = self.skip_saved() {
             return Ok(data);
         }

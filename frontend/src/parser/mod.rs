@@ -25,7 +25,7 @@ use crate::function::{ClassFacts, FunctionData};
 use crate::lexer::{Lexer, T, Token};
 use crate::scope::{Access, Clash, ScopeBuilder};
 use crate::{Arena, Error, ErrorKind, MAX_NESTING, Name, Options, ScopeId, ScopeKind, Span};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// The error is boxed so that a result fits in registers.
 type Parse<R> = Result<R, Box<Error>>;
@@ -77,7 +77,7 @@ struct Label {
 
 /// A function that the tree refers to.
 struct InnerFunction {
-    data: Rc<FunctionData>,
+    data: Arc<FunctionData>,
     scope: ScopeId,
     class: Option<ClassFacts>,
 }
@@ -97,9 +97,9 @@ struct State<'s> {
     /// Indexed by `FunctionId`.
     functions: Vec<InnerFunction>,
     /// The pre-parsed functions that no enclosing function has claimed yet.
-    preparsed: Vec<Rc<FunctionData>>,
+    preparsed: Vec<Arc<FunctionData>>,
     /// In a later parse: the inner functions still ahead.
-    saved: &'s [Rc<FunctionData>],
+    saved: &'s [Arc<FunctionData>],
     spare_arenas: Vec<Arena>,
     regexps: Vec<u32>,
     module: module::Tables,
@@ -380,7 +380,7 @@ impl<'s> State<'s> {
     }
 
     /// Places a function in the current scope.
-    fn add_function(&mut self, data: Rc<FunctionData>) -> FunctionId {
+    fn add_function(&mut self, data: Arc<FunctionData>) -> FunctionId {
         self.scopes.record_free_names(&data.free);
         self.functions.push(InnerFunction { data, scope: self.scopes.current, class: None });
         FunctionId(self.functions.len() as u32 - 1)
@@ -390,7 +390,8 @@ impl<'s> State<'s> {
 impl<'a> Parser<'a, '_, '_> {
     #[inline]
     fn list<E>(&self) -> List<'a, E> {
-        List::new_in(self.arena)
+        // Growing is a call, and most lists are short.
+        List::with_capacity_in(4, self.arena)
     }
 
     #[inline(always)]

@@ -43,7 +43,7 @@ fn first_parse<'s>(source: &'s Source, root: ScopeKind, mut mode: Mode, options:
         mode |= Mode::STRICT;
     }
     let is_module = root == ScopeKind::Module;
-    let mut lexer = Lexer::new(source, source.len() as u32, Rc::new(Names::new()), !is_module);
+    let mut lexer = Lexer::new(source, source.len() as u32, Arc::new(Names::new(source)), !is_module);
     lexer.seek(0);
     Ok(State::new(lexer, root, mode, *options, is_module))
 }
@@ -115,15 +115,15 @@ pub(crate) fn parse_lone_function(
 }
 
 impl State<'_> {
-    fn script(&self) -> Rc<Script> {
+    fn script(&self) -> Arc<Script> {
         let source = self.lexer.source.clone();
         let names = self.lexer.names.clone();
-        Rc::new(Script { source, names, is_module: self.is_module, allow_natives: self.options.allow_natives })
+        Arc::new(Script { source, names, is_module: self.is_module, allow_natives: self.options.allow_natives })
     }
 
     fn finish<'a>(
         self,
-        script: &Rc<Script>,
+        script: &Arc<Script>,
         unit: Unit<'_>,
         parameters: Parameters<'a>,
         body: Stmts<'a>,
@@ -219,7 +219,7 @@ impl<'a, 's> Parser<'a, '_, 's> {
         Ok(Parameters { list: list.into_bump_slice(), rest: None })
     }
 
-    fn lone_function(&mut self, form: LoneFunction<'_>) -> Parse<Rc<FunctionData>> {
+    fn lone_function(&mut self, form: LoneFunction<'_>) -> Parse<Arc<FunctionData>> {
         let mut header = Header { kind: FunctionKind::Normal, flags: FunctionFlags::empty(), name: None, start: 0 };
         match form {
             LoneFunction::Expression => {

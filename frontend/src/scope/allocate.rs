@@ -150,7 +150,7 @@ impl Resolver<'_> {
             });
             let mut variables = FxHashMap::with_capacity_and_hasher(scope.slot_count as usize, Default::default());
             variables.extend(saved);
-            info = Some(Rc::new(ScopeInfo {
+            info = Some(Arc::new(ScopeInfo {
                 parent: info,
                 kind: scope.kind,
                 strict: scope.strict,

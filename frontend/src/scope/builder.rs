@@ -113,11 +113,14 @@ impl ScopeBuilder {
     pub const ROOT: ScopeId = ScopeId(0);
 
     pub fn new(kind: ScopeKind, strict: bool) -> ScopeBuilder {
+        // Room for most functions, with the scopes around them.
+        let mut scopes = Vec::with_capacity(16);
+        scopes.push(RawScope { kind, parent: None, strict, disposal: None, filter: 0 });
         ScopeBuilder {
-            scopes: vec![RawScope { kind, parent: None, strict, disposal: None, filter: 0 }],
-            variables: Vec::new(),
-            by_name: FxHashMap::default(),
-            uses: Vec::with_capacity(32),
+            scopes,
+            variables: Vec::with_capacity(14),
+            by_name: FxHashMap::with_capacity_and_hasher(14, Default::default()),
+            uses: Vec::with_capacity(64),
             nested_vars: Vec::new(),
             functions: Vec::new(),
             current: Self::ROOT,

@@ -3,7 +3,7 @@
 use super::{Location, ScopeKind, VariableKind};
 use crate::{FunctionFlags, FunctionKind, Name, Names};
 use rustc_hash::FxHashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SavedVariable {
@@ -15,7 +15,7 @@ pub(crate) struct SavedVariable {
 
 /// A scope with a context, or a class body. Other scopes hold nothing that inner code uses, and are left out.
 pub(crate) struct ScopeInfo {
-    pub parent: Option<Rc<ScopeInfo>>,
+    pub parent: Option<Arc<ScopeInfo>>,
     pub kind: ScopeKind,
     pub strict: bool,
     pub has_context: bool,
@@ -23,18 +23,18 @@ pub(crate) struct ScopeInfo {
     /// Of a function's scope.
     pub function: Option<(FunctionKind, FunctionFlags)>,
     /// The table of the keys of `variables`. Eval code has another one.
-    pub names: Rc<Names>,
+    pub names: Arc<Names>,
     pub variables: FxHashMap<Name, SavedVariable>,
 }
 
 impl ScopeInfo {
-    pub fn chain(innermost: Option<&Rc<ScopeInfo>>) -> impl Iterator<Item = &Rc<ScopeInfo>> {
+    pub fn chain(innermost: Option<&Arc<ScopeInfo>>) -> impl Iterator<Item = &Arc<ScopeInfo>> {
         std::iter::successors(innermost, |info| info.parent.as_ref())
     }
 
     /// `name` belongs to the table `names`.
-    pub fn find(&self, name: Name, names: &Rc<Names>) -> Option<SavedVariable> {
-        let same = name.is_well_known() || Rc::ptr_eq(names, &self.names);
+    pub fn find(&self, name: Name, names: &Arc<Names>) -> Option<SavedVariable> {
+        let same = name.is_well_known() || Arc::ptr_eq(names, &self.names);
         let name = if same { name } else { self.names.find(names.text(name))? };
         self.variables.get(&name).copied()
     }
@@ -44,7 +44,7 @@ impl Drop for ScopeInfo {
     // Evals can make a chain of any length, so unlink it without recursion.
     fn drop(&mut self) {
         let mut next = self.parent.take();
-        while let Some(mut info) = next.and_then(Rc::into_inner) {
+        while let Some(mut info) = next.and_then(Arc::into_inner) {
             next = info.parent.take();
         }
     }

@@ -19,7 +19,7 @@ pub(crate) use resolve::{Unit, analyze};
 use crate::Name;
 use crate::ast::{FunctionId, Ident};
 use rustc_hash::FxHashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ScopeId(pub(crate) u32);
@@ -88,7 +88,7 @@ pub struct Scope {
     /// How many contexts there are from the outermost down to this scope's.
     pub(crate) contexts: u32,
     /// This scope, or the nearest around it, as later parses see it.
-    pub(crate) info: Option<Rc<ScopeInfo>>,
+    pub(crate) info: Option<Arc<ScopeInfo>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -253,7 +253,7 @@ pub struct AnnexBCopy {
 /// All that a direct eval needs to know of its call site. The code runs in the context that is current there.
 #[derive(Clone, Debug)]
 pub struct EvalContext {
-    pub(crate) outer: Option<Rc<ScopeInfo>>,
+    pub(crate) outer: Option<Arc<ScopeInfo>>,
     pub(crate) strict: bool,
 }
 

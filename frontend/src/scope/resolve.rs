@@ -13,8 +13,8 @@ const ROOT: ScopeId = ScopeBuilder::ROOT;
 /// What the analysis needs to know of a unit besides what the parser recorded.
 #[derive(Clone, Copy)]
 pub(crate) struct Unit<'u> {
-    pub names: &'u Rc<Names>,
-    pub outer: Option<&'u Rc<ScopeInfo>>,
+    pub names: &'u Arc<Names>,
+    pub outer: Option<&'u Arc<ScopeInfo>>,
     pub function: Option<(FunctionKind, FunctionFlags)>,
     pub own_name: Option<Name>,
     pub is_direct_eval: bool,
@@ -25,7 +25,7 @@ pub(super) struct Resolver<'u> {
     pub raw: ScopeBuilder,
     /// The scopes from this index on are those of `outer`, innermost first.
     pub own_scopes: usize,
-    pub outer: Vec<&'u Rc<ScopeInfo>>,
+    pub outer: Vec<&'u Arc<ScopeInfo>>,
     pub imported: FxHashMap<VarId, SavedVariable>,
     /// By scope: a direct eval can see it.
     pub seen_by_eval: Vec<bool>,
@@ -68,7 +68,7 @@ pub(crate) fn analyze(mut raw: ScopeBuilder, unit: Unit<'_>) -> Result<(Scopes, 
 }
 
 impl<'u> Resolver<'u> {
-    pub fn info(&self, scope: ScopeId) -> Option<&'u Rc<ScopeInfo>> {
+    pub fn info(&self, scope: ScopeId) -> Option<&'u Arc<ScopeInfo>> {
         scope.index().checked_sub(self.own_scopes).map(|index| self.outer[index])
     }
 

@@ -27,13 +27,16 @@ enum MarkKind {
 struct Layout {
     marks: Vec<Mark>,
     labels: Vec<BytecodeOffset>,
+    /// Of the bytecodes that are no jumps.
+    widths: Vec<u8>,
     fixed_bytes: u32,
 }
 
 impl Layout {
     fn new(listing: &Listing) -> Layout {
-        let mut marks = Vec::new();
+        let mut marks = Vec::with_capacity(2 * listing.label_count as usize);
         let mut fixed_bytes = 0;
+        let mut widths = Vec::with_capacity(listing.lines.len());
         for line in &listing.lines {
             let kind = match *line {
                 Line::Blank => continue,
@@ -41,7 +44,9 @@ impl Layout {
                 Line::Op(Op { instr, .. }) => match instr.target() {
                     Some(target) => MarkKind::Jump { opcode: instr.opcode(), target, width: 4, offset: 0 },
                     None => {
-                        fixed_bytes += encoded_size(instr.opcode(), instr.width());
+                        let width = instr.width();
+                        widths.push(width as u8);
+                        fixed_bytes += encoded_size(instr.opcode(), width);
                         continue;
                     }
                 },
@@ -49,7 +54,7 @@ impl Layout {
             marks.push(Mark { fixed_bytes_before: fixed_bytes, kind });
         }
         let labels = vec![BytecodeOffset(0); listing.label_count as usize];
-        let mut layout = Layout { marks, labels, fixed_bytes };
+        let mut layout = Layout { marks, labels, widths, fixed_bytes };
         layout.place();
         for _ in 0..RELAXATION_ROUNDS {
             if !layout.shrink() {
@@ -99,8 +104,9 @@ pub fn encode(listing: &Listing) -> Bytecode {
     let layout = Layout::new(listing);
     let offset_of = |label: Label| layout.labels[label.index()];
     let mut jump_widths = layout.jump_widths();
+    let mut other_widths = layout.widths.iter().map(|&width| usize::from(width));
     let mut bytes = Vec::with_capacity(layout.fixed_bytes as usize + 3 * layout.marks.len());
-    let mut positions: Vec<(BytecodeOffset, u32)> = Vec::new();
+    let mut positions: Vec<(BytecodeOffset, u32)> = Vec::with_capacity(listing.lines.len());
     let mut handlers: Vec<Handler> = Vec::new();
     let mut open_handler = None;
     for line in &listing.lines {
@@ -108,7 +114,8 @@ pub fn encode(listing: &Listing) -> Bytecode {
         let start = BytecodeOffset(bytes.len() as u32);
         let opcode = instr.opcode();
         let target = instr.target();
-        let width = target.and_then(|_| jump_widths.next()).unwrap_or_else(|| instr.width());
+        let width = if target.is_some() { jump_widths.next() } else { other_widths.next() };
+        let width = width.expect("the layout has each bytecode");
         match width {
             1 => {}
             2 => bytes.push(Opcode::Wide as u8),
@@ -137,10 +144,11 @@ pub fn encode(listing: &Listing) -> Bytecode {
         targets: table.targets.iter().copied().map(offset_of).collect(),
     };
     Bytecode {
-        bytes: bytes.into(),
+        // Copies, since shrinking in place would leave small holes between tables that last.
+        bytes: bytes.as_slice().into(),
         register_count: listing.register_count,
         jump_tables: listing.jump_tables.iter().map(resolve).collect(),
         handlers: handlers.into(),
-        positions: positions.into(),
+        positions: positions.as_slice().into(),
     }
 }

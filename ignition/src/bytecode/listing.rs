@@ -78,6 +78,7 @@ impl Listing {
 
 impl Op {
     /// Everywhere that it may jump to, exceptions aside.
+    #[inline(always)]
     pub fn targets<'a>(&self, tables: &'a [JumpTable<Label>]) -> impl Iterator<Item = Label> + use<'a> {
         let table: &[Label] = match self.instr {
             Instr::Switch { table, .. } => &tables[table.index()].targets,

@@ -179,7 +179,7 @@ fn decode_unsigned(bytes: &[u8], width: usize) -> u32 {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn encode_unsigned(number: u32, width: usize, out: &mut Vec<u8>) {
     match width {
         1 => out.push(number as u8),
@@ -286,7 +286,7 @@ impl Operand for Imm {
     fn decode(bytes: &[u8], width: usize, _: u32) -> i32 {
         sign_extend(decode_unsigned(bytes, width), width)
     }
-    #[inline]
+    #[inline(always)]
     fn encode<T>(value: &i32, width: usize, _: u32, out: &mut Vec<u8>) {
         encode_unsigned(*value as u32, width, out);
     }

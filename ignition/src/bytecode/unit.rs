@@ -1,6 +1,6 @@
 //! The generator's output: a function's bytecode, and what its operands refer to. None of it is on the heap.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use upshift_frontend::{EvalContext, FunctionSummary, Name, Names, Source, Span, Text};
 
@@ -26,7 +26,7 @@ pub struct Unit {
     /// For each call site, the source text that names its callee in an error. Empty where no text does.
     pub call_sites: Box<[Span]>,
     pub source: Source,
-    pub names: Rc<Names>,
+    pub names: Arc<Names>,
     /// How many bytecodes each of the optimizers removed.
     pub removed: [u32; crate::optimizer::PASSES.len()],
 }

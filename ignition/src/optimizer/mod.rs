@@ -36,11 +36,12 @@ impl PassSet {
     /// Returns how many bytecodes each pass has removed.
     pub fn run(self, listing: &mut Listing) -> [u32; PASSES.len()] {
         let mut removed = [0; PASSES.len()];
+        let mut count = listing.instruction_count();
         for (index, pass) in PASSES.iter().enumerate() {
             if self.disabled >> index & 1 == 0 {
-                let before = listing.instruction_count();
                 (pass.run)(listing);
-                removed[index] = before.saturating_sub(listing.instruction_count()) as u32;
+                let before = std::mem::replace(&mut count, listing.instruction_count());
+                removed[index] = before.saturating_sub(count) as u32;
             }
         }
         removed
