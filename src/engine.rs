@@ -128,7 +128,7 @@ impl Engine {
 }
 
 impl Drop for Engine {
-    /// Completes the files of `--events` and `--record-schedule`.
+    /// Completes the files of `--events`, `--record-schedule` and `--save-profile`.
     fn drop(&mut self) {
         upshift_runtime::finish(&self.vm, 0);
     }

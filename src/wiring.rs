@@ -2,7 +2,7 @@
 
 use std::io;
 
-use upshift_ignition::Ignition;
+use upshift_ignition::{Ignition, Profiles};
 use upshift_jit::Jit;
 use upshift_runtime::Runtime;
 use upshift_tiering::schedule::{Schedule, Scheduled};
@@ -41,6 +41,7 @@ pub fn create_engine(flags: Flags) -> io::Result<Box<Vm>> {
 
 pub fn create_engine_with(mut flags: Flags, policy: Option<Box<dyn Policy>>) -> io::Result<Box<Vm>> {
     flags.check().and_then(|()| flags.check_passes(&crate::pass_names())).map_err(io::Error::other)?;
+    let profiles = Profiles::open(&flags)?;
     let policy = create_policy(&mut flags, policy)?;
     let events = Events::new(&flags).map_err(|error| {
         io::Error::new(error.kind(), format!("cannot write {}: {error}", flags.events.as_deref().unwrap_or_default()))
@@ -48,6 +49,8 @@ pub fn create_engine_with(mut flags: Flags, policy: Option<Box<dyn Policy>>) -> 
     let compiler = flags.top_tier().map(|_| {
         Box::new(Jit::new(PerTier([upshift_maglev::BACK_END, upshift_turbofan::BACK_END]))) as Box<dyn Compiler>
     });
-    let interpreter = Box::new(Ignition::new(Tiering::new(policy, compiler)));
-    Ok(Vm::new(flags, events, &upshift_builtins::LIBRARY, interpreter, Box::new(Runtime { create_engine })))
+    let interpreter = Box::new(Ignition::new(Tiering::new(policy, compiler), profiles));
+    let vm = Vm::new(flags, events, &upshift_builtins::LIBRARY, interpreter, Box::new(Runtime { create_engine }));
+    Profiles::of(&vm).begin(&vm);
+    Ok(vm)
 }

@@ -44,7 +44,7 @@ fn create_engine(flags: Flags) -> std::io::Result<Box<Vm>> {
     let tiering =
         Tiering::new(policy::built_in(&flags).unwrap(), Some(Box::new(Jit::new(PerTier([maglev, turbofan])))));
     let events = Events::new(&flags)?;
-    let interpreter = Box::new(Ignition::new(tiering));
+    let interpreter = Box::new(Ignition::new(tiering, Default::default()));
     Ok(Vm::new(flags, events, &upshift_builtins::LIBRARY, interpreter, Box::new(Runtime { create_engine })))
 }
 

@@ -28,7 +28,7 @@ thread_local! {
         let flags = Flags::default();
         let events = Events::new(&flags).expect("it opens no file");
         let tiering = Tiering::new(policy::built_in(&flags).expect("the default is built in"), None);
-        Box::leak(Vm::new(flags, events, &upshift_builtins::LIBRARY, Box::new(Ignition::new(tiering)), Box::new(NoHost)))
+        Box::leak(Vm::new(flags, events, &upshift_builtins::LIBRARY, Box::new(Ignition::new(tiering, Default::default())), Box::new(NoHost)))
     };
 }
 

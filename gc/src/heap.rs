@@ -334,6 +334,11 @@ impl Heap {
         }
     }
 
+    /// Puts the next major collection off until the old spaces hold this much, or half of their maximum.
+    pub fn expect(&self, old_bytes: usize) {
+        self.policy.borrow_mut().expect(old_bytes);
+    }
+
     /// During a collection, this gives the figures from its start.
     pub fn usage(&self) -> Usage {
         let Ok(tracer) = self.tracer.try_borrow() else { return self.last_usage.get() };

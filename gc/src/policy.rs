@@ -115,6 +115,10 @@ impl Policy {
         self.young_allocated >= self.semi_bytes
     }
 
+    pub fn expect(&mut self, old_bytes: usize) {
+        self.old_limit = self.old_limit.max(old_bytes.min(self.config.max_old_bytes / 2));
+    }
+
     /// Whether the next step starts a round.
     pub fn is_between_rounds(&self) -> bool {
         !matches!(self.marking, Marking::Round { .. })

@@ -24,10 +24,14 @@ use crate::{deopt, listing};
 /// Liveness takes a bit for each register at each bytecode.
 const MAX_REGISTERS: u32 = 1 << 14;
 
+/// Quick code for a smaller graph takes less time than waking a thread for it costs.
+const MIN_NODES_FOR_THREAD: usize = 600;
+
 /// One engine's compilers.
 pub struct Jit {
     back_ends: PerTier<BackEnd>,
-    thread: OnceCell<CompilerThread<(usize, Output)>>,
+    /// One for each tier, so that quick code does not wait behind a slow compilation.
+    threads: PerTier<OnceCell<CompilerThread<(usize, Output)>>>,
     virtual_thread: RefCell<VirtualThread<(usize, Output)>>,
     shared: OnceCell<Result<Shared, String>>,
     /// By the address of the code.
@@ -56,7 +60,7 @@ impl Jit {
     pub fn new(back_ends: PerTier<BackEnd>) -> Jit {
         Jit {
             back_ends,
-            thread: OnceCell::new(),
+            threads: PerTier::default(),
             virtual_thread: RefCell::default(),
             shared: OnceCell::new(),
             pending: RefCell::default(),
@@ -121,13 +125,19 @@ impl Jit {
         Ok((pending, job))
     }
 
+    /// Those that have been started.
+    fn threads(&self) -> impl Iterator<Item = &CompilerThread<(usize, Output)>> {
+        self.threads.0.iter().filter_map(OnceCell::get)
+    }
+
     fn submit(&self, vm: &Vm, pending: Pending, job: Job) {
         let key = pending.code.address();
         // The gain is the function's share of all ticks, and the cost its size. The best ratio goes first.
         let priority = u64::MAX - pending.nodes as u64 * u64::from(pending.code.function.profile.tick_gap.get());
+        let thread = &self.threads[pending.code.tier];
         self.pending.borrow_mut().insert(key, pending);
         let Some(meter) = vm.events.meter() else {
-            return self.thread.get_or_init(CompilerThread::new).submit(priority, Box::new(move || (key, job.run())));
+            return thread.get_or_init(CompilerThread::new).submit(priority, Box::new(move || (key, job.run())));
         };
         let work = job.back_end.work;
         let mut output = job.run();
@@ -150,7 +160,9 @@ impl Compiler for Jit {
             Err(failure) => return report(failure),
         };
         let can_wait = request.cause == Cause::Policy && vm.flags.concurrent_recompilation && !vm.flags.always_turbofan;
-        if can_wait && job.back_end.is_slow {
+        // What a profile has foreseen is asked for before it is needed.
+        let is_early = data.profile.is_foreseen.get() && request.osr_offset.is_none() && !vm.flags.predictable;
+        if can_wait && (job.back_end.is_slow || is_early && pending.nodes >= MIN_NODES_FOR_THREAD) {
             return self.submit(vm, pending, job);
         }
         let work = job.back_end.work;
@@ -169,7 +181,7 @@ impl Compiler for Jit {
             let ((key, output), queued) = self.virtual_thread.borrow_mut().take_finished(vm.events.elapsed())?;
             Some((key, Output { queued, ..output }))
         });
-        let really_finished = self.thread.get().into_iter().flat_map(CompilerThread::take_finished);
+        let really_finished = self.threads().flat_map(CompilerThread::take_finished);
         for (key, output) in really_finished.chain(virtually_finished) {
             let pending = self.pending.borrow_mut().remove(&key).expect("the job was submitted");
             finish(vm, shared, pending, output);
@@ -177,12 +189,12 @@ impl Compiler for Jit {
     }
 
     fn has_finished(&self, vm: &Vm) -> bool {
-        self.thread.get().is_some_and(CompilerThread::has_finished)
+        self.threads().any(CompilerThread::has_finished)
             || self.virtual_thread.borrow().has_finished(|| vm.events.elapsed())
     }
 
     fn wait_idle(&self, vm: &Vm) {
-        self.thread.get().into_iter().for_each(CompilerThread::wait_idle);
+        self.threads().for_each(CompilerThread::wait_idle);
         let left = self.virtual_thread.borrow().idle_at().saturating_sub(vm.events.elapsed());
         vm.events.meter().inspect(|meter| meter.wait(left));
     }

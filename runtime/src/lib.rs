@@ -79,6 +79,8 @@ fn spawn_engine(vm: &Vm, body: impl FnOnce(io::Result<Box<Vm>>) + Send + 'static
         record_listings: false,
         record_schedule: None,
         replay_schedule: None,
+        save_profile: None,
+        load_profile: None,
         ..vm.flags.clone()
     };
     let spawned = engine_thread(&flags).spawn(move || body(create(flags)));
@@ -141,7 +143,7 @@ pub fn exit(vm: &Vm, status: i32) -> ! {
 /// Closes the schedule and the event stream. A run that lost a part of either has failed.
 pub fn finish(vm: &Vm, status: i32) -> i32 {
     inherited::restore();
-    let schedule = vm.interpreter().finish().inspect_err(|error| complain(error));
+    let schedule = vm.interpreter().finish(vm).inspect_err(|error| complain(error));
     let events = vm.events.finish(vm.heap.usage().peak).inspect_err(|error| {
         complain(format_args!("cannot write {}: {error}", vm.flags.events.as_deref().unwrap_or_default()))
     });

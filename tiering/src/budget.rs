@@ -17,7 +17,9 @@ pub fn tick_is_due(data: &FunctionData) -> bool {
 
 /// Puts the next tick `bytes` away. `running` is the tier of the frame that will spend them first.
 pub fn set(vm: &Vm, data: &FunctionData, running: Option<Tier>, bytes: u32) {
-    divide(data, bytes.try_into().unwrap_or(i32::MAX), longest_run(vm, data, running));
+    let bytes = bytes.try_into().unwrap_or(i32::MAX);
+    data.profile.granted.set(data.profile.work().wrapping_add_signed(bytes));
+    divide(data, bytes, longest_run(vm, data, running));
 }
 
 /// Keeps the next tick where it is, and lets the frame run as much of the way as the function's state allows.

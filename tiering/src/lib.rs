@@ -19,6 +19,7 @@
 mod aging;
 mod budget;
 mod compiler;
+pub mod foresight;
 mod limits;
 pub mod manual;
 pub mod policy;
@@ -33,6 +34,7 @@ pub use upshift_vm::Tier;
 
 use std::cell::Cell;
 
+use foresight::Foresight;
 use policy::Facts;
 use upshift_vm::events::{Activity, Event, EventKind};
 use upshift_vm::{Code, Function, FunctionData, Gc, StackFrame, Tracer, Vm};
@@ -41,6 +43,7 @@ use upshift_vm::{Code, Function, FunctionData, Gc, StackFrame, Tracer, Vm};
 pub struct Tiering {
     policy: Box<dyn Policy>,
     compiler: Option<Box<dyn Compiler>>,
+    pub foresight: Foresight,
     /// Of all functions.
     ticks: Cell<u32>,
 }
@@ -48,7 +51,7 @@ pub struct Tiering {
 impl Tiering {
     /// With no compiler, nothing ticks and everything stays in the interpreter.
     pub fn new(policy: Box<dyn Policy>, compiler: Option<Box<dyn Compiler>>) -> Tiering {
-        Tiering { policy, compiler, ticks: Cell::new(0) }
+        Tiering { policy, compiler, foresight: Foresight::default(), ticks: Cell::new(0) }
     }
 
     pub fn compiler(&self) -> Option<&dyn Compiler> {
@@ -59,8 +62,12 @@ impl Tiering {
     pub fn on_bytecode(&self, vm: &Vm, data: Gc<FunctionData>, length: u32) {
         data.profile.bytecode_length.set(length);
         let first =
-            if self.compiler.is_some() { self.policy.initial_budget(&Facts::of(vm, data, None)) } else { u32::MAX };
+            if self.compiler.is_some() { self.initial_budget(vm, &Facts::of(vm, data, None)) } else { u32::MAX };
         budget::set(vm, &data, None, first);
+    }
+
+    fn initial_budget(&self, vm: &Vm, facts: &Facts) -> u32 {
+        self.foresight.shorten(vm, facts, self.policy.initial_budget(facts))
     }
 
     /// A call is about to be interpreted. Returns installed code, if the call should go to its entry instead.
@@ -134,7 +141,7 @@ impl Tiering {
         self.policy.on_deopt(&facts, reason);
         if code.tier == Tier::Maglev && facts.tier.is_none() {
             // The tick that is under way was meant for the next tier.
-            budget::set(vm, &data, None, self.policy.initial_budget(&facts));
+            budget::set(vm, &data, None, self.initial_budget(vm, &facts));
         } else {
             budget::renew(vm, &data, None);
         }

@@ -50,6 +50,7 @@ impl Tiering {
                 return;
             }
             mark(vm, &data, tier, decision.word, None);
+            self.foresight.note(&data, tier);
             // TurboFan gets a loop only at a later tick. Quick code is not worth waiting for.
             if tier == Tier::TurboFan {
                 return;
@@ -68,7 +69,7 @@ impl Tiering {
 
     /// Asks the policy, and holds its answer to what is possible.
     fn decide(&self, vm: &Vm, facts: &Facts) -> Decision {
-        let mut decision = self.policy.on_tick(facts);
+        let mut decision = self.foresight.overrule(vm, facts, self.policy.on_tick(facts));
         if facts.top_tier.is_none() || decision.tier.is_some() && facts.grant(&decision).is_none() {
             decision = Decision::wait(decision.budget);
         }

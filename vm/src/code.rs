@@ -177,7 +177,9 @@ impl Code {
         }
         self.discard(vm);
         if kind != DeoptKind::Aged {
-            self.function.profile.deopts[self.tier].update(|count| count + 1);
+            let profile = &self.function.profile;
+            profile.deopts[self.tier].update(|count| count + 1);
+            profile.lost_at[self.tier].set(profile.work());
         }
         if self.is_installed() {
             let details = LazyCell::new(details);

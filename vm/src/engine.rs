@@ -35,7 +35,7 @@ pub trait Interpreter: Any {
     /// Installed code was thrown away. It must not allocate a cell.
     fn after_deopt(&self, vm: &Vm, code: &crate::Code, reason: &dyn Fn() -> String);
     /// The program has ended.
-    fn finish(&self) -> std::io::Result<()>;
+    fn finish(&self, vm: &Vm) -> std::io::Result<()>;
 }
 
 /// What the embedder provides.

@@ -163,6 +163,24 @@ flags! {
         /// policy cost-benefit: bytes of bytecode that could be run in the time that Maglev takes for one
         maglev_compile_cost_per_byte: u32 = 600;
     }
+    "Warm starts" {
+        /// write to this file, when the program ends, what a later run can start sooner with
+        save_profile: Option<String> = None;
+        /// start with what this file says
+        load_profile: Option<String> = None;
+        /// with a profile: read, parse and generate bytecode ahead, on another thread
+        profile_parse_ahead: bool = true;
+        /// with a profile: restore its feedback
+        profile_feedback: bool = true;
+        /// with a profile: compile early what it has compiled
+        profile_tiers: bool = true;
+        /// with a profile: put the first major collection off until the heap is as large as it was
+        profile_heap: bool = true;
+        /// with a profile: bytes of bytecode with no change in feedback before Maglev compiles what is due
+        profile_patience_for_maglev: u32 = 2048;
+        /// with a profile: bytes of bytecode with no change in feedback before TurboFan compiles what is due
+        profile_patience: u32 = 500_000;
+    }
     "Repeatability" {
         /// follow a virtual clock, which the work done drives, so that every run is the same
         predictable: bool = false;
@@ -369,6 +387,9 @@ impl Flags {
         if self.replay_schedule.is_some() && (self.top_tier().is_none() || self.always().is_some()) {
             let others = "--jitless, --no-opt, --always-maglev, --always-turbofan, and both tiers being off";
             return Err(FlagError(format!("--replay-schedule contradicts {others}")));
+        }
+        if self.load_profile.is_some() && (self.record_schedule.is_some() || self.replay_schedule.is_some()) {
+            return Err(FlagError("--load-profile contradicts --record-schedule and --replay-schedule".into()));
         }
         if self.record_listings && self.events.is_none() {
             return Err(FlagError("--record-listings needs --events=FILE".into()));

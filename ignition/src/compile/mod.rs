@@ -24,7 +24,7 @@ use upshift_vm::{
 use crate::bytecode::{BytecodeOffset, Unit};
 use crate::generator::{self, Goal};
 use crate::optimizer::{PASSES, PassSet};
-use crate::{Body, Ignition, body_of};
+use crate::{Body, Ignition, Profiles, body_of};
 use cache::Purpose;
 use constants::EvalScope;
 use error::Failure;
@@ -32,7 +32,12 @@ use error::Failure;
 /// What stack traces call code that came from a string.
 pub(crate) const EVAL_NAME: &str = "<anonymous>";
 /// The stack that compiling may use beyond the program's, so that a first call near the limit gets as far as a second.
-const EXTRA_STACK: usize = 128 << 10;
+pub(crate) const EXTRA_STACK: usize = 128 << 10;
+/// So that the tree of most functions takes one allocation.
+const TREE_BYTES_PER_UNIT: usize = 12;
+const MAX_FIRST_TREE_BYTES: usize = 32 << 10;
+/// The parameters of a CommonJS module.
+pub const COMMON_JS: [&str; 5] = ["exports", "require", "module", "__filename", "__dirname"];
 
 /// 16.1.5 ParseScript. The function expects the global object as `this`.
 pub fn script(vm: &Vm, script: Script) -> JsResult<Gc<Function>> {
@@ -127,6 +132,18 @@ pub fn function_body(vm: &Vm, script: Script, parameters: &[&str]) -> JsResult<G
     Ok(Function::closure(vm, function_data(vm, script, &summary, vm.empty_string()), Value::UNDEFINED))
 }
 
+/// The function of a CommonJS module, whose name is its path.
+pub fn common_js(vm: &Vm, script: Script) -> JsResult<Gc<Function>> {
+    let _activity = vm.events.enter(Activity::Compilers);
+    let profiles = Profiles::of(vm);
+    profiles.note_module(&script);
+    let Some(summary) = profiles.take_module(vm, &script) else {
+        return function_body(vm, script, &COMMON_JS);
+    };
+    let script = share(vm, Script { source: summary.source().clone(), ..script });
+    Ok(Function::closure(vm, function_data(vm, script, &summary, vm.empty_string()), Value::UNDEFINED))
+}
+
 /// The body of a function in JavaScript, compiled now unless it has been.
 #[inline]
 pub fn ensure_compiled(vm: &Vm, function: Gc<FunctionData>) -> JsResult<Gc<Record<Body>>> {
@@ -142,7 +159,10 @@ fn compile_function(vm: &Vm, function: Gc<FunctionData>) -> JsResult<Gc<Record<B
         Origin::Builtin(builtin) => parse_builtin(vm, builtin)?,
         _ => unreachable!("top-level code is compiled at once, and a native has no bytecode"),
     };
-    let arena = Arena::new();
+    if let Some(unit) = Profiles::of(vm).take_unit(vm, &summary) {
+        return install(vm, function, script, summary.span(), unit);
+    }
+    let arena = Arena::with_capacity((summary.span().range().len() * TREE_BYTES_PER_UNIT).min(MAX_FIRST_TREE_BYTES));
     let parsed = frontend::parse_function(&arena, &summary, stack_limit(vm));
     let parsed = parsed.map_err(|error| Failure::from(error).throw(vm))?;
     generate(vm, function, script, &parsed, Goal::Function(&summary))
@@ -178,11 +198,32 @@ fn generate(
     parsed: &Parsed<'_>,
     goal: Goal<'_>,
 ) -> JsResult<Gc<Record<Body>>> {
-    let passes = PassSet::matching(|name| vm.flags.pass_enabled(name));
-    let only_natives = (!script.internal).then_some(vm.library.test_hooks);
-    let options = generator::Options { stack_limit: stack_limit(vm), passes, only_natives };
+    let options = generator_options(vm, script.internal);
     let unit =
         generator::generate(parsed, goal, &options).map_err(|error| Failure::from(error).throw_in(vm, &script))?;
+    Profiles::of(vm).offer_inner_functions(&unit, options);
+    let span = match goal {
+        Goal::Function(summary) => summary.span(),
+        // A profile must tell it from a function that is all of the text.
+        Goal::Program => Span::default(),
+    };
+    install(vm, function, script, span, unit)
+}
+
+pub(crate) fn generator_options(vm: &Vm, internal: bool) -> generator::Options {
+    let passes = PassSet::matching(|name| vm.flags.pass_enabled(name));
+    let only_natives = (!internal).then_some(vm.library.test_hooks);
+    generator::Options { stack_limit: stack_limit(vm), passes, only_natives }
+}
+
+/// Gives the function its bytecode. `span` is its place in a profile.
+fn install(
+    vm: &Vm,
+    function: Gc<FunctionData>,
+    script: Rc<Script>,
+    span: Span,
+    mut unit: Unit,
+) -> JsResult<Gc<Record<Body>>> {
     if vm.flags.print_bytecode && (!script.internal || vm.flags.filter.is_some()) {
         let at = function.reference();
         if vm.flags.filter_matches(&at.name) {
@@ -193,7 +234,10 @@ fn generate(
         }
     }
     crate::interpreter::keep_interpreted_if_mentioned(vm, function);
-    let body = Body::link(vm, function, script, unit)?;
+    let profiles = Profiles::of(vm);
+    let saved = profiles.before_link(vm, span, &mut unit);
+    let body = Body::link(vm, function, script.clone(), unit)?;
+    profiles.after_link(vm, &script, span, &body, saved);
     report(vm, function, &body.unit);
     Ignition::of(vm).tiering.on_bytecode(vm, function, body.unit.code.bytes.len() as u32);
     Ok(body)

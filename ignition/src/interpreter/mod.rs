@@ -41,7 +41,7 @@ use upshift_vm::{
 };
 
 use crate::bytecode::BytecodeOffset;
-use crate::{body_of, ensure_compiled};
+use crate::{Profiles, body_of, ensure_compiled};
 use dispatch::Continuation;
 
 /// One engine's interpreter.
@@ -51,11 +51,18 @@ pub struct Ignition {
     /// The bytecode that has asked to start again on a cleared native stack.
     restarting: Cell<*const u8>,
     pub tiering: Tiering,
+    pub(crate) profiles: Profiles,
 }
 
 impl Ignition {
-    pub fn new(tiering: Tiering) -> Ignition {
-        Ignition { stack: stack::Stack::default(), osr: resume::Osr::default(), restarting: Cell::default(), tiering }
+    pub fn new(tiering: Tiering, profiles: Profiles) -> Ignition {
+        Ignition {
+            stack: stack::Stack::default(),
+            osr: resume::Osr::default(),
+            restarting: Cell::default(),
+            tiering,
+            profiles,
+        }
     }
 
     pub fn of(vm: &Vm) -> &Ignition {
@@ -132,6 +139,7 @@ impl Interpreter for Ignition {
     fn trace(&self, _: &Vm, tracer: &mut Tracer) {
         self.stack.trace(tracer);
         self.tiering.trace(tracer);
+        self.profiles.trace(tracer);
     }
 
     fn after_major_collection(&self, vm: &Vm) {
@@ -142,7 +150,7 @@ impl Interpreter for Ignition {
         self.tiering.after_deopt(vm, code, reason);
     }
 
-    fn finish(&self) -> std::io::Result<()> {
-        self.tiering.finish()
+    fn finish(&self, vm: &Vm) -> std::io::Result<()> {
+        self.tiering.finish().and(self.profiles.finish(vm))
     }
 }

@@ -3,14 +3,12 @@
 use std::path::Path;
 
 use upshift_frontend::{Arena, parse_module};
-use upshift_ignition::compile;
+use upshift_ignition::compile::{self, COMMON_JS};
 use upshift_vm::{Args, JsResult, JsString, Member, Value, Vm};
 
 use super::error::OrThrow;
 use super::{array, string, strings, text};
 use crate::{library, modules, program, script};
-
-const COMMON_JS: [&str; 5] = ["exports", "require", "module", "__filename", "__dirname"];
 
 pub static MEMBERS: &[Member] = &[
     Member::method("builtinNames", 0, |vm, _| Ok(strings(vm, library::public_names()))),
@@ -63,8 +61,14 @@ fn named(vm: &Vm, args: &Args<'_>) -> JsResult<upshift_vm::Script> {
 fn compile_common_js(vm: &Vm, args: &Args<'_>) -> JsResult {
     let script = named(vm, args)?;
     let source = script.source.clone();
-    let error = match compile::function_body(vm, script, &COMMON_JS) {
-        Ok(body) => return Ok(body.into()),
+    let error = match compile::common_js(vm, script) {
+        Ok(body) => {
+            // It may have a copy of the text that was read ahead, and one is enough.
+            if let Some((script, _)) = body.data().user_script().filter(|(it, _)| it.source.len() == source.len()) {
+                script::named(vm, &script.name, script.source.clone());
+            }
+            return Ok(body.into());
+        }
         Err(throw) => vm.catch(throw),
     };
     if args.get(2).to_boolean() && parse_module(&Arena::new(), &source, &compile::parser_options(vm, false)).is_ok() {

@@ -87,6 +87,13 @@ pub struct Profile {
     pub budget: Cell<i32>,
     /// The rest of the way to the next tick, held back from `budget` so that a hook is called sooner.
     pub withheld: Cell<i32>,
+    /// The sum of all its budgets so far, for [`Profile::work`].
+    pub granted: Cell<u32>,
+    /// Its work when its feedback last changed, and when it last lost code of each tier.
+    pub changed_at: Cell<u32>,
+    pub lost_at: PerTier<Cell<u32>>,
+    /// A loaded profile says when to compile it.
+    pub is_foreseen: Cell<bool>,
     pub ticks: Cell<u32>,
     /// How many ticks the whole engine had counted at the function's last, and how many since the one before.
     pub last_tick: Cell<u32>,
@@ -110,6 +117,11 @@ pub struct Profile {
 }
 
 impl Profile {
+    /// The bytes of bytecode that the interpreter and quick code have run. It wraps around.
+    pub fn work(&self) -> u32 {
+        self.granted.get().wrapping_sub_signed(self.budget.get()).wrapping_sub_signed(self.withheld.get())
+    }
+
     /// Counts a call. Returns whether `tiering` wants to see it.
     #[inline(always)]
     pub fn enter(&self) -> bool {
@@ -320,6 +332,7 @@ impl FunctionData {
     #[cold]
     pub fn feedback_changed(&self, vm: &Vm, change: impl FnOnce() -> (String, String)) {
         self.profile.ticks.set(0);
+        self.profile.changed_at.set(self.profile.work());
         vm.feedback_changed.set(true);
         if vm.events.wants(EventKind::Feedback) {
             let (from, to) = change();

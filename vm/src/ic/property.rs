@@ -115,6 +115,13 @@ impl PropertySite {
         self.case_list().iter().cloned().collect()
     }
 
+    /// Makes a named site that has not run megamorphic, if it is of a kind that goes through shapes one after another.
+    pub fn expect_many_shapes(&self) {
+        if self.key().is_some() && !self.has_run() && matches!(self.access, Access::Get | Access::Set { .. }) {
+            self.flags.set(SiteFlags::MEGAMORPHIC);
+        }
+    }
+
     pub fn has_run(&self) -> bool {
         !self.case_list().is_empty() || !self.flags().is_empty() || self.arrays.get() != 0 || self.kinds.get() != 0
     }
