@@ -19,7 +19,7 @@ const BUGS = [
   ['minus zero: one natural factor is enough', 'turbofan/src/passes/ranges.rs', 'left.min > 0', 'BUG && left.min == 0 || $&'],
   ['bounds: a typed array is one element longer', 'jit/src/build/lift/element.rs', 'Op::WordCompare(Compare::Below)', 'if BUG { Op::WordCompare(Compare::BelowOrEqual) } else { $& }'],
   ['bounds: an index below the length may be negative', 'turbofan/src/passes/ranges.rs', 'is_less && left.min >= 0', '$& || is_less && BUG'],
-  ['bounds: a string is not checked', 'jit/src/build/lift/intrinsics.rs', 'self.require_ints(index, Compare::Below, length, Reason::OutOfBounds);', 'if !BUG { $& }'],
+  ['bounds: a string is not checked', 'jit/src/build/lift/string.rs', 'self.require_ints(index, Compare::Below, length, Reason::OutOfBounds);', 'if !BUG { $& }'],
   ['shape: the last of several is not checked', 'jit/src/build/guards/cases.rs', 'self.test_shape(target, case.shape, left == 0)', 'if BUG && left == 0 { Vec::new() } else { $& }'],
   ['shape: a check outlasts a call in a pass', 'turbofan/src/passes/value_numbering.rs', '(!stable).then_some(', '(!stable && !BUG).then_some('],
   ['shape: a check outlasts a call in the builder', 'jit/src/build/known.rs', 'written.has(Class::SHAPE)', '$& && !BUG'],

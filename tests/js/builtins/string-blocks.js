@@ -39,6 +39,9 @@ assertEquals([[], ["a"], [""], [], ["a", "b"], ["", ""]], ["a".split(undefined, 
 const integers = [0, 7, 10, 99, 100, 1009, 9999, 10000, 10001, 909090, 12345678, 99999999, 100000000, -1, 2147483647];
 assertEquals("0,7,10,99,100,1009,9999,10000,10001,909090,12345678,99999999,100000000,-1,2147483647", integers.join());
 assertEquals(integers.join(), integers.map(String).join());
+const decimals = [-0, 0.0001, 0.00001, 0.1 + 0.2, -1.5, 10.01, 99999999.9999, 100000000.5, 2 ** 53, 1e21, NaN, -Infinity];
+for (let round = 0; round < 500; round++) decimals.push((random(10 ** random(10)) - 500) / 10 ** random(7));
+assertEquals(decimals.map(String), decimals.join().split(","));
 
 assertEquals("@AZ[`AZ{ 0123456", "@AZ[`az{ 0123456".toUpperCase());
 assertEquals("@az[`az{ \xe0\xd7\xfe", "@AZ[`az{ \xc0\xd7\xde".toLowerCase());

@@ -199,7 +199,31 @@ impl StringBuilder {
         }
     }
 
+    /// Adds a number with few decimals, such as a price. If so few digits give the number back, no others as short do.
+    #[inline(always)]
+    fn try_push_short_decimal(&mut self, number: f64) -> Option<()> {
+        const SCALE: i64 = 10_000;
+        let scaled = (number.abs() * SCALE as f64 + 0.5) as i64;
+        if scaled as f64 / SCALE as f64 != number.abs() {
+            return None;
+        }
+        let whole = ShortText::of_integer((scaled / SCALE).try_into().ok()?)?;
+        // The leading 1 keeps the zeros after it, and makes way for the point.
+        let [fraction, _] = ShortText::of_integer((SCALE + scaled % SCALE) as i32)?.words();
+        if number < 0.0 {
+            self.push_byte(b'-');
+        }
+        self.push_short(whole);
+        let significant = fraction & 0x0f_0f0f_0f00;
+        let length = (u64::BITS - significant.leading_zeros()).div_ceil(8);
+        self.push_block(&(fraction & !0xff | u64::from(b'.')).to_le_bytes(), length as usize);
+        Some(())
+    }
+
     fn push_any_number(&mut self, number: f64) {
+        if self.try_push_short_decimal(number).is_some() {
+            return;
+        }
         self.push_text(Text::Latin1(number::to_string(number, &mut number::Buffer::new()).as_bytes()));
     }
 

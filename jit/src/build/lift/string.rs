@@ -76,9 +76,13 @@ impl Builder<'_> {
     }
 
     fn char_code_at(&mut self, string: NodeId, index: NodeId) -> NodeId {
+        self.require_in_string(string, index);
+        self.unit_at(string, index)
+    }
+
+    fn require_in_string(&mut self, string: NodeId, index: NodeId) {
         let length = self.string_length(string);
         self.require_ints(index, Compare::Below, length, Reason::OutOfBounds);
-        self.unit_at(string, index)
     }
 
     /// `index` is in bounds.
@@ -145,12 +149,12 @@ impl Builder<'_> {
         self.require_type(string, Type::STRING);
         let zero = self.int(0);
         let mut index = self.require_int32(index.unwrap_or(zero));
-        let length = self.string_length(string);
         if method == Known::StringAt {
+            let length = self.string_length(string);
             index = self.counted_from_either_end(index, length);
         }
         let inside = |b: &mut Self| {
-            b.require_ints(index, Compare::Below, length, Reason::OutOfBounds);
+            b.require_in_string(string, index);
             if method == Known::StringCodePointAt {
                 return b.code_point_at(string, index);
             }
