@@ -7,6 +7,7 @@
 //! The loop calls nothing: [`EventLoop::next`] returns the [`Token`] of the callback that is to run now. So a callback
 //! is free to start and stop handles, and the host drains its own queues between any two callbacks.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
 use std::io;
 use std::sync::{Arc, Mutex};
@@ -56,8 +57,8 @@ impl Phase {
     }
 }
 
-/// Tells one start of a token from the next, and orders timers that are due together.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// Tells one start of a token from the next.
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Serial(u64);
 
 #[derive(Clone, Copy)]
@@ -135,6 +136,13 @@ impl Handles {
 /// Callbacks in order. Stopping a handle leaves its entry, which is skipped since its serial is stale.
 type Queue = VecDeque<(Token, Serial)>;
 
+/// Those that are due together.
+#[derive(Default)]
+struct Timers {
+    queue: Queue,
+    active: usize,
+}
+
 /// The phase that is under way.
 struct Progress {
     phase: Phase,
@@ -151,7 +159,7 @@ pub struct EventLoop {
     handles: Handles,
     referenced: usize,
     next_serial: u64,
-    timers: BTreeMap<(Millis, Serial), Token>,
+    timers: BTreeMap<Millis, Timers>,
     queues: [Queue; Phase::ALL.len()],
     poll: Poll,
     inbox: Arc<Inbox>,
@@ -184,7 +192,14 @@ impl EventLoop {
     /// Starts or restarts a timer, which fires once.
     pub fn start_timer(&mut self, token: Token, due: Millis) {
         let serial = self.start(token, Trigger::Timer(due));
-        self.timers.insert((due, serial), token);
+        let timers = self.timers.entry(due).or_default();
+        timers.active += 1;
+        timers.queue.push_back((token, serial));
+        if timers.queue.len() > 2 * timers.active {
+            timers
+                .queue
+                .retain(|&(token, serial)| self.handles.get(token).is_some_and(|handle| handle.serial == serial));
+        }
     }
 
     /// Queues a callback for the next time that `phase` begins.
@@ -229,8 +244,13 @@ impl EventLoop {
     pub fn stop(&mut self, token: Token) {
         let Some(handle) = self.handles.remove(token) else { return };
         self.referenced -= usize::from(handle.referenced);
-        if let Trigger::Timer(due) = handle.trigger {
-            self.timers.remove(&(due, handle.serial));
+        if let Trigger::Timer(due) = handle.trigger
+            && let Entry::Occupied(mut timers) = self.timers.entry(due)
+        {
+            timers.get_mut().active -= 1;
+            if timers.get().active == 0 {
+                timers.remove();
+            }
         }
     }
 
@@ -305,8 +325,7 @@ impl EventLoop {
             progress.batches_left = BATCHES_PER_POLL;
             self.poll_batch(&mut progress, timeout, events)?;
         } else if phase == Phase::Timers && !self.timers.is_empty() {
-            let due = self.timers.range(..=(Millis::now(events), Serial(u64::MAX)));
-            progress.ready.extend(due.map(|(&(_, serial), &token)| (token, serial)));
+            progress.ready.extend(self.timers.range(..=Millis::now(events)).flat_map(|(_, timers)| &timers.queue));
         }
         Ok(progress)
     }
@@ -332,7 +351,7 @@ impl EventLoop {
         if !self.is_alive() || self.queues.iter().flatten().any(is_waiting) {
             return Some(Duration::ZERO);
         }
-        let (&(due, _), _) = self.timers.first_key_value()?;
+        let (due, _) = self.timers.first_key_value()?;
         Some(Duration::from_millis(due.0).saturating_sub(events.elapsed()))
     }
 

@@ -7,7 +7,7 @@ use upshift_vm::{Args, Gc, Intrinsic, JsResult, Member, Object, Text, Value, Vm}
 
 use super::bytes::{allocate, change, copied, prototype, size, view};
 use super::{array, handle, state_of, string, text};
-use crate::codec::{Encoding, try_decode_utf8};
+use crate::codec::{Encoding, try_decode_base64, try_decode_utf8};
 
 pub static MEMBERS: &[Member] = &[
     Member::method("encode", 2, |vm, args| encode(vm, prototype(vm)?, args.get(0), Encoding::of(args.get(1)))),
@@ -30,8 +30,9 @@ pub static MEMBERS: &[Member] = &[
     Member::method("decodeWhole", 2, decode_whole),
     Member::method("toBase64", 1, to_base64),
     Member::method("fromBase64", 1, |vm, args| {
-        let bytes = as_latin1(units(vm, args.get(0))?, base64_simd::forgiving_decode_to_vec).and_then(Result::ok);
-        bytes.map_or(Ok(Value::UNDEFINED), |bytes| Encoding::Latin1.decode(vm, &bytes))
+        as_latin1(units(vm, args.get(0))?, |digits| try_decode_base64(vm, digits))
+            .flatten()
+            .unwrap_or(Ok(Value::UNDEFINED))
     }),
     Member::method("isUtf8", 1, |vm, args| Ok(simdutf8::basic::from_utf8(&view(vm, args.get(0))?).is_ok().into())),
     Member::method("isAscii", 1, |vm, args| Ok(view(vm, args.get(0))?.is_ascii().into())),

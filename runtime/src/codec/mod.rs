@@ -3,7 +3,8 @@
 //! Text is first measured and then written to its final place. Base64 and hexadecimal text that has anything but digits
 //! is found out on the way, and takes a second path: as in Node, both stop or skip at what does not belong, and never fail.
 
-pub mod utf8;
+mod base64;
+mod utf8;
 mod vector;
 
 use base64_simd::{AsOut, Base64, STANDARD, STANDARD_NO_PAD, URL_SAFE_NO_PAD};
@@ -76,7 +77,7 @@ impl Encoding {
                 if self == Encoding::Base64Url {
                     alphabets.reverse();
                 }
-                return alphabets.iter().any(|alphabet| alphabet.decode(unpadded(digits), target.as_out()).is_ok());
+                return alphabets.iter().any(|alphabet| base64::decode(alphabet, unpadded(digits), target));
             }
         }
         true
@@ -145,7 +146,7 @@ impl Encoding {
 
     pub fn decode(self, vm: &Vm, bytes: &[u8]) -> JsResult {
         let base64 = |alphabet: Base64| {
-            narrow(vm, alphabet.encoded_length(bytes.len()), |digits| _ = alphabet.encode(bytes, digits.as_out()))
+            narrow(vm, alphabet.encoded_length(bytes.len()), |digits| base64::encode(&alphabet, bytes, digits))
         };
         match self {
             Encoding::Utf8 => try_decode_utf8(vm, bytes).unwrap_or_else(|| {
@@ -179,6 +180,19 @@ fn suffix(text: Text<'_>, start: usize) -> Text<'_> {
         Text::Latin1(units) => Text::Latin1(&units[start..]),
         Text::Utf16(units) => Text::Utf16(&units[start..]),
     }
+}
+
+/// The string of bytes that `atob` gives, or `None` if the digits are not valid.
+pub fn try_decode_base64(vm: &Vm, digits: &[u8]) -> Option<JsResult> {
+    if digits.len().is_multiple_of(4) {
+        let length = Encoding::Base64.measure(Text::Latin1(digits));
+        let mut is_regular = false;
+        let string = narrow(vm, length, |bytes| is_regular = base64::decode(&STANDARD_NO_PAD, unpadded(digits), bytes));
+        if is_regular {
+            return Some(string);
+        }
+    }
+    Some(Encoding::Latin1.decode(vm, &base64_simd::forgiving_decode_to_vec(digits).ok()?))
 }
 
 /// `None` if the bytes are not valid.

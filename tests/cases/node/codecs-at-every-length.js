@@ -10,7 +10,7 @@ const ALPHABETS = [
   [...ASCII, 'é', 'ж', '한', '😀', '\ud800', '\udbff', '\udc00', '\udfff'],
 ];
 const text = () => mix(pick(ALPHABETS), pick([3, 12, 40, 120]));
-const bytes = () => Buffer.from(Array.from({ length: below(100) }, () => below(256)));
+const bytes = () => Buffer.from(Array.from({ length: below(pick([10, 100, 600])) }, () => below(256)));
 
 report('encode', 1500, () => {
   const given = text();
@@ -44,7 +44,7 @@ report('digits', 1000, () => {
   const encoding = pick(['hex', 'base64', 'base64url']);
   const digits = bytes().toString(encoding);
   const at = below(digits.length + 1);
-  const spoilt = digits.slice(0, at) + pick(['', '', '\r\n', ' ', '*', '-', '/', 'A']) + digits.slice(at);
+  const spoilt = digits.slice(0, at) + pick(['', '', '\r\n', ' ', '*', '-', '/', 'A', '\xc1']) + digits.slice(at);
   return [digits, Buffer.from(spoilt, encoding === 'hex' ? 'hex' : pick(['base64', 'base64url'])).toString('hex')];
 });
 
