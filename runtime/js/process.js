@@ -46,10 +46,7 @@ function hrtime(since) {
   const borrow = time[1] < since[1] ? 1 : 0;
   return [time[0] - since[0] - borrow, time[1] - since[1] + borrow * 1e9];
 }
-hrtime.bigint = () => {
-  const time = system.hrtime();
-  return BigInt(time[0]) * 1000000000n + BigInt(time[1]);
-};
+hrtime.bigint = () => system.nanoseconds();
 
 /** What all threads share, only the main one may change. */
 function checkMainThread(operation) {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use upshift_vm::events::{Event, EventKind};
-use upshift_vm::{JsResult, List, Value, Vm};
+use upshift_vm::{ElementsKind, JsArray, JsResult, List, Value, Vm};
 
 use crate::bindings::{self, bytes, error};
 use crate::scheduler::Scheduler;
@@ -33,7 +33,12 @@ impl Data {
             Data::Text(text) => bindings::decode_utf8(vm, &text),
             Data::Buffer(contents) => bytes::buffer(vm, &contents),
             Data::Numbers(numbers) => {
-                Ok(bindings::array(vm, &numbers.into_iter().map(Value::number).collect::<Vec<_>>()))
+                // An array of doubles would give the whole ones as doubles too.
+                let array = JsArray::new(vm);
+                array.widen(ElementsKind::ANY);
+                array.reserve(vm, numbers.len());
+                numbers.into_iter().for_each(|number| array.push(vm, Value::number(number)));
+                Ok(array.into())
             }
             Data::List(items) => {
                 let mut values = List::<Value>::with_capacity(vm, items.len());

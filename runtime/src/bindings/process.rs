@@ -9,7 +9,7 @@ use rustix::process as os;
 use upshift_builtins::date::LocalZone;
 use upshift_vm::events::{Event, EventKind};
 use upshift_vm::typed_array::Block;
-use upshift_vm::{Args, JsResult, Member, Value, Vm, trace_fields};
+use upshift_vm::{Args, BigInt, JsResult, Member, Value, Vm, trace_fields};
 
 use super::bytes::encoded;
 use super::error::OrThrow;
@@ -24,6 +24,7 @@ pub static MEMBERS: &[Member] = &[
         let time = monotonic(vm);
         Ok(array(vm, &[Value::number(time.as_secs() as f64), time.subsec_nanos().into()]))
     }),
+    Member::method("nanoseconds", 0, |vm, _| Ok(BigInt::from_i128(vm, monotonic(vm).as_nanos() as i128).into())),
     Member::method("uptime", 0, |vm, _| Ok(Value::number(uptime(vm).as_secs_f64()))),
     Member::method("describe", 0, describe),
     Member::method("isLoaded", 1, |vm, args| Ok(library::is_loaded(vm, &text(vm, args.get(0))?).into())),
@@ -60,7 +61,7 @@ pub static MEMBERS: &[Member] = &[
 
 /// Milliseconds since the engine started.
 pub fn now(vm: &Vm, _: &Args<'_>) -> JsResult {
-    Ok(Value::number(vm.events.elapsed().as_nanos() as f64 / 1e6))
+    Ok(Value::number(vm.events.elapsed().as_nanos() as u64 as f64 / 1e6))
 }
 
 /// The system's clock, which threads and processes share. Under `--predictable` it is the engine's own.

@@ -65,7 +65,11 @@ for (const name of TIMES) {
 
 /** From the numbers that the binding gives. Exact ones come as digits, with their times in nanoseconds. */
 function toStats(numbers) {
-  if (typeof numbers?.[0] !== 'string') return numbers && new Stats(...numbers);
+  if (numbers === undefined) return undefined;
+  if (typeof numbers[0] !== 'string') {
+    const [dev, mode, nlink, uid, gid, rdev, blksize, ino, size, blocks, atimeMs, mtimeMs, ctimeMs, birthtimeMs] = numbers;
+    return new Stats(dev, mode, nlink, uid, gid, rdev, blksize, ino, size, blocks, atimeMs, mtimeMs, ctimeMs, birthtimeMs);
+  }
   const counts = numbers.map(BigInt);
   const times = counts.splice(-TIMES.length);
   const stats = new Stats(...counts, ...times.map((time) => time / 1000000n));
