@@ -3,7 +3,7 @@
 
 const bytes = binding('bytes');
 const text = binding('text');
-const { isArrayBuffer } = binding('values');
+const { isArrayBuffer, isPlainArray } = binding('values');
 const { encodingNumber, isEncoding } = require('internal/encodings');
 const { checkInteger, checkType, coded, defineMissing, invalidType, invalidValue, outOfRange } = require('internal/errors');
 
@@ -82,6 +82,7 @@ Object.assign(Buffer, {
   },
   concat(list, length) {
     if (!Array.isArray(list)) throw invalidType('list', 'an instance of Array', list);
+    if (!isPlainArray(list)) list = Array.from(list);
     let total = 0;
     for (let i = 0; i < list.length; i++) {
       if (!(list[i] instanceof Uint8Array) && list[i]?.[Symbol.toStringTag] !== 'Uint8Array') throw invalidType(`list[${i}]`, BYTES, list[i]);
@@ -140,7 +141,7 @@ Object.assign(Buffer.prototype, {
     return { type: 'Buffer', data: Array.from(this) };
   },
   slice(start, end) {
-    return bytes.subarray(this, start, end);
+    return this.subarray(start, end);
   },
   subarray(start, end) {
     return bytes.subarray(this, start, end);

@@ -14,7 +14,13 @@ const TERMINAL_CODES = /\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|(?:\x1b\[|\x9b)[0-?]*[
 function promisify(original) {
   if (checkType(original, 'original', 'function')[custom]) return checkType(original[custom], 'util.promisify.custom', 'function');
   function promised(...args) {
-    return new Promise((resolve, reject) => void original.call(this, ...args, (error, value) => (error ? reject(error) : resolve(value))));
+    return new Promise((resolve, reject) => {
+      const done = (error, value) => (error ? reject(error) : resolve(value));
+      // The usual counts need no list of arguments.
+      if (args.length === 1) original.call(this, args[0], done);
+      else if (args.length === 2) original.call(this, args[0], args[1], done);
+      else original.call(this, ...args, done);
+    });
   }
   const { name, length } = Object.getOwnPropertyDescriptors(original);
   return Object.defineProperties(Object.assign(promised, original), { ...(name && { name }), ...(length && { length }), [custom]: { value: promised } });

@@ -9,14 +9,18 @@ use crate::output::Stream;
 /// The system's allocator, except that it never returns null.
 pub struct Allocator;
 
-/// A collection frees the tables of many functions at once. From glibc's fast bins they would be merged only later, when
-/// each is a miss in the cache again.
+/// Suits glibc to a collector, which frees much at once.
 pub(crate) fn tune() {
     #[cfg(target_env = "gnu")]
-    // SAFETY: it only sets a parameter.
+    // SAFETY: they only set parameters.
     unsafe {
-        libc::mallopt(libc::M_MXFAST, 0)
-    };
+        // From the fast bins, the tables of dead functions would be merged only later, when each is a miss in the cache again.
+        libc::mallopt(libc::M_MXFAST, 0);
+        // A scavenge frees up to 16 MB of buffers. Their pages would be given back, and then each faulted in again.
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 32 << 20);
+        // Setting that has stopped this one from adapting.
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 8 << 20);
+    }
 }
 
 /// Says it once, however many threads are refused. It allocates nothing.

@@ -84,7 +84,9 @@ impl Values {
 
 /// The observer of every leaf and every function of floats. The hole stands for an operand that it lacks.
 pub extern "C" fn observe_leaf(vm: &Vm, address: usize, this: Value, first: Value, second: Value) -> Detour {
-    let name = vm.events.slow_paths.leaf_name(address).unwrap_or("% or **");
+    let operators = [("%", super::modulo as *const ()), ("**", super::pow as *const ())];
+    let operator = operators.iter().find(|(_, function)| function.addr() == address).map(|&(name, _)| name);
+    let name = operator.or_else(|| vm.events.slow_paths.leaf_name(address)).unwrap_or_default();
     let mut fall = Fall::new(name, Activity::Builtins, Some(Work::LeafCall));
     let operands = [this, first, second];
     let last = operands.iter().rposition(|operand| !operand.is_hole() && !operand.is_undefined());

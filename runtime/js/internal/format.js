@@ -2,7 +2,7 @@
 'use strict';
 
 const inspect = (value, options) => require('internal/inspect').inspect(value, options);
-const { indexOf, slice } = String.prototype;
+const { slice } = String.prototype;
 const { apply } = Reflect;
 
 function show(value, options) {
@@ -59,12 +59,13 @@ function formatList(options, values) {
   if (typeof template === 'string' && values.length > 1) {
     let copied = 0;
     next = 1;
-    for (let at = 0; (at = apply(indexOf, template, ['%', at])) >= 0 && at + 1 < template.length; at += 2) {
-      const letter = template[at + 1];
+    for (let at = 0; at + 1 < template.length; at++) {
+      if (template[at] !== '%') continue;
+      const letter = template[++at];
       if (letter !== '%' && !(letter in PLACEHOLDERS && next < values.length)) continue;
-      text += apply(slice, template, [copied, at]);
+      text += apply(slice, template, [copied, at - 1]);
       text += letter === '%' ? '%' : PLACEHOLDERS[letter](values[next++], options);
-      copied = at + 2;
+      copied = at + 1;
     }
     text += copied === 0 ? template : apply(slice, template, [copied]);
   }

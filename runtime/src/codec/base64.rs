@@ -33,6 +33,21 @@ mod blocks {
 
     const NO_DIGIT: u8 = 0x80;
 
+    /// The constant vector whose byte `at` is that.
+    macro_rules! table {
+        (|$at:ident| $byte:expr) => {
+            const {
+                let mut bytes = [0; 64];
+                let mut $at = 0;
+                while $at < 64 {
+                    bytes[$at] = $byte as u8;
+                    $at += 1;
+                }
+                vector(bytes)
+            }
+        };
+    }
+
     #[inline(always)]
     const fn vector(bytes: [u8; 64]) -> __m512i {
         // SAFETY: any bits are a vector.
@@ -48,8 +63,8 @@ mod blocks {
     #[target_feature(enable = "avx512bw,avx512vbmi")]
     pub fn encode(alphabet: &[u8; 64], bytes: &[u8], digits: &mut [u8]) -> usize {
         // Each three bytes become a number of 24 bits, whose digits begin at its bits 18, 12, 6 and 0.
-        let numbers = vector(std::array::from_fn(|at| (at / 4 * 3 + [2, 1, 0, 0][at % 4]) as u8));
-        let starts = vector(std::array::from_fn(|at| (at / 4 % 2 * 32 + 18 - at % 4 * 6) as u8));
+        let numbers = table!(|at| at / 4 * 3 + [2, 1, 0, 0][at % 4]);
+        let starts = table!(|at| at / 4 % 2 * 32 + 18 - at % 4 * 6);
         let mut count = 0;
         while let (Some(from), Some(to)) = (bytes[count * 48..].first_chunk(), digits[count * 64..].first_chunk_mut()) {
             let values = _mm512_multishift_epi64_epi8(starts, _mm512_permutexvar_epi8(numbers, vector(*from)));
@@ -69,7 +84,7 @@ mod blocks {
         }
         let mut values = [[NO_DIGIT; 64]; 2];
         (0..).zip(alphabet).for_each(|(value, &digit)| values.as_flattened_mut()[usize::from(digit)] = value);
-        let order = vector(std::array::from_fn(|at| (at / 3 * 4 + 2 - at % 3) as u8));
+        let order = table!(|at| at / 3 * 4 + 2 - at % 3);
         let mut count = 0;
         while let (Some(from), Some(to)) = (digits[count * 64..].first_chunk(), bytes[count * 48..].first_chunk_mut()) {
             let found = _mm512_permutex2var_epi8(vector(values[0]), vector(*from), vector(values[1]));

@@ -38,7 +38,7 @@ impl Encoding {
     /// How many bytes `text` gives, if it is regular.
     pub fn measure(self, text: Text<'_>) -> usize {
         match (self, text) {
-            (Encoding::Utf8, Text::Latin1(units)) if units.is_ascii() => units.len(),
+            (Encoding::Utf8, Text::Latin1(units)) if utf8::is_ascii(units) => units.len(),
             (Encoding::Utf8, Text::Latin1(units)) => utf8::encoded_length(units),
             (Encoding::Utf8, Text::Utf16(units)) => utf8::encoded_length(units),
             (Encoding::Latin1 | Encoding::Ascii, _) => text.len(),
@@ -197,7 +197,7 @@ pub fn try_decode_base64(vm: &Vm, digits: &[u8]) -> Option<JsResult> {
 
 /// `None` if the bytes are not valid.
 pub fn try_decode_utf8(vm: &Vm, bytes: &[u8]) -> Option<JsResult> {
-    if bytes.is_ascii() {
+    if utf8::is_ascii(bytes) {
         return Some(Encoding::Latin1.decode(vm, bytes));
     }
     simdutf8::basic::from_utf8(bytes).ok()?;

@@ -181,6 +181,32 @@ impl Kernel for CountUnits<'_> {
     }
 }
 
+struct IsAscii<'a>(&'a [u8]);
+
+impl Kernel for IsAscii<'_> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> bool {
+        let (blocks, rest) = self.0.as_chunks::<256>();
+        for block in blocks {
+            let mut bits = 0;
+            for byte in block {
+                bits |= byte;
+            }
+            if bits >= 0x80 {
+                return false;
+            }
+        }
+        rest.is_ascii()
+    }
+}
+
+#[inline]
+pub fn is_ascii(bytes: &[u8]) -> bool {
+    if bytes.len() < 512 { bytes.is_ascii() } else { vector::run(IsAscii(bytes)) }
+}
+
 /// How many bytes [`encode`] makes.
 pub fn encoded_length<U: Unit>(units: &[U]) -> usize {
     vector::run(CountBytes(units))

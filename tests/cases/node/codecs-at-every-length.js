@@ -74,3 +74,4 @@ for (const bad of [() => btoa('ж'), () => atob('a'), () => atob('ж'), () => ne
     console.log(error.name);
   }
 }
+console.log(Buffer.concat(new Proxy([Buffer.of(1)], {})), Buffer.prototype.slice.call(Uint8Array.of(1, 2), 1));

@@ -162,12 +162,20 @@ impl SlowPaths {
 
     pub(crate) fn name_leaf(&self, native: &Native) {
         let address = match native.known {
-            Some(Known::Leaf(leaf) | Known::IteratorNext(leaf) | Known::HasOwn(leaf) | Known::HasOwnProperty(leaf)) => {
-                leaf.call as usize
-            }
-            Some(Known::StaticLeaf(leaf) | Known::ConstructorLeaf(leaf) | Known::DatePart(_, leaf)) => {
-                leaf.call as usize
-            }
+            Some(
+                Known::Leaf(leaf)
+                | Known::StaticLeaf(leaf)
+                | Known::ConstructorLeaf(leaf)
+                | Known::IteratorNext(leaf)
+                | Known::HasOwn(leaf)
+                | Known::HasOwnProperty(leaf)
+                | Known::DatePart(_, leaf)
+                | Known::StringStartsWith(leaf)
+                | Known::StringEndsWith(leaf)
+                | Known::StringSlice(leaf)
+                | Known::StringSubstr(leaf)
+                | Known::StringSubstring(leaf),
+            ) => leaf.call as usize,
             Some(Known::MathBinary(function)) => function.0 as usize,
             Some(Known::MathUnary(function)) => function.0 as usize,
             _ => return,

@@ -15,6 +15,7 @@ use crate::{Accessor, Attributes, FunctionData, Layout, Name, Native, Object, Sh
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, OnceCell, RefCell};
 
+type FoundNative = (*const Native, Gc<FunctionData>);
 const RECENT_NATIVES: usize = 16;
 
 /// The shapes that the engine allocates with all the time.
@@ -68,7 +69,7 @@ pub struct Realm {
     pub(crate) microtasks: OnceCell<Microtasks>,
     natives: RefCell<FxHashMap<*const Native, Gc<FunctionData>>>,
     /// A direct-mapped cache of `natives`. `bind` and promises ask for the same few again and again.
-    recent_natives: [Cell<Option<(*const Native, Gc<FunctionData>)>>; RECENT_NATIVES],
+    recent_natives: [Cell<Option<FoundNative>>; RECENT_NATIVES],
     members: RefCell<FxHashMap<*const Member, Field>>,
     protectors: [OnceCell<Watch>; Protector::COUNT],
 }
