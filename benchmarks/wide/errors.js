@@ -6,6 +6,9 @@ const { on, range, sized } = require('../inputs.js');
 
 const statements = (size) => `var total = 0; ${range(size, (n) => `total += ${n};`).join(' ')}`;
 
+/** An operation's counter starts again with each spell, so it would not make a text new. */
+let serial = 0;
+
 class NotFound extends Error {
   constructor(what) {
     super(`${what} was not found`);
@@ -33,7 +36,7 @@ module.exports = {
     // oxlint-disable-next-line no-eval
     'direct-eval': on((size) => `${statements(size)} total + counter`, (text, counter) => eval(text) + counter),
     'new-function': on((size) => `${statements(size)} return total + x`, (text, i) => new Function('x', text)(i)),
-    'new-function-fresh': on(statements, (text, i) => new Function(`${text} return total + ${i}`)()),
+    'new-function-fresh': on(statements, (text, i) => new Function('x', `${text} return total + x // ${serial++}`)(i)),
     'vm-this-context': on((size) => `(() => { ${statements(size)} return total; })()`, (text) => vm.runInThisContext(text)),
   }),
   'error-subclass': () => (i) => new NotFound(i).status,
