@@ -3,13 +3,38 @@
 use std::cell::Cell;
 use std::mem::offset_of;
 
-use crate::{Gc, Instance, Kind, Layout, Object, Shape, Value, Vm, trace_fields};
+use crate::{Gc, Instance, Kind, Layout, LazyWatch, Object, Shape, Value, Vm, Watch, trace_fields};
+
+/// Tells the local time zone from the earlier ones.
+#[derive(Default)]
+pub struct ZoneVersion {
+    changes: Cell<u32>,
+    watch: LazyWatch,
+}
+
+impl ZoneVersion {
+    /// It is never 0.
+    #[inline]
+    pub fn get(&self) -> u32 {
+        self.changes.get() << 1 | 1
+    }
+
+    /// Holds while the version stays.
+    pub fn watch(&self) -> Watch {
+        self.watch.get()
+    }
+
+    pub fn advance(&self, vm: &Vm) {
+        self.changes.update(|changes| changes.wrapping_add(1));
+        self.watch.fire(vm, &|| "the time zone was changed".into());
+    }
+}
 
 #[repr(C)]
 pub struct Date {
     /// \[\[DateValue]]: whole milliseconds since 1970, or NaN.
     time: Cell<f64>,
-    /// The [`Vm::zone_version`] for which `local` was worked out, or 0.
+    /// The [`ZoneVersion`] for which `local` was worked out, or 0.
     zone_version: Cell<u32>,
     /// The parts of the local time, in an order that is the builtins' own.
     local: Cell<[i32; 8]>,
@@ -53,7 +78,7 @@ impl Date {
     /// The parts of a valid date, which `work_out` gives from its time unless they are known.
     #[inline]
     pub fn local_parts(&self, vm: &Vm, work_out: impl FnOnce(i64) -> [i32; 8]) -> Option<[i32; 8]> {
-        if self.zone_version != vm.zone_version {
+        if self.zone_version.get() != vm.zone_version.get() {
             self.local.set(work_out(self.get()?));
             self.zone_version.set(vm.zone_version.get());
         }

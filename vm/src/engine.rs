@@ -124,8 +124,7 @@ pub struct Vm {
     /// Some of them, by the hash of their type.
     recent_states: [Cell<Option<(TypeId, *const ())>>; 128],
     pub(crate) fresh_views: crate::typed_array::FreshViews,
-    /// Counts the changes of the local time zone, from 1.
-    pub zone_version: Cell<u32>,
+    pub zone_version: crate::date::ZoneVersion,
     pub library: &'static Library,
     host: Box<dyn Host>,
     pub flags: Flags,
@@ -201,7 +200,7 @@ impl Vm {
             states: RefCell::default(),
             recent_states: [const { Cell::new(None) }; _],
             fresh_views: Default::default(),
-            zone_version: Cell::new(1),
+            zone_version: Default::default(),
             library,
             host,
             flags,

@@ -25,7 +25,7 @@ impl LocalZone {
         let system = vm.state::<SystemZone>();
         system.zone.replace(self.0);
         system.periods.iter().for_each(|period| period.set(Period::UNKNOWN));
-        vm.zone_version.update(|version| version.checked_add(1).unwrap_or(1));
+        vm.zone_version.advance(vm);
     }
 }
 

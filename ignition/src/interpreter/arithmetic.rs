@@ -63,8 +63,10 @@ impl<const FAST: bool> Machine<'_, FAST> {
                 result
             }
         } else if let Some((left, right, operands)) = both_numbers(left, right) {
-            self.note(feedback, operands)?;
-            self.on_doubles(op, left, right)?
+            let result = self.on_doubles(op, left, right)?;
+            let is_wide = op == BinaryOp::Shr && !result.is_int();
+            self.note(feedback, if is_wide { operands | Operands::OVERFLOW } else { operands })?;
+            result
         } else {
             self.slow_path()?;
             if let (Some(left), Some(right)) = (left.as_bigint(), right.as_bigint()) {

@@ -8,6 +8,7 @@ use upshift_ignition::Mode;
 use upshift_ignition::bytecode::{BytecodeOffset, Reg};
 use upshift_vm::Value;
 
+use super::kernel::Kernel;
 use super::{BigIntForm, Op, Output, Rep, Type};
 
 macro_rules! ids {
@@ -97,6 +98,7 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     pub blocks: Vec<Block>,
     pub frames: Vec<FrameInfo>,
+    pub kernels: Vec<Kernel>,
     /// A pass has concluded from `Checked` nodes that their results are exact, which their uses no longer show.
     pub relies_on_checks: bool,
     /// The builder has made one.

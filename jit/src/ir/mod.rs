@@ -13,6 +13,7 @@ mod bigint;
 mod cfg;
 pub mod fold;
 mod graph;
+pub mod kernel;
 mod memory;
 mod op;
 mod operators;

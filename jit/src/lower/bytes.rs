@@ -1,12 +1,22 @@
 //! Numbers in a buffer, at any alignment and in either byte order.
 
 use super::Lowering;
+use crate::ir::kernel::{Kernel, KernelId};
 use crate::ir::{Access, Class, NodeId, Width};
 use crate::machine::{BinaryOp, Temp, UnaryOp};
 
 const BYTE: Access = Access::new(0, Width::U8, Class::VIEW_ELEMENT);
 
 impl Lowering<'_> {
+    pub(super) fn vector_loop(&mut self, kernel: KernelId, inputs: &[NodeId]) -> Temp {
+        let kernel = &self.graph.kernels[kernel.index()];
+        let arguments: Vec<_> =
+            inputs.iter().zip(&kernel.inputs).map(|(&input, &rep)| self.as_rep(input, rep)).collect();
+        let result = self.m.vector_loop(kernel.clone(), &arguments);
+        self.meter_kernel(kernel, arguments[Kernel::START.index()], result);
+        result
+    }
+
     pub(super) fn load_bytes(&mut self, width: Width, swaps: bool, operands: &[NodeId]) -> Temp {
         let address = self.place(BYTE, operands);
         if !swaps || width.bytes() == 1 {

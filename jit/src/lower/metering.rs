@@ -4,8 +4,9 @@ use upshift_vm::events::Work;
 
 use super::Lowering;
 use super::needs::Need;
+use crate::ir::kernel::Kernel;
 use crate::ir::{BlockId, Checked, FloatOp, FloatUnary, Graph, Op, Width};
-use crate::machine::Instr;
+use crate::machine::{BinaryOp, Instr, Temp, UnaryOp};
 
 #[derive(Clone, Copy)]
 pub struct Tally {
@@ -43,6 +44,22 @@ fn work(op: Op) -> (Work, u64) {
 }
 
 impl Lowering<'_> {
+    /// Each step weighs as much as a node, once for each group of iterations.
+    pub(super) fn meter_kernel(&mut self, kernel: &Kernel, start: Temp, result: Temp) {
+        let tallies = self.env.metering.into_iter().flatten().filter(|tally| tally.work == Work::NativeNode);
+        for Tally { count, picoseconds, account, .. } in tallies {
+            for (address, price) in [(count, 1)].into_iter().chain(account.map(|at| (at, picoseconds))) {
+                let end = self.m.unary(UnaryOp::Narrow, result);
+                let iterations = self.m.binary(BinaryOp::Sub, end, start);
+                let groups = self.m.with_constant(BinaryOp::Shr, iterations, kernel.lanes().ilog2().into());
+                let groups = self.m.unary(UnaryOp::ZeroExtend, groups);
+                let amount = self.m.with_constant(BinaryOp::Mul, groups, (kernel.steps.len() as u64 * price) as i64);
+                let address = self.absolute(address);
+                self.m.push(Instr::Increment { width: Width::Word, address, amount });
+            }
+        }
+    }
+
     pub(super) fn meter(&mut self, block: BlockId) {
         // Even an empty loop takes time.
         let least = (Work::NativeNode, if block == Graph::ENTRY { ENTRY_WEIGHT } else { 1 });

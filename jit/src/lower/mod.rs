@@ -277,6 +277,7 @@ impl Lowering<'_> {
             | HasShape { .. } => return Some(self.condition_value(id)),
             Load(access) => return Some(self.load(access, inputs)),
             LoadBytes { width, swaps } => return Some(self.load_bytes(width, swaps, inputs)),
+            VectorLoop(kernel) => return Some(self.vector_loop(kernel, inputs)),
             Allocate(kind) => return Some(self.allocate(id, kind)),
             CharCodeAt => return Some(self.char_code_at(inputs[0], inputs[1])),
             CharString { may_be_pair } => return Some(self.char_string(inputs[0], inputs[1], may_be_pair)),

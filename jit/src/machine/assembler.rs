@@ -6,6 +6,7 @@ use super::{
     Address, BinaryOp, Callee, Condition, ExitId, Function, Instr, Label, LabelInfo, MachineType, Origin, Span, Target,
     Temp, TempInfo, Test, UnaryOp,
 };
+use crate::ir::kernel::{Kernel, KernelId};
 use crate::ir::{FloatOp, Width};
 
 pub struct Assembler {
@@ -165,6 +166,13 @@ impl Assembler {
     pub fn call(&mut self, ty: MachineType, callee: Callee, arguments: impl IntoIterator<Item = Temp>) -> Temp {
         let arguments = Span::append(&mut self.function.temp_lists, arguments);
         self.define(ty, |result| Instr::Call { result, callee, arguments })
+    }
+
+    pub fn vector_loop(&mut self, kernel: Kernel, arguments: &[Temp]) -> Temp {
+        let id = KernelId(self.function.kernels.len() as u32);
+        self.function.kernels.push(kernel);
+        let arguments = Span::append(&mut self.function.temp_lists, arguments.iter().copied());
+        self.define(MachineType::Word, |result| Instr::VectorLoop { result, kernel: id, arguments })
     }
 
     pub fn label_with(&mut self, is_cold: bool, is_loop: bool, params: impl IntoIterator<Item = MachineType>) -> Label {

@@ -1,6 +1,7 @@
 //! The instructions. Each is a few real ones at most, on any processor.
 
 use super::{ExitId, Function, Label, Span, Temp};
+use crate::ir::kernel::KernelId;
 use crate::ir::{FloatOp, PositionId, Width};
 
 /// On two int32s or two words. They wrap around, and shifts take their count modulo the width.
@@ -237,6 +238,12 @@ pub enum Instr {
         callee: Callee,
         arguments: Span,
     },
+    /// As in the graph. It is the one instruction that only the top tier's back end has.
+    VectorLoop {
+        result: Temp,
+        kernel: KernelId,
+        arguments: Span,
+    },
     /// Calls through the engine's `RareCall`, which changes no register.
     RareCall {
         collects: bool,
@@ -277,6 +284,7 @@ impl Instr {
             | Set { result, .. }
             | Select { result, .. }
             | Load { result, .. }
+            | VectorLoop { result, .. }
             | Call { result, .. } => Some(result),
             Store { .. }
             | Increment { .. }
@@ -295,7 +303,7 @@ impl Instr {
     /// Its result, if it does nothing but give that.
     #[inline]
     pub fn pure_result(&self) -> Option<Temp> {
-        self.result().filter(|_| !matches!(self, Instr::Checked { .. } | Instr::Call { .. }))
+        self.result().filter(|_| !matches!(self, Instr::Checked { .. } | Instr::Call { .. } | Instr::VectorLoop { .. }))
     }
 
     #[inline]
@@ -338,7 +346,9 @@ impl Instr {
                 }
                 function.list(arguments).iter().copied().for_each(visit);
             }
-            Jump { arguments, .. } => function.list(arguments).iter().copied().for_each(visit),
+            Jump { arguments, .. } | VectorLoop { arguments, .. } => {
+                function.list(arguments).iter().copied().for_each(visit)
+            }
             Parameter { .. } | RareCall { .. } | Position(_) | Bind(_) | Exit(_) | Trap => {}
         }
     }

@@ -31,6 +31,7 @@ pub use instr::{Address, BinaryOp, Callee, Condition, Instr, Target, Test, Unary
 pub use lifetimes::{Lifetime, Lifetimes, Loop};
 
 use crate::deopt::ExitTable;
+use crate::ir::kernel::Kernel;
 use crate::ir::{PositionId, Width, ids};
 
 ids! {
@@ -120,6 +121,7 @@ pub struct Function {
     /// Arguments and parameters.
     pub temp_lists: Vec<Temp>,
     pub label_lists: Vec<Label>,
+    pub kernels: Vec<Kernel>,
     pub safepoints: Vec<Safepoint>,
     pub exits: ExitTable,
     /// The words of the area before its homes.

@@ -60,6 +60,7 @@ impl Function {
             }
             Exit(exit) => format!("Exit {}", exit.0),
             Return(value) => format!("Return {}", self.name(value)),
+            VectorLoop { arguments, .. } => format!("VectorLoop ({})", self.names(self.list(arguments))),
             RareCall { .. } => "RareCall".into(),
             Trap | Position(_) | Bind(_) => format!("{instr:?}"),
         }

@@ -53,3 +53,7 @@ check(sumOfFractions, [[0.5, 0.75]]);
 // leaves 1 Checked(Add)
 var sumOfTooMany = eval(`(function sumOfTooMany(a) { return (a${" + a".repeat(21)}) | 0; })`);
 check(sumOfTooMany, [[1]], [[MAX]]);
+
+// leaves 0 Checked(Mul)
+function productInASumThatHasOverflowed(s, a, b) { return (s + a * b) | 0; }
+check(productInASumThatHasOverflowed, [[MAX, 2, 3]], [[0, 0, -1], [1, MAX, MAX]]);

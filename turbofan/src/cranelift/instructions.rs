@@ -11,7 +11,7 @@ use upshift_jit::machine::{
 use super::Translation;
 
 /// A typed array's elements need not be aligned.
-fn flags() -> MemFlagsData {
+pub(super) fn flags() -> MemFlagsData {
     MemFlagsData::new().with_notrap()
 }
 
@@ -90,6 +90,11 @@ impl Translation<'_, '_> {
 
     fn on_floats(&mut self, op: FloatOp, left: Temp, right: Temp) -> Value {
         let [x, y] = [left, right].map(|temp| self.value(temp));
+        self.float_values(op, x, y)
+    }
+
+    /// Of scalars or of vectors.
+    pub(super) fn float_values(&mut self, op: FloatOp, x: Value, y: Value) -> Value {
         match op {
             FloatOp::Add => self.ins().fadd(x, y),
             FloatOp::Sub => self.ins().fsub(x, y),

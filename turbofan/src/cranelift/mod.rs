@@ -4,6 +4,8 @@
 mod exits;
 mod instructions;
 mod residence;
+mod vector_loop;
+mod vectors;
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::types::{F64, I32, I64};
@@ -105,6 +107,11 @@ impl Translation<'_, '_> {
     fn instr(&mut self, instr: &Instr) {
         match *instr {
             Instr::Call { result, callee, arguments } => self.call(result, callee, self.function.list(arguments)),
+            Instr::VectorLoop { result, kernel, arguments } => {
+                let inputs: Vec<_> = self.function.list(arguments).iter().map(|&input| self.value(input)).collect();
+                let value = self.vector_loop(&self.function.kernels[kernel.index()], &inputs);
+                self.define(result, value);
+            }
             Instr::RareCall { collects } => self.rare_call(collects),
             Instr::Position(position) => self.cursor.set_srcloc(clif::SourceLoc::new(position.0)),
             Instr::Bind(label) => self.bind(label),

@@ -6,12 +6,14 @@ mod bigints;
 mod branch_threading;
 mod dead_code;
 mod escape_analysis;
+mod kernel_ranges;
 
 mod ranges;
 
 mod scoped;
 mod truncation;
 mod value_numbering;
+mod vectorization;
 
 use upshift_vm::flags::Flags;
 
@@ -28,6 +30,7 @@ pub const PIPELINE: &[Pass] = &[
     Pass { name: "range-analysis", run: ranges::run },
     Pass { name: "gvn", run: value_numbering::run },
     Pass { name: "dead-code", run: dead_code::run },
+    Pass { name: "vectorization", run: vectorization::run },
     representation::PASS,
     Pass { name: "allocation-folding", run: allocation_folding::run },
 ];

@@ -12,16 +12,27 @@ use upshift_jit::ir::{Access, BlockId, Cfg, Checked, Compare, Graph, IntOp, Node
 use upshift_jit::passes::Counters;
 
 #[derive(Clone, Copy)]
-struct Range {
-    min: i64,
-    max: i64,
+pub(super) struct Range {
+    pub min: i64,
+    pub max: i64,
 }
 
 impl Range {
-    const INT32: Range = Range { min: i32::MIN as i64, max: i32::MAX as i64 };
+    pub const INT32: Range = Range { min: i32::MIN as i64, max: i32::MAX as i64 };
     const NATURAL: Range = Range { min: 0, ..Range::INT32 };
 
-    fn fits(self) -> bool {
+    /// Of an integer that is loaded.
+    pub fn of_width(width: Width) -> Option<Range> {
+        Some(match width {
+            Width::I8 => Range { min: -0x80, max: 0x7f },
+            Width::U8 => Range { min: 0, max: 0xff },
+            Width::I16 => Range { min: -0x8000, max: 0x7fff },
+            Width::U16 => Range { min: 0, max: 0xffff },
+            _ => return None,
+        })
+    }
+
+    pub fn fits(self) -> bool {
         self.min >= Range::INT32.min && self.max <= Range::INT32.max
     }
 
@@ -188,13 +199,7 @@ impl Analysis<'_> {
             Op::Checked(checked) => self.checked(id, checked, left, right, counters),
             Op::Int(op) => Some(wrapping(op, left, right)).filter(|range| range.fits())?,
             Op::Load(Access::CAPACITY | Access::STRING_LENGTH) => Range::NATURAL,
-            Op::Load(access) => match access.width {
-                Width::I8 => Range { min: -0x80, max: 0x7f },
-                Width::U8 => Range { min: 0, max: 0xff },
-                Width::I16 => Range { min: -0x8000, max: 0x7fff },
-                Width::U16 => Range { min: 0, max: 0xffff },
-                _ => return None,
-            },
+            Op::Load(access) => Range::of_width(access.width)?,
             Op::CharCodeAt => Range { min: 0, max: 0xffff },
             Op::BoolToInt32 => Range { min: 0, max: 1 },
             Op::CountLeadingZeros => Range { min: 0, max: 32 },
@@ -228,7 +233,7 @@ impl Analysis<'_> {
 }
 
 /// The range of the result before it wraps.
-fn wrapping(op: IntOp, left: Range, right: Range) -> Range {
+pub(super) fn wrapping(op: IntOp, left: Range, right: Range) -> Range {
     let shift = (right.min == right.max).then_some(right.min & 31);
     match op {
         IntOp::Add => Range { min: left.min + right.min, max: left.max + right.max },

@@ -16,6 +16,27 @@ pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
         drop_overflow_checks(graph, cfg, counters);
     }
     drop_doubles(graph, cfg, counters);
+    // An `Int` that `range-analysis` has made of a `Checked` does show the sign of a zero.
+    if !graph.relies_on_checks {
+        drop_minus_zero_checks(graph, cfg, counters);
+    }
+}
+
+/// For the products whose sum was a double, until `drop_doubles` gave it a twin.
+fn drop_minus_zero_checks(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
+    (0..graph.nodes.len() as u32).for_each(|node| graph.resolve_inputs(NodeId(node)));
+    let mut shows_sign = vec![false; graph.nodes.len()];
+    for (node, is_live) in graph.nodes.iter().zip(live_nodes(graph, cfg)) {
+        if is_live && !matches!(node.op, Op::Int(IntOp::Add | IntOp::Sub)) {
+            node.inputs.iter().for_each(|input| shows_sign[input.index()] = true);
+        }
+    }
+    for id in cfg.order.iter().flat_map(|&block| graph[block].nodes.clone()).collect::<Vec<_>>() {
+        if graph[id].op == Op::Checked(Checked::Mul) && !shows_sign[id.index()] {
+            graph[id].op = Op::Checked(Checked::MulIgnoringSign);
+            counters.count("minus-zero-checks");
+        }
+    }
 }
 
 fn drop_overflow_checks(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {

@@ -9,7 +9,7 @@ bitflags::bitflags! {
         const INT32 = 1;
         /// An operand was boxed as a double.
         const DOUBLE = 2;
-        /// The operands were int32s and the result was not; or a BigInt result did not fit an int64.
+        /// The operands were int32s, or the operator `>>>`, and the result was no int32; or a BigInt result did not fit an int64.
         const OVERFLOW = 4;
         const BOOLEAN = 8;
         /// `undefined` or `null`.

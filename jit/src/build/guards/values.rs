@@ -63,6 +63,10 @@ impl Builder<'_> {
             let is_of_kind = self.graph.boolean(Value::kind(known) == Some(kind));
             return self.require(is_of_kind, Reason::WrongType);
         }
+        let shape = self.flow.as_ref().and_then(|flow| flow.known.shape_of(value)).filter(|shape| shape.is_object());
+        if shape.is_some_and(|shape| self.vm.shape(shape).kind == kind) {
+            return;
+        }
         self.require_type(value, Type::CELL);
         let actual = self.load_int(Access::KIND, value);
         let expected = self.int(kind as i32);

@@ -113,6 +113,10 @@ impl Builder<'_> {
         if op != IntOp::Shr || self.graph.as_int(right).is_some_and(|count| count % 32 != 0) {
             return result;
         }
+        if seen.contains(Operands::DOUBLE | Operands::OVERFLOW) {
+            // As in a hash, half of whose values are no int32s: with one boxing, no branch on that is mispredicted.
+            return self.emit_typed(Op::Uint32ToFloat64, &[result], Type::DOUBLE);
+        }
         self.uint32(result, seen != Operands::INT32)
     }
 

@@ -16,8 +16,8 @@ impl Builder<'_> {
     pub fn date_part(&mut self, date: NodeId, part: u8, work_out: &'static Leaf) -> NodeId {
         let int_at = |offset| Access::new(offset, Width::I32, Class::ENGINE);
         self.require_kind(date, Kind::Date);
-        let address = self.address(&self.vm.zone_version);
-        let current = self.load_int(int_at(0), address);
+        self.assume(self.vm.zone_version.watch());
+        let current = self.int(self.vm.zone_version.get() as i32);
         let version = self.load_int(int_at(Date::ZONE_VERSION_OFFSET), date);
         let is_current = self.emit(Op::IntCompare(Compare::Equal), &[version, current]);
         let cached = |b: &mut Self| b.load_int(int_at(Date::LOCAL_OFFSET + 4 * usize::from(part)), date);

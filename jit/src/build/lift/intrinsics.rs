@@ -24,7 +24,10 @@ impl Builder<'_> {
                 | Known::StringSubstr(_)
                 | Known::StringSubstring(_)
         );
-        let has_failed = self.exits() > u8::from(rounds || indexes || matches!(known, Known::MathSign | Known::BigInt));
+        let has_failed = self.exits()
+            > u8::from(
+                rounds || indexes || matches!(known, Known::MathMin | Known::MathMax | Known::MathSign | Known::BigInt),
+            );
         let fast = |b: &mut Self| b.intrinsic(known, callee, call).unwrap_or_else(|| b.plain_call(callee, call));
         self.speculate(has_failed, fast, |b| {
             b.mark_cold();
@@ -44,6 +47,11 @@ impl Builder<'_> {
             (Known::MathCeil, &[x]) => self.round(FloatUnary::Ceil, x),
             (Known::MathRound, &[x]) => self.round(FloatUnary::Round, x),
             (Known::MathTrunc, &[x]) => self.round(FloatUnary::Trunc, x),
+            // As in a running maximum, whose phi would otherwise never turn out to be an int32.
+            (Known::MathMin | Known::MathMax, &[x, y]) if self.exits() == 0 && self.are_likely_int32s([x, y]) => {
+                let operands = [x, y].map(|operand| self.require_int32(operand));
+                self.emit(Op::Int(if known == Known::MathMin { IntOp::Min } else { IntOp::Max }), &operands)
+            }
             (Known::MathMin | Known::MathMax, &[first, ref rest @ ..]) if !rest.is_empty() => {
                 let op = Op::Float(if known == Known::MathMin { FloatOp::Min } else { FloatOp::Max });
                 rest.iter().fold(first, |result, &next| self.on_floats(op, &[result, next]))

@@ -59,6 +59,13 @@ impl Builder<'_> {
         self.choose(is_number, of_double, |b| b.graph.boolean(false))
     }
 
+    /// Whether one is a computed int32, and the other a phi of which nothing is known yet.
+    pub fn are_likely_int32s(&self, operands: [NodeId; 2]) -> bool {
+        let is_int32 = |node: NodeId| self.ty(node) == Type::INT32 && !self.graph[node].op.is_constant();
+        let is_unknown = |node: NodeId| self.graph[node].op == Op::Phi && self.ty(node) == Type::ANY;
+        operands.into_iter().any(is_int32) && operands.into_iter().any(is_unknown)
+    }
+
     /// `Math.sign(value)`. It expects an int32, unless the value `may_be_double`.
     pub fn sign(&mut self, value: NodeId, may_be_double: bool) -> NodeId {
         let one = self.int(1);
