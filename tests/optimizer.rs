@@ -105,7 +105,7 @@ impl Run {
     fn new(script: &str, disabled: &[&str]) -> Run {
         let events = common::scratch_path("events.jsonl");
         let mut command = common::test_shell();
-        command.args([tier_flag(script),  "--no-use-osr", "--print-ir", "--turbo-verify", "--assert-types"]);
+        command.args([tier_flag(script), "--no-use-osr", "--print-ir", "--turbo-verify", "--assert-types"]);
         command.arg(format!("--events={}", events.display()));
         command.args((!disabled.is_empty()).then(|| format!("--disable-pass={}", disabled.join(","))));
         let listing = stdout(command.args(["tests/passes/rules/check.js", script]));

@@ -8,8 +8,8 @@ const big = (size) => 7n ** BigInt(size * 8);
 
 module.exports = {
   ...sized({
-    'bigint-multiply': on(big, (n) => Number((n * (n + 1n)) & 255n)),
-    'bigint-divide': on((size) => [big(size * 2), big(size) + 2n], ([a, b]) => Number((a / b) % 97n)),
+    'bigint-multiply': on(big, (n, i) => Number((n * (n + BigInt(i))) % 251n)),
+    'bigint-divide': on((size) => [big(size * 2), big(size) + 2n], ([a, b], i) => Number(((a + BigInt(i)) / b) % 97n)),
     'bigint-text': on(big, (n) => +(BigInt(n.toString()) === n)),
     'typed-copy': on(floats, (array) => new Float32Array(array).length + array.slice(1).length),
     'typed-from-array': on(numbers, (list) => Int32Array.from(list).length + new Uint8Array(list).length),

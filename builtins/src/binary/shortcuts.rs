@@ -44,11 +44,10 @@ fn span(array: Typed, start: Value, end: Value) -> Option<(usize, usize)> {
 pub(super) const SUBARRAY: Known = leaf!(OBJECT, |vm, this, start, end| {
     let array = settled(this).filter(|_| vm.is_known_to_hold(Protector::PlainTypedArrays))?;
     let (start, length) = span(array, start, end)?;
-    let prototype = plain_prototype(vm, array)?;
+    plain_prototype(vm, array)?;
     // Native code has no pointer to elements that lie in a cell, across an operation that allocates.
     let buffer = Some(array.buffer(vm)).filter(is_fixed)?;
-    let offset = array.byte_offset() + start * array.element_type.size();
-    Some(TypedArray::view(vm, prototype, array.element_type, buffer, offset, Some(length)).into())
+    Some(array.part(vm, buffer, start, length).into())
 });
 
 pub(super) const SET: Known = leaf!(NULLISH, mut |_, this, source, offset| {

@@ -2,11 +2,25 @@
 
 use upshift_vm::number;
 
+#[inline]
+pub(super) fn power_of_ten(exponent: usize) -> Option<u64> {
+    static POWERS: [u64; 20] = {
+        let mut powers = [1; 20];
+        let mut exponent = 1;
+        while exponent < powers.len() {
+            powers[exponent] = 10 * powers[exponent - 1];
+            exponent += 1;
+        }
+        powers
+    };
+    POWERS.get(exponent).copied()
+}
+
 /// The integer nearest to |`number`| × 10^`decimals`, of two the larger. `None` if 128 bits are too few to find it.
 #[inline]
 pub(super) fn scaled(number: f64, decimals: i32) -> Option<u64> {
     let bits = number.abs().to_bits();
-    let power = 10u64.checked_pow(decimals.unsigned_abs())?;
+    let power = power_of_ten(decimals.unsigned_abs() as usize)?;
     if decimals < 0 {
         // The fraction cannot matter, since the tie is at a whole number.
         return (number.abs() < i64::MAX as f64).then(|| (number.abs() as u64 + power / 2) / power);
@@ -24,7 +38,7 @@ pub(super) fn write(room: &mut [u8; 24], number: f64, decimals: u8) -> Option<&[
     let mut end = room.len();
     let mut whole = value;
     if decimals > 0 {
-        let power = 10u64.pow(decimals.into());
+        let power = power_of_ten(decimals.into())?;
         whole = value / power;
         room.fill(b'0');
         number::write_digits(room, value % power, 10);

@@ -28,7 +28,7 @@ impl Decimal {
         Decimal::parse(&format!("{:e}", number.abs()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn with_digits(number: f64, count: usize) -> Decimal {
         Decimal::with_few_digits(number, count).unwrap_or_else(|| {
             // Rust rounds a tie to even and JavaScript away from zero, so this asks for a digit more and rounds it off.
@@ -39,9 +39,9 @@ impl Decimal {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn with_few_digits(number: f64, count: usize) -> Option<Decimal> {
-        let limit = 10u64.checked_pow(count as u32)?;
+        let limit = fixed::power_of_ten(count)?;
         // This is log10(2) as a fraction, so the estimate is the exponent or one less.
         let estimate = (((number.abs().to_bits() >> 52) as i32 - 1023) * 78913) >> 18;
         let at = |exponent: i32| Some((fixed::scaled(number, count as i32 - 1 - exponent)?, exponent));
@@ -81,7 +81,7 @@ impl Decimal {
             return write_fraction(text, (-self.exponent - 1) as usize, &self.digits);
         };
         let (whole, fraction) = self.digits.split_at(self.digits.len().min(exponent + 1));
-        text.extend_from_slice(whole);
+        text.extend(whole.iter().copied());
         text.extend(std::iter::repeat_n(b'0', exponent + 1 - whole.len()));
         write_fraction(text, 0, fraction);
     }
@@ -99,6 +99,7 @@ fn increment(digits: &mut Bytes, radix: u8) -> bool {
     true
 }
 
+#[inline(always)]
 fn sign(is_negative: bool) -> Bytes {
     let mut text = Bytes::new();
     text.extend(is_negative.then_some(b'-'));
@@ -109,7 +110,7 @@ fn sign(is_negative: bool) -> Bytes {
 fn write_whole(text: &mut Bytes, whole: u64, radix: u8) {
     let mut digits = [0; 64];
     let start = number::write_in_radix(&mut digits, whole, radix);
-    text.extend_from_slice(&digits[start..]);
+    text.extend(digits[start..].iter().copied());
 }
 
 /// A point, so many `zeros` and the `digits`, if there are any of those.
@@ -117,12 +118,12 @@ fn write_fraction(text: &mut Bytes, zeros: usize, digits: &[u8]) {
     if !digits.is_empty() {
         text.push(b'.');
         text.extend(std::iter::repeat_n(b'0', zeros));
-        text.extend_from_slice(digits);
+        text.extend(digits.iter().copied());
     }
 }
 
 /// With no count of significant digits, as many as it takes.
-#[inline]
+#[inline(always)]
 pub(super) fn exponential(number: f64, count: Option<usize>) -> Bytes {
     let decimal = count.map_or_else(|| Decimal::shortest(number), |count| Decimal::with_digits(number, count));
     let mut text = sign(number < 0.0);
@@ -130,7 +131,7 @@ pub(super) fn exponential(number: f64, count: Option<usize>) -> Bytes {
     text
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn precision(number: f64, count: usize) -> Bytes {
     let decimal = Decimal::with_digits(number, count);
     let mut text = sign(number < 0.0);

@@ -123,6 +123,11 @@ helpers! {
     BigIntSar(left: Gc<BigInt>, right: Gc<BigInt>) -> Option<Value>, Type::BIGINT, PureButAllocates =>
         on_bigints(vm, BinaryOp::Sar, left, right);
 
+    // Dates.
+    /// The leaf allocates nothing.
+    [rare] WorkOutDatePart(leaf: &upshift_vm::Leaf, date: Value) -> Option<Value>, Type::INT32, Peeks =>
+        (leaf.call)(vm, date, Value::UNDEFINED, Value::UNDEFINED);
+
     // Variables, properties and elements.
     LoadGlobal(site: &GlobalSite) -> JsResult, Type::VALUE, Anything => site.load(vm);
     StoreGlobal(site: &GlobalSite, value: Value) -> JsResult, Type::VALUE, Anything =>

@@ -8,6 +8,7 @@ for (const source of [
   "[x | 0, x >>> 0, ~x]",
   "[x ** 2, x ** 0.5, Math.pow(x, 0.5)]",
   "[Math.sign(x), Math.hypot(x, 2), Math.atan2(x, -1)]",
+  "[Math.max(x / 1, 0), Math.min(0, x / 1), Math.max(-0, x * 1.5), Math.min(x / 4, 0.25), x / -0.125]",
   "[isNaN(x), isFinite(x)]",
   "[Number.isNaN(x), Number.isFinite(x), Number.isInteger(x), Number.isSafeInteger(x)]",
   "[parseInt(x), parseInt(x, 16), parseInt('11', x), parseFloat(x)]",
@@ -17,6 +18,8 @@ for (const source of [
 ]) {
   assertTiersAgree(Function("x", `return ${source}`), [() => [3]], later);
 }
+
+assertTiersAgree((x) => Math.abs(x | 0), [() => [-3], () => [0]], [() => [-(2 ** 31)]]);
 
 function truncate(x) {
   return x | 0;

@@ -70,8 +70,6 @@ check(argumentsEscape, [[1, 2]]);
 function viewDataIsLoadedAgain(t, o) { const p = { a: 1 }; const first = t[0]; o.kept = p; t[0] = first ^ 1; }
 check(viewDataIsLoadedAgain, [[new Int32Array(1), { kept: {} }]]);
 
-// leaves 0 BigInt(Mul)
-// leaves 1 = Allocate
 // counts 1 bigint-phis
 function onlyTheLastBigIntIsBoxed(a, n) { let h = 1n; for (let i = 0; i < n; i++) h = BigInt.asUintN(64, h * 0x9e3779b97f4a7c15n + BigInt(a)); return h; }
 check(onlyTheLastBigIntIsBoxed, [[5, 3]], [[2 ** 40, 3]]);

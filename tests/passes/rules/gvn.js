@@ -121,3 +121,8 @@ check(constantSum, [[{ x: 1 }]]);
 // leaves 0 Float(Mul)
 function wholeProductOfDoubles(o) { o.half = 1.5; return o.half * 2 || "none"; }
 check(wholeProductOfDoubles, [[{ half: 0.5 }]]);
+
+// leaves 1 Int32ToWord
+// leaves 1 Word(Mul)
+function wordsWithEqualConstants(a) { return Number(BigInt(a) * 3n) + Number(BigInt(a) * 3n); }
+check(wordsWithEqualConstants, [[5]]);

@@ -23,7 +23,7 @@ function sumOfUnsigned(a, b) { return ((a >>> 0) + (b >>> 0)) | 0; }
 check(sumOfUnsigned, [[-1, -2]]);
 
 // leaves 0 Float(Mul)
-function smallMultiple(a, b) { return (a * 31 + b) | 0; }
+function smallMultiple(a, b) { return ((a | 0) * 31 + (b | 0)) | 0; }
 check(smallMultiple, [[MAX, 1]], [[-MAX, MAX]]);
 
 // keeps 1 Float(Mul)
@@ -55,5 +55,5 @@ var sumOfTooMany = eval(`(function sumOfTooMany(a) { return (a${" + a".repeat(21
 check(sumOfTooMany, [[1]], [[MAX]]);
 
 // leaves 0 Checked(Mul)
-function productInASumThatHasOverflowed(s, a, b) { return (s + a * b) | 0; }
+function productInASumThatHasOverflowed(s, a, b) { return ((s | 0) + (a | 0) * (b | 0)) | 0; }
 check(productInASumThatHasOverflowed, [[MAX, 2, 3]], [[0, 0, -1], [1, MAX, MAX]]);

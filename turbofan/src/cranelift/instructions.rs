@@ -90,7 +90,26 @@ impl Translation<'_, '_> {
 
     fn on_floats(&mut self, op: FloatOp, left: Temp, right: Temp) -> Value {
         let [x, y] = [left, right].map(|temp| self.value(temp));
-        self.float_values(op, x, y)
+        let bound = |temp| match self.function.origin(temp) {
+            Origin::Bits(bits) => {
+                Some(f64::from_bits(bits)).filter(|bound| !bound.is_nan() && bits != (-0f64).to_bits())
+            }
+            _ => None,
+        };
+        match (op, bound(left), bound(right)) {
+            (FloatOp::Min | FloatOp::Max, _, Some(bound)) => self.limit(op, x, y, bound),
+            (FloatOp::Min | FloatOp::Max, Some(bound), _) => self.limit(op, y, x, bound),
+            _ => self.float_values(op, x, y),
+        }
+    }
+
+    /// `Min` or `Max` with a constant that is neither NaN nor -0, which needs no branch for those.
+    fn limit(&mut self, op: FloatOp, x: Value, constant: Value, bound: f64) -> Value {
+        let [low, high] = if op == FloatOp::Min { [constant, x] } else { [x, constant] };
+        let is_beyond = self.ins().fcmp(FloatCC::LessThan, low, high);
+        let limited = self.ins().select(is_beyond, constant, x);
+        // The sum of 0 and -0 is 0.
+        if op == FloatOp::Max && bound == 0.0 { self.ins().fadd(limited, constant) } else { limited }
     }
 
     /// Of scalars or of vectors.

@@ -16,6 +16,7 @@
 //! Blocks are visited once, each after its predecessors. Where versions differ between those, the block gets a new one; a
 //! loop's header renews all that the loop writes. Nothing is ever moved, so a node stays under the checks that it needs.
 
+use rustc_hash::FxHashMap;
 use upshift_vm::ShapeId;
 
 use super::aliases::Place;
@@ -37,6 +38,8 @@ struct Numbering<'a> {
     types: Scoped<'a, NodeId, Type>,
     /// A stable shape holds in every version.
     shapes: Scoped<'a, NodeId, (ShapeId, Option<Version>)>,
+    /// Each use of a word constant has come with a node of its own.
+    words: FxHashMap<u64, NodeId>,
     versions: Versions,
     last_version: Version,
     /// For each class, the places that were last loaded or stored.
@@ -54,6 +57,7 @@ pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
         conditions: Scoped::new(cfg),
         types: Scoped::new(cfg),
         shapes: Scoped::new(cfg),
+        words: FxHashMap::default(),
         versions: [0; Class::COUNT],
         last_version: 0,
         recent: std::array::from_fn(|_| Vec::new()),
@@ -119,7 +123,7 @@ impl Numbering<'_> {
             return self.replace(id, simpler);
         }
         let op = self.graph[id].op;
-        let inputs: Inputs = self.graph[id].inputs.iter().map(|&input| self.graph.unrefined(input)).collect();
+        let inputs: Inputs = self.graph[id].inputs.clone().into_iter().map(|input| self.identity(input)).collect();
         match op {
             Op::Guard { expected, reason } => return self.visit_guard(id, expected, reason),
             Op::HasShape { shape, stable } if let Some(actual) = self.shape_of(inputs[0]) => {
@@ -171,6 +175,14 @@ impl Numbering<'_> {
         let others = self.recent[place.access.class.index()].iter().filter(|_| op.has_side_effect());
         let apart = others.filter(|other| other.is_apart_from(self.graph, place));
         apart.filter_map(|&other| Some((other, self.values.get(self.block, &self.key_of(other))?))).collect()
+    }
+
+    /// One node for all those that are the same value.
+    fn identity(&mut self, node: NodeId) -> NodeId {
+        match self.graph.as_word(node) {
+            Some(word) => *self.words.entry(word).or_insert(node),
+            None => self.graph.unrefined(node),
+        }
     }
 
     /// Says whether the node stays, as a conversion.

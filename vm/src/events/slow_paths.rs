@@ -169,7 +169,6 @@ impl SlowPaths {
                 | Known::IteratorNext(leaf)
                 | Known::HasOwn(leaf)
                 | Known::HasOwnProperty(leaf)
-                | Known::DatePart(_, leaf)
                 | Known::StringStartsWith(leaf)
                 | Known::StringEndsWith(leaf)
                 | Known::StringSlice(leaf)

@@ -284,6 +284,21 @@ impl Instance<TypedArray> {
         self.existing_buffer().unwrap_or_else(|| self.make_buffer(vm))
     }
 
+    /// A view of `length` of its elements from `start`, with its shape. Its `buffer` is of fixed length, and not detached.
+    #[inline(always)]
+    pub fn part(&self, vm: &Vm, buffer: Gc<Instance<ArrayBuffer>>, start: usize, length: usize) -> Gc<Self> {
+        assert!(start + length <= self.length.get());
+        let skipped = start * self.element_type.size();
+        let slots = TypedArray {
+            data: Cell::new(self.data.data.get().wrapping_add(skipped)),
+            length: Cell::new(length),
+            ..TypedArray::blank(self.element_type, buffer.into(), self.byte_offset + skipped, Some(length))
+        };
+        let part = Instance::with_shape(vm, self.object().shape(vm), slots);
+        vm.fresh_views.add(part);
+        part
+    }
+
     fn make_buffer(&self, vm: &Vm) -> Gc<Instance<ArrayBuffer>> {
         let realm = self.data.buffer.get().cast::<Realm>().expect("it is one or the other");
         let prototype = realm.intrinsic(vm, Intrinsic::ArrayBufferPrototype);

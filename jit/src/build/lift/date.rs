@@ -3,7 +3,8 @@
 use upshift_vm::{Date, Kind, Leaf};
 
 use crate::build::Builder;
-use crate::ir::{Access, Class, Compare, NodeId, Op, Type, Width};
+use crate::helpers::Helper;
+use crate::ir::{Access, Class, Compare, NodeId, Op, Width};
 
 impl Builder<'_> {
     pub fn date_time(&mut self, date: NodeId) -> NodeId {
@@ -22,9 +23,9 @@ impl Builder<'_> {
         let is_current = self.emit(Op::IntCompare(Compare::Equal), &[version, current]);
         let cached = |b: &mut Self| b.load_int(int_at(Date::LOCAL_OFFSET + 4 * usize::from(part)), date);
         self.choose(is_current, cached, |b| {
-            let undefined = b.undefined();
+            let leaf = b.address(work_out);
             b.mark_cold();
-            b.call_leaf(work_out, [date, undefined, undefined], Type::empty())
+            b.require_result(|b| b.helper(Helper::WorkOutDatePart, &[leaf, date]))
         })
     }
 }

@@ -8,7 +8,7 @@ use upshift_vm::{ElementsKind, Kind, Known, Leaf, Protector};
 
 use crate::build::Builder;
 use crate::build::inline::Invocation;
-use crate::ir::{FloatOp, FloatUnary, IntOp, NodeId, Op, Reason, Type};
+use crate::ir::{Checked, FloatOp, FloatUnary, IntOp, NodeId, Op, Reason, Type};
 
 impl Builder<'_> {
     pub fn call_builtin(&mut self, known: Known, callee: NodeId, call: Invocation<'_>) -> NodeId {
@@ -24,10 +24,9 @@ impl Builder<'_> {
                 | Known::StringSubstr(_)
                 | Known::StringSubstring(_)
         );
-        let has_failed = self.exits()
-            > u8::from(
-                rounds || indexes || matches!(known, Known::MathMin | Known::MathMax | Known::MathSign | Known::BigInt),
-            );
+        let expects_int32 =
+            matches!(known, Known::MathAbs | Known::MathMin | Known::MathMax | Known::MathSign | Known::BigInt);
+        let has_failed = self.exits() > u8::from(rounds || indexes || expects_int32);
         let fast = |b: &mut Self| b.intrinsic(known, callee, call).unwrap_or_else(|| b.plain_call(callee, call));
         self.speculate(has_failed, fast, |b| {
             b.mark_cold();
@@ -40,6 +39,11 @@ impl Builder<'_> {
         let this = call.this;
         let undefined = self.undefined();
         Some(match (known, call.arguments) {
+            (Known::MathAbs, &[x]) if self.ty(x) == Type::INT32 && self.exits() == 0 => {
+                let zero = self.int(0);
+                let negated = self.emit(Op::Checked(Checked::Sub), &[zero, x]);
+                self.emit(Op::Int(IntOp::Max), &[x, negated])
+            }
             (Known::MathAbs, &[x]) => self.on_floats(Op::FloatUnary(FloatUnary::Abs), &[x]),
             (Known::MathSqrt, &[x]) => self.on_floats(Op::FloatUnary(FloatUnary::Sqrt), &[x]),
             (Known::MathFround, &[x]) => self.on_floats(Op::FloatUnary(FloatUnary::Fround), &[x]),

@@ -38,16 +38,26 @@ impl Builder<'_> {
                 let is_number = b.emit(Op::FloatCompare(Compare::Equal), &[x, x]);
                 return b.emit(Op::Not, &[is_number]);
             }
-            let is_finite = matches!(test, Known::IsFinite | Known::NumberIsFinite);
-            let limit =
-                b.constant(if test == Known::NumberIsSafeInteger { Value::MAX_SAFE_INTEGER as f64 } else { f64::MAX });
-            let size = b.emit(Op::FloatUnary(FloatUnary::Abs), &[x]);
-            let is_within = b.emit(Op::FloatCompare(Compare::LessOrEqual), &[size, limit]);
-            let is_whole = |b: &mut Self| {
-                let whole = b.emit(Op::FloatUnary(FloatUnary::Trunc), &[x]);
-                b.emit(Op::FloatCompare(Compare::Equal), &[x, whole])
+            let is_within = |b: &mut Self, limit: f64| {
+                let limit = b.constant(limit);
+                let size = b.emit(Op::FloatUnary(FloatUnary::Abs), &[x]);
+                b.emit(Op::FloatCompare(Compare::LessOrEqual), &[size, limit])
             };
-            if is_finite { is_within } else { b.choose(is_within, is_whole, |b| b.graph.boolean(false)) }
+            let is_whole = |b: &mut Self| {
+                // The difference is NaN for the infinities.
+                let whole = b.emit(Op::FloatUnary(FloatUnary::Trunc), &[x]);
+                let fraction = b.emit(Op::Float(FloatOp::Sub), &[x, whole]);
+                let zero = b.int(0);
+                b.emit(Op::FloatCompare(Compare::Equal), &[fraction, zero])
+            };
+            match test {
+                Known::NumberIsInteger => is_whole(b),
+                Known::NumberIsSafeInteger => {
+                    let is_safe = is_within(b, Value::MAX_SAFE_INTEGER as f64);
+                    b.choose(is_safe, is_whole, |b| b.graph.boolean(false))
+                }
+                _ => is_within(b, f64::MAX),
+            }
         };
         if self.ty(value) == Type::INT32 {
             return self.graph.boolean(!is_nan);
