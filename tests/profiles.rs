@@ -268,6 +268,20 @@ fn one_command_line_saves_and_loads() {
 }
 
 #[test]
+fn a_forked_child_has_no_profile() {
+    let folder = Folder::with_profile();
+    let program = "const cluster = require('cluster');
+        if (process.send) {
+          console.log(process.execArgv);
+          process.disconnect();
+        } else {
+          require('child_process').fork(__filename).on('exit', () => cluster.fork());
+        }";
+    folder.write("forks.js", program);
+    assert_eq!(folder.output(&[LOAD, SAVE, "--expose-gc", "forks.js"]), "[ '--expose-gc' ]\n".repeat(2));
+}
+
+#[test]
 fn a_profile_of_version_1_opens() {
     let folder = Folder::new();
     let released = root().join("tests/fixtures/released/profile-1.json");

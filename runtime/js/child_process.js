@@ -15,8 +15,8 @@ const { AGAIN, errno, signalName, signalNumber, systemError } = require('interna
 const MAX_BUFFER = 1024 * 1024;
 /** How often a synchronous call with a timeout looks for the end of a child that has closed its pipes. */
 const LOOK_MS = 2;
-/** Flags that would have a child run our code again, or write to our files. */
-const NOT_INHERITED = /^(-e|-p|-pe|--eval|--print|--events|--record.schedule|--replay.schedule|--record.listings)\b/;
+/** Flags that would have a child run our code again, or use our files. */
+const NOT_INHERITED = /^(-e|-p|-pe|--eval|--print|--events|--record.schedule|--replay.schedule|--record.listings|--(save|load).profile)\b/;
 
 const handedOver = new WeakSet();
 

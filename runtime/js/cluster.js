@@ -131,6 +131,8 @@ function startPrimary() {
     fork(env) {
       if (policy === undefined || !cluster.settings.exec) cluster.setupPrimary();
       const [id, { exec, args, ...options }] = [++lastId, cluster.settings];
+      // Left to itself, `fork` drops the flags that name this process's files.
+      if (options.execArgv === process.execArgv) options.execArgv = undefined;
       const child = require('child_process').fork(exec, args, { ...options, env: { ...process.env, ...env, NODE_UNIQUE_ID: id } });
       const worker = (cluster.workers[id] = new Worker(id, child));
       hear(child, {
