@@ -29,6 +29,7 @@ pub mod machine;
 pub mod passes;
 mod pretenuring;
 mod shared;
+mod splitting;
 mod virtual_thread;
 
 pub use back_end::{BackEnd, Generated, Settings};

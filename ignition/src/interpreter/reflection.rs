@@ -56,7 +56,11 @@ impl Activation {
     fn all(vm: &Vm) -> impl Iterator<Item = Activation> {
         vm.frames().flat_map(|frame| {
             let registers = Registers::of(frame);
-            vm.functions_in(frame).map(move |at| Activation { data: at.function, registers, code: frame.code() })
+            // A twin's frame has the wrong callee, so it tells no more than optimized code does.
+            vm.functions_in(frame).map(move |at| match at.function.original() {
+                Some(data) => Activation { data, registers: None, code: frame.code() },
+                None => Activation { data: at.function, registers, code: frame.code() },
+            })
         })
     }
 

@@ -80,7 +80,7 @@ fn add_callees(flags: &Flags, all: &mut BinaryHeap<Candidate>, caller: Gc<Functi
     for site in &body.call_sites {
         let mut callees = site.shares();
         match site.target() {
-            CallTarget::Closure(function) => callees.push((function.data(), 1.0)),
+            CallTarget::Closure(function) => callees.push((site.twin().unwrap_or(function).data(), 1.0)),
             CallTarget::Literal(data) => callees.push((data, 1.0)),
             CallTarget::None | CallTarget::Many => {}
         }

@@ -25,7 +25,9 @@ pub struct Stance {
     pub weighs_branches: bool,
     /// A captured variable that has not been reassigned yet is a constant.
     pub folds_variables: bool,
-    pub peels_loops: bool,
+    /// See [`splitting`](crate::splitting).
+ pub splits: bool,
+ pub peels_loops: bool,
 
     /// See [`known`](super::known).
     pub keeps_facts: bool,
@@ -57,7 +59,7 @@ impl Stance {
             inlines_polymorphic: flags.pass_enabled("polymorphic-inlining"),
             weighs_branches: flags.pass_enabled("branch-counts"),
             folds_variables: flags.pass_enabled("steady-variables"),
-            peels_loops: tier == Tier::TurboFan && flags.pass_enabled("loop-peeling"),
+            splits: flags.pass_enabled("splitting"), peels_loops: tier == Tier::TurboFan && flags.pass_enabled("loop-peeling"),
             keeps_facts: flags.pass_enabled("known-facts"),
             ticks: tier == Tier::Maglev && flags.allows(Tier::TurboFan),
             explains_exits: crate::deopt::are_explained(vm),

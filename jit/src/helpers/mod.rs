@@ -21,6 +21,7 @@ pub use self::declare::observe_leaf;
 use self::declare::{Outcome, Parameter, Values, helpers};
 use crate::ir::{Class, Classes, Effect, Operands, Output, Rest, Type, Use};
 use crate::pretenuring::Pretenuring;
+use crate::splitting::split_callees;
 
 const NUMERIC: Type = Type::NUMBER.union(Type::BIGINT);
 const ARRAY_CONTENTS: Classes =
@@ -224,12 +225,15 @@ helpers! {
     StackOverflow(code: Gc<Code>) -> JsResult, Type::VALUE, Anything => without_frame(code, || Err(vm.stack_overflow()));
     TickAtReturn(code: Gc<Code>, callee: Gc<Function>, result: Value) -> Value, Type::VALUE, Anything =>
         without_frame(code, || {
+            split_callees(vm, callee);
             Ignition::of(vm).tiering.on_return(vm, callee, Some(code.tier));
             result
         });
     /// Says whether there is better code for the loop.
-    TickAtLoop(callee: Gc<Function>, header: u32) -> Value, Type::BOOLEAN, Anything =>
-        Ignition::of(vm).tiering.on_quick_back_edge(vm, callee, header).into();
+    TickAtLoop(callee: Gc<Function>, header: u32) -> Value, Type::BOOLEAN, Anything => {
+        split_callees(vm, callee);
+        Ignition::of(vm).tiering.on_quick_back_edge(vm, callee, header).into()
+    };
     [rare] ReserveRegisters(generator: Value, count: usize) -> Value, Type::INTERNAL, Writes(Classes::ALLOCATION.with(Class::ENGINE)) =>
         Generator::reserve(vm, Generator::of(generator), count).into();
 }

@@ -196,8 +196,8 @@ operations! {
     CachedStore => takes(&[Word, Cell, Value, Value]), BOOL, Writes(Classes::MUTABLE), Never;
     /// Adds one to the counter at an address.
     Count => takes(&[Word]), NONE, Pinned, Never;
-        /// Reads one.
-    Peek => takes(&[Word]), INT32, Peeks, Never;
+        /// Reads feedback at an address.
+    Peek(width: Width) => takes(&[Word]), width.output(), Peeks, Never;
     /// Takes bytes from the function's budget, and gives what is left.
     Spend => takes(&[Int32]), INT32, Pinned, Never;
 

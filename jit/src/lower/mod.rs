@@ -288,7 +288,7 @@ impl Lowering<'_> {
             LoadAnyField(first) => {
                 return Some(self.load(Access::new(first.offset(), Width::Tagged, Class::ENGINE), inputs));
             }
-            Peek => return Some(self.load(Access::new(0, Width::I32, Class::ENGINE), inputs)),
+            Peek(width) => return Some(self.load(Access::new(0, width, Class::ENGINE), inputs)),
             AsKey => return Some(self.as_key(inputs)),
             CachedLoad => return Some(self.cached_load(inputs)),
             CachedPresence => return Some(self.cached_presence(inputs)),

@@ -49,6 +49,7 @@ impl FunctionKind {
     }
 }
 
+#[derive(Clone)]
 pub enum Origin {
     Native(&'static Native),
     /// A builtin in JavaScript, parsed at its first call.
@@ -150,6 +151,8 @@ pub struct FunctionData {
     pub profile: Profile,
     pub kind: FunctionKind,
     closures: Cell<u8>,
+ /// How many twins it has. For a twin, which of them it is.
+ twins: Cell<u8>,
     /// How many properties the function seems to give `this`.
     pub size_hint: u16,
     pub length: u32,
@@ -165,6 +168,8 @@ pub struct FunctionData {
     pub assigned_to: Cell<Option<Span>>,
     /// Only while events are recorded.
     account: OnceCell<Rc<Account>>,
+ /// For a twin, the function that it stands in for.
+ original: Cell<Option<Gc<FunctionData>>>,
 }
 heap_cell!(FunctionData);
 
@@ -173,6 +178,7 @@ impl Trace for FunctionData {
         tracer.visit_old(self.realm.cell());
         self.body.trace(tracer);
         self.name.trace(tracer);
+ self.original.get().into_iter().for_each(|original| tracer.visit_old(original.cell()));
         tracer.visit_weak(self.first_closure.raw(), 0);
         self.codes.borrow().iter().for_each(|code| tracer.visit_old(code.cell()));
     }
@@ -215,7 +221,7 @@ impl FunctionData {
             body: Field::default(),
             profile: Profile::default(),
             kind: function.kind,
-            closures: Cell::new(0),
+            closures: Cell::new(0), twins: Cell::new(0), original: Cell::new(None),
             size_hint: function.size_hint,
             length: function.length,
             id: vm.next_function_id(),
@@ -228,6 +234,26 @@ impl FunctionData {
             account: OnceCell::new(),
         };
         vm.allocate(Space::Old, Kind::FunctionData, 0, 0, data)
+    }
+
+    /// A function from the same source, with no bytecode and no feedback yet.
+    pub(super) fn twin(vm: &Vm, original: Gc<FunctionData>) -> Gc<FunctionData> {
+        let FunctionData { kind, length, size_hint, .. } = *original;
+        let source = SourceFunction { origin: original.origin.clone(), kind, name: original.name(), length, size_hint };
+        let twin = vm.in_realm(original.realm, || FunctionData::interpreted(vm, source));
+        original.twins.update(|twins| twins.saturating_add(1));
+        twin.twins.set(original.twins.get());
+        twin.original.set(Some(original));
+        twin.assigned_to.set(original.assigned_to.get());
+        twin
+    }
+
+    pub fn twins(&self) -> u8 {
+        self.twins.get()
+    }
+
+    pub fn original(&self) -> Option<Gc<FunctionData>> {
+        self.original.get()
     }
 
     #[inline(always)]
@@ -380,7 +406,7 @@ impl FunctionData {
 
     /// How events name this function.
     pub fn reference(&self) -> FunctionRef {
-        let name = self.label();
+        let name = if self.original().is_some() { format!("{}#{}", self.label(), self.twins()) } else { self.label() };
         let id = self.id.0;
         let Origin::Source { script, span, .. } = &self.origin else {
             return FunctionRef { name, id, file: "<builtin>".into(), line: 0, column: 0 };

@@ -58,6 +58,11 @@ impl Function {
         closure
     }
 
+    /// A function that does what `original` does, and gathers its own feedback. No program may get hold of it.
+    pub fn twin(vm: &Vm, original: Gc<Function>) -> Gc<Function> {
+        Function::closure(vm, FunctionData::twin(vm, original.data()), original.context())
+    }
+
     /// The closure of a literal that has had no other.
     pub fn only_closure(data: Gc<FunctionData>) -> Option<Gc<Function>> {
         data.first_closure.get().filter(|_| !data.has_many_closures())

@@ -24,7 +24,15 @@ pub struct CallSite {
     /// How often the interpreter or quick code has run the site.
     pub count: Cell<u32>,
     many: Cell<bool>,
-    samples: OnceCell<Box<Samples>>,
+    rare: OnceCell<Box<Rare>>,
+}
+
+/// What few sites have.
+#[derive(Default)]
+struct Rare {
+    samples: Samples,
+    /// What to call in place of `closure`. It is `undefined` while quick code is ready for one, and else `None`.
+    twin: Field<Option<Value>>,
 }
 
 impl Trace for CallSite {
@@ -34,7 +42,10 @@ impl Trace for CallSite {
             tracer.visit_weak(self.closure.raw(), 0);
         }
         self.literal.get().into_iter().for_each(|data| tracer.visit_old(data.cell()));
-        self.samples.get().into_iter().for_each(|samples| samples.trace(tracer));
+        if let Some(rare) = self.rare.get() {
+            rare.samples.trace(tracer);
+            rare.twin.trace(tracer);
+        }
     }
 }
 
@@ -78,13 +89,35 @@ impl CallSite {
     #[cold]
     pub fn sample(&self, callee: Value) {
         if let Some(function) = callee.as_function() {
-            self.samples.get_or_init(Box::default).add(function.data());
+            self.rare.get_or_init(Box::default).samples.add(function.data());
         }
     }
 
     /// See [`Samples::shares`].
     pub fn shares(&self) -> Vec<(Gc<FunctionData>, f32)> {
-        self.samples.get().map(|samples| samples.shares()).unwrap_or_default()
+        self.rare.get().map(|rare| rare.samples.shares()).unwrap_or_default()
+    }
+
+    /// Where quick code finds the twin of the site's target, or `undefined`.
+    pub fn twin_slot(&self) -> &Field<Option<Value>> {
+        let slot = &self.rare.get_or_init(Box::default).twin;
+        if slot.get().is_none() {
+            slot.init(Some(Value::UNDEFINED));
+        }
+        slot
+    }
+
+    pub fn awaits_twin(&self) -> bool {
+        self.rare.get().is_some_and(|rare| rare.twin.get() == Some(Value::UNDEFINED))
+    }
+
+    pub fn twin(&self) -> Option<Gc<Function>> {
+        self.rare.get()?.twin.get()?.as_function()
+    }
+
+    /// A site has only ever one closure for its target, so only ever one twin.
+    pub fn set_twin(&self, holder: &impl HeapCell, twin: Gc<Function>) {
+        self.twin_slot().set(holder, Some(twin.into()));
     }
 
     #[cold]

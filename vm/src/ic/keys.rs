@@ -3,8 +3,11 @@
 //! A string that a program has built is not interned, and a flat one has no room to point to its twin. So the engine
 //! remembers recent ones by their addresses, which native code can look up in line. A scavenge drops the young ones,
 //! and a major collection all.
+//!
+//! A rope such as `"visit" + node.type` is new each time, but its halves are not. So it is remembered by those.
 
 use crate::{Gc, JsString, PropertyKey, Value};
+use rustc_hash::FxHashMap;
 use std::cell::{Cell, OnceCell, RefCell};
 
 #[derive(Clone, Copy)]
@@ -26,6 +29,8 @@ pub struct KeyCache {
     /// The indices in use, and those of them that have had a young string.
     used: RefCell<Vec<u16>>,
     young: RefCell<Vec<u16>>,
+ /// By the addresses of two interned strings, which are old.
+ pairs: RefCell<FxHashMap<[u64; 2], PropertyKey>>,
 }
 
 impl KeyCache {
@@ -38,8 +43,27 @@ impl KeyCache {
         self.entries.get_or_init(|| vec![Cell::new(EMPTY); KeyCache::SIZE].into())
     }
 
+    fn find_or_add_pair(&self, halves: [Gc<JsString>; 2], convert: impl FnOnce() -> PropertyKey) -> PropertyKey {
+        let addresses = halves.map(|half| Value::from(half).bits());
+        if let Some(&key) = self.pairs.borrow().get(&addresses) {
+            return key;
+        }
+        let key = convert();
+        let mut pairs = self.pairs.borrow_mut();
+        if pairs.len() < KeyCache::SIZE {
+            pairs.insert(addresses, key);
+        }
+        // Flattening has dropped the rope's hold on them.
+        std::hint::black_box(halves);
+        key
+    }
+
     #[inline]
     pub(crate) fn find_or_add(&self, string: Gc<JsString>, convert: impl FnOnce() -> PropertyKey) -> PropertyKey {
+        if let Some(halves) = string.halves().filter(|halves| halves.iter().all(|half| half.is_interned())) {
+            return self.find_or_add_pair(halves, convert);
+        }
+
         let Some(entries) = self.entries.get() else { return convert() };
         let bits = Value::from(string).bits();
         let index = (bits as usize >> KeyCache::SHIFT) % KeyCache::SIZE;
@@ -62,6 +86,9 @@ impl KeyCache {
     }
 
     pub(crate) fn sweep(&self, is_major: bool) {
+        if is_major {
+            self.pairs.borrow_mut().clear();
+        }
         let Some(entries) = self.entries.get() else { return };
         self.young.borrow_mut().drain(..).for_each(|index| entries[usize::from(index)].set(DROPPED));
         if is_major {

@@ -122,6 +122,11 @@ impl PropertySite {
         }
     }
 
+    /// More than a short chain of tests can tell apart.
+    pub fn has_many_shapes(&self) -> bool {
+        self.case_list().len() > 3 || self.flags().contains(SiteFlags::MEGAMORPHIC)
+    }
+
     pub fn has_run(&self) -> bool {
         !self.case_list().is_empty() || !self.flags().is_empty() || self.arrays.get() != 0 || self.kinds.get() != 0
     }

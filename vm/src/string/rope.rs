@@ -33,6 +33,13 @@ impl JsString {
         })
     }
 
+    /// Those of a rope.
+    #[inline]
+    pub(crate) fn halves(&self) -> Option<[Gc<JsString>; 2]> {
+        let pair = self.as_pair()?;
+        Some([pair.first.get(), pair.second.get().as_string()?])
+    }
+
     #[inline(never)]
     pub(super) fn flatten(&self, vm: &Vm) {
         let flat = if self.is_wide() {

@@ -73,7 +73,7 @@ impl Builder<'_> {
     fn call_known(&mut self, callee: Callee, call: Invocation<'_>) -> NodeId {
         match callee.data().known().filter(|_| callee.data().realm == self.body().owner.realm) {
             Some(known) => self.call_builtin(known, callee.node(), call),
-            None => self.invoke(callee, call),
+            None => self.call_twin(callee, call).unwrap_or_else(|| self.invoke(callee, call)),
         }
     }
 

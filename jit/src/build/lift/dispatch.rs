@@ -10,7 +10,8 @@ use crate::build::guards::{Callee, Guess};
 use crate::build::inline::Invocation;
 use crate::build::{Arm, Builder, Flow};
 use crate::helpers::Helper;
-use crate::ir::{Compare, IntOp, NodeId, Op};
+use crate::ir::{Compare, IntOp, NodeId, Op, Type, Width};
+use crate::splitting::is_shared_helper;
 
 /// A function with less of a site's calls is not worth its test.
 const MIN_SHARE: f32 = 0.12;
@@ -39,7 +40,7 @@ impl Builder<'_> {
             return;
         }
         let counter = self.address(&site.count);
-        let count = self.emit(Op::Peek, &[counter]);
+        let count = self.emit(Op::Peek(Width::I32), &[counter]);
         let [factor, limit] = [SAMPLE_FACTOR, SAMPLED_BELOW].map(|constant| self.int(constant as i32));
         let hash = self.emit(Op::Int(IntOp::Mul), &[count, factor]);
         let is_due = self.emit(Op::IntCompare(Compare::Below), &[hash, limit]);
@@ -50,6 +51,30 @@ impl Builder<'_> {
             sampled
         };
         self.choose(is_due, take, |_| sampled);
+    }
+
+    /// Calls the site's [twin](crate::splitting) of the callee, if it has one or may get one.
+    pub fn call_twin(&mut self, callee: Callee, call: Invocation<'_>) -> Option<NodeId> {
+        /// Before that its feedback is not worth compiling.
+        const WARM_CALLS: u32 = 8;
+        let site = self.frame().call_site.filter(|_| self.stance.splits)?;
+        callee.constant().filter(|&function| site.target() == CallTarget::Closure(function))?;
+        if let Some(twin) = site.twin() {
+            let twin = self.constant(twin);
+            let twin = self.identify(twin).filter(|twin| twin.data().profile.invocations.get() >= WARM_CALLS);
+            if let Some(twin) = twin {
+                self.twins += 1;
+                return Some(self.invoke(twin, call));
+            }
+        }
+        if !self.counts() || self.should_inline(callee, &call) || !is_shared_helper(self.vm, callee.data()) {
+            return None;
+        }
+        let slot = self.address(site.twin_slot());
+        let twin = self.emit_typed(Op::Peek(Width::Tagged), &[slot], Type::FUNCTION | Type::UNDEFINED);
+        let has_none = self.is(twin, Type::UNDEFINED);
+        let target = self.choose(has_none, |_| callee.node(), |b| b.emit_typed(Op::Refine, &[twin], Type::FUNCTION));
+        Some(self.plain_call(target, call))
     }
 
     fn shares(&self) -> Vec<(Gc<FunctionData>, f32)> {
