@@ -96,7 +96,8 @@ pub const SWITCHES: [&str; 8] = [
     "inlining-by-benefit",
     "polymorphic-inlining",
     "branch-counts",
-    "steady-variables", "splitting",
+    "steady-variables",
+    "splitting",
     "loop-peeling",
     "known-facts",
 ];
@@ -141,7 +142,8 @@ struct Builder<'a> {
     listed_values: usize,
     peeled_loops: u32,
     rare_branches: u32,
-    steady_variables: u32, twins: u32,
+    steady_variables: u32,
+    twins: u32,
 
     reused_nodes: u32,
 }
@@ -174,7 +176,8 @@ pub fn build(vm: &Vm, request: Request) -> Built {
         listed_values: 0,
         peeled_loops: 0,
         rare_branches: 0,
-        steady_variables: 0, twins: 0,
+        steady_variables: 0,
+        twins: 0,
 
         reused_nodes: 0,
     };
@@ -248,7 +251,7 @@ impl Builder<'_> {
             (self.stance.inlines_polymorphic, ("targets inlined", self.inlining.likely_targets)),
             (self.stance.weighs_branches, ("rare branches", self.rare_branches)),
             (self.stance.folds_variables, ("loads folded", self.steady_variables)),
-(self.stance.splits, ("twins called", self.twins)),
+            (self.stance.splits, ("twins called", self.twins)),
             (self.stance.peels_loops, ("loops peeled", self.peeled_loops)),
             (self.stance.keeps_facts, ("nodes reused", self.reused_nodes)),
         ];

@@ -26,8 +26,8 @@ pub struct Stance {
     /// A captured variable that has not been reassigned yet is a constant.
     pub folds_variables: bool,
     /// See [`splitting`](crate::splitting).
- pub splits: bool,
- pub peels_loops: bool,
+    pub splits: bool,
+    pub peels_loops: bool,
 
     /// See [`known`](super::known).
     pub keeps_facts: bool,
@@ -59,7 +59,8 @@ impl Stance {
             inlines_polymorphic: flags.pass_enabled("polymorphic-inlining"),
             weighs_branches: flags.pass_enabled("branch-counts"),
             folds_variables: flags.pass_enabled("steady-variables"),
-            splits: flags.pass_enabled("splitting"), peels_loops: tier == Tier::TurboFan && flags.pass_enabled("loop-peeling"),
+            splits: flags.pass_enabled("splitting"),
+            peels_loops: tier == Tier::TurboFan && flags.pass_enabled("loop-peeling"),
             keeps_facts: flags.pass_enabled("known-facts"),
             ticks: tier == Tier::Maglev && flags.allows(Tier::TurboFan),
             explains_exits: crate::deopt::are_explained(vm),

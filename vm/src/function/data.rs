@@ -151,8 +151,8 @@ pub struct FunctionData {
     pub profile: Profile,
     pub kind: FunctionKind,
     closures: Cell<u8>,
- /// How many twins it has. For a twin, which of them it is.
- twins: Cell<u8>,
+    /// How many twins it has. For a twin, which of them it is.
+    twins: Cell<u8>,
     /// How many properties the function seems to give `this`.
     pub size_hint: u16,
     pub length: u32,
@@ -168,8 +168,8 @@ pub struct FunctionData {
     pub assigned_to: Cell<Option<Span>>,
     /// Only while events are recorded.
     account: OnceCell<Rc<Account>>,
- /// For a twin, the function that it stands in for.
- original: Cell<Option<Gc<FunctionData>>>,
+    /// For a twin, the function that it stands in for.
+    original: Cell<Option<Gc<FunctionData>>>,
 }
 heap_cell!(FunctionData);
 
@@ -178,7 +178,7 @@ impl Trace for FunctionData {
         tracer.visit_old(self.realm.cell());
         self.body.trace(tracer);
         self.name.trace(tracer);
- self.original.get().into_iter().for_each(|original| tracer.visit_old(original.cell()));
+        self.original.get().into_iter().for_each(|original| tracer.visit_old(original.cell()));
         tracer.visit_weak(self.first_closure.raw(), 0);
         self.codes.borrow().iter().for_each(|code| tracer.visit_old(code.cell()));
     }
@@ -221,7 +221,9 @@ impl FunctionData {
             body: Field::default(),
             profile: Profile::default(),
             kind: function.kind,
-            closures: Cell::new(0), twins: Cell::new(0), original: Cell::new(None),
+            closures: Cell::new(0),
+            twins: Cell::new(0),
+            original: Cell::new(None),
             size_hint: function.size_hint,
             length: function.length,
             id: vm.next_function_id(),

@@ -29,8 +29,8 @@ pub struct KeyCache {
     /// The indices in use, and those of them that have had a young string.
     used: RefCell<Vec<u16>>,
     young: RefCell<Vec<u16>>,
- /// By the addresses of two interned strings, which are old.
- pairs: RefCell<FxHashMap<[u64; 2], PropertyKey>>,
+    /// By the addresses of two interned strings, which are old.
+    pairs: RefCell<FxHashMap<[u64; 2], PropertyKey>>,
 }
 
 impl KeyCache {
