@@ -13,26 +13,34 @@ use upshift_vm::{Function, FunctionData, FunctionKind, Gc, Origin, Tier, TierSta
 
 const MAX_TWINS: u8 = 24;
 
+/// How many of its sites have seen too much to be quick.
+fn blur(body: &Body) -> usize {
+    body.call_sites.iter().filter(|site| site.target() == CallTarget::Many).count()
+        + body.property_sites.iter().filter(|site| site.has_many_shapes()).count()
+}
+
 /// Whether its feedback might be better for fewer callers.
 pub fn is_shared_helper(vm: &Vm, data: Gc<FunctionData>) -> bool {
-    let is_blurred = |body: &Body| {
-        body.call_sites.iter().any(|site| site.target() == CallTarget::Many)
-            || body.property_sites.iter().any(|site| site.has_many_shapes())
-    };
     data.profile.bytecode_length.get() <= vm.flags.max_inlined_bytecode_size
         && matches!(data.kind, FunctionKind::Normal | FunctionKind::Method)
         && matches!(data.origin, Origin::Source { summary: Some(_), .. })
         && !data.has_many_closures()
-        && body_of(data).is_some_and(|body| body.unit.functions.is_empty() && is_blurred(&body))
+        && body_of(data).is_some_and(|body| body.unit.functions.is_empty() && blur(&body) > 0)
 }
 
 /// The caller's quick code has ticked.
 pub fn split_callees(vm: &Vm, caller: Gc<Function>) {
     let Some(body) = body_of(caller.data()) else { return };
-    for site in body.call_sites.iter().filter(|site| site.awaits_twin()) {
+    let blur_of = |function: Gc<Function>| body_of(function.data()).map_or(0, |body| blur(&body));
+    for site in &body.call_sites {
         let CallTarget::Closure(callee) = site.target() else { continue };
         let data = callee.data();
-        if caller.data().original() == Some(data) && caller.context() == callee.context() {
+        if !site.awaits_twin() {
+            // The variety is this caller's own, so the site may as well share the helper's code again.
+            if site.twin().is_some_and(|twin| twin != callee && blur_of(twin) >= blur_of(callee)) {
+                site.set_twin(&*body, callee);
+            }
+        } else if caller.data().original() == Some(data) && caller.context() == callee.context() {
             site.set_twin(&*body, caller);
         } else if data.twins() < MAX_TWINS && is_worth_a_twin(vm, site, &data) && is_blind_to_itself(data) {
             site.set_twin(&*body, Function::twin(vm, callee));
@@ -44,8 +52,7 @@ pub fn split_callees(vm: &Vm, caller: Gc<Function>) {
 fn is_worth_a_twin(vm: &Vm, site: &CallSite, callee: &FunctionData) -> bool {
     let profile = &callee.profile;
     let invocations = u64::from(profile.invocations.get().max(1));
-    let rounds = 1 + u64::from(profile.back_edges.get()) / invocations;
-    let work = u64::from(site.count()).saturating_mul(rounds * u64::from(profile.bytecode_length.get()));
+    let work = u64::from(site.count()) * u64::from(profile.work()) / invocations;
     // The top tier counts no calls.
     let has_other_callers = callee.tier() == Some(Tier::TurboFan) || u64::from(site.count()) * 4 < invocations * 3;
     work >= u64::from(vm.flags.bytes_before_splitting) && has_other_callers

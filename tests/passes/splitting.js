@@ -12,6 +12,6 @@ const f = (thing) => {
 for (let i = 0; i < 60000; i++) sizeOf(things[i % 12], 1);
 for (let i = 0; i < 3; i++) f(things[1]);
 %OptimizeMaglevOnNextCall(f);
-for (let i = 0; i < 60000; i++) f(things[1]);
+for (let i = 0; i < 300000; i++) f(things[1]);
 %OptimizeFunctionOnNextCall(f);
 assertSame(1, f(things[1]));

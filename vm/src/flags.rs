@@ -233,7 +233,7 @@ flags! {
         /// in percent, how often a call must run for each call of the function being compiled, to be worth inlining
         min_inlining_frequency: u32 = 15;
         /// bytes of bytecode that a call site must have had a shared helper run, to get a twin of it with its own feedback
-        bytes_before_splitting: u32 = 2 << 20;
+        bytes_before_splitting: u32 = 8 << 20;
         /// bytes of bytecode in the largest function that Maglev inlines
         max_maglev_inlined_bytecode_size: u32 = 30;
         /// levels of inlining in Maglev

@@ -49,7 +49,12 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
             Member::method("concat", 1, copy::concat),
             Member::intrinsic("constructor", Intrinsic::Array),
             Member::method("copyWithin", 2, mutate::copy_within),
-            Member::method("entries", 0, |vm, args| Ok(create_iterator(vm, args.this.to_object(vm)?, Yields::Entries))),
+            Member::known(
+                "entries",
+                0,
+                |vm, args| iterator::create(vm, args, Yields::Entries),
+                Known::ArrayIterator(Yields::Entries),
+            ),
             Member::script("every", 1, CALLBACKS, "ArrayEvery"),
             Member::method("fill", 1, mutate::fill),
             Member::script("filter", 1, CALLBACKS, "ArrayFilter"),
@@ -63,7 +68,12 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
             Member::known("includes", 1, search::includes, search::INCLUDES),
             Member::known("indexOf", 1, search::index_of, search::INDEX_OF),
             Member::method("join", 1, join::join),
-            Member::method("keys", 0, |vm, args| Ok(create_iterator(vm, args.this.to_object(vm)?, Yields::Keys))),
+            Member::known(
+                "keys",
+                0,
+                |vm, args| iterator::create(vm, args, Yields::Keys),
+                Known::ArrayIterator(Yields::Keys),
+            ),
             Member::method("lastIndexOf", 1, search::last_index_of),
             Member::script("map", 1, CALLBACKS, "ArrayMap"),
             Member::known("pop", 0, mutate::pop, Known::ArrayPop),
@@ -93,7 +103,8 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
     IntrinsicSpec {
         id: Intrinsic::ArrayValues,
         base: Base::Function(
-            Native::new("values", 0, |vm, args| Ok(create_iterator(vm, args.this.to_object(vm)?, Yields::Values))),
+            Native::new("values", 0, |vm, args| iterator::create(vm, args, Yields::Values))
+                .known(Known::ArrayIterator(Yields::Values)),
             Intrinsic::FunctionPrototype,
         ),
         members: &[],

@@ -44,10 +44,9 @@ impl<'a> Generator<'a> {
         if self.is_async_generator() {
             return run(self);
         }
-        self.try_catch(run, |g| {
-            g.preserving_accumulator(|g, _| g.finish_generator());
-            g.emit(Throw {});
-        });
+        // The body never ends but by leaving, so only the handler gets to the `Throw`.
+        self.try_catch(run, |g| g.preserving_accumulator(|g, _| g.finish_generator()));
+        self.emit(Throw {});
     }
 
     pub(super) fn finish_generator(&mut self) {

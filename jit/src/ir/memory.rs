@@ -212,9 +212,10 @@ pub fn allocation_field(kind: Kind, input: usize) -> (i32, Width) {
         (Kind::Array, ARRAY_LENGTH_INPUT) => (Access::ARRAY_LENGTH.offset, Width::I32),
         (Kind::Array, _) if input > ARRAY_LENGTH_INPUT => (Access::ELEMENTS_KIND.offset, Width::U8),
         (Kind::Function, CONSTRUCTION_INPUT) => (input as i32 * 8, Width::Word),
-        (Kind::Instance | Kind::MapIterator | Kind::SetIterator | Kind::StringIterator, PAYLOAD_INPUT) => {
-            (input as i32 * 8, Width::Word)
-        }
+        (
+            Kind::Instance | Kind::MapIterator | Kind::SetIterator | Kind::StringIterator | Kind::ArrayIterator,
+            PAYLOAD_INPUT,
+        ) => (input as i32 * 8, Width::Word),
         (Kind::BigInt, _) => (input as i32 * 8, Width::Word),
         // Its length and its flags share a word.
         (Kind::RopeString, 1 | 2) => (JsString::LENGTH_OFFSET as i32 + 4 * (input as i32 - 1), Width::I32),

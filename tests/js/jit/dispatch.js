@@ -42,3 +42,6 @@ assertTiersAgree((x) => [x * 1, x / 1, x / 4, x / -0.5, x / 3, x / 2 ** -1074, x
   heat(f, () => assertEquals([1, 2, 7, { x: 4 }], f({ x: 0 }, 7)), 5);
   assertEquals([7, 2, 7, { x: 4 }], f(first, 7));
 }
+
+// A whole double fits a field of int32s, but -0 does not.
+assertTiersAgree((x) => { const o = { whole: 1 }; o.whole = x; return o.whole; }, [() => [2]], [4.5 * 2, 9, -0, 0.5].map((x) => () => [new Float64Array([x])[0]]));

@@ -15,6 +15,8 @@ function split(helper, check) {
   check((callback, items = list) => site(helper, items, callback));
 }
 
+%NeverOptimizeFunction(split);
+
 let calls = 0;
 function total(list, callback) {
   let sum = 0;

@@ -8,7 +8,7 @@ function count(f, usual, rare) {
 }
 
 // counts 1 rare branches
-// adds 1 cold
+// adds 3 cold
 function rareSign(a) { return a < 0 ? -a : a + 1; }
 count(rareSign, [1], -1);
 

@@ -80,3 +80,7 @@ for (let i = 0; i < 10; i++) eighthPowerAbove(2, 1);
 // keeps 3 Checked(Mul
 function alwaysOverflows(a) { return eighthPowerAbove(a, 0x40000000); }
 check(alwaysOverflows, [[1]], [[MAX]]);
+
+// leaves 1 Checked
+function secondCounter(a, j, n) { let sum = 0; for (let i = 0; i < n; i++) sum ^= a[++j]; return sum; }
+check(secondCounter, [[[1, 2, 3, 4], 0, 3]], [[[1, 2], 2 ** 31 - 2, 3], [[1, 2], 0, 5]]);

@@ -14,10 +14,12 @@ function work(f, helper, calls) {
   assertEquals([20, 66], [f(list), f(things)]);
 }
 
+%NeverOptimizeFunction(work);
+
 // counts 1 twins called
 // leaves 0 CachedLoad
 function busyCaller(list) { return sum(list); }
-work(busyCaller, sum, 30000);
+work(busyCaller, sum, 60000);
 
 // counts 0 twins called
 function idleCaller(list) { return sum(list); }
@@ -25,4 +27,4 @@ work(idleCaller, sum, 10);
 
 // counts 0 twins called
 function helperNamesItself(list) { return selfAware(list); }
-work(helperNamesItself, selfAware, 30000);
+work(helperNamesItself, selfAware, 60000);

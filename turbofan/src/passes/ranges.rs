@@ -4,8 +4,13 @@
 //! `for (i = 0; i < n; i++) a[i]`, the counter never falls below 0, and the branch shows that it is less than `n`. So
 //! `i + 1` cannot overflow, and where `n` is the array's length the bounds check is decided.
 //!
+//! Other phis may be bounded by what the loop checks: after `a[++j]`, `j` is below the length of `a`. The first walk notes
+//! what each back edge brings, whatever the phi was, and a second walk starts from that.
+//!
 //! A bound drawn from a `Checked` node holds only while that node exits rather than wrap. So this pass marks the graph, and
 //! `truncation` keeps those checks from then on.
+
+use rustc_hash::FxHashMap;
 
 use super::scoped::Scoped;
 use upshift_jit::ir::{Access, BlockId, Cfg, Checked, Compare, Graph, IntOp, Node, NodeId, Op, Replaced, Width};
@@ -50,17 +55,43 @@ impl Range {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Carried {
+    own: Range,
+    /// Over all back edges.
+    brought: Range,
+}
+
 struct Analysis<'a> {
     graph: &'a mut Graph,
     block: BlockId,
     ranges: Scoped<'a, NodeId, Range>,
     /// The pairs of which the first is less than the second.
     ordered: Scoped<'a, (NodeId, NodeId), ()>,
+    /// For the phis of loops: what an earlier walk has found.
+    earlier: &'a FxHashMap<NodeId, Carried>,
+    found: FxHashMap<NodeId, Carried>,
 }
 
 pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
     graph.relies_on_checks = true;
-    let mut pass = Analysis { graph, block: Graph::ENTRY, ranges: Scoped::new(cfg), ordered: Scoped::new(cfg) };
+    let found = walk(graph, cfg, counters, &FxHashMap::default());
+    // A counter's step is inside its range by one, which says nothing new.
+    let is_news = |Carried { own, brought }: &Carried| brought.min > own.min + 1 || brought.max < own.max;
+    if found.values().any(is_news) {
+        walk(graph, cfg, counters, &found);
+    }
+}
+
+fn walk(
+    graph: &mut Graph,
+    cfg: &Cfg,
+    counters: &mut Counters,
+    earlier: &FxHashMap<NodeId, Carried>,
+) -> FxHashMap<NodeId, Carried> {
+    let found = FxHashMap::default();
+    let mut pass =
+        Analysis { graph, block: Graph::ENTRY, ranges: Scoped::new(cfg), ordered: Scoped::new(cfg), earlier, found };
     for &block in &cfg.order {
         pass.enter(cfg, block);
         for id in std::mem::take(&mut pass.graph[block].nodes) {
@@ -82,7 +113,9 @@ pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
                 }
             }
         }
+        pass.note_back_edge(cfg);
     }
+    pass.found
 }
 
 impl Analysis<'_> {
@@ -134,6 +167,24 @@ impl Analysis<'_> {
                 });
             }
             self.narrow(phi, range.unwrap_or(Range::INT32));
+            if let Some(&Carried { own, brought }) = self.earlier.get(&phi) {
+                let starts = cfg.entries(block).iter().zip(self.graph.phi_inputs(cfg, block, nth));
+                let range = starts.map(|(&from, input)| self.range_in(from, input)).fold(brought, Range::union);
+                self.narrow(phi, range.intersect(own));
+            }
+        }
+    }
+
+    fn note_back_edge(&mut self, cfg: &Cfg) {
+        let &[header] = &self.graph[self.block].successors[..] else { return };
+        if cfg.rank(header) > cfg.rank(self.block) {
+            return;
+        }
+        let inputs = &self.graph[self.graph.terminator(self.block)].inputs;
+        for (&phi, &input) in self.graph[header].params.iter().zip(inputs) {
+            let carried = Carried { own: self.range_in(header, phi), brought: self.range(input) };
+            let all = self.found.entry(phi).or_insert(carried);
+            all.brought = all.brought.union(carried.brought);
         }
     }
 
@@ -184,6 +235,10 @@ impl Analysis<'_> {
         let range = match self.graph[id].op {
             Op::Guard { expected, .. } => {
                 self.learn(inputs[0], expected);
+                return None;
+            }
+            Op::KnownRange { min, max } => {
+                self.narrow(inputs[0], Range { min: min.into(), max: max.into() });
                 return None;
             }
             Op::IntCompare(compare) => {

@@ -167,6 +167,7 @@ impl SlowPaths {
                 | Known::StaticLeaf(leaf)
                 | Known::ConstructorLeaf(leaf)
                 | Known::IteratorNext(leaf)
+                | Known::ArrayIteratorNext(leaf)
                 | Known::HasOwn(leaf)
                 | Known::HasOwnProperty(leaf)
                 | Known::StringStartsWith(leaf)

@@ -112,6 +112,8 @@ pub enum Known {
     /// An iterator's `next`, as a leaf that gives the value, or the hole at the end. The result object is the caller's
     /// to make, which seldom needs it.
     IteratorNext(&'static Leaf),
+    /// Likewise, but native code may do without the leaf.
+    ArrayIteratorNext(&'static Leaf),
     DataViewGet(ElementType),
     DataViewSet(ElementType),
     /// An iterator's `Symbol.iterator`.
@@ -129,6 +131,7 @@ pub enum Known {
     StringFromCodePoint,
     StringIterator,
     StringIteratorNext,
+    ArrayIterator(crate::collection::Yields),
     StringValueOf,
     /// With the leaf for a needle that is no constant. Likewise the next.
     StringStartsWith(&'static Leaf),
@@ -174,7 +177,9 @@ impl Known {
     #[inline]
     pub fn step(self, vm: &Vm, iterator: Value) -> Option<Value> {
         match self {
-            Known::IteratorNext(leaf) => (leaf.call)(vm, iterator, Value::UNDEFINED, Value::UNDEFINED),
+            Known::IteratorNext(leaf) | Known::ArrayIteratorNext(leaf) => {
+                (leaf.call)(vm, iterator, Value::UNDEFINED, Value::UNDEFINED)
+            }
             Known::Collection(collection, Method::Next) => collection.step(vm, iterator),
             Known::StringIteratorNext => crate::StringIterator::step(vm, iterator),
             _ => None,

@@ -43,6 +43,7 @@ pub enum Kind {
     MapIterator,
     SetIterator,
     StringIterator,
+    ArrayIterator,
     Proxy,
     DataView,
     Int8Array,

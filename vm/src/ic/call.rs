@@ -115,7 +115,7 @@ impl CallSite {
         self.rare.get()?.twin.get()?.as_function()
     }
 
-    /// A site has only ever one closure for its target, so only ever one twin.
+    /// A site has only ever one closure for its target, so a twin always stands for that one.
     pub fn set_twin(&self, holder: &impl HeapCell, twin: Gc<Function>) {
         self.twin_slot().set(holder, Some(twin.into()));
     }

@@ -29,6 +29,7 @@ pub enum CommonShape {
     MapIterator,
     SetIterator,
     StringIterator,
+    ArrayIterator,
     Function,
     GeneratorFunction,
     AsyncFunction,
@@ -182,6 +183,7 @@ impl Realm {
                 CommonShape::Set => root(Intrinsic::SetPrototype, Layout::of(Kind::Set)),
                 CommonShape::MapIterator => root(Intrinsic::MapIteratorPrototype, Layout::of(Kind::MapIterator)),
                 CommonShape::SetIterator => root(Intrinsic::SetIteratorPrototype, Layout::of(Kind::SetIterator)),
+                CommonShape::ArrayIterator => root(Intrinsic::ArrayIteratorPrototype, Layout::of(Kind::ArrayIterator)),
                 CommonShape::StringIterator => {
                     root(Intrinsic::StringIteratorPrototype, Layout::of(Kind::StringIterator))
                 }

@@ -59,7 +59,11 @@ impl Builder<'_> {
         const WARM_CALLS: u32 = 8;
         let site = self.frame().call_site.filter(|_| self.stance.splits)?;
         callee.constant().filter(|&function| site.target() == CallTarget::Closure(function))?;
-        if let Some(twin) = site.twin() {
+        if site.twin() == callee.constant() {
+            return None;
+        }
+        // Quick code looks each time, since the site may yet give its twin up.
+        if let Some(twin) = site.twin().filter(|_| !self.counts()) {
             let twin = self.constant(twin);
             let twin = self.identify(twin).filter(|twin| twin.data().profile.invocations.get() >= WARM_CALLS);
             if let Some(twin) = twin {

@@ -2,7 +2,7 @@
 
 use upshift_ignition::bytecode::PropertySiteId;
 use upshift_vm::ic::{self, PropertySite, SiteFlags};
-use upshift_vm::{CommonShape, ElementsKind, Intrinsic, Kind, PropertyKey, Protector, ShapeFlags, ShapeId};
+use upshift_vm::{CommonShape, ElementsKind, Intrinsic, Kind, PropertyKey, Protector, ShapeFlags, ShapeId, Tier};
 
 use crate::build::Builder;
 use crate::build::guards::{Indexed, Receiver};
@@ -129,13 +129,21 @@ impl Builder<'_> {
             return self.load_present_element(array, index);
         }
         self.require_elements_kind(array, !(widest - ElementsKind::VALUES), values);
-        let length = self.load_int(Access::ARRAY_LENGTH, array);
-        self.require_ints(index, Compare::Below, length, Reason::OutOfBounds);
+        self.require_below_dense_length(array, index);
         let elements = self.load(Access::ELEMENTS, array, Type::INTERNAL);
         let ty = if values.is_double() { Type::DOUBLE } else { Type::INT32 };
         let holes = if widest.contains(ElementsKind::HOLEY) { Type::HOLE } else { Type::empty() };
         let element = self.emit_typed(Op::Load(Access::ELEMENT), &[elements, index], ty | holes);
         self.require_present(element, ty)
+    }
+
+    /// The array is known to be dense.
+    pub fn require_below_dense_length(&mut self, array: NodeId, index: NodeId) {
+        let length = self.load_int(Access::ARRAY_LENGTH, array);
+        if self.stance.tier == Tier::TurboFan {
+            self.emit(Op::KnownRange { min: 0, max: i32::MAX }, &[length]);
+        }
+        self.require_ints(index, Compare::Below, length, Reason::OutOfBounds);
     }
 
     /// An element of any object. A sparse object's table has no capacity, so it needs no check of its own.

@@ -125,7 +125,14 @@ impl Builder<'_> {
                 let [first, second] = [0, 1].map(|nth| *arguments.get(nth).unwrap_or(&undefined));
                 self.call_leaf(leaf, [this, first, second], Type::empty())
             }
-            (Known::IteratorNext(leaf), _) => self.iterator_next(leaf, this),
+            (Known::ArrayIterator(yields), _) => self.create_array_iterator(this, yields),
+            (Known::ArrayIteratorNext(_), _)
+                if self.exits() == 0
+                    && let Some(step) = self.step_through_array(this) =>
+            {
+                step
+            }
+            (Known::IteratorNext(leaf) | Known::ArrayIteratorNext(leaf), _) => self.iterator_next(leaf, this),
             (Known::DataViewGet(element), &[index, ref order @ ..]) => {
                 return self.access_data_view(element, [this, index], None, order.first().copied());
             }

@@ -5,6 +5,7 @@
 mod arguments;
 mod arithmetic;
 mod array;
+mod array_iterator;
 mod bigint;
 mod cache;
 mod call;

@@ -43,15 +43,16 @@ impl Builder<'_> {
 
     /// For an iterator that was made in line, the shape with which it has no `return`.
     pub fn shape_that_needs_no_closing(&mut self, iterator: NodeId) -> Option<ShapeId> {
-        let Op::Allocate(Kind::MapIterator | Kind::SetIterator | Kind::StringIterator) = self.graph[iterator].op else {
-            return None;
+        let (which, protector) = match self.graph[iterator].op {
+            Op::Allocate(Kind::MapIterator) => (CommonShape::MapIterator, Protector::CollectionIteratorClose),
+            Op::Allocate(Kind::SetIterator) => (CommonShape::SetIterator, Protector::CollectionIteratorClose),
+            Op::Allocate(Kind::StringIterator) => (CommonShape::StringIterator, Protector::CollectionIteratorClose),
+            Op::Allocate(Kind::ArrayIterator) => (CommonShape::ArrayIterator, Protector::ArrayIteratorClose),
+            _ => return None,
         };
         let shape = ShapeId(self.graph.as_int(self.graph[iterator].inputs[0])? as u32);
-        let realm = self.body().owner.realm;
-        let is_of_this_realm = [CommonShape::MapIterator, CommonShape::SetIterator, CommonShape::StringIterator]
-            .into_iter()
-            .any(|which| realm.common_shape(self.vm, which).id == shape);
-        (is_of_this_realm && self.assume_protector(Protector::CollectionIteratorClose)).then_some(shape)
+        let is_of_this_realm = self.body().owner.realm.common_shape(self.vm, which).id == shape;
+        (is_of_this_realm && self.assume_protector(protector)).then_some(shape)
     }
 
     fn iterator_result(&mut self, fields: &[NodeId]) -> NodeId {

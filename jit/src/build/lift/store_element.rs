@@ -82,8 +82,7 @@ impl Builder<'_> {
             let allowed = site.array_kinds().collect::<ElementsKind>() & (ElementsKind::HOLEY | ElementsKind::SEALED);
             let element = b.require_fits(array, value, &kinds, allowed);
             if !allowed.contains(ElementsKind::HOLEY) {
-                let length = b.load_int(Access::ARRAY_LENGTH, array);
-                b.require_ints(index, Compare::Below, length, Reason::OutOfBounds);
+                b.require_below_dense_length(array, index);
             } else {
                 b.load_present_element(array, index);
             }

@@ -60,6 +60,16 @@ impl Builder<'_> {
     /// `value` as the property stores it, if it is of a type that the property has held.
     pub fn require_admitted(&mut self, cell: Gc<PropertyCell>, value: NodeId) -> NodeId {
         match cell.field_type() {
+            // The interpreter narrows a whole double, and so the field stays as it is.
+            FieldType::Int32 if self.has_exited_in_any_tier() => {
+                let narrow = |b: &mut Self| {
+                    let int = b.require_whole(value);
+                    let [given, narrowed] = [value, int].map(|number| b.emit(Op::BoxDouble, &[number]));
+                    b.require_same(given, narrowed, Reason::NotInt32);
+                    int
+                };
+                return self.attempt_with_cold(|b| b.require_int32(value), narrow);
+            }
             FieldType::Int32 => return self.require_int32(value),
             FieldType::Number => {
                 self.require_type(value, Type::NUMBER);
