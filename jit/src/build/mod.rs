@@ -54,7 +54,7 @@ use upshift_ignition::bytecode::analysis::Analysis;
 use upshift_ignition::bytecode::{BytecodeOffset, Reg};
 use upshift_tiering::Request;
 use upshift_vm::events::PassReport;
-use upshift_vm::{FunctionData, FunctionId, Gc, InlinedPosition, List, ShapeId, Vm, Watch};
+use upshift_vm::{FunctionData, FunctionId, Gc, InlinedPosition, Kind, List, ShapeId, Vm, Watch};
 
 use self::constants::Constants;
 use self::flow::{Arm, Flow};
@@ -136,6 +136,8 @@ struct Builder<'a> {
     bigints: FxHashMap<NodeId, KnownBigInt>,
     /// The functions that a phi chooses between.
     choices: FxHashMap<NodeId, Vec<Arm>>,
+    /// The kind of typed array that each of these iterators goes through.
+    iterated_kinds: FxHashMap<NodeId, Kind>,
     /// The operand of each `typeof`, by its result.
     type_ofs: FxHashMap<NodeId, NodeId>,
     /// By all frame states so far.
@@ -173,6 +175,7 @@ pub fn build(vm: &Vm, request: Request) -> Built {
         choices: FxHashMap::default(),
         bigints: FxHashMap::default(),
         type_ofs: FxHashMap::default(),
+        iterated_kinds: FxHashMap::default(),
         listed_values: 0,
         peeled_loops: 0,
         rare_branches: 0,

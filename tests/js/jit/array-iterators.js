@@ -13,3 +13,10 @@ assertTiersAgree((a) => { const it = a.values(); while (!it.next().done); a.push
 // An exit or a call takes over an iterator that has been stepped in line.
 assertTiersAgree((a) => { const it = a.entries(); it.next(); return [...it].slice(0, 3); }, usual, odd);
 assertTiersAgree((a) => { let sum = 0; for (const [k, v] of a.entries()) sum += k * v; return sum; }, inputs(() => [1, 2, 3]), inputs(() => [1, 2 ** 31, "3", 4]));
+
+for (const Typed of [Uint8Array, Uint32Array, Float64Array, Float16Array]) {
+  const typed = inputs(() => Typed.of(1, -2, 3.5));
+  assertTiersAgree(Function("a", `const seen = []; for (const v of a) seen.push(v); return seen; // ${Typed.name}`), typed, [...odd.slice(0, 4), ...inputs(() => new Typed(0))]);
+  const detaches = Function("a", "at", `let sum = 0; for (const [k, v] of a.entries()) { sum += v; if (k === at) a.buffer.transfer(); } return sum; // ${Typed.name}`);
+  assertTiersAgree(detaches, [() => [Typed.of(1, 2), 9]], [() => [Typed.of(1, 2), 0], () => [Typed.of(1, 2), 1]]);
+}

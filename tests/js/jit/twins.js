@@ -7,9 +7,9 @@ function split(helper, check) {
   shapes.forEach((shape) => { for (let i = 0; i < 20; i++) helper([shape], () => 0); });
   const list = Array(40).fill(shapes[3]);
   const site = Function("helper", "list", "callback", `return helper(list, callback); // ${helper.name}`);
-  for (let i = 0; i < 3; i++) site(helper, list, () => 0);
+  for (let i = 0; i < 3; i++) site(helper, list, Number);
   %OptimizeMaglevOnNextCall(site);
-  for (let i = 0; i < 12000; i++) site(helper, list, () => 0);
+  for (let i = 0; i < 40000; i++) site(helper, list, Number);
   check((callback, items = list) => site(helper, items, callback));
   %OptimizeFunctionOnNextCall(site);
   check((callback, items = list) => site(helper, items, callback));
@@ -20,7 +20,7 @@ function split(helper, check) {
 let calls = 0;
 function total(list, callback) {
   let sum = 0;
-  for (const item of list) sum += item.size + callback();
+  for (let i = 0; i < list.length; i++) sum += list[i].size + callback();
   calls++;
   return sum;
 }
@@ -38,11 +38,11 @@ split(total, (call) => {
   assertSame(total, seen);
 });
 
-const named = function self(list) { for (const item of list) calls += item.size; return self; };
+const named = function self(list) { for (let i = 0; i < list.length; i++) calls += list[i].size; return self; };
 split(named, (call) => assertSame(named, call()));
 
-function sloppy(list) { for (const item of list) calls += item.size; return arguments.callee; }
+function sloppy(list) { for (let i = 0; i < list.length; i++) calls += list[i].size; return arguments.callee; }
 split(sloppy, (call) => assertSame(sloppy, call()));
 
-function templated(list) { for (const item of list) calls += item.size; return tag`one`; }
+function templated(list) { for (let i = 0; i < list.length; i++) calls += list[i].size; return tag`one`; }
 split(templated, (call) => assertSame(templated([]), call()));

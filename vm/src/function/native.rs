@@ -132,6 +132,7 @@ pub enum Known {
     StringIterator,
     StringIteratorNext,
     ArrayIterator(crate::collection::Yields),
+    TypedArrayIterator(crate::collection::Yields),
     StringValueOf,
     /// With the leaf for a needle that is no constant. Likewise the next.
     StringStartsWith(&'static Leaf),

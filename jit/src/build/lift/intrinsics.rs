@@ -126,6 +126,7 @@ impl Builder<'_> {
                 self.call_leaf(leaf, [this, first, second], Type::empty())
             }
             (Known::ArrayIterator(yields), _) => self.create_array_iterator(this, yields),
+            (Known::TypedArrayIterator(yields), _) => return self.create_typed_array_iterator(this, yields),
             (Known::ArrayIteratorNext(_), _)
                 if self.exits() == 0
                     && let Some(step) = self.step_through_array(this) =>
