@@ -100,7 +100,7 @@ flags! {
         concurrent_recompilation: bool = true;
         /// compile hot regular expressions to native code
         regexp_tier_up: bool = true;
-        /// interpreted steps, for each of its instructions, before a regular expression is compiled
+        /// interpreted steps, for each of its instructions, that cost what compiling a regular expression does
         regexp_tier_up_steps: u32 = 4000;
     }
     "Policy" {

@@ -95,8 +95,8 @@ fn step_unobserved(vm: &Vm, iterator: &MatchIterator) -> Option<JsResult> {
     if iterator.done.get() {
         return Some(Ok(Value::HOLE));
     }
-    let regexp = Unmodified::of(vm, iterator.regexp.get().into())?;
-    if !iterator.is_private || !pattern_of(regexp.object).has_simple_results(vm) {
+    let regexp = iterator.is_private.then(|| Unmodified::of(vm, iterator.regexp.get().into()))??;
+    if !pattern_of(regexp.object).has_simple_results(vm) {
         return None;
     }
     Some(regexp.apply(vm, iterator.subject.get(), |matcher| {

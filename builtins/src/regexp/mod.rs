@@ -29,8 +29,8 @@ use pattern::{Pattern, PatternCache};
 use std::cell::RefCell;
 use upshift_regexp::{Flags, Scratch};
 use upshift_vm::{
-    Args, Base, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Member, MemberValue, Name, Native, Object, Record,
-    Space, Throw, Vm, leaf, trace_fields,
+    Args, Base, CommonShape, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Member, MemberValue, Name, Native,
+    Object, Record, Space, Throw, Vm, leaf, trace_fields,
 };
 
 type RegExpObject = Gc<Instance<RegExp>>;
@@ -61,6 +61,8 @@ impl State {
 
     #[cold]
     fn create(vm: &Vm) -> Gc<Record<State>> {
+        // Making this shape can widen the type of a field, which a leaf must not do.
+        vm.common_shape(CommonShape::RegExpResult);
         let state = Record::new_in(vm, Space::Old, State::default());
         let engine = std::ptr::from_ref(vm);
         // SAFETY: the scratch lies in the engine's heap, and an engine never moves.
