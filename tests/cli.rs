@@ -108,3 +108,18 @@ fn the_example_goes_up_and_down_and_up_again() {
         assert!(lines.any(|line| line.contains(step)), "no `{step}` in\n{text}");
     }
 }
+
+#[test]
+fn single_threaded_starts_no_thread_to_compile_or_collect() {
+    let program = "const { readdirSync, readFileSync } = require('fs');
+        const kept = [];
+        for (let i = 0; i < 1e6; i++) kept.push({ i });
+        for (const id of readdirSync('/proc/self/task')) console.log(readFileSync(`/proc/self/task/${id}/comm`, 'utf8'));";
+    let helpers = |flag| {
+        let names = stdout(&["--no-maglev", flag, "--eval", program]);
+        ["compiler", "heap"].map(|helper| names.lines().any(|name| name == helper))
+    };
+    assert_eq!(helpers("--no-single-threaded"), [true, true]);
+    assert_eq!(helpers("--single-threaded"), [false, false]);
+    assert_eq!(helpers("--predictable"), [false, false]);
+}

@@ -160,14 +160,17 @@ fn the_stream_begins_with_the_configuration_and_ends_with_a_summary() {
 
 #[test]
 fn a_site_whose_objects_survive_is_tenured() {
-    let tenurings = |events: &[Json], function| {
-        let deopts = select(events, "deopt", function).into_iter();
-        deopts.filter(|deopt| deopt["reason"] == "the objects of an allocation site keep surviving").count()
+    // What the old space gains between collections was allocated there.
+    let tenured_megabytes = |events: &[Json]| {
+        let collections: Vec<_> = events.iter().filter(|event| event["event"] == "gc").collect();
+        let old = |event: &Json, when: &str| event[when]["old-pointer"].as_u64().unwrap();
+        collections.windows(2).map(|pair| old(pair[1], "bytes_before") - old(pair[0], "bytes_after")).sum::<u64>() >> 20
     };
     let events = run("pretenuring", &[]);
-    assert!(tenurings(&events, "keep") > 0 && tenurings(&events, "discard") == 0);
+    assert!(tenured_megabytes(&events) >= 8);
+    assert!(select(&events, "deopt", "keep").is_empty());
     assert!(events.iter().any(|event| event["kind"] == "mark-step"));
 
     let events = run("pretenuring", &["--no-allocation-site-pretenuring", "--no-incremental-marking"]);
-    assert!(tenurings(&events, "keep") == 0 && events.iter().all(|event| event["kind"] != "mark-step"));
+    assert!(tenured_megabytes(&events) == 0 && events.iter().all(|event| event["kind"] != "mark-step"));
 }

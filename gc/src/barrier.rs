@@ -3,7 +3,7 @@
 //! The fast path tests one bit of the holder and never looks at the target. So while a marking is under way, the same
 //! barrier tells of stores into cells that have been traced already.
 
-use crate::cell::{CellPtr, Header, RawCell, WORD};
+use crate::cell::{CellPtr, Header, RawCell};
 use crate::large::{CARD_SLOTS, LargeCell};
 use crate::old::Page;
 use std::cell::{Cell, RefCell};
@@ -14,6 +14,17 @@ pub(crate) struct RememberedSet {
     pub cells: RefCell<Vec<RawCell>>,
     /// Stores of old cells matter too.
     pub is_marking: Cell<bool>,
+}
+
+impl RememberedSet {
+    /// Does nothing to a cell that is young or already remembered.
+    #[inline]
+    pub fn add_small(&self, cell: RawCell) {
+        if cell.needs_barrier() {
+            cell.change_flags(Header::NEEDS_BARRIER, 0);
+            self.cells.borrow_mut().push(cell);
+        }
+    }
 }
 
 /// Call after storing a pointer in `slot`, which belongs to `holder`.
@@ -48,7 +59,8 @@ pub unsafe fn write_barrier_range(holder: CellPtr, start: *const u64, words: usi
     if !holder.has(Header::LARGE) {
         remember_small(holder);
     } else if holder.needs_barrier() && words > 0 {
-        remember_slots(LargeCell::of(holder), (start as usize - holder.address()) / WORD - 1, words);
+        let large = LargeCell::of(holder);
+        remember_slots(large, large.index_of(start), words);
     }
 }
 
@@ -68,13 +80,12 @@ fn remember_slots(large: LargeCell, first: usize, count: usize) {
     }
 }
 
-/// Does nothing to a cell that is young or already remembered.
+/// [`RememberedSet::add_small`], for code that does not have the set at hand.
 #[inline]
-pub(crate) fn remember_small(cell: RawCell) {
+fn remember_small(cell: RawCell) {
     if cell.needs_barrier() {
-        cell.change_flags(Header::NEEDS_BARRIER, 0);
         // SAFETY: the set outlives the heap's pages.
-        unsafe { Page::of(cell).remembered.as_ref() }.cells.borrow_mut().push(cell);
+        unsafe { Page::of(cell).remembered.as_ref() }.add_small(cell);
     }
 }
 

@@ -1,7 +1,7 @@
 //! The header that every cell starts with.
 
+use crate::embedder::Embedder;
 use crate::large::LargeCell;
-use std::arch::asm;
 use std::cell::Cell;
 use std::mem::offset_of;
 use std::ops::{Deref, Range};
@@ -61,11 +61,6 @@ impl Header {
     /// The same for a fresh young data cell.
     pub const fn young_data_bits(word: u32, kind: u8, size_bytes: usize) -> u64 {
         Self::bits(word, kind, Self::DATA, cell_size(size_bytes))
-    }
-
-    /// The same for a fresh old pointer cell.
-    pub const fn old_bits(word: u32, kind: u8, size_bytes: usize) -> u64 {
-        Self::bits(word, kind, Self::OLD | Self::NEEDS_BARRIER, cell_size(size_bytes))
     }
 
     #[inline]
@@ -130,6 +125,7 @@ pub(crate) const fn cell_size(requested: usize) -> usize {
 /// The collector's view of a cell. It is made only from addresses that the allocators hand out and from words
 /// that the embedder traces, and is not kept past the collection that frees the cell.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[repr(transparent)]
 pub(crate) struct RawCell(pub CellPtr);
 
 impl RawCell {
@@ -165,6 +161,15 @@ impl RawCell {
         self.address() as u64
     }
 
+    /// All the traced words of a small pointer cell, unless the embedder must trace it.
+    #[inline(always)]
+    pub fn plain_slots<'a, E: Embedder>(self) -> Option<&'a [Cell<u64>]> {
+        let words = E::plain_words(self.kind.get())?;
+        let end = words.end.min(self.size_words.get().into());
+        // SAFETY: the words lie in the cell, and the embedder says that they are traced ones.
+        Some(unsafe { std::slice::from_raw_parts(self.0.add(words.start).as_ptr().cast(), end - words.start) })
+    }
+
     #[inline]
     pub fn forwarding_address(self) -> Self {
         // SAFETY: every cell has a second word, and `forward_to` has written it.
@@ -196,27 +201,20 @@ pub(crate) unsafe fn poison(range: Range<usize>) {
     unsafe { std::slice::from_raw_parts_mut(range.start as *mut u64, range.len() / WORD) }.fill(POISON);
 }
 
+/// The small cells that a stretch of memory is packed with. The last may reach beyond it.
 #[inline(always)]
-pub fn prefetch(address: usize) {
-    // SAFETY: a prefetch has no effect that a program can see, whatever the address.
-    unsafe {
-        #[cfg(target_arch = "x86_64")]
-        asm!("prefetcht0 [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-        #[cfg(target_arch = "aarch64")]
-        asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-    }
+pub(crate) fn cells_of(run: &Range<usize>) -> impl Iterator<Item = RawCell> + use<> {
+    let mut rest = run.clone();
+    std::iter::from_fn(move || {
+        let cell = (!rest.is_empty()).then(|| RawCell::at(rest.start))?;
+        assert!(cell.small_size() > 0, "the header of the cell at {:#x} is corrupt", { rest.start });
+        rest.start += cell.small_size();
+        Some(cell)
+    })
 }
 
-/// Goes through a list of scattered cells, and fetches the start of each a little before its turn.
+/// Like `RawCell::from_word(word).is_some()`, with no branch.
 #[inline(always)]
-pub(crate) fn prefetching<T>(list: &[T], address_of: impl Fn(&T) -> usize) -> impl Iterator<Item = &T> {
-    const DISTANCE: usize = 8;
-    const CACHE_LINE: usize = 64;
-    list.iter().enumerate().map(move |(index, item)| {
-        if let Some(address) = list.get(index + DISTANCE).map(&address_of) {
-            prefetch(address);
-            prefetch(address + CACHE_LINE);
-        }
-        item
-    })
+pub(crate) fn is_pointer(word: u64) -> bool {
+    (word & NOT_POINTER_MASK == 0) & (word != 0)
 }

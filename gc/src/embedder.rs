@@ -1,6 +1,7 @@
 //! What the heap and its owner tell each other.
 
-use crate::{CellPtr, KnownFrames, Survivors, Tracer};
+use crate::{CellPtr, Header, KnownFrames, Survivors, Tracer};
+use std::ops::Range;
 use std::time::Duration;
 
 /// The owner of a heap, who knows what its cells hold. None of these methods may allocate a cell.
@@ -10,9 +11,14 @@ use std::time::Duration;
 /// true, and verification with it false.
 pub trait Embedder {
     fn trace_roots(&self, t: &mut Tracer);
-    /// Visits the pointers of a small pointer cell, which may be unreachable but has not been dropped.
-    /// Large pointer cells are plain arrays of traced words, and the collector scans them itself.
+    /// A small pointer cell is *plain* if all its pointers lie in one range of traced words, which only change behind
+    /// the write barrier. For such a kind this gives the range, counting the header as word 0. It may reach beyond the
+    /// cell's end, but must not begin there. The collector scans these cells itself, as it does large pointer cells.
+    fn plain_words(kind: u8) -> Option<Range<usize>>;
+    /// Visits the pointers of a small pointer cell that is not plain. It may be unreachable, but has not been dropped.
     fn trace_cell(&self, cell: CellPtr, t: &mut Tracer);
+    /// Visits the old cells that the header of a small pointer cell stands for. Only marking asks.
+    fn trace_header(&self, _header: &Header, _t: &mut Tracer) {}
     /// Whether a loop may walk through a cell of this kind with only a pointer to its end. Such a pointer is also
     /// one to the next cell, so where this is true, a root keeps its neighbour alive too.
     fn is_held_by_its_end(_kind: u8) -> bool {
@@ -47,6 +53,10 @@ pub struct Config {
     pub max_semi_bytes: usize,
     /// Whether the heap marks in steps, between which the program runs.
     pub incremental_marking: bool,
+    /// Whether the heap may start a thread. That changes no address and no collection.
+    pub helper_thread: bool,
+    /// Whether cells have the same addresses in every run, as far as the operating system allows.
+    pub fixed_addresses: bool,
     /// If not zero, every so many allocations collect, and dead memory is poisoned.
     pub gc_interval: u32,
     /// Checks the whole heap before and after each collection, and panics at a fault.
@@ -59,6 +69,8 @@ impl Default for Config {
             max_old_bytes: 4096 << 20,
             max_semi_bytes: 32 << 20,
             incremental_marking: true,
+            helper_thread: true,
+            fixed_addresses: false,
             gc_interval: 0,
             verify: false,
         }

@@ -1,10 +1,10 @@
 //! Allocation, and the order of a collection's steps.
 
-use crate::barrier::{RememberedSet, remember_fresh};
-use crate::cell::{CellPtr, Header, MAX_YOUNG_SIZE, RawCell, cell_size, prefetching};
+use crate::barrier::{RememberedSet, remember, remember_fresh};
+use crate::cell::{CellPtr, Header, MAX_YOUNG_SIZE, RawCell, cell_size};
 use crate::embedder::{Collection, Config, Embedder, Report, Shortage, Space, Usage};
-use crate::mark::is_marked;
 use crate::policy::{EXTERNAL_SCAVENGE_BYTES, Policy, ScavengeWork};
+use crate::prefetch::{prefetch_start, prefetching};
 use crate::scavenge::old_flags;
 use crate::stack::{StackWords, clear_dead_stack, stack_bounds, with_stack_top};
 use crate::tracer::Tracer;
@@ -20,12 +20,34 @@ const COLLECTOR_STACK_BYTES: usize = 8 << 10;
 
 type DropList = RefCell<Vec<(CellPtr, unsafe fn(CellPtr))>>;
 
+/// Cells are allocated at `top` while `top + size <= limit`. A limit of zero forces the slow path.
+#[derive(Default)]
+#[repr(C)]
+struct BumpPointer {
+    top: Cell<usize>,
+    limit: Cell<usize>,
+}
+
+impl BumpPointer {
+    /// Returns the `top`, which is zero if no run was open.
+    fn close(&self) -> usize {
+        self.limit.set(0);
+        self.top.take()
+    }
+}
+
+/// Where a cell is to be made.
+#[derive(Clone, Copy)]
+enum Destination {
+    In(Space),
+    Tenured,
+}
+
 /// A garbage-collected heap. It belongs to the thread that made it.
 #[repr(C)]
 pub struct Heap {
-    /// Young cells are allocated at `top` while `top + size <= limit`. A limit of zero forces the slow path.
-    top: Cell<usize>,
-    limit: Cell<usize>,
+    young: BumpPointer,
+    tenured: BumpPointer,
     config: Config,
     stack: Range<usize>,
     /// Where the frames of the heap begin, while it has any.
@@ -34,8 +56,9 @@ pub struct Heap {
     has_collected: Cell<bool>,
     /// Bytes outside the heap, since the last scavenge.
     external_bytes: Cell<usize>,
-    /// The open run is not included.
+    /// Open runs are not included.
     total_allocated: Cell<u64>,
+    total_tenured: Cell<u64>,
     major_collections: Cell<u64>,
     last_usage: Cell<Usage>,
     young_drops: DropList,
@@ -47,27 +70,30 @@ pub struct Heap {
 }
 
 impl Heap {
-    pub const TOP_OFFSET: usize = offset_of!(Heap, top);
-    pub const LIMIT_OFFSET: usize = offset_of!(Heap, limit);
+    pub const TOP_OFFSET: usize = offset_of!(Heap, young.top);
+    pub const LIMIT_OFFSET: usize = offset_of!(Heap, young.limit);
+    /// Of the bump pointer for [`Heap::allocate_tenured`]. Its limit follows it too.
+    pub const TENURED_TOP_OFFSET: usize = offset_of!(Heap, tenured.top);
 
     pub fn new(config: Config) -> Heap {
         let remembered = Rc::default();
         Heap {
-            top: Cell::new(0),
-            limit: Cell::new(0),
+            young: BumpPointer::default(),
+            tenured: BumpPointer::default(),
             config,
             stack: stack_bounds(),
             stack_top: Cell::new(0),
             has_collected: Cell::new(false),
             external_bytes: Cell::new(0),
             total_allocated: Cell::new(0),
+            total_tenured: Cell::new(0),
             major_collections: Cell::new(0),
             last_usage: Cell::default(),
             young_drops: DropList::default(),
             old_drops: DropList::default(),
             policy: RefCell::new(Policy::new(config)),
             stack_words: RefCell::default(),
-            tracer: Box::new(RefCell::new(Tracer::new(&remembered, config.gc_interval != 0))),
+            tracer: Box::new(RefCell::new(Tracer::new(&remembered, &config))),
             remembered,
         }
     }
@@ -78,21 +104,28 @@ impl Heap {
     pub fn allocate<E: Embedder>(&self, e: &E, space: Space, word: u32, kind: u8, size: usize) -> CellPtr {
         debug_assert!(kind != 0, "kind 0 marks freed memory");
         if space.is_young() && size <= MAX_YOUNG_SIZE {
-            let top = self.top.get();
+            let top = self.young.top.get();
             let size = cell_size(size);
-            if top + size <= self.limit.get() {
-                self.top.set(top + size);
+            if top + size <= self.young.limit.get() {
+                self.young.top.set(top + size);
                 // SAFETY: the bytes were in the open run.
                 return unsafe { RawCell::create(top, Header::bits(word, kind, initial_flags(space), size)) }.0;
             }
         }
-        self.allocate_slowly(e, space, word, kind, size)
+        self.allocate_slowly(e, Destination::In(space), word, kind, size)
+    }
+
+    /// Like `allocate`, for a small pointer cell that is expected to last. It never moves, though it passes for young at
+    /// first. Native code allocates more of them in line, with the headers of young cells.
+    pub fn allocate_tenured<E: Embedder>(&self, e: &E, word: u32, kind: u8, size: usize) -> CellPtr {
+        assert!(size <= MAX_YOUNG_SIZE);
+        self.allocate_slowly(e, Destination::Tenured, word, kind, size)
     }
 
     #[cold]
     #[inline(never)]
-    fn allocate_slowly<E: Embedder>(&self, e: &E, space: Space, word: u32, kind: u8, size: usize) -> CellPtr {
-        self.enter(|| self.collect_and_place(e, space, word, kind, size))
+    fn allocate_slowly<E: Embedder>(&self, e: &E, to: Destination, word: u32, kind: u8, size: usize) -> CellPtr {
+        self.enter(|| self.collect_and_place(e, to, word, kind, size))
     }
 
     /// Surrounds all that may collect. See [`with_stack_top`].
@@ -109,11 +142,13 @@ impl Heap {
     }
 
     #[inline(never)]
-    fn collect_and_place<E: Embedder>(&self, e: &E, space: Space, word: u32, kind: u8, size: usize) -> CellPtr {
+    fn collect_and_place<E: Embedder>(&self, e: &E, to: Destination, word: u32, kind: u8, size: usize) -> CellPtr {
         let size = cell_size(size);
         let is_large = size > MAX_YOUNG_SIZE;
-        if space.is_young() && !is_large {
-            self.close_run();
+        match to {
+            Destination::In(space) if space.is_young() && !is_large => self.close_young_run(),
+            Destination::In(_) => {}
+            Destination::Tenured => self.close_tenured_run::<E>(),
         }
         self.collect_if_due(e, size);
         if is_large && !self.has_room_for(size) {
@@ -122,9 +157,9 @@ impl Heap {
                 e.out_of_memory(Shortage::Limit);
             }
         }
-        let cell = self.place(space, word, kind, size).or_else(|| {
+        let cell = self.place(to, word, kind, size).or_else(|| {
             self.collect_afresh(e, Collection::MarkSweep);
-            self.place(space, word, kind, size)
+            self.place(to, word, kind, size)
         });
         cell.unwrap_or_else(|| e.out_of_memory(Shortage::System)).0
     }
@@ -151,19 +186,24 @@ impl Heap {
     }
 
     /// Makes a cell without collecting. Returns `None` if the operating system refuses memory.
-    fn place(&self, space: Space, word: u32, kind: u8, size: usize) -> Option<RawCell> {
+    fn place(&self, to: Destination, word: u32, kind: u8, size: usize) -> Option<RawCell> {
         let spaces = &mut self.tracer.borrow_mut().spaces;
+        let Destination::In(space) = to else {
+            let run = spaces.old_pointer.lend(size, &mut spaces.pool)?;
+            prefetch_start(&run);
+            return Some(self.start_run(&self.tenured, run, Header::young_bits(word, kind, size), size));
+        };
         let flags = initial_flags(space);
         let header = Header::bits(word, kind, flags, size);
         let cell = if size > MAX_YOUNG_SIZE {
-            self.policy.borrow_mut().count_young(if space.is_young() { size } else { 0 });
-            spaces.large.allocate(word, kind, flags, size)?
+            let cell = spaces.large.allocate(word, kind, flags, size)?;
+            if space.is_young() {
+                self.policy.borrow_mut().count_young(size);
+                spaces.filter.add(cell.address());
+            }
+            cell
         } else if space.is_young() {
-            let run = spaces.young.open_run(size, &mut spaces.pool)?;
-            self.top.set(run.start + size);
-            self.limit.set(if self.config.gc_interval == 0 { run.end } else { 0 });
-            // SAFETY: the run is fresh.
-            return Some(unsafe { RawCell::create(run.start, header) });
+            return Some(self.start_run(&self.young, spaces.open_young_run(size)?, header, size));
         } else {
             // SAFETY: the memory is fresh.
             unsafe { RawCell::create(spaces.allocate_old(space.is_data(), size)?, header) }
@@ -175,11 +215,41 @@ impl Heap {
         Some(cell)
     }
 
-    fn close_run(&self) {
-        let bytes = self.tracer.borrow_mut().spaces.young.close_run(self.top.take());
-        self.limit.set(0);
+    /// Makes the first cell of a fresh run, and leaves the rest to `pointer`.
+    fn start_run(&self, pointer: &BumpPointer, run: Range<usize>, header: u64, size: usize) -> RawCell {
+        pointer.top.set(run.start + size);
+        pointer.limit.set(if self.config.gc_interval == 0 { run.end } else { 0 });
+        // SAFETY: the run is fresh.
+        unsafe { RawCell::create(run.start, header) }
+    }
+
+    fn close_young_run(&self) {
+        let bytes = self.tracer.borrow_mut().spaces.young.close_run(self.young.close());
         self.policy.borrow_mut().count_young(bytes);
         self.total_allocated.update(|total| total + bytes as u64);
+    }
+
+    fn close_tenured_run<E: Embedder>(&self) {
+        let top = self.tenured.close();
+        if top != 0 {
+            let bytes = self.tracer.borrow_mut().spaces.tenure_run::<E>(top, &self.remembered);
+            self.policy.borrow_mut().count_tenured(bytes);
+            self.total_allocated.update(|total| total + bytes as u64);
+            self.total_tenured.update(|total| total + bytes as u64);
+        }
+    }
+
+    /// [`remember`], but quicker for having the heap at hand.
+    ///
+    /// # Safety
+    /// The same.
+    #[inline]
+    pub unsafe fn remember(&self, holder: CellPtr, slot: *const u64) {
+        match RawCell(holder).has(Header::LARGE) {
+            // SAFETY: the caller's promise.
+            true => unsafe { remember(holder, slot) },
+            false => self.remembered.add_small(RawCell(holder)),
+        }
     }
 
     #[inline(never)]
@@ -200,6 +270,7 @@ impl Heap {
         let _pause = e.pause();
         self.has_collected.set(true);
         let start = Instant::now();
+        self.close_tenured_run::<E>();
         let was_marking = self.remembered.is_marking.get();
         if kind == Collection::MarkStep {
             let starts_round = !was_marking || self.policy.borrow().is_between_rounds();
@@ -229,10 +300,8 @@ impl Heap {
                 self.remembered.is_marking.set(true);
                 tracer.start_round(e, &self.stack_words.borrow());
             }
-            let old_bytes = tracer.spaces.old_bytes();
-            let allocated = self.total_allocated.get();
             let is_done = tracer.mark_step(e, policy.step_bytes());
-            policy.stepped(is_done, old_bytes, allocated);
+            policy.stepped(is_done, self.total_allocated.get());
         }
         e.collected(&Report { kind: Collection::MarkStep, pause: start.elapsed(), before, after: before });
     }
@@ -251,14 +320,13 @@ impl Heap {
         self.remembered.is_marking.as_ptr() as usize
     }
 
-    /// For allocating small old pointer cells in line: the address of a `top` that its `limit` follows, and how far to
-    /// move it. It stays the same for a size. The cell needs the write barrier from its first store.
-    pub fn old_bump_pointer(&self, size: usize) -> (usize, usize) {
-        self.tracer.borrow().spaces.old_pointer.bump_pointer(cell_size(size))
+    /// The bytes that have ever been tenured, but for the last few.
+    pub fn total_tenured(&self) -> u64 {
+        self.total_tenured.get()
     }
 
     fn collect_with_stack<E: Embedder>(&self, e: &E, kind: Collection, start: Instant) {
-        self.close_run();
+        self.close_young_run();
         let before = self.usage();
         {
             let tracer = &mut *self.tracer.borrow_mut();
@@ -280,7 +348,7 @@ impl Heap {
     fn scavenge<E: Embedder>(&self, e: &E, tracer: &mut Tracer, stack: &StackWords, promote_all: bool) {
         let old_bytes = tracer.spaces.old_bytes();
         let promote_all = promote_all || self.policy.borrow().promotes_early();
-        tracer.scavenge(e, stack, &self.remembered, promote_all);
+        tracer.scavenge(e, stack, promote_all);
         let work = ScavengeWork {
             promoted: tracer.spaces.old_bytes() - old_bytes,
             kept_young: tracer.spaces.young.bytes(),
@@ -301,10 +369,10 @@ impl Heap {
         self.remembered.is_marking.set(false);
         e.sweep_weak(&tracer.survivors());
         self.run_drops(&self.old_drops, tracer.survivors());
-        self.remembered.cells.borrow_mut().retain(|&cell| is_marked(cell));
+        self.remembered.cells.borrow_mut().retain(|&cell| tracer.spaces.is_marked(cell));
         tracer.sweep();
         self.major_collections.update(|count| count + 1);
-        let worth_keeping = self.policy.borrow_mut().marked(tracer.spaces.old_bytes());
+        let worth_keeping = self.policy.borrow_mut().marked(tracer.spaces.old_bytes(), self.total_allocated.get());
         tracer.spaces.pool.trim(worth_keeping);
     }
 
@@ -330,7 +398,7 @@ impl Heap {
     pub fn add_external_bytes(&self, n: usize) {
         self.external_bytes.update(|bytes| bytes.saturating_add(n));
         if self.external_bytes.get() >= EXTERNAL_SCAVENGE_BYTES {
-            self.limit.set(0);
+            self.young.limit.set(0);
         }
     }
 
@@ -343,7 +411,7 @@ impl Heap {
     pub fn usage(&self) -> Usage {
         let Ok(tracer) = self.tracer.try_borrow() else { return self.last_usage.get() };
         let spaces = &tracer.spaces;
-        let open_bytes = spaces.young.open_bytes(self.top.get());
+        let open_bytes = spaces.young.open_bytes(self.young.top.get());
         let mut usage = Usage {
             young: spaces.young.bytes() + open_bytes,
             old_pointer: spaces.old_pointer.bytes(),

@@ -6,9 +6,9 @@
 
 use crate::barrier::RememberedSet;
 use crate::cell::{Header, RawCell, WORD, poison};
-use crate::pages::HUGE_PAGE_SIZE;
+use crate::fault_in::HUGE_PAGE_SIZE;
+use crate::mapping::{Mapper, Mapping};
 use crate::stack::StackWords;
-use memmap2::{Advice, MmapMut};
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::Deref;
@@ -22,7 +22,7 @@ const MAX_SPARE_BYTES: usize = 256 << 20;
 
 #[repr(C, align(16))]
 pub(crate) struct Descriptor {
-    mapping: MmapMut,
+    mapping: Mapping,
     size: usize,
     /// A bit for each card that may hold a young pointer. Empty in a data cell.
     pub cards: Box<[Cell<u64>]>,
@@ -50,6 +50,13 @@ impl LargeCell {
         Self(RawCell::at(cell.address() - size_of::<Descriptor>()).0.cast())
     }
 
+    /// Rules out most small cells without a look at them.
+    #[inline(always)]
+    pub fn may_be(cell: RawCell) -> bool {
+        const SMALLEST_SYSTEM_PAGE: usize = 4 << 10;
+        cell.address() % SMALLEST_SYSTEM_PAGE == size_of::<Descriptor>()
+    }
+
     pub fn cell(self) -> RawCell {
         RawCell::at(self.0.as_ptr() as usize + size_of::<Descriptor>())
     }
@@ -65,6 +72,10 @@ impl LargeCell {
         unsafe { std::slice::from_raw_parts((self.cell().address() + WORD) as *const _, self.size / WORD - 1) }
     }
 
+    pub fn index_of(self, slot: *const u64) -> usize {
+        (slot as usize - self.cell().address()) / WORD - 1
+    }
+
     pub fn card_slots(&self, card: usize) -> &[Cell<u64>] {
         self.slots().chunks(CARD_SLOTS).nth(card).unwrap_or_default()
     }
@@ -73,7 +84,7 @@ impl LargeCell {
         self.is_remembered.get() && self.cards[card / 64].get() & 1 << (card % 64) != 0
     }
 
-    fn into_mapping(self) -> MmapMut {
+    fn into_mapping(self) -> Mapping {
         // SAFETY: the space calls this once, as it forgets the cell.
         unsafe { self.0.read() }.mapping
     }
@@ -83,17 +94,18 @@ pub(crate) struct LargeSpace {
     young: Vec<LargeCell>,
     old: Vec<LargeCell>,
     /// Free mappings by length and address, each with the value of `collections` when it was freed.
-    spare: BTreeMap<(usize, usize), (MmapMut, u64)>,
+    spare: BTreeMap<(usize, usize), (Mapping, u64)>,
     spare_bytes: usize,
+    mapper: Mapper,
     collections: u64,
     remembered: NonNull<RememberedSet>,
     bytes: usize,
 }
 
 impl LargeSpace {
-    pub fn new(remembered: &RememberedSet) -> Self {
+    pub fn new(remembered: &RememberedSet, mapper: Mapper) -> Self {
         let (young, old, spare) = Default::default();
-        Self { young, old, spare, spare_bytes: 0, collections: 0, remembered: remembered.into(), bytes: 0 }
+        Self { young, old, spare, spare_bytes: 0, mapper, collections: 0, remembered: remembered.into(), bytes: 0 }
     }
 
     pub fn bytes(&self) -> usize {
@@ -106,8 +118,8 @@ impl LargeSpace {
 
     /// Returns `None` if the operating system refuses memory.
     pub fn allocate(&mut self, word: u32, kind: u8, flags: u8, size: usize) -> Option<RawCell> {
-        let mut mapping = self.find_mapping(size.checked_add(size_of::<Descriptor>())?)?;
-        let large = LargeCell(NonNull::new(mapping.as_mut_ptr())?.cast());
+        let mapping = self.find_mapping(size.checked_add(size_of::<Descriptor>())?)?;
+        let large = LargeCell(NonNull::new(mapping.start() as *mut Descriptor)?);
         let card_words = if flags & Header::DATA == 0 { (size / WORD).div_ceil(CARD_SLOTS * 64) } else { 0 };
         let cards = vec![Cell::new(0); card_words].into();
         let (is_remembered, is_marked) = Default::default();
@@ -121,16 +133,16 @@ impl LargeSpace {
         }
     }
 
-    fn find_mapping(&mut self, length: usize) -> Option<MmapMut> {
+    fn find_mapping(&mut self, length: usize) -> Option<Mapping> {
         if let Some((&key, _)) = self.spare.range((length, 0)..(length.checked_mul(2)?, 0)).next() {
             self.spare_bytes -= key.0;
             return self.spare.remove(&key).map(|(mapping, _)| mapping);
         }
         // Rounding up lets a slowly growing series of cells share mappings.
-        let mapping = MmapMut::map_anon(length.next_multiple_of(length.next_power_of_two() / 8)).ok()?;
+        let mapping = self.mapper.map(length.next_multiple_of(length.next_power_of_two() / 8))?;
         if length >= HUGE_PAGE_SIZE {
-            // Only a hint: kernels without huge pages refuse it.
-            _ = mapping.advise(Advice::HugePage);
+            // SAFETY: it is only a hint, which kernels without huge pages refuse.
+            unsafe { libc::madvise(mapping.start() as *mut _, mapping.len(), libc::MADV_HUGEPAGE) };
         }
         Some(mapping)
     }

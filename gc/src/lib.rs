@@ -5,7 +5,7 @@
 //! | space | allocation | collection |
 //! | --- | --- | --- |
 //! | new | a bump pointer, which native code may move itself | copied by a scavenge; promoted on second survival |
-//! | old pointer, old data | size classes, one to a page | marked in place; swept as the allocator passes |
+//! | old pointer, old data | bump pointers, through the gaps between live cells | marked in place; swept as the allocator passes |
 //! | large | one mapping each, recycled | never moved, but young at first, so that a scavenge can free it |
 //!
 //! # Invariants
@@ -18,20 +18,25 @@
 //! - An old cell that points at a young one is remembered: whole if it is small, by card if it is large.
 //! - A mark-sweep begins with a scavenge that promotes all that it can. The only young cells that marking meets
 //!   are therefore pinned ones, which are roots, and marking never has to move a cell or update a slot.
-//! - A collection happens only inside [`Heap::allocate`] and [`Heap::collect`].
+//! - A collection happens only inside [`Heap::allocate`], [`Heap::allocate_tenured`] and [`Heap::collect`].
 
 mod barrier;
 mod cell;
 mod code_space;
 mod embedder;
+mod extents;
+mod fault_in;
 mod heap;
 mod large;
+mod mapping;
 mod mark;
 mod old;
 mod pages;
 mod policy;
+mod prefetch;
 mod scavenge;
 mod stack;
+mod tenure;
 mod tracer;
 mod verify;
 mod weak;
@@ -39,10 +44,11 @@ mod young;
 mod young_filter;
 
 pub use barrier::{remember, write_barrier, write_barrier_range};
-pub use cell::{CellPtr, Header, MAX_YOUNG_SIZE, MIN_CELL_SIZE, NOT_POINTER_MASK, POISON, prefetch};
+pub use cell::{CellPtr, Header, MAX_YOUNG_SIZE, MIN_CELL_SIZE, NOT_POINTER_MASK, POISON};
 pub use code_space::{CodeBlock, CodeSpace};
 pub use embedder::{Collection, Config, Embedder, Report, Shortage, Space, Usage};
 pub use heap::Heap;
+pub use prefetch::prefetch;
 pub use stack::{KnownFrames, clear_dead_stack, keep_alive, stack_bounds};
 pub use tracer::Tracer;
 pub use weak::Survivors;

@@ -11,26 +11,68 @@
 //! | stored in a marked cell | the barrier remembers the cell, and the next scavenge hands it back to the marker |
 //! | in a young cell | that is promoted, and is reached from a root or from a remembered cell |
 //! | weak, or stored with no barrier | its holder is traced again: see [`Tracer::trace_again`] |
+//!
+//! A step follows an ephemeron whose key is marked already. Each round looks again at those whose keys were not.
 
-use crate::cell::{Header, RawCell, WORD, prefetch};
+use crate::cell::{Header, RawCell, WORD, is_pointer};
 use crate::embedder::Embedder;
 use crate::large::{CARD_SLOTS, LargeCell};
-use crate::old::Page;
+use crate::old::{Page, mark_address};
+use crate::prefetch::{QUEUE_LENGTH, Queue, prefetch, prefetch_cell, push_wanted};
 use crate::stack::StackWords;
-use crate::tracer::{Mode, Tracer};
+use crate::tracer::{Mode, Spaces, Tracer};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use std::cell::Cell;
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
-const PREFETCH_DISTANCE: usize = 16;
+/// What a step counts for an ephemeron, which lies outside its holder.
+const EPHEMERON_BYTES: usize = 4 * WORD;
 /// Large arrays are visited in pieces, to bound the work list and the length of a step.
 const LARGE_PIECE_SLOTS: usize = 1024;
 
-/// Young cells count as marked: in the last pause they are all pinned.
-#[inline]
-pub(crate) fn is_marked(cell: RawCell) -> bool {
-    if cell.has(Header::LARGE) {
-        LargeCell::of(cell).is_marked.get()
-    } else {
-        !cell.is_old() || Page::of(cell).is_marked(cell.address())
+impl Spaces {
+    /// Young cells count as marked: in the last pause they are all pinned. It seldom has to look at the cell.
+    #[inline(always)]
+    pub(crate) fn is_marked(&self, cell: RawCell) -> bool {
+        if self.filter.may_hold(cell.address()) || LargeCell::may_be(cell) {
+            return is_marked_by_its_header(cell);
+        }
+        Page::of(cell).is_marked(cell)
+    }
+}
+
+#[cold]
+fn is_marked_by_its_header(cell: RawCell) -> bool {
+    match cell.has(Header::LARGE) {
+        _ if !cell.is_old() => true,
+        true => LargeCell::of(cell).is_marked.get(),
+        false => Page::of(cell).is_marked(cell),
+    }
+}
+
+/// What the embedder has said of the cell that it is tracing.
+#[derive(Default)]
+pub(crate) struct Holder {
+    pub is_unguarded: bool,
+    /// The key of one of its ephemerons is not marked yet.
+    pub awaits_keys: bool,
+    pub ephemerons: usize,
+}
+
+/// The last tag that was seen, of those that share a place.
+pub(crate) struct RecentTags([Option<u32>; 256]);
+
+impl Default for RecentTags {
+    fn default() -> Self {
+        Self([None; _])
+    }
+}
+
+impl RecentTags {
+    #[inline(always)]
+    pub fn insert(&mut self, tag: u32) -> bool {
+        self.0[tag as usize % self.0.len()].replace(tag) != Some(tag)
     }
 }
 
@@ -43,15 +85,20 @@ pub(crate) struct Marker {
     changed: Vec<RawCell>,
     /// The slots of marked large cells that are still to be visited.
     pieces: Vec<(LargeCell, Range<usize>)>,
+    /// Marked cells that the last pause must trace again. One that has changed is here more than once.
     for_last_pause: Vec<RawCell>,
-    /// The cell being traced has asked to be among those.
-    pub holder_is_unguarded: bool,
+    for_next_round: Vec<RawCell>,
+    /// In small pointer cells, and in small data cells.
+    marked_bytes: [usize; 2],
+    pub holder: Holder,
+    pub tags: RecentTags,
 }
 
 impl Marker {
     /// The program has stored into this small old cell.
+    #[inline]
     pub fn note_change(&mut self, cell: RawCell) {
-        if is_marked(cell) {
+        if Page::of(cell).is_marked(cell) {
             self.changed.push(cell);
         }
     }
@@ -70,16 +117,15 @@ impl Tracer {
         self.visit_roots(e, stack);
         let young: Vec<_> = self.spaces.young.cells().chain(self.spaces.large.young_cells()).collect();
         for cell in young.into_iter().filter(|cell| !cell.has(Header::DATA)) {
-            match cell.has(Header::LARGE) {
-                true => self.visit_all(LargeCell::of(cell).slots()),
-                false => e.trace_cell(cell.0, self),
-            }
+            self.visit_contents(e, cell);
         }
-        self.marker.holder_is_unguarded = false;
+        let Marker { changed, for_next_round, .. } = &mut self.marker;
+        changed.append(without_repeats(for_next_round));
         self.put_work_aside();
     }
 
     fn visit_roots<E: Embedder>(&mut self, e: &E, stack: &StackWords) {
+        self.spaces.close_old_runs();
         self.spaces.large.find_old_roots(stack, &mut self.work);
         self.spaces.old_pointer.find_roots::<E>(stack, &mut self.work);
         self.spaces.old_data.find_roots::<E>(stack, &mut self.work);
@@ -95,7 +141,8 @@ impl Tracer {
     }
 
     fn put_work_aside(&mut self) {
-        self.marker.reached.extend(self.work.drain(..).filter(|cell| cell.is_old()));
+        let is_old = |cell: &RawCell| !self.spaces.filter.may_hold(cell.address()) || cell.is_old();
+        self.marker.reached.extend(self.work.drain(..).filter(is_old));
     }
 
     /// Forgets what the steps have marked, some of which may have died since.
@@ -111,17 +158,17 @@ impl Tracer {
         self.mode = Mode::Mark;
         self.holder = None;
         let Marker { changed, for_last_pause, .. } = &mut self.marker;
-        changed.append(for_last_pause);
+        changed.append(without_repeats(for_last_pause));
         changed.extend(self.scavenger.pinned.drain(..).filter(|cell| !cell.has(Header::DATA)));
         self.visit_roots(e, stack);
         self.finish(e, |tracer, e| _ = tracer.drain_marks(e, usize::MAX));
-        self.marker = Marker::default();
     }
 
     pub(crate) fn sweep(&mut self) {
+        let [pointer_bytes, data_bytes] = std::mem::take(&mut self.marker).marked_bytes;
         let spaces = &mut self.spaces;
-        spaces.old_pointer.begin_sweep(&mut spaces.pool, spaces.poisoning);
-        spaces.old_data.begin_sweep(&mut spaces.pool, spaces.poisoning);
+        spaces.old_pointer.begin_sweep(pointer_bytes, &mut spaces.pool, spaces.poisoning);
+        spaces.old_data.begin_sweep(data_bytes, &mut spaces.pool, spaces.poisoning);
         spaces.large.sweep_old(spaces.poisoning);
     }
 
@@ -129,16 +176,19 @@ impl Tracer {
     fn drain_marks<E: Embedder>(&mut self, e: &E, budget: usize) -> bool {
         let mut traced = 0;
         while traced < budget {
-            if self.work.len() >= PREFETCH_DISTANCE {
+            if self.work.len() >= QUEUE_LENGTH {
                 traced += self.drain_work(e, budget - traced);
             } else if let Some(cell) = self.marker.reached.pop() {
                 self.work.push(cell);
             } else if let Some(cell) = self.marker.changed.pop() {
+                if let Some(ahead) = self.marker.changed.iter().nth_back(QUEUE_LENGTH) {
+                    prefetch_cell(ahead.address());
+                }
                 traced += self.trace_marked(e, cell);
             } else if let Some((large, slots)) = self.marker.pieces.pop() {
                 let end = slots.end.min(slots.start + LARGE_PIECE_SLOTS);
                 self.marker.pieces.extend((end < slots.end).then_some((large, end..slots.end)));
-                self.visit_all(&large.slots()[slots.start.min(end)..end]);
+                self.reach_all(&large.slots()[slots.start.min(end)..end]);
                 traced += end.saturating_sub(slots.start) * WORD;
             } else if self.work.is_empty() {
                 return true;
@@ -152,50 +202,74 @@ impl Tracer {
     /// Returns the bytes that it has traced.
     #[inline(never)]
     fn drain_work<E: Embedder>(&mut self, e: &E, budget: usize) -> usize {
-        let mut queue = [None; PREFETCH_DISTANCE];
-        let mut entered = 0;
-        let mut left = 0;
+        let mut room = Queue::ROOM;
+        let mut queue = Queue::new(&mut room);
         let mut traced = 0;
         loop {
-            while entered - left < PREFETCH_DISTANCE
+            while queue.has_room()
                 && traced < budget
                 && let Some(cell) = self.work.pop()
             {
-                prefetch(cell.address());
-                queue[entered % PREFETCH_DISTANCE] = Some(cell);
-                entered += 1;
+                prefetch_cell(cell.address());
+                prefetch(mark_address(cell.address()));
+                queue.push(cell);
             }
-            let Some(cell) = queue[left % PREFETCH_DISTANCE].take() else { return traced };
-            left += 1;
+            let Some(cell) = queue.pop() else { return traced };
             let flags = cell.flags();
-            let is_new = if flags & (Header::OLD | Header::LARGE | Header::AWAITED) == Header::OLD {
-                Page::of(cell).mark(cell.address())
+            let is_small_and_old = flags & (Header::OLD | Header::LARGE | Header::AWAITED) == Header::OLD;
+            traced += WORD;
+            if !is_small_and_old && !self.reach_unusual(cell) || Page::of(cell).is_marked(cell) {
+                continue;
+            }
+            Page::of(cell).mark(cell);
+            if flags & Header::DATA != 0 {
+                self.marker.marked_bytes[1] += cell.small_size();
             } else {
-                self.mark_unusual(cell)
-            };
-            traced += if is_new && flags & Header::DATA == 0 { self.trace_marked(e, cell) } else { WORD };
+                self.marker.marked_bytes[0] += cell.small_size();
+                traced += self.trace_marked(e, cell);
+            }
         }
     }
 
-    /// Returns the cell's size.
+    /// `visit_all`, for marking alone.
+    #[inline(always)]
+    fn reach_all(&mut self, slots: &[Cell<u64>]) {
+        push_wanted(&mut self.work, slots, |slot| {
+            // SAFETY: a cell is one word, and any word will do for one that may be uninitialized.
+            (unsafe { std::mem::transmute::<u64, MaybeUninit<RawCell>>(slot.get()) }, is_pointer(slot.get()))
+        });
+    }
+
+    /// Returns the bytes that it has traced.
     #[inline(always)]
     fn trace_marked<E: Embedder>(&mut self, e: &E, cell: RawCell) -> usize {
-        e.trace_cell(cell.0, self);
-        if std::mem::take(&mut self.marker.holder_is_unguarded) {
-            self.marker.for_last_pause.push(cell);
-        }
-        cell.small_size()
+        e.trace_header(&cell, self);
+        let Some(slots) = cell.plain_slots::<E>() else { return self.trace_irregular(e, cell) };
+        self.reach_all(slots);
+        size_of_val(slots)
     }
 
-    /// Returns whether `cell` is small and newly marked.
+    #[inline(never)]
+    fn trace_irregular<E: Embedder>(&mut self, e: &E, cell: RawCell) -> usize {
+        self.marker.holder = Holder::default();
+        e.trace_cell(cell.0, self);
+        let Marker { holder, for_last_pause, for_next_round, .. } = &mut self.marker;
+        if self.mode == Mode::MarkStep {
+            for_last_pause.extend(holder.is_unguarded.then_some(cell));
+            for_next_round.extend(holder.awaits_keys.then_some(cell));
+        }
+        cell.small_size() + holder.ephemerons * EPHEMERON_BYTES
+    }
+
+    /// Returns whether `cell` is small and old, and so still has to be marked.
     #[cold]
-    fn mark_unusual(&mut self, cell: RawCell) -> bool {
+    fn reach_unusual(&mut self, cell: RawCell) -> bool {
         assert!(cell.kind.get() != 0, "a traced slot points at the freed cell {:?}", cell.0);
         if cell.has(Header::AWAITED) {
             self.weak.wake(cell);
         }
         if !cell.is_old() || !cell.has(Header::LARGE) {
-            return cell.is_old() && Page::of(cell).mark(cell.address());
+            return cell.is_old();
         }
         let large = LargeCell::of(cell);
         if !large.is_marked.replace(true) && !cell.has(Header::DATA) {
@@ -203,4 +277,11 @@ impl Tracer {
         }
         false
     }
+}
+
+/// Keeps the first of each, so that the order does not depend on addresses.
+fn without_repeats(cells: &mut Vec<RawCell>) -> &mut Vec<RawCell> {
+    let mut seen = FxHashSet::with_capacity_and_hasher(cells.len(), FxBuildHasher);
+    cells.retain(|&cell| seen.insert(cell));
+    cells
 }

@@ -1,61 +1,39 @@
 //! The old pointer and old data spaces.
 //!
-//! A page holds cells of one size class, after a header with two bits for each word: one for the marking under way,
-//! and one that says what the last found live. Sweeping is lazy and touches no cell: the allocator finds the next
-//! stretch of dead cells in the bitmap and bumps through it. It takes every free cell that it passes, so a cell is
-//! valid exactly if it was live or lies below the page's `swept` address.
+//! Cells of all sizes lie side by side, so an object stays next to its properties and its elements. A page begins with
+//! two sets of [`Extents`]: the cells that the marking under way has found, and the memory that is in use. An extent in
+//! use is packed with valid cells. It is a cell that the last marking found, or a short *run* of cells made since.
+//!
+//! Sweeping is lazy and touches no cell: a *cursor* finds the next gap in the bitmap and bumps through it. It passes
+//! the gaps that are too small, which then wait for the next marking. So that a long cell does not waste what short
+//! ones could fill, each *band* of sizes has a cursor and pages of its own. No invariant depends on the bands.
 
 use crate::barrier::RememberedSet;
-use crate::cell::{MAX_YOUNG_SIZE, MIN_CELL_SIZE, RawCell, WORD, poison};
+use crate::cell::{RawCell, WORD, cells_of, poison};
 use crate::embedder::Embedder;
+use crate::extents::Extents;
 use crate::pages::{PAGE_SIZE, PagePool};
 use crate::stack::StackWords;
-use std::cell::Cell;
 use std::ops::{Deref, Range};
 use std::ptr::NonNull;
 
-const BITMAP_WORDS: usize = PAGE_SIZE / WORD / 64;
-const PAYLOAD: usize = PAGE_SIZE - size_of::<PageHeader>();
-/// Up to here every size has a class of its own.
-const EXACT_CLASS_LIMIT: usize = 256;
+/// The longest cell of each band but the last.
+const BAND_LIMITS: [usize; 4] = [128, 512, 2 << 10, 8 << 10];
+const BANDS: usize = BAND_LIMITS.len() + 1;
+/// The cursor after those of the bands is lent to the program. It fills the pages of the first band.
+const LENT: usize = BANDS;
 
-/// A class takes no more at a time, so that allocation by native code is soon counted.
-const MAX_STRETCH: usize = 8 << 10;
-
-const fn next_class_size(size: usize) -> usize {
-    if size < EXACT_CLASS_LIMIT {
-        return size + WORD;
-    }
-    // An eighth more, then as much again as fits without costing the page a cell.
-    (PAYLOAD / (PAYLOAD / (size + size / 8).next_multiple_of(WORD))) & !(WORD - 1)
-}
-
-/// The class of each size in words.
-static CLASS_OF: [u8; MAX_YOUNG_SIZE / WORD + 1] = {
-    let mut table = [0; MAX_YOUNG_SIZE / WORD + 1];
-    let mut words = 0;
-    let mut class = 0;
-    let mut class_size = MIN_CELL_SIZE;
-    while words < table.len() {
-        if words * WORD > class_size {
-            (class, class_size) = (class + 1, next_class_size(class_size));
-        }
-        table[words] = class;
-        words += 1;
-    }
-    table
-};
-const CLASSES: usize = CLASS_OF[MAX_YOUNG_SIZE / WORD] as usize + 1;
+/// It bounds the walk that finds a cell from an interior pointer.
+const RUN_SIZE: usize = 8 << 10;
+/// To find a gap costs the collector less than it does the program, which must call for it.
+const SMALLEST_USEFUL_GAP: usize = 48;
+const SMALLEST_GAP_TO_LEND: usize = 128;
 
 #[repr(C, align(64))]
 pub(crate) struct PageHeader {
-    marks: [Cell<u64>; BITMAP_WORDS],
-    live: [Cell<u64>; BITMAP_WORDS],
+    marks: Extents,
+    in_use: Extents,
     pub remembered: NonNull<RememberedSet>,
-    cell_size: usize,
-    /// The end of the last whole cell.
-    end: usize,
-    swept: Cell<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -71,16 +49,22 @@ impl Deref for Page {
     }
 }
 
+#[inline(always)]
+fn position_of(address: usize) -> usize {
+    address % PAGE_SIZE / WORD
+}
+
+/// Where the mark of a small old cell at `address` would be.
+#[inline(always)]
+pub(crate) fn mark_address(address: usize) -> usize {
+    (address & !(PAGE_SIZE - 1)) + std::mem::offset_of!(PageHeader, marks) + position_of(address) / u8::BITS as usize
+}
+
 impl Page {
-    fn create(address: usize, cell_size: usize, remembered: NonNull<RememberedSet>) -> Self {
+    fn create(address: usize, remembered: NonNull<RememberedSet>) -> Self {
         let page = Self::of(RawCell::at(address));
-        let start = page.start();
-        let marks = [const { Cell::new(0) }; BITMAP_WORDS];
-        let end = start + PAYLOAD / cell_size * cell_size;
         // SAFETY: the page has just been taken from the pool.
-        unsafe {
-            page.0.write(PageHeader { live: marks.clone(), marks, remembered, cell_size, end, swept: Cell::new(start) })
-        };
+        unsafe { page.0.write(PageHeader { marks: Extents::new(), in_use: Extents::new(), remembered }) };
         page
     }
 
@@ -94,214 +78,190 @@ impl Page {
         self.0.as_ptr() as usize
     }
 
-    fn start(self) -> usize {
-        self.address() + size_of::<PageHeader>()
+    /// Where cells may lie.
+    fn area(self) -> Range<usize> {
+        self.address() + size_of::<PageHeader>()..self.address() + PAGE_SIZE
     }
 
+    #[inline(always)]
+    pub fn is_marked(self, cell: RawCell) -> bool {
+        self.marks.has(position_of(cell.address()))
+    }
+
+    #[inline(always)]
+    pub fn mark(self, cell: RawCell) {
+        self.marks.add(position_of(cell.address()), cell.small_size() / WORD);
+    }
+
+    /// The free memory at or after `from`.
     #[inline]
-    fn mark_bit(&self, address: usize) -> (&Cell<u64>, u64) {
-        let index = address % PAGE_SIZE / WORD;
-        (&self.marks[index / 64], 1 << (index % 64))
+    fn gaps(self, mut from: usize) -> impl Iterator<Item = Range<usize>> {
+        std::iter::from_fn(move || {
+            let gap = self.in_use.next_gap((from - self.address()) / WORD)?;
+            from = self.address() + gap.end * WORD;
+            Some(self.address() + gap.start * WORD..from)
+        })
     }
 
-    #[inline]
-    pub fn is_marked(self, address: usize) -> bool {
-        let (word, bit) = self.mark_bit(address);
-        word.get() & bit != 0
+    fn cells(self) -> impl Iterator<Item = RawCell> {
+        let Range { mut start, end } = self.area();
+        let gaps = self.gaps(start).chain(std::iter::once(end..end));
+        gaps.flat_map(move |gap| cells_of(&(std::mem::replace(&mut start, gap.end)..gap.start)))
     }
 
-    /// Returns whether the mark is new.
-    #[inline]
-    pub fn mark(self, address: usize) -> bool {
-        let (word, bit) = self.mark_bit(address);
-        word.replace(word.get() | bit) & bit == 0
-    }
-
-    fn was_live(self, address: usize) -> bool {
-        let index = address % PAGE_SIZE / WORD;
-        self.live[index / 64].get() & 1 << (index % 64) != 0
-    }
-
-    fn is_valid(self, address: usize) -> bool {
-        address < self.swept.get() || self.was_live(address)
-    }
-
-    fn slots(self) -> impl Iterator<Item = usize> {
-        (self.start()..self.end).step_by(self.cell_size)
-    }
-
-    /// The first stretch of free cells at or after `from`.
-    fn next_free(self, mut from: usize) -> Option<Range<usize>> {
-        while from < self.end && self.was_live(from) {
-            from += self.cell_size;
-        }
-        if from >= self.end {
-            return None;
-        }
-        let bit = from % PAGE_SIZE / WORD;
-        let mut index = bit / 64;
-        let mut live = self.live[index].get() & (u64::MAX << (bit % 64));
-        while live == 0 {
-            index += 1;
-            let Some(word) = self.live.get(index) else { return Some(from..self.end) };
-            live = word.get();
-        }
-        Some(from..self.address() + (index * 64 + live.trailing_zeros() as usize) * WORD)
-    }
-
-    /// Makes the marks the record of what is live, and returns its bytes.
-    fn adopt_marks(self) -> usize {
-        self.live.iter().zip(&self.marks).for_each(|(live, marks)| live.set(marks.take()));
-        self.live.iter().map(|word| word.get().count_ones() as usize).sum::<usize>() * self.cell_size
-    }
-
-    fn poison_free_cells(self) {
-        let mut from = self.start();
-        while let Some(free) = self.next_free(from) {
-            from = free.end;
-            // SAFETY: marking has just found these cells dead.
-            unsafe { poison(free) };
-        }
+    /// The valid cell that covers a byte of the area.
+    fn cell_at(self, byte: usize) -> Option<RawCell> {
+        let start = self.address() + self.in_use.start_of(position_of(byte))? * WORD;
+        cells_of(&(start..byte + 1)).last()
     }
 }
 
-/// Native code moves `top` itself.
 #[derive(Default)]
-#[repr(C)]
-struct SizeClass {
+struct Cursor {
     top: usize,
     limit: usize,
-    cell_size: usize,
-    current: Option<Page>,
-    /// Pages with free cells that the allocator has not reached since the last marking.
-    unswept: Vec<Page>,
+    /// The cells from here to `top` are the open run, which is not yet in the bitmap.
+    start: usize,
+    page: Option<Page>,
+}
+
+impl Cursor {
+    /// Returns the run that it has entered in the bitmap.
+    fn close_run(&mut self) -> Range<usize> {
+        let run = std::mem::replace(&mut self.start, self.top)..self.top;
+        if let Some(page) = self.page.filter(|_| !run.is_empty()) {
+            page.in_use.add(position_of(run.start), run.len() / WORD);
+        }
+        run
+    }
 }
 
 pub(crate) struct OldSpace {
-    classes: [SizeClass; CLASSES],
-    pages: Vec<Page>,
+    cursors: [Cursor; BANDS + 1],
+    /// Each with its band.
+    pages: Vec<(Page, usize)>,
+    /// By band, the pages that no cursor has reached since the last marking.
+    unswept: [Vec<Page>; BANDS],
     remembered: NonNull<RememberedSet>,
     bytes: usize,
 }
 
 impl OldSpace {
     pub fn new(remembered: &RememberedSet) -> Self {
-        let mut next_size = MIN_CELL_SIZE;
-        let classes = std::array::from_fn(|_| {
-            let cell_size = next_size;
-            next_size = next_class_size(cell_size);
-            SizeClass { cell_size, ..SizeClass::default() }
-        });
-        Self { classes, pages: Vec::new(), remembered: remembered.into(), bytes: 0 }
+        let (cursors, pages, unswept) = Default::default();
+        Self { cursors, pages, unswept, remembered: remembered.into(), bytes: 0 }
     }
 
     pub fn bytes(&self) -> usize {
-        self.bytes - self.classes.iter().map(|class| class.limit - class.top).sum::<usize>()
-    }
-
-    /// Like `bytes`, with what the classes have taken and not yet used.
-    pub fn taken_bytes(&self) -> usize {
-        self.bytes
-    }
-
-    /// The address of the class's `top`, which its `limit` follows, and the size of its cells.
-    pub fn bump_pointer(&self, size: usize) -> (usize, usize) {
-        let class = &self.classes[usize::from(CLASS_OF[size / WORD])];
-        (std::ptr::from_ref(class) as usize, class.cell_size)
+        self.bytes + self.cursors.iter().map(|cursor| cursor.top - cursor.start).sum::<usize>()
     }
 
     /// Returns `None` if the operating system refuses memory.
-    #[inline]
+    #[inline(always)]
     pub fn allocate(&mut self, size: usize, pool: &mut PagePool) -> Option<usize> {
-        let index = usize::from(CLASS_OF[size / WORD]);
-        if self.classes[index].top == self.classes[index].limit {
-            self.refill(index, pool)?;
+        if size > BAND_LIMITS[0] {
+            return self.allocate_long(size, pool);
         }
-        let class = &mut self.classes[index];
-        let address = class.top;
-        class.top += class.cell_size;
-        Some(address)
+        self.bump(0, size, pool)
     }
 
     #[inline(never)]
-    fn refill(&mut self, index: usize, pool: &mut PagePool) -> Option<()> {
-        let class = &mut self.classes[index];
+    fn allocate_long(&mut self, size: usize, pool: &mut PagePool) -> Option<usize> {
+        self.bump(BAND_LIMITS.partition_point(|&limit| limit < size), size, pool)
+    }
+
+    #[inline(always)]
+    fn bump(&mut self, band: usize, size: usize, pool: &mut PagePool) -> Option<usize> {
+        if self.cursors[band].top + size > self.cursors[band].limit {
+            self.open_run(band, size.max(SMALLEST_USEFUL_GAP), pool)?;
+        }
+        let address = self.cursors[band].top;
+        self.cursors[band].top += size;
+        Some(address)
+    }
+
+    /// Memory for the program to bump through, of `size` bytes at least. The last that was lent must be taken back.
+    pub fn lend(&mut self, size: usize, pool: &mut PagePool) -> Option<Range<usize>> {
+        self.open_run(LENT, size.max(SMALLEST_GAP_TO_LEND), pool)?;
+        Some(self.cursors[LENT].top..self.cursors[LENT].limit)
+    }
+
+    /// The program has filled what was lent as far as `top`. Returns that run.
+    pub fn take_back(&mut self, top: usize) -> Range<usize> {
+        self.cursors[LENT].top = top;
+        let run = self.cursors[LENT].close_run();
+        self.bytes += run.len();
+        run
+    }
+
+    #[inline(never)]
+    fn open_run(&mut self, index: usize, size: usize, pool: &mut PagePool) -> Option<()> {
+        let band = if index == LENT { 0 } else { index };
+        let cursor = &mut self.cursors[index];
+        self.bytes += cursor.close_run().len();
         loop {
-            if let Some(page) = class.current {
-                if let Some(free) = page.next_free(class.limit) {
-                    let length = free.len().min(MAX_STRETCH.next_multiple_of(class.cell_size));
-                    (class.top, class.limit) = (free.start, free.start + length);
-                    self.bytes += length;
-                    return Some(());
-                }
-                page.swept.set(page.end);
+            if let Some(gap) = cursor.page.and_then(|page| page.gaps(cursor.top).find(|gap| gap.len() >= size)) {
+                let limit = gap.end.min(gap.start + size.max(RUN_SIZE));
+                *cursor = Cursor { top: gap.start, limit, start: gap.start, page: cursor.page };
+                return Some(());
             }
-            let page = match class.unswept.pop() {
+            let page = match self.unswept[band].pop() {
                 Some(page) => page,
                 None => {
-                    let page = Page::create(pool.take()?, class.cell_size, self.remembered);
-                    self.pages.push(page);
+                    let page = Page::create(pool.take()?, self.remembered);
+                    self.pages.push((page, band));
                     page
                 }
             };
-            (class.current, class.top, class.limit) = (Some(page), page.start(), page.start());
+            let start = page.area().start;
+            *cursor = Cursor { top: start, limit: start, start, page: Some(page) };
         }
     }
 
-    /// Brings `swept` up to date in the pages being filled.
-    fn publish_tops(&self) {
-        for class in &self.classes {
-            if let Some(page) = class.current {
-                page.swept.set(class.top);
-            }
-        }
+    /// Brings the bitmaps up to date, for `cells` and `find_roots`.
+    pub fn close_runs(&mut self) {
+        self.bytes += self.cursors.iter_mut().map(|cursor| cursor.close_run().len()).sum::<usize>();
     }
 
     pub fn cells(&self) -> impl Iterator<Item = RawCell> {
-        self.publish_tops();
-        self.pages.iter().flat_map(|&page| page.slots().filter(move |&slot| page.is_valid(slot)).map(RawCell::at))
+        self.pages.iter().flat_map(|(page, _)| page.cells())
     }
 
     pub fn find_roots<E: Embedder>(&self, stack: &StackWords, roots: &mut Vec<RawCell>) {
-        self.publish_tops();
-        for &page in &self.pages {
-            for &word in stack.touching(page.start()..page.end) {
+        for &(page, _) in &self.pages {
+            let cell_at = |byte| page.area().contains(&byte).then(|| page.cell_at(byte)).flatten();
+            for &word in stack.touching(page.area()) {
+                roots.extend(cell_at(word));
                 // The byte before the word stands for a pointer just past a cell's end.
-                for inside in [word, word - 1].into_iter().filter(|byte| (page.start()..page.end).contains(byte)) {
-                    let address = inside - (inside - page.start()) % page.cell_size;
-                    let cell = RawCell::at(address);
-                    if page.is_valid(address) && (inside == word || E::is_held_by_its_end(cell.kind.get())) {
-                        roots.push(cell);
-                    }
-                }
+                roots.extend(cell_at(word - 1).filter(|cell| E::is_held_by_its_end(cell.kind.get())));
             }
         }
     }
 
     pub fn clear_marks(&self) {
-        self.pages.iter().flat_map(|page| &page.marks).for_each(|word| word.set(0));
+        self.pages.iter().for_each(|(page, _)| page.marks.clear());
     }
 
-    /// After marking: frees the empty pages, and queues the others for the allocator.
-    pub fn begin_sweep(&mut self, pool: &mut PagePool, poisoning: bool) {
-        for class in &mut self.classes {
-            (class.current, class.top, class.limit) = (None, 0, 0);
-            class.unswept.clear();
-        }
-        self.bytes = 0;
-        self.pages.retain(|&page| {
-            let live = page.adopt_marks();
+    /// After a marking that found `live` bytes here: frees the empty pages, and queues the others for the cursors.
+    pub fn begin_sweep(&mut self, live: usize, pool: &mut PagePool, poisoning: bool) {
+        self.cursors = Default::default();
+        self.unswept.iter_mut().for_each(Vec::clear);
+        self.bytes = live;
+        self.pages.retain(|&(page, band)| {
+            let is_empty = page.marks.is_empty();
+            if poisoning || !is_empty {
+                page.in_use.take_from(&page.marks);
+            }
             if poisoning {
-                page.poison_free_cells();
+                // SAFETY: marking has just found no cell there alive.
+                page.gaps(page.area().start).for_each(|gap| unsafe { poison(gap) });
             }
-            page.swept.set(page.start());
-            self.bytes += live;
-            if live == 0 {
+            if is_empty {
                 pool.give_back(page.address());
-            } else if live < page.end - page.start() {
-                self.classes[usize::from(CLASS_OF[page.cell_size.min(MAX_YOUNG_SIZE) / WORD])].unswept.push(page);
+            } else {
+                self.unswept[band].push(page);
             }
-            live > 0
+            !is_empty
         });
     }
 }

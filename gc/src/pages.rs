@@ -1,37 +1,41 @@
 //! The pool of aligned pages that the new and old spaces share.
-//!
-//! It grows by blocks the size of a huge page. A huge page is quicker to fault in than the small ones that it stands
-//! for, and quicker to use, if the kernel has one at hand. If the kernel must first compact memory, or get it back from
-//! a hypervisor, it takes ten times as long as they do. So after a slow one, the pool takes small pages for a while.
-//! That changes no address and no collection.
 
-use memmap2::{Advice, MmapMut};
+use crate::embedder::Config;
+use crate::fault_in::{Faulter, HUGE_PAGE_SIZE, HelperThread};
+use crate::mapping::{Mapper, Mapping};
 use std::ops::Range;
-use std::time::Duration;
 
 pub(crate) const PAGE_SIZE: usize = 128 << 10;
-pub(crate) const HUGE_PAGE_SIZE: usize = 2 << 20;
 /// The first chunk has no huge pages, so that a short program pays only for what it touches.
 const FIRST_CHUNK_SIZE: usize = 6 << 20;
 const CHUNK_SIZE: usize = 16 << 20;
-/// Zeroing a huge page takes a fraction of this.
-const SLOW_FAULT: Duration = Duration::from_micros(1500);
-const SMALL_BLOCKS_AFTER_SLOW_FAULT: u32 = 32;
+/// A smaller heap does not repay the start of a thread.
+const PAGES_BEFORE_HELPER: usize = (12 << 20) / PAGE_SIZE;
 
 #[derive(Default)]
 pub(crate) struct PagePool {
-    chunks: Vec<MmapMut>,
+    /// Before `chunks`, so that it has stopped when they are unmapped.
+    helper: Option<HelperThread>,
+    may_start_helper: bool,
+    /// The next block, if the helper has been asked for it.
+    ahead: Option<usize>,
+    faulter: Faulter,
+    mapper: Mapper,
+    chunks: Vec<Mapping>,
     /// Free pages that are resident. The last to be freed is the likeliest to be in a cache.
     warm: Vec<usize>,
     /// Free pages that were never touched, or were given back.
     cold: Vec<usize>,
     pages: usize,
-    /// The offsets in the last chunk that are not yet pages.
+    /// The addresses in the last chunk that are not yet blocks.
     unused: Range<usize>,
-    small_blocks_left: u32,
 }
 
 impl PagePool {
+    pub fn new(config: &Config) -> Self {
+        Self { may_start_helper: config.helper_thread, mapper: Mapper::new(config.fixed_addresses), ..Self::default() }
+    }
+
     /// A page with arbitrary contents, or `None` if the operating system refuses.
     pub fn take(&mut self) -> Option<usize> {
         if self.warm.is_empty() && self.cold.is_empty() {
@@ -64,57 +68,43 @@ impl PagePool {
 
     fn grow(&mut self) -> Option<()> {
         if self.chunks.is_empty() {
-            self.map_chunk(FIRST_CHUNK_SIZE, PAGE_SIZE)?;
-            self.add_pages(FIRST_CHUNK_SIZE);
+            let chunk = self.map_chunk(FIRST_CHUNK_SIZE, PAGE_SIZE)?;
+            self.add_pages(chunk);
             return Some(());
         }
+        let is_faulted_in = self.ahead.is_some() && self.helper.as_ref().is_some_and(HelperThread::withdraw);
+        let block = self.ahead.take().or_else(|| self.next_block())?;
+        if !is_faulted_in {
+            self.faulter.fault_in(block);
+        }
+        self.add_pages(block..block + HUGE_PAGE_SIZE);
+        if self.may_start_helper
+            && self.pages >= PAGES_BEFORE_HELPER
+            && let Some(next) = self.next_block()
+        {
+            self.ahead = Some(next);
+            self.helper.get_or_insert_with(HelperThread::start).ask_for(next);
+        }
+        Some(())
+    }
+
+    fn next_block(&mut self) -> Option<usize> {
         if self.unused.is_empty() {
-            self.map_chunk(CHUNK_SIZE, HUGE_PAGE_SIZE)?;
+            self.unused = self.map_chunk(CHUNK_SIZE, HUGE_PAGE_SIZE)?;
         }
-        self.fault_in_block();
-        self.add_pages(HUGE_PAGE_SIZE);
-        Some(())
+        self.unused.start += HUGE_PAGE_SIZE;
+        Some(self.unused.start - HUGE_PAGE_SIZE)
     }
 
-    fn map_chunk(&mut self, size: usize, alignment: usize) -> Option<()> {
-        let chunk = MmapMut::map_anon(size + alignment).ok()?;
-        let start = chunk.as_ptr().align_offset(alignment);
-        self.unused = start..start + size;
+    fn map_chunk(&mut self, size: usize, alignment: usize) -> Option<Range<usize>> {
+        let chunk = self.mapper.map(size + alignment)?;
+        let start = chunk.start().next_multiple_of(alignment);
         self.chunks.push(chunk);
-        Some(())
+        Some(start..start + size)
     }
 
-    fn fault_in_block(&mut self) {
-        let chunk = self.chunks.last().expect("a chunk is mapped");
-        // Only hints: a kernel that refuses them faults the pages in as they are touched.
-        let advise = |advice| _ = chunk.advise_range(advice, self.unused.start, HUGE_PAGE_SIZE);
-        if self.small_blocks_left > 0 {
-            self.small_blocks_left -= 1;
-            advise(Advice::PopulateWrite);
-            // If the program lasts, the kernel joins the pages in the background.
-            advise(Advice::HugePage);
-            return;
-        }
-        advise(Advice::HugePage);
-        let start = thread_time();
-        advise(Advice::PopulateWrite);
-        if thread_time() - start > SLOW_FAULT {
-            self.small_blocks_left = SMALL_BLOCKS_AFTER_SLOW_FAULT;
-        }
+    fn add_pages(&mut self, memory: Range<usize>) {
+        self.pages += memory.len() / PAGE_SIZE;
+        self.cold.extend(memory.step_by(PAGE_SIZE).rev());
     }
-
-    fn add_pages(&mut self, bytes: usize) {
-        let start = self.chunks.last().expect("a chunk is mapped").as_ptr() as usize + self.unused.start;
-        self.cold.extend((start..start + bytes).step_by(PAGE_SIZE).rev());
-        self.pages += bytes / PAGE_SIZE;
-        self.unused.start += bytes;
-    }
-}
-
-/// Unlike the time of day, it stands still while other threads have the processor.
-fn thread_time() -> Duration {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: it only writes `time`.
-    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }

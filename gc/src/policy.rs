@@ -29,22 +29,30 @@ const MIN_HEADROOM: usize = 24 << 20;
 const SMALL_HEAP: usize = 128 << 20;
 /// A marking that frees little was wasted, so the next is put off by the heap's size again, up to this.
 const MAX_EXTRA_HEADROOM: usize = 48 << 20;
+/// Where most of what is allocated comes to be old, marking is most of the collector's work. It is then put off by
+/// twice the heap's size, up to this.
+const MAX_CHURN_HEADROOM: usize = 96 << 20;
 /// Bytes outside the heap that bring on a scavenge, and a mark-sweep.
 pub(crate) const EXTERNAL_SCAVENGE_BYTES: usize = 16 << 20;
 const EXTERNAL_MARK_SWEEP_BYTES: usize = 64 << 20;
 /// Under `gc_interval`, one forced collection in this many is a mark-sweep. Steps come before every other one.
 const STRESS_MARK_SWEEP_PERIOD: u64 = 16;
 
-/// A *round* of marking starts from the roots, and ends when it has no work left. The program is slower than the
-/// marker, so each round is shorter than the last; after one of this many steps or fewer, the last pause is short too.
-const SHORT_ROUND: u32 = 4;
 /// A scavenge takes as long for this many remembered cells as for `MAX_COPIED_BYTES`.
 const MAX_REMEMBERED_CELLS: usize = 100_000;
+/// A program that tenures nearly all its cells has a scavenge after this much, while those that it has remembered are
+/// in the cache. The young cells are too few for it to matter that they have had no time to die.
+const TENURED_SCAVENGE_BYTES: usize = 2 << 20;
+const TENURED_PER_YOUNG: usize = 8;
 
+/// A *round* of marking starts from the roots, and ends when it has no work left. The program is slower than the marker,
+/// so each round is shorter than the last. One that ends with its first step has seen the heap as it is, and leaves the
+/// last pause little to find. A longer one may have missed any amount that the program moved meanwhile. So that
+/// marking ends however busy the program is, each round after the second may take one step more and still be the last.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Marking {
     Idle,
-    /// The next step is `due` when the bytes ever allocated, plus those in the old spaces, reach that.
+    /// The next step is `due` when the bytes ever allocated reach that.
     Round {
         steps: u32,
         due: u64,
@@ -74,7 +82,12 @@ pub(crate) struct Policy {
     /// The size of the old spaces that brings on a mark-sweep.
     old_limit: usize,
     marking: Marking,
+    /// Those that this marking has ended.
+    rounds: u32,
+    /// The bytes ever allocated, as of the last marking.
+    allocated_when_marked: u64,
     young_allocated: usize,
+    tenured: usize,
     external_allocated: usize,
     allocations: u64,
     remembered_limit: usize,
@@ -92,7 +105,10 @@ impl Policy {
             live: 0,
             old_limit: MIN_HEADROOM.min(config.max_old_bytes),
             marking: Marking::Idle,
+            rounds: 0,
+            allocated_when_marked: 0,
             young_allocated: 0,
+            tenured: 0,
             external_allocated: 0,
             allocations: 0,
             remembered_limit: MAX_REMEMBERED_CELLS,
@@ -101,6 +117,10 @@ impl Policy {
 
     pub fn count_young(&mut self, bytes: usize) {
         self.young_allocated = self.young_allocated.saturating_add(bytes);
+    }
+
+    pub fn count_tenured(&mut self, bytes: usize) {
+        self.tenured += bytes;
     }
 
     pub fn count_external(&mut self, bytes: usize) {
@@ -125,7 +145,8 @@ impl Policy {
     }
 
     pub fn remembers_too_much(&self, cells: usize) -> bool {
-        cells > self.remembered_limit
+        let is_mostly_tenured = self.tenured >= TENURED_SCAVENGE_BYTES.max(self.young_allocated * TENURED_PER_YOUNG);
+        cells > self.remembered_limit || is_mostly_tenured
     }
 
     /// Cells that point at a pinned one stay remembered, and another scavenge would not change that.
@@ -144,7 +165,7 @@ impl Policy {
                 Some(Collection::MarkSweep)
             }
             Marking::Idle if self.config.incremental_marking => Some(Collection::MarkStep),
-            Marking::Round { due, .. } => (allocated + old_bytes as u64 >= due).then_some(Collection::MarkStep),
+            Marking::Round { due, .. } => (allocated >= due).then_some(Collection::MarkStep),
 
             Marking::Idle | Marking::Done => Some(Collection::MarkSweep),
         }
@@ -154,13 +175,16 @@ impl Policy {
         if self.config.gc_interval == 0 { STEP_BYTES } else { STRESS_STEP_BYTES }
     }
 
-    pub fn stepped(&mut self, is_done: bool, old_bytes: usize, allocated: u64) {
+    pub fn stepped(&mut self, is_done: bool, allocated: u64) {
         let steps = if let Marking::Round { steps, .. } = self.marking { steps + 1 } else { 1 };
         self.marking = match is_done {
-            false => Marking::Round { steps, due: allocated + old_bytes as u64 + STEP_DISTANCE },
-            true if steps <= SHORT_ROUND => Marking::Done,
+            false => Marking::Round { steps, due: allocated + STEP_DISTANCE },
+            true if steps <= self.rounds.max(1) => Marking::Done,
             true => Marking::Idle,
         };
+        if is_done {
+            self.rounds += 1;
+        }
     }
 
     /// Counts an allocation, and returns the collection that `gc_interval` forces before it.
@@ -193,6 +217,7 @@ impl Policy {
             self.resize_semispace(copied, copied + work.scanned);
         }
         self.young_allocated = 0;
+        self.tenured = 0;
     }
 
     fn judge_survivors(&mut self, work: ScavengeWork) {
@@ -217,17 +242,22 @@ impl Policy {
     }
 
     /// Returns the free bytes worth keeping: those that will be needed before the next mark-sweep.
-    pub fn marked(&mut self, live: usize) -> usize {
+    pub fn marked(&mut self, live: usize, allocated: u64) -> usize {
         let maximum = self.config.max_old_bytes;
         let mut wanted = (live.min(SMALL_HEAP) * 2 + live.saturating_sub(SMALL_HEAP) / 2).max(MIN_HEADROOM);
-        if is_most_of(live.saturating_sub(self.live), self.old_limit.saturating_sub(self.live)) {
+        let last_headroom = self.old_limit.saturating_sub(self.live);
+        let allocated = allocated - std::mem::replace(&mut self.allocated_when_marked, allocated);
+        if is_most_of(live.saturating_sub(self.live), last_headroom) {
             wanted += live.min(MAX_EXTRA_HEADROOM);
+        } else if (last_headroom..last_headroom + last_headroom / 2).contains(&(allocated as usize)) {
+            wanted += (2 * live).min(MAX_CHURN_HEADROOM);
         }
         self.live = live;
         // Garbage may overshoot the maximum a little. Otherwise a nearly full heap would collect without end.
         let headroom = wanted.min(maximum.saturating_sub(live).max(maximum / 8));
         self.old_limit = live + headroom;
         self.marking = Marking::Idle;
+        self.rounds = 0;
         self.external_allocated = 0;
         headroom + 2 * self.semi_bytes
     }
@@ -270,11 +300,25 @@ mod tests {
     }
 
     #[test]
-    fn only_a_heap_that_grows_gets_extra_headroom() {
+    fn only_a_heap_that_grows_or_churns_gets_extra_headroom() {
         let mut policy = Policy::new(Config::default());
-        policy.marked(MIN_HEADROOM);
+        policy.marked(MIN_HEADROOM, 1 << 30);
         assert_eq!(policy.old_limit, 4 * MIN_HEADROOM);
-        policy.marked(MIN_HEADROOM);
+        policy.marked(MIN_HEADROOM, 2 << 30);
         assert_eq!(policy.old_limit, 3 * MIN_HEADROOM);
+        policy.marked(MIN_HEADROOM, (2 << 30) + 2 * MIN_HEADROOM as u64);
+        assert_eq!(policy.old_limit, 5 * MIN_HEADROOM);
+    }
+
+    #[test]
+    fn a_marking_ends_after_a_round_of_one_step_or_after_many_rounds() {
+        let rounds_until_done = |steps: u32| {
+            let mut policy = Policy::new(Config::default());
+            while policy.marking != Marking::Done {
+                (1..=steps).for_each(|step| policy.stepped(step == steps, 0));
+            }
+            policy.rounds
+        };
+        assert_eq!([1, 2, 4].map(rounds_until_done), [1, 3, 5]);
     }
 }

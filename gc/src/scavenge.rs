@@ -1,14 +1,40 @@
-//! The scavenger: a depth-first copy of the young cells that are reachable from the roots and the remembered set.
+//! The scavenger: a copy of the young cells that are reachable from the roots and the remembered set.
+//!
+//! The new space is larger than the nearer caches, so the first look at a survivor is a miss. A plain cell is therefore
+//! scanned as soon as it is copied, and its slots that may hold young cells become *edges*. An edge waits in a short
+//! queue while its target is fetched. The order is nearly depth-first, which keeps a cell near those that it holds.
+//!
+//! The slots that the embedder shows to [`Tracer::visit`] may not last, so those are updated at once.
 
-use crate::barrier::{RememberedSet, remember_card, remember_small};
-use crate::cell::{Header, RawCell, prefetch, prefetching};
+use crate::barrier::remember_card;
+use crate::cell::{Header, NOT_POINTER_MASK, RawCell};
 use crate::embedder::{Embedder, Shortage};
 use crate::large::{CARD_SLOTS, LargeCell};
+use crate::prefetch::{Queue, prefetch, prefetch_cell, prefetching, push_wanted};
 use crate::stack::StackWords;
 use crate::tracer::{Mode, Tracer};
-use crate::young_filter::YoungFilter;
+use std::cell::Cell;
+use std::mem::MaybeUninit;
 
-const PREFETCH_BYTES: usize = 1024;
+const WRITE_AHEAD_BYTES: usize = 512;
+/// Enough to keep the queue full, and so few that their holders are still in the cache.
+const EDGES_AT_ONCE: usize = 128;
+
+/// A slot of a cell that does not move again in this scavenge.
+#[derive(Clone, Copy)]
+struct Edge {
+    slot: *const Cell<u64>,
+    /// The cell, if it is old.
+    old_holder: Option<RawCell>,
+}
+
+impl Edge {
+    #[inline(always)]
+    fn slot(&self) -> &Cell<u64> {
+        // SAFETY: no edge outlives its scavenge.
+        unsafe { &*self.slot }
+    }
+}
 
 /// `Embedder::out_of_memory` without its type, for code that is not generic.
 type OutOfMemory = (*const (), unsafe fn(*const ()) -> !);
@@ -22,7 +48,7 @@ pub(crate) struct Scavenger {
     pub pinned: Vec<RawCell>,
     /// The bytes of remembered cells and cards that this scavenge has scanned.
     pub remembered_bytes: usize,
-    pub filter: YoungFilter,
+    edges: Vec<Edge>,
     /// Empty. It takes turns with the remembered set's list, so that neither has to grow again.
     spare_list: Vec<RawCell>,
     promote_all: bool,
@@ -39,7 +65,7 @@ impl Scavenger {
             saw_young: false,
             pinned: Vec::new(),
             remembered_bytes: 0,
-            filter: YoungFilter::new(),
+            edges: Vec::new(),
             spare_list: Vec::new(),
             promote_all: false,
             top: 0,
@@ -51,7 +77,7 @@ impl Scavenger {
 
 impl Tracer {
     /// Moves the survivors. From-space stays readable until `release_from_space`.
-    pub(crate) fn scavenge<E: Embedder>(&mut self, e: &E, stack: &StackWords, set: &RememberedSet, promote_all: bool) {
+    pub(crate) fn scavenge<E: Embedder>(&mut self, e: &E, stack: &StackWords, promote_all: bool) {
         unsafe fn out_of_memory<E: Embedder>(e: *const ()) -> ! {
             // SAFETY: the pointer is the argument of the running `scavenge`.
             unsafe { &*e.cast::<E>() }.out_of_memory(Shortage::System)
@@ -62,16 +88,13 @@ impl Tracer {
         self.scavenger.remembered_bytes = 0;
         self.scavenger.out_of_memory = Some((std::ptr::from_ref(e).cast(), out_of_memory::<E>));
 
-        let large_cells = self.spaces.large.young_cells().map(RawCell::address);
-        self.scavenger.filter.reset(self.spaces.young.pages().chain(large_cells));
-
-        let mut remembered = set.cells.replace(std::mem::take(&mut self.scavenger.spare_list));
+        let is_marking = self.remembered.is_marking.get();
+        let mut remembered = self.remembered.cells.replace(std::mem::take(&mut self.scavenger.spare_list));
         self.pin::<E>(stack);
         self.holder = None;
         e.trace_roots(self);
         for &cell in prefetching(&remembered, |cell| cell.address()) {
-            self.scan_remembered(e, cell, set.is_marking.get());
-            self.drain_survivors(e);
+            self.scan_remembered(e, cell, is_marking);
         }
         self.finish(e, Self::drain_survivors);
         remembered.clear();
@@ -85,6 +108,7 @@ impl Tracer {
         let spaces = &mut self.spaces;
         spaces.young.end_scavenge(&mut spaces.pool, stack, spaces.poisoning);
         spaces.large.sweep_young(self.scavenger.stamp, spaces.poisoning);
+        spaces.filter.reset(spaces.young.pages().chain(spaces.large.young_cells().map(RawCell::address)));
     }
 
     fn pin<E: Embedder>(&mut self, stack: &StackWords) {
@@ -122,8 +146,7 @@ impl Tracer {
                 if is_marking {
                     self.marker.note_dirty_card(large, card);
                 }
-                self.scan_card(large, card);
-                self.drain_survivors(e);
+                self.scan_slots::<E>(cell, large.card_slots(card));
                 dirty &= dirty - 1;
             }
         }
@@ -131,56 +154,132 @@ impl Tracer {
 
     #[inline(never)]
     fn drain_survivors<E: Embedder>(&mut self, e: &E) {
-        while let Some(cell) = self.work.pop() {
-            if cell.has(Header::LARGE) {
-                self.scan_large(LargeCell::of(cell));
-            } else {
-                self.scan_small(e, cell);
+        while !self.work.is_empty() || !self.scavenger.edges.is_empty() {
+            while let Some(cell) = self.work.pop() {
+                if cell.has(Header::LARGE) {
+                    LargeCell::of(cell).slots().chunks(CARD_SLOTS).for_each(|slots| self.scan_slots::<E>(cell, slots));
+                } else {
+                    self.scan_small(e, cell);
+                }
             }
+            self.follow_edges::<E>();
         }
     }
 
     #[inline(always)]
     fn scan_small<E: Embedder>(&mut self, e: &E, cell: RawCell) {
+        if let Some(slots) = cell.plain_slots::<E>() {
+            return self.scan_slots::<E>(cell, slots);
+        }
         self.holder = Some(cell);
         self.scavenger.saw_young = false;
         e.trace_cell(cell.0, self);
         if self.scavenger.saw_young {
-            remember_small(cell);
+            self.remembered.add_small(cell);
         }
     }
 
-    #[cold]
-    fn scan_large(&mut self, large: LargeCell) {
-        for card in 0..large.slots().len().div_ceil(CARD_SLOTS) {
-            self.scan_card(large, card);
+    #[inline(always)]
+    fn scan_slots<E: Embedder>(&mut self, holder: RawCell, slots: &[Cell<u64>]) {
+        self.add_edges(slots, holder.is_old().then_some(holder));
+        if self.scavenger.edges.len() >= EDGES_AT_ONCE {
+            self.follow_edges::<E>();
         }
     }
 
-    fn scan_card(&mut self, large: LargeCell, card: usize) {
-        self.scavenger.saw_young = false;
-        self.visit_all(large.card_slots(card));
-        if self.scavenger.saw_young && large.cell().is_old() {
-            remember_card(large, card);
+    #[inline(always)]
+    fn add_edges(&mut self, slots: &[Cell<u64>], old_holder: Option<RawCell>) {
+        let filter = &self.spaces.filter;
+        push_wanted(&mut self.scavenger.edges, slots, |slot| {
+            let may_be_young = (slot.get() & NOT_POINTER_MASK == 0) & filter.may_hold(slot.get() as usize);
+            (MaybeUninit::new(Edge { slot, old_holder }), may_be_young)
+        });
+    }
+
+    /// Leaves no edge. The survivors that are not plain wait in `work`.
+    #[inline(never)]
+    fn follow_edges<E: Embedder>(&mut self) {
+        let mut room = Queue::ROOM;
+        let mut queue = Queue::new(&mut room);
+        loop {
+            while queue.has_room()
+                && let Some(edge) = self.scavenger.edges.pop()
+            {
+                prefetch_cell(edge.slot().get() as usize);
+                queue.push(edge);
+            }
+            let Some(edge) = queue.pop() else { return };
+            let Some(target) = RawCell::from_word(edge.slot().get()) else { continue };
+            let (survivor, is_young) = if self.is_ordinary(target) {
+                self.copy_and_scan::<E>(target, edge.old_holder.is_some())
+            } else {
+                let survivor = self.settle(target);
+                (survivor, self.spaces.filter.may_hold(survivor.address()) && !survivor.is_old())
+            };
+            edge.slot().set(survivor.to_word());
+            if is_young && let Some(holder) = edge.old_holder {
+                self.remember(holder, edge.slot());
+            }
+        }
+    }
+
+    /// Returns the copy, and whether that is young.
+    #[inline(always)]
+    fn copy_and_scan<E: Embedder>(&mut self, cell: RawCell, is_held_by_old: bool) -> (RawCell, bool) {
+        let flags = cell.flags();
+        let is_data = flags & Header::DATA != 0;
+        // A data cell brings nothing else along, and left young it would have its holder scanned again.
+        let promote = self.is_ripe(cell) || is_held_by_old && is_data;
+        let copy = self.copy(cell, promote);
+        if !is_data {
+            match copy.plain_slots::<E>() {
+                Some(slots) => self.add_edges(slots, promote.then_some(copy)),
+                None => self.work.push(copy),
+            }
+        }
+        (copy, !promote)
+    }
+
+    #[inline(never)]
+    fn remember(&mut self, holder: RawCell, slot: &Cell<u64>) {
+        if holder.has(Header::LARGE) {
+            let large = LargeCell::of(holder);
+            remember_card(large, large.index_of(slot.as_ptr()) / CARD_SLOTS);
+        } else {
+            self.remembered.add_small(holder);
         }
     }
 
     /// Makes a young cell survive, and returns its address from now on.
     #[inline(never)]
     pub(crate) fn evacuate(&mut self, cell: RawCell) -> RawCell {
-        let flags = cell.flags();
-        if flags & (Header::FORWARDED | Header::LARGE | Header::AWAITED | self.scavenger.stamp) == 0 {
-            return self.copy(cell, flags);
-        }
-        let survivor = if flags & Header::FORWARDED != 0 {
+        let survivor = if self.is_ordinary(cell) { self.copy_for_later(cell) } else { self.settle(cell) };
+        self.scavenger.saw_young |= !survivor.is_old();
+        survivor
+    }
+
+    /// Whether the cell needs only to be copied.
+    #[inline(always)]
+    fn is_ordinary(&self, cell: RawCell) -> bool {
+        !cell.has(Header::OLD | Header::FORWARDED | Header::LARGE | Header::AWAITED | self.scavenger.stamp)
+    }
+
+    /// Whether a survivor is to be promoted.
+    #[inline(always)]
+    fn is_ripe(&self, cell: RawCell) -> bool {
+        cell.has(Header::STAMPS) | self.scavenger.promote_all
+    }
+
+    /// The address from now on of a cell that is not ordinary.
+    #[inline(always)]
+    fn settle(&mut self, cell: RawCell) -> RawCell {
+        if cell.has(Header::FORWARDED) {
             cell.forwarding_address()
-        } else if flags & self.scavenger.stamp != 0 {
+        } else if cell.has(Header::OLD | self.scavenger.stamp) {
             cell
         } else {
             self.evacuate_unusual(cell)
-        };
-        self.scavenger.saw_young |= !survivor.is_old();
-        survivor
+        }
     }
 
     #[cold]
@@ -193,12 +292,12 @@ impl Tracer {
             self.keep_large(cell);
             cell
         } else {
-            self.copy(cell, cell.flags())
+            self.copy_for_later(cell)
         }
     }
 
     fn keep_large(&mut self, cell: RawCell) {
-        let promote = cell.has(Header::STAMPS) || self.scavenger.promote_all;
+        let promote = self.is_ripe(cell);
         cell.change_flags(Header::STAMPS, if promote { old_flags(cell.flags()) } else { self.scavenger.stamp });
         if !cell.has(Header::DATA) {
             self.work.push(cell);
@@ -206,39 +305,41 @@ impl Tracer {
     }
 
     #[inline(always)]
-    fn copy(&mut self, cell: RawCell, flags: u8) -> RawCell {
+    fn copy_for_later(&mut self, cell: RawCell) -> RawCell {
+        let copy = self.copy(cell, self.is_ripe(cell));
+        if !copy.has(Header::DATA) {
+            self.work.push(copy);
+        }
+        copy
+    }
+
+    #[inline(always)]
+    fn copy(&mut self, cell: RawCell, promote: bool) -> RawCell {
         let size = cell.small_size();
-        let is_data = flags & Header::DATA != 0;
-        let (address, new_flags) = if flags & Header::STAMPS != 0 || self.scavenger.promote_all {
+        let flags = cell.flags();
+        let (address, new_flags) = if promote {
+            let is_data = flags & Header::DATA != 0;
             (self.spaces.allocate_old(is_data, size).unwrap_or_else(|| self.out_of_memory()), old_flags(flags))
         } else {
             if self.scavenger.top + size > self.scavenger.limit {
                 self.extend_to_space(size);
             }
             self.scavenger.top += size;
-            self.scavenger.saw_young = true;
             (self.scavenger.top - size, flags | self.scavenger.stamp)
         };
         // SAFETY: the destination is fresh, and both have `size` bytes.
         unsafe { copy_cell(cell.address() as *const u8, address as *mut u8, size) };
-        // Cells that were made together survive together, but are met in an order that the hardware cannot follow.
-        prefetch(cell.address() - PREFETCH_BYTES);
-        prefetch(cell.address() + PREFETCH_BYTES);
-        prefetch(address + PREFETCH_BYTES / 2);
+        prefetch(address + WRITE_AHEAD_BYTES);
         let copy = RawCell::at(address);
         copy.set_flags(new_flags);
         cell.forward_to(copy);
-        if !is_data {
-            self.work.push(copy);
-        }
         copy
     }
 
     #[cold]
     fn extend_to_space(&mut self, size: usize) {
         self.spaces.young.close_run(self.scavenger.top);
-        let run = self.spaces.young.open_run(size, &mut self.spaces.pool).unwrap_or_else(|| self.out_of_memory());
-        self.scavenger.filter.add(run.start);
+        let run = self.spaces.open_young_run(size).unwrap_or_else(|| self.out_of_memory());
         (self.scavenger.top, self.scavenger.limit) = (run.start, run.end);
     }
 

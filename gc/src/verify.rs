@@ -16,6 +16,7 @@ impl Tracer {
     /// Panics if a traced pointer is not a valid cell, or if an old-to-young pointer is not remembered.
     pub(crate) fn verify<E: Embedder>(&mut self, e: &E, set: &RememberedSet, when: &'static str) {
         self.mode = Mode::Verify;
+        self.spaces.close_old_runs();
         let spaces = &self.spaces;
         let old = spaces.old_pointer.cells().chain(spaces.old_data.cells());
         let cells: Vec<_> = spaces.young.cells().chain(old).chain(spaces.large.cells()).collect();
@@ -32,7 +33,7 @@ impl Tracer {
                     verifier.check(&mut self.work, Some(cell), !cell.is_old() || large.is_card_dirty(card));
                 }
             } else {
-                e.trace_cell(cell.0, self);
+                self.visit_contents(e, cell);
                 verifier.check(&mut self.work, Some(cell), !cell.is_old() || remembered.contains(&cell));
             }
         }

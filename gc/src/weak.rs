@@ -4,22 +4,21 @@
 //! still not reached, it gets the `AWAITED` flag, and reaching it later wakes just the ephemerons that wait for
 //! it. So a chain of ephemerons takes linear time in whatever order it is visited.
 
-use crate::barrier::remember_small;
 use crate::cell::{CellPtr, Header, RawCell};
-use crate::mark::is_marked;
-use crate::tracer::{Mode, Tracer};
+use crate::tracer::{Mode, Spaces, Tracer};
 use rustc_hash::FxHashMap;
 use std::cell::Cell;
 use std::ptr::NonNull;
 
 /// Tells which cells a collection has kept.
 #[derive(Clone, Copy)]
-pub struct Survivors {
+pub struct Survivors<'a> {
+    spaces: &'a Spaces,
     is_major: bool,
     stamp: u8,
 }
 
-impl Survivors {
+impl Survivors<'_> {
     /// Whether old cells may have died. If not, young cells may have died or moved.
     #[inline]
     pub fn is_major(&self) -> bool {
@@ -31,7 +30,7 @@ impl Survivors {
     pub fn find(&self, cell: CellPtr) -> Option<CellPtr> {
         let cell = RawCell(cell);
         if self.is_major {
-            is_marked(cell).then_some(cell.0)
+            self.spaces.is_marked(cell).then_some(cell.0)
         } else if cell.has(Header::FORWARDED) {
             Some(cell.forwarding_address().0)
         } else {
@@ -98,8 +97,8 @@ impl WeakLists {
 }
 
 impl Tracer {
-    pub(crate) fn survivors(&self) -> Survivors {
-        Survivors { is_major: self.is_major(), stamp: self.scavenger.stamp }
+    pub(crate) fn survivors(&self) -> Survivors<'_> {
+        Survivors { spaces: &self.spaces, is_major: self.is_major(), stamp: self.scavenger.stamp }
     }
 
     /// The slot is updated if its target survives, and set to `cleared` if not. It must stay where it is until
@@ -110,7 +109,8 @@ impl Tracer {
         match self.mode {
             Mode::Verify => self.work.push(target),
             Mode::MarkStep => self.trace_again(),
-            Mode::Scavenge if target.is_old() => {}
+            Mode::Scavenge if !self.spaces.filter.may_hold(target.address()) || target.is_old() => {}
+            Mode::Mark if self.spaces.is_marked(target) => {}
             _ => self.weak.slots.push(WeakSlot { slot: Slot(slot.into()), cleared, holder: self.holder }),
         }
     }
@@ -120,22 +120,35 @@ impl Tracer {
     #[inline]
     pub fn visit_ephemeron(&mut self, key: &Cell<u64>, value: &Cell<u64>, cleared: u64) {
         if self.mode == Mode::MarkStep {
-            self.trace_again();
+            self.step_over_ephemeron(key, value);
         } else if self.mode != Mode::Verify && self.survivors().unreached(key).is_some() {
             let key = Slot(key.into());
             let value = Slot(value.into());
             self.weak.to_check.push(Ephemeron { key, value, cleared, holder: self.holder });
         } else {
-            self.visit(key);
+            if self.mode != Mode::Mark {
+                self.visit(key);
+            }
             self.visit(value);
+        }
+    }
+
+    /// A step cannot wait for a key, since the program may move the slots. The next round looks at the holder again.
+    #[inline]
+    fn step_over_ephemeron(&mut self, key: &Cell<u64>, value: &Cell<u64>) {
+        self.trace_again();
+        self.marker.holder.ephemerons += 1;
+        if self.survivors().unreached(key).is_none() {
+            self.visit(value);
+        } else if RawCell::from_word(value.get()).is_some() {
+            self.marker.holder.awaits_keys = true;
         }
     }
 
     /// Visits the ephemerons whose keys have been reached. Returns whether there is anything new to trace.
     pub(crate) fn trace_ephemerons(&mut self) -> bool {
-        let survivors = self.survivors();
         while let Some(ephemeron) = self.weak.to_check.pop() {
-            if let Some(key) = survivors.unreached(ephemeron.key.get()) {
+            if let Some(key) = self.survivors().unreached(ephemeron.key.get()) {
                 self.weak.wait(key, ephemeron);
                 continue;
             }
@@ -143,15 +156,15 @@ impl Tracer {
             self.visit(ephemeron.key.get());
             self.visit(ephemeron.value.get());
             if let Some(holder) = ephemeron.holder.filter(|_| self.scavenger.saw_young) {
-                remember_small(holder);
+                self.remembered.add_small(holder);
             }
         }
         !self.work.is_empty()
     }
 
     pub(crate) fn settle_weak_slots(&mut self) {
-        let survivors = self.survivors();
         let WeakLists { slots, waiting, .. } = std::mem::take(&mut self.weak);
+        let survivors = self.survivors();
         for Ephemeron { key, value, cleared, .. } in waiting.into_iter().filter_map(|(ephemeron, _)| ephemeron) {
             key.get().set(cleared);
             value.get().set(cleared);
@@ -161,7 +174,7 @@ impl Tracer {
             let survivor = survivors.find(target.0).map(RawCell);
             slot.get().set(survivor.map_or(cleared, RawCell::to_word));
             if let Some(holder) = holder.filter(|_| survivor.is_some_and(|survivor| !survivor.is_old())) {
-                remember_small(holder);
+                self.remembered.add_small(holder);
             }
         }
     }

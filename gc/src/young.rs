@@ -10,7 +10,7 @@
 //!
 //! No hole touches a word of the stack. A word that lasts would otherwise come to hold some cell that is made later.
 
-use crate::cell::{RawCell, WORD, poison};
+use crate::cell::{RawCell, WORD, cells_of, poison};
 use crate::embedder::Embedder;
 use crate::pages::{PAGE_SIZE, PagePool};
 use crate::stack::StackWords;
@@ -137,15 +137,6 @@ impl YoungSpace {
             in_use
         });
     }
-}
-
-fn cells_of(run: &Range<usize>) -> impl Iterator<Item = RawCell> + use<> {
-    let end = run.end;
-    std::iter::successors(Some(RawCell::at(run.start)), move |cell| {
-        assert!(cell.small_size() > 0, "the header of the young cell at {:?} is corrupt", cell.0);
-        let next = cell.address() + cell.small_size();
-        (next < end).then(|| RawCell::at(next))
-    })
 }
 
 /// Calls `f` with the parts of `within` that no word of the stack points into, or just past.

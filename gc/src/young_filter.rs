@@ -8,7 +8,7 @@ use crate::pages::PAGE_SIZE;
 /// Pages a gigabyte apart share an entry, which only costs a look at the header.
 const ENTRIES: usize = 8192;
 
-/// During a scavenge it holds the address of every young cell, in from-space and to-space, and of some old ones.
+/// It holds the address of every young cell, in from-space and to-space, and of some old ones.
 pub(crate) struct YoungFilter([bool; ENTRIES]);
 
 impl YoungFilter {

@@ -95,9 +95,9 @@ impl Jit {
         data.charge(vm, Work::BuiltNode, nodes as u64);
         let job = Job {
             back_end,
+            environment: shared.environment(vm, code, &graph),
             graph,
             order,
-            environment: shared.environment(vm, code),
             settings: Settings {
                 target: shared.target.clone(),
                 code: code.address(),
@@ -159,7 +159,8 @@ impl Compiler for Jit {
             Ok(prepared) => prepared,
             Err(failure) => return report(failure),
         };
-        let can_wait = request.cause == Cause::Policy && vm.flags.concurrent_recompilation && !vm.flags.always_turbofan;
+        let is_concurrent = vm.flags.concurrent_recompilation && !vm.flags.single_threaded;
+        let can_wait = request.cause == Cause::Policy && is_concurrent && !vm.flags.always_turbofan;
         // What a profile has foreseen is asked for before it is needed.
         let is_early = data.profile.is_foreseen.get() && request.osr_offset.is_none() && !vm.flags.predictable;
         if can_wait && (job.back_end.is_slow || is_early && pending.nodes >= MIN_NODES_FOR_THREAD) {

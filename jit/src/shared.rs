@@ -1,24 +1,19 @@
 //! What all compilations share. It is set up for the first one, so a short program never pays for it.
 
-use std::sync::Arc;
-
 use upshift_codegen::{OptLevel, Options, PerfMap, RegisterAllocator, Target};
 use upshift_gc::CodeSpace;
 use upshift_vm::events::Work;
 use upshift_vm::{Code, Gc, Vm};
 
 use crate::deopt::{self, ExitCountdown};
+use crate::ir::Graph;
 use crate::lower::{Environment, Observation, Tally};
 use crate::pretenuring::Pretenuring;
-
-const MAX_TENURED_WORDS: usize = 128;
 
 pub struct Shared {
     pub target: Target,
     pub space: CodeSpace,
     pub perf_map: Option<PerfMap>,
-
-    old_bump_pointers: Arc<[(usize, usize)]>,
 }
 
 impl Shared {
@@ -35,11 +30,10 @@ impl Shared {
         let perf_map = flags.perf_basic_prof.then(PerfMap::open).transpose().map_err(|error| error.to_string())?;
 
         vm.state::<ExitCountdown>().0.set(flags.deopt_every_n_times);
-        let old_bump_pointers = (0..MAX_TENURED_WORDS).map(|words| vm.heap.old_bump_pointer(words * 8)).collect();
-        Ok(Shared { target, space, perf_map, old_bump_pointers })
+        Ok(Shared { target, space, perf_map })
     }
 
-    pub fn environment(&self, vm: &Vm, code: Gc<Code>) -> Environment {
+    pub fn environment(&self, vm: &Vm, code: Gc<Code>, graph: &Graph) -> Environment {
         let is_observed = vm.events.is_recording() && !vm.flags.predictable || vm.flags.record_slow_paths;
         Environment {
             tier: code.tier,
@@ -51,8 +45,7 @@ impl Shared {
 
             shape_table: vm.shape_table_address(),
             marking_flag: vm.heap.marking_flag_address(),
-            tenured: Pretenuring::plan(vm, code.function.id, code.positions.get().expect("the graph is built")),
-            old_bump_pointers: self.old_bump_pointers.clone(),
+            allocation_sites: Pretenuring::sites(vm, &code, graph),
 
             exit_countdown: (vm.flags.deopt_every_n_times > 0).then(|| vm.state::<ExitCountdown>().0.as_ptr() as usize),
             explains_exits: deopt::are_explained(vm),

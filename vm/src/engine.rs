@@ -160,6 +160,8 @@ impl Vm {
             max_old_bytes: flags.max_old_space_size << 20,
             max_semi_bytes: flags.max_semi_space_size << 20,
             incremental_marking: flags.incremental_marking,
+            helper_thread: flags.allows_helper_threads(),
+            fixed_addresses: flags.predictable,
             gc_interval: flags.gc_interval,
             verify: flags.verify_heap,
         };

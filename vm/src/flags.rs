@@ -184,6 +184,8 @@ flags! {
     "Repeatability" {
         /// follow a virtual clock, which the work done drives, so that every run is the same
         predictable: bool = false;
+        /// compile, parse and collect with no help from other threads
+        single_threaded: bool = false;
         /// write to this file which function was chosen for which tier at which tick
         record_schedule: Option<String> = None;
         /// compile what this file says, when it says
@@ -342,6 +344,11 @@ fn nearest<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -
 }
 
 impl Flags {
+    /// Whether the engine may compile, parse or collect with the help of other threads.
+    pub fn allows_helper_threads(&self) -> bool {
+        !self.single_threaded && !self.predictable
+    }
+
     /// The defaults, changed by arguments such as `--no-use-osr` and `--interrupt-budget=1000`.
     pub fn parse<T: AsRef<str>>(arguments: impl IntoIterator<Item = T>) -> Result<Flags, FlagError> {
         let mut flags = Flags::default();

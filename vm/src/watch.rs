@@ -5,6 +5,7 @@
 
 use crate::heap::{Field, Gc, Header, Kind, Space, blank_header, heap_cell};
 use crate::{Code, Value, Vm, trace_fields};
+use rustc_hash::FxHashSet;
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
@@ -52,9 +53,10 @@ impl Watch {
             return;
         }
         if dependents.len() == dependents.capacity() {
-            dependents.retain(|dependent| dependent.upgrade().is_some_and(|state| !state.fired.get()));
-            dependents.sort_unstable_by_key(Weak::as_ptr);
-            dependents.dedup_by_key(|dependent| dependent.as_ptr());
+            // They fire in this order, so it must not come to depend on their addresses.
+            let mut seen = FxHashSet::default();
+            let is_waiting = |dependent: &Weak<State>| dependent.upgrade().is_some_and(|state| !state.fired.get());
+            dependents.retain(|dependent| is_waiting(dependent) && seen.insert(dependent.as_ptr()));
             let length = dependents.len();
             dependents.reserve(length);
         }

@@ -119,7 +119,7 @@ impl Tier {
     fn advance(&self, vm: &Vm, regex: &Arc<Regex>, width: Width, units: usize) {
         let size = BASE_INSTRUCTIONS + regex.program().code.len() as u64;
         let cost = size * u64::from(vm.flags.regexp_tier_up_steps);
-        let is_concurrent = vm.flags.concurrent_recompilation && !vm.flags.predictable;
+        let is_concurrent = vm.flags.concurrent_recompilation && vm.flags.allows_helper_threads();
         let progress = match self.progress.take() {
             // A search does not change tier on its way, so a long one waits for its code.
             Progress::Counting if units as u64 >= cost => self.compile(vm, regex, width, false),

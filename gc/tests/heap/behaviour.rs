@@ -1,6 +1,7 @@
 //! One test for each promise that the heap makes.
 
 use crate::toy::*;
+use std::collections::HashSet;
 use std::hint::black_box;
 use upshift_gc::Collection::{MarkSweep, Scavenge};
 use upshift_gc::*;
@@ -257,4 +258,51 @@ fn native_code_can_allocate_inline() {
     }
     toy.collect(MarkSweep);
     assert_eq!((id(toy.roots[0].get()), toy.heap.usage().total_allocated), (42, 32));
+}
+
+#[test]
+fn tenured_cells_stay_in_place_and_keep_young_ones_without_a_barrier() {
+    let toy = Toy::verifying();
+    fill(&toy, 3000, |id| {
+        let young = toy.array(id, 1);
+        let tenured = toy.tenure(ARRAY, id, 2);
+        slots(tenured)[1].set(young);
+        tenured
+    });
+    let before = elements(&toy);
+    for kind in [Scavenge, Scavenge, MarkSweep] {
+        toy.collect(kind);
+        assert_eq!((elements(&toy), count_old(&toy)), (before.clone(), 3000));
+        assert!(before.iter().map(|&tenured| id(slots(tenured)[1].get())).eq(0..3000));
+    }
+    assert_eq!(toy.heap.total_tenured(), 3000 * 24);
+}
+
+#[test]
+fn the_gaps_that_cells_leave_are_filled_by_cells_of_another_size() {
+    let toy = Toy::new(Config { helper_thread: false, ..Config::default() });
+    fill(&toy, 100_000, |id| toy.make(Space::Old, ARRAY, id, 11));
+    let page_of = |word: u64| word >> 17;
+    let pages: HashSet<_> = elements(&toy).into_iter().map(page_of).collect();
+    apart(|| slots(toy.roots[0].get()).chunks(10).flat_map(|ten| &ten[1..]).for_each(|slot| slot.set(0)));
+    toy.collect(MarkSweep);
+    assert!((0..100_000).all(|id| pages.contains(&page_of(toy.make(Space::Old, ARRAY, id, 4)))));
+}
+
+#[test]
+fn steps_mark_what_only_ephemerons_hold() {
+    let toy = Toy::new(Config::default());
+    fill(&toy, 2000, |id| toy.make(Space::Old, ARRAY, id, 1000));
+    apart(|| {
+        let table = toy.make(Space::Old, EPHEMERONS, 0, 2);
+        toy.roots[1].set(toy.make(Space::Old, ARRAY, 0, 1));
+        store(table, 0, toy.roots[1].get());
+        store(table, 1, toy.roots[0].replace(table));
+    });
+    toy.collect(Scavenge);
+    while toy.count(MarkSweep) == 0 {
+        toy.make(Space::OldData, DATA, 0, 100);
+    }
+    // A step traces a megabyte, and the value holds sixteen.
+    assert!(toy.count(Collection::MarkStep) >= 14);
 }

@@ -57,7 +57,8 @@ impl Run {
         let id = self.cells.len() as Id;
         // Only the native stack is sure to keep this up to date across the allocation.
         let held = self.pick();
-        let word = self.toy.make(space, kind, id, length);
+        let is_tenured = space == Space::Young && length < MAX_YOUNG_SIZE / 8 && self.rng.u8(..4) == 0;
+        let word = if is_tenured { self.toy.tenure(kind, id, length) } else { self.toy.make(space, kind, id, length) };
         self.toy.log_death(word);
         let mut model = vec![0; length];
         if kind == DATA {

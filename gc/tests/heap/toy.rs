@@ -1,6 +1,7 @@
 //! An embedder whose cells are arrays of words, with an id in the header.
 
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::ptr::NonNull;
 use upshift_gc::*;
 
@@ -54,6 +55,12 @@ pub fn store(holder: u64, index: usize, value: u64) {
     }
 }
 
+fn zeroed(fresh: CellPtr) -> u64 {
+    let word = fresh.as_ptr() as u64;
+    slots(word).iter().for_each(|slot| slot.set(0));
+    word
+}
+
 /// Overwrites what finished calls left on the stack.
 #[inline(never)]
 pub fn scrub_stack() {
@@ -71,10 +78,22 @@ impl Toy {
 
     /// A cell of zeroed slots.
     pub fn make(&self, space: Space, kind: u8, id: u32, length: usize) -> u64 {
-        let word = self.heap.allocate(self, space, id, kind, 8 + 8 * length).as_ptr() as u64;
-        // SAFETY: the cell has this many slots.
-        unsafe { ((word + 8) as *mut u64).write_bytes(0, length) };
-        word
+        zeroed(self.heap.allocate(self, space, id, kind, 8 + 8 * length))
+    }
+
+    /// The same, tenured as native code does it: in line if the open run has room.
+    pub fn tenure(&self, kind: u8, id: u32, length: usize) -> u64 {
+        let size = 8 + 8 * length;
+        let pointer = std::ptr::from_ref(&self.heap).wrapping_byte_add(Heap::TENURED_TOP_OFFSET);
+        // SAFETY: a top and its limit lie there.
+        let [top, limit] = unsafe { &*pointer.cast::<[Cell<usize>; 2]>() };
+        if top.get() + size > limit.get() {
+            return zeroed(self.heap.allocate_tenured(self, id, kind, size));
+        }
+        let address = top.replace(top.get() + size) as u64;
+        // SAFETY: the memory was in the open run.
+        unsafe { (address as *mut u64).write(Header::young_bits(id, kind, size)) };
+        zeroed(cell(address))
     }
 
     pub fn array(&self, id: u32, length: usize) -> u64 {
@@ -106,11 +125,13 @@ impl Embedder for Toy {
         t.visit(&self.roots[0]);
     }
 
-    #[inline(always)]
+    fn plain_words(kind: u8) -> Option<Range<usize>> {
+        (kind == ARRAY).then_some(1..usize::MAX)
+    }
+
     fn trace_cell(&self, cell: CellPtr, t: &mut Tracer) {
         let word = cell.as_ptr() as u64;
         match header(word).kind.get() {
-            ARRAY => t.visit_all(slots(word)),
             WEAK => t.visit_weak(&slots(word)[0], CLEARED),
             EPHEMERONS => slots(word).chunks(2).for_each(|pair| t.visit_ephemeron(&pair[0], &pair[1], CLEARED)),
             kind => panic!("traced a cell of kind {kind}"),

@@ -61,7 +61,7 @@ impl Profiles {
         };
         let path = flags.load_profile.as_deref().filter(|path| !is_yet_to_be_saved(path));
         let loaded = path.map(SavedProfile::load).transpose()?.map(Index::new).map(Arc::new);
-        let wants_thread = flags.profile_parse_ahead && !flags.predictable;
+        let wants_thread = flags.profile_parse_ahead && flags.allows_helper_threads();
         let ahead = loaded.clone().filter(|_| wants_thread).and_then(Ahead::start);
         Ok(Profiles { loaded, ahead, recorder })
     }

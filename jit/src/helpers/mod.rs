@@ -13,14 +13,14 @@ use upshift_ignition::runtime::Generator;
 use upshift_ignition::{self as ignition, Body, Ignition};
 use upshift_vm::ic::{CallSite, GlobalSite, PropertySite};
 use upshift_vm::{
-    BigInt, BinaryOp, Code, Comparison, ElementsKind, Function, Gc, Header, JsArray, JsResult, JsString, Object, Space,
-    Throw, UnaryOp, Value, ValueArray, Vm, number,
+    BigInt, BinaryOp, Code, Comparison, ElementsKind, Function, Gc, Header, JsArray, JsResult, JsString, Object, Throw,
+    UnaryOp, Value, ValueArray, Vm, number,
 };
 
 pub use self::declare::observe_leaf;
 use self::declare::{Outcome, Parameter, Values, helpers};
 use crate::ir::{Class, Classes, Effect, Operands, Output, Rest, Type, Use};
-use crate::pretenuring::Pretenuring;
+use crate::pretenuring::{Cuts, Pretenuring};
 use crate::splitting::split_callees;
 
 const NUMERIC: Type = Type::NUMBER.union(Type::BIGINT);
@@ -31,25 +31,14 @@ helpers! {
     vm;
 
     // For the lowering.
-    /// A cell that has only its header, which is given.
-    [rare] Allocate(header: u64, position: usize) -> Value, Type::ANY, Allocates => {
-        // SAFETY: a header is plain integers.
-        let header: Header = unsafe { std::mem::transmute(header) };
-        let space = if header.is_old() { Space::Old } else { Space::Young };
-        let cell = vm.heap.allocate(vm, space, header.word.get(), header.kind.get(), header.size());
-        // SAFETY: the cell is alive, and only its header is looked at before the code fills it.
-        let cell = unsafe { Value::from_bits(cell.as_ptr() as u64) };
-        Pretenuring::observe(vm, cell, position);
-        cell
-    };
-    /// A cell was cut from what `Allocate` gave. It too has only its header.
-    [rare] SampleAllocation(cell: Value, position: usize) -> u64, Type::WORD, Pinned => {
-        Pretenuring::observe(vm, cell, position);
-        0
+    /// A cell that has only its header, which is given. The code may cut it into several, at the `Cuts`.
+    [rare] Allocate(header: u64, site: usize, cuts: u64) -> Value, Type::ANY, Allocates => {
+        // SAFETY: a header is plain integers, and the site is one of the running code's.
+        unsafe { Pretenuring::allocate(vm, std::mem::transmute::<u64, Header>(header), site, Cuts(cuts)) }
     };
     [rare] Remember(holder: CellPtr, slot: *const u64) -> u64, Type::WORD, Pinned => {
         // SAFETY: the code has just stored to that slot of that cell.
-        unsafe { upshift_gc::remember(holder, slot) };
+        unsafe { vm.heap.remember(holder, slot) };
         0
     };
     [rare] SampleCallee(site: &CallSite, callee: Value) -> u64, Type::WORD, Pinned => {

@@ -23,8 +23,6 @@ mod needs;
 mod string;
 mod type_tests;
 
-use std::sync::Arc;
-
 use smallvec::SmallVec;
 use upshift_vm::{Tier, Vm};
 
@@ -50,10 +48,8 @@ pub struct Environment {
     pub shape_table: usize,
     /// Of the byte that says whether the collector is marking.
     pub marking_flag: usize,
-    /// The positions at which cells are allocated old.
-    pub tenured: Vec<PositionId>,
-    /// By a cell's size in words, as `Heap::old_bump_pointer` gives them.
-    pub old_bump_pointers: Arc<[(usize, usize)]>,
+    /// The address of the `AllocationSite` of each position that has one, in order.
+    pub allocation_sites: Vec<(PositionId, usize)>,
     /// For `--deopt-every-n-times`: the checks that are left until the next forced exit.
     pub exit_countdown: Option<usize>,
     /// Whether a failed check passes on the value that it saw, for the event.

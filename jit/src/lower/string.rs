@@ -73,7 +73,8 @@ impl Lowering<'_> {
             length = self.m.select(is_pair, two, length);
             units = self.m.select(is_pair, pair, code);
         }
-        let string = self.take_memory(self.young_pointer(), SIZE, refill);
+        let pointer = self.young_pointer();
+        let string = self.take_memory(pointer, SIZE, refill);
         let header = self.m.word(Header::young_data_bits(ShapeId::STRING.0, Kind::Utf16String as u8, SIZE));
         let bits = self.m.int32(JsString::WIDE as i32);
         let units = self.m.unary(UnaryOp::ZeroExtend, units);

@@ -1,22 +1,44 @@
 //! What the collector asks of the engine: roots, the pointers in each kind of cell, and weak tables.
 
 use super::record::Payload;
-use super::{Gc, Kind, Record, Trace, Tracer};
+use super::{Gc, Header, Kind, Record, Trace, Tracer};
 use crate::events::Activity;
 use crate::object::{Queue, Table};
 use crate::{Code, FunctionData, Instance, JsArray, JsString, Object, PropertyCell, Realm, Shape, ShapeId, Symbol, Vm};
 use std::cell::Cell;
+use std::ops::Range;
 use upshift_gc::{CellPtr, Embedder, KnownFrames, Report, Shortage, Survivors};
 
-/// The words of `cell` from `start` to `end`, in bytes.
-///
-/// # Safety
-/// They lie in the cell, and are all traced words.
-#[inline(always)]
-unsafe fn words<'a>(cell: CellPtr, start: usize, end: usize) -> &'a [Cell<u64>] {
-    // SAFETY: the function's contract.
-    unsafe { std::slice::from_raw_parts(cell.as_ptr().byte_add(start).cast(), (end - start) / 8) }
+/// The traced words of a kind whose cells have nothing else to trace, in bytes. It is empty for the other kinds.
+const fn plain_bytes(kind: Kind) -> Range<usize> {
+    const TO_THE_END: usize = 8 * u16::MAX as usize;
+    match kind {
+        Kind::Object
+        | Kind::ValueArray
+        | Kind::SealedElements
+        | Kind::Arguments
+        | Kind::Error
+        | Kind::Accessor
+        | Kind::Function
+        | Kind::CallableProxy => 8..TO_THE_END,
+        Kind::Array => 8..JsArray::LENGTH_OFFSET,
+        Kind::SliceString | Kind::RopeString => JsString::DATA_OFFSET..JsString::DATA_OFFSET + 16,
+        _ => 0..0,
+    }
 }
+
+/// The same in words, as a table, which saves the collector a jump that it could not guess.
+static PLAIN_WORDS: [[u16; 2]; 256] = {
+    let mut table = [[0; 2]; 256];
+    let mut number = Kind::ValueArray as u8;
+    while number <= Kind::CallableProxy as u8 {
+        // SAFETY: those are the first kind and the last.
+        let bytes = plain_bytes(unsafe { std::mem::transmute::<u8, Kind>(number) });
+        table[number as usize] = [(bytes.start / 8) as u16, (bytes.end / 8) as u16];
+        number += 1;
+    }
+    table
+};
 
 impl Embedder for Vm {
     fn trace_roots(&self, tracer: &mut Tracer) {
@@ -24,29 +46,22 @@ impl Embedder for Vm {
     }
 
     #[inline(always)]
+    fn plain_words(kind: u8) -> Option<Range<usize>> {
+        let [start, end] = PLAIN_WORDS[usize::from(kind)];
+        (start != 0).then_some(start.into()..end.into())
+    }
+
+    #[inline(always)]
     fn trace_cell(&self, cell: CellPtr, tracer: &mut Tracer) {
-        // SAFETY: the collector passes live cells, and each is read as what its kind says.
-        unsafe {
-            let header = cell.as_ref();
-            let kind = Kind::of(header);
-            if kind >= Kind::FIRST_OBJECT && tracer.is_major() {
-                tracer.visit_old(self.shape(ShapeId(header.word.get())).cell());
-            }
-            match kind {
-                Kind::Object
-                | Kind::ValueArray
-                | Kind::SealedElements
-                | Kind::Arguments
-                | Kind::Error
-                | Kind::Accessor
-                | Kind::Function
-                | Kind::CallableProxy => tracer.visit_all(words(cell, 8, header.size())),
-                Kind::Array => tracer.visit_all(words(cell, 8, JsArray::LENGTH_OFFSET)),
-                Kind::SliceString | Kind::RopeString => {
-                    tracer.visit_all(words(cell, JsString::DATA_OFFSET, JsString::DATA_OFFSET + 16));
-                }
-                _ => trace_rare_cell(cell, kind, tracer),
-            }
+        // SAFETY: the collector passes live cells.
+        unsafe { trace_rare_cell(cell, Kind::of(cell.as_ref()), tracer) }
+    }
+
+    #[inline(always)]
+    fn trace_header(&self, header: &Header, tracer: &mut Tracer) {
+        let id = if Kind::of(header) >= Kind::FIRST_OBJECT { ShapeId(header.word.get()) } else { ShapeId::NONE };
+        if tracer.is_new_tag(id.0) && id != ShapeId::NONE {
+            tracer.visit_old(self.shape(id).cell());
         }
     }
 
@@ -85,12 +100,20 @@ impl Embedder for Vm {
     }
 }
 
+/// Whether every pointer that a cell gains passes the write barrier. The other kinds may keep old cells in plain Rust
+/// fields, so the last pause of a marking traces them again.
+fn is_guarded(kind: Kind) -> bool {
+    use Kind::*;
+    matches!(kind, Queue | Table | Shape | PropertyCell | Symbol | Map | Set) || kind.is_typed_array()
+}
+
 /// # Safety
 /// `cell` is alive and of `kind`.
 #[inline(never)]
 unsafe fn trace_rare_cell(cell: CellPtr, kind: Kind, tracer: &mut Tracer) {
-    // These hold old cells in plain Rust fields.
-    tracer.trace_again();
+    if !is_guarded(kind) {
+        tracer.trace_again();
+    }
     // SAFETY: the function's contract.
     unsafe {
         match kind {
@@ -104,7 +127,7 @@ unsafe fn trace_rare_cell(cell: CellPtr, kind: Kind, tracer: &mut Tracer) {
             Kind::Symbol => Gc::<Symbol>::from_cell(cell).trace(tracer),
             Kind::Record => Payload::trace(&raw const (*cell.cast::<Record<()>>().as_ptr()).payload, tracer),
             _ if kind.is_instance() => {
-                tracer.visit_all(words(cell, 8, size_of::<Object>()));
+                tracer.visit_all(cell.add(1).cast::<[Cell<u64>; size_of::<Object>() / 8 - 1]>().as_ref());
                 Payload::trace(&raw const (*cell.cast::<Instance<()>>().as_ptr()).payload, tracer);
             }
             _ => {}

@@ -70,7 +70,8 @@ impl<T: Word> Field<T> {
         true
     }
 
-    /// Stores with no barrier: for a field of a root, a cell just allocated, or a value that is no young cell.
+    /// Stores with no barrier: for a field of a root, a cell just allocated, or a value that is no cell or
+    /// that a root keeps alive and old.
     #[inline(always)]
     pub fn init(&self, value: T) {
         self.0.set(value.to_word());

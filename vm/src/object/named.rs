@@ -351,6 +351,7 @@ impl Object {
         let flags = (old.flags() | ShapeFlags::REPARENTED) - ShapeFlags::UNSTABLE;
         let new = Shape::new_root(vm, prototype, old.layout(), flags);
         new.realm.set(old.realm.get());
+        new.remember();
         self.set_shape(new);
         old.leave(vm);
         old.keys_changed(vm);

@@ -165,7 +165,7 @@ pub struct Shape {
     stability: LazyWatch,
     /// In a prototype's shape.
     keys_watch: LazyWatch,
-    /// The realm of a builtin object, whose properties are made on first use.
+    /// The realm of a builtin object, whose properties are made on first use. Setting it needs the write barrier.
     pub(crate) realm: Cell<Option<Gc<Realm>>>,
     /// What `for…in` and `Object.keys` find among the named properties of a fast shape.
     pub(crate) enumerable_keys: Field<Option<Gc<ValueArray>>>,

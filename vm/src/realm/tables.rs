@@ -171,6 +171,7 @@ impl Object {
     pub fn define_members(&self, vm: &Vm, members: &'static [Member]) {
         let table = self.make_dictionary(vm);
         self.shape(vm).realm.set(Some(vm.realm()));
+        self.shape(vm).remember();
         for member in members {
             let key = member.key(vm);
             let attributes = member.attributes | Attributes::UNMADE | Attributes::PRISTINE;
