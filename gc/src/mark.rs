@@ -12,7 +12,7 @@
 //! | in a young cell | that is promoted, and is reached from a root or from a remembered cell |
 //! | weak, or stored with no barrier | its holder is traced again: see [`Tracer::trace_again`] |
 //!
-//! A step follows an ephemeron whose key is marked already. Each round looks again at those whose keys were not.
+//! A step follows an ephemeron whose key is marked already. A round ends with a second look at the others.
 
 use crate::cell::{Header, RawCell, WORD, is_pointer};
 use crate::embedder::Embedder;
@@ -87,7 +87,9 @@ pub(crate) struct Marker {
     pieces: Vec<(LargeCell, Range<usize>)>,
     /// Marked cells that the last pause must trace again. One that has changed is here more than once.
     for_last_pause: Vec<RawCell>,
-    for_next_round: Vec<RawCell>,
+    /// Marked cells with an ephemeron whose key was not, and whether this round has yet to look at them again.
+    awaiting_keys: Vec<RawCell>,
+    owes_second_look: bool,
     /// In small pointer cells, and in small data cells.
     marked_bytes: [usize; 2],
     pub holder: Holder,
@@ -119,8 +121,7 @@ impl Tracer {
         for cell in young.into_iter().filter(|cell| !cell.has(Header::DATA)) {
             self.visit_contents(e, cell);
         }
-        let Marker { changed, for_next_round, .. } = &mut self.marker;
-        changed.append(without_repeats(for_next_round));
+        self.marker.owes_second_look = true;
         self.put_work_aside();
     }
 
@@ -135,7 +136,11 @@ impl Tracer {
     /// Traces about `budget` bytes. Returns whether there is nothing left for another step.
     pub(crate) fn mark_step<E: Embedder>(&mut self, e: &E, budget: usize) -> bool {
         self.mode = Mode::MarkStep;
-        let is_done = self.drain_marks(e, budget);
+        let mut is_done = self.drain_marks(e, budget);
+        if is_done && std::mem::take(&mut self.marker.owes_second_look) {
+            self.marker.changed.append(without_repeats(&mut self.marker.awaiting_keys));
+            is_done = self.drain_marks(e, budget);
+        }
         self.put_work_aside();
         is_done
     }
@@ -253,10 +258,10 @@ impl Tracer {
     fn trace_irregular<E: Embedder>(&mut self, e: &E, cell: RawCell) -> usize {
         self.marker.holder = Holder::default();
         e.trace_cell(cell.0, self);
-        let Marker { holder, for_last_pause, for_next_round, .. } = &mut self.marker;
+        let Marker { holder, for_last_pause, awaiting_keys, .. } = &mut self.marker;
         if self.mode == Mode::MarkStep {
             for_last_pause.extend(holder.is_unguarded.then_some(cell));
-            for_next_round.extend(holder.awaits_keys.then_some(cell));
+            awaiting_keys.extend(holder.awaits_keys.then_some(cell));
         }
         cell.small_size() + holder.ephemerons * EPHEMERON_BYTES
     }

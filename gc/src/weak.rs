@@ -133,7 +133,7 @@ impl Tracer {
         }
     }
 
-    /// A step cannot wait for a key, since the program may move the slots. The next round looks at the holder again.
+    /// A step cannot wait for a key, since the program may move the slots. The holder gets a second look later.
     #[inline]
     fn step_over_ephemeron(&mut self, key: &Cell<u64>, value: &Cell<u64>) {
         self.trace_again();

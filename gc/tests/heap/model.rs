@@ -151,7 +151,8 @@ impl Run {
 }
 
 fn run(seed: u64, config: Config, steps: usize) {
-    let toy = Toy::new(config);
+    // At other addresses, a stray word of the stack would now and then hold much of the garbage.
+    let toy = Toy::new(Config { fixed_addresses: true, ..config });
     let mut run = Run { roots: vec![0; toy.roots.len()], toy, rng: Rng::with_seed(seed), cells: vec![(DATA, vec![])] };
     for _ in 0..8 {
         (0..steps / 8).for_each(|_| run.step());
