@@ -34,7 +34,7 @@ const BUGS = [
   ['frame state: a boolean comes back as a number', 'jit/src/lower/exit.rs', 'Rep::Bool => Form::Bool', 'Rep::Bool if BUG => Form::Int32, $&'],
   ['frame state: a sum overwrites what its exit needs', 'maglev/src/walk.rs', 'self.release_inputs(Self::is_needed_by_exits);', 'self.release_inputs(|walk, holding| walk.is_needed_by_exits(holding) && !BUG);'],
   ['invalidation: a constant field is not watched', 'jit/src/build/lift/property.rs', 'self.assume(cell.contents.get());\n        Some(', 'if !BUG { self.assume(cell.contents.get()); } Some('],
-  ['invalidation: a buffer is not watched', 'jit/src/build/lift/element.rs', 'self.assume(views.watch.get());', 'if !BUG { $& }'],
+  ['invalidation: a buffer is not watched', 'jit/src/build/lift/element.rs', 'self.assume(view.buffer(self.vm).stability()?);', 'if !BUG { $& }'],
   ['invalidation: a protector is not watched', 'jit/src/build/guards/values.rs', 'watch.is_valid().then(|| self.assume(watch))', 'watch.is_valid().then(|| if !BUG { self.assume(watch) })'],
   ['invalidation: code goes on after a call that broke it', 'vm/src/native_frame.rs', 'frame.poison.set(u64::MAX);', 'if !BUG { $& }'],
 ];
