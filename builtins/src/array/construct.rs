@@ -84,7 +84,7 @@ pub(super) enum Species {
 impl Species {
     #[inline]
     pub fn of(vm: &Vm, original: Gc<Object>) -> JsResult<Species> {
-        let initial = Value::from(original).as_initial_array(vm).is_some();
+        let initial = Value::from(original).as_plain_array(vm).is_some();
         if initial && vm.holds(Protector::ArraySpecies) { Ok(Species::Array) } else { Species::look_up(vm, original) }
     }
 

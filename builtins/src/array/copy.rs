@@ -68,7 +68,7 @@ fn concat_dense(vm: &Vm, items: impl Iterator<Item = Value> + Clone) -> Option<D
 
 /// Whether looking for `Symbol.isConcatSpreadable` might find it, or run the program.
 fn may_choose_to_spread(vm: &Vm, object: Gc<Object>) -> bool {
-    if Value::from(object).as_initial_array(vm).is_some() && vm.holds(Protector::ArraySpreading) {
+    if Value::from(object).as_plain_array(vm).is_some() && vm.holds(Protector::ArraySpreading) {
         return false;
     }
     let key = vm.name(Name::SymbolIsConcatSpreadable);
@@ -133,7 +133,7 @@ pub(super) const SLICE: Known = leaf!(OBJECT, |vm, this, start, end| {
         let length = object.ordinary_get_own_property(vm, vm.name(Name::length))?.value.as_index()?;
         return slice_elements(vm, object, range(length as usize)?);
     }
-    this.as_initial_array(vm).filter(|_| vm.holds(Protector::ArraySpecies))?;
+    this.as_plain_array(vm).filter(|_| vm.holds(Protector::ArraySpecies))?;
     let array = Readable::of(vm, this)?;
     Some(array.slice(vm, range(array.len())?).array.into())
 });

@@ -21,7 +21,7 @@ pub(super) struct Dense {
 #[inline(always)]
 pub(super) fn self_contained(vm: &Vm, value: Value) -> Option<Gc<JsArray>> {
     let array = value.as_array()?;
-    let initial = value.as_initial_array(vm).is_some() && vm.holds(Protector::NoInheritedElements);
+    let initial = value.as_plain_array(vm).is_some() && vm.holds(Protector::NoInheritedElements);
     let plain = || !array.object().shape(vm).has(ShapeFlags::PROTOTYPE) && array.object().inherits_no_elements(vm);
     (initial || plain()).then_some(array)
 }

@@ -180,7 +180,7 @@ impl Value {
     /// This value as an array of the current realm with the original prototype, and no property of its own that would
     /// override what the protectors say of that.
     #[inline]
-    pub fn as_initial_array(self, vm: &Vm) -> Option<Gc<JsArray>> {
+    pub fn as_plain_array(self, vm: &Vm) -> Option<Gc<JsArray>> {
         let initial = vm.common_shape(CommonShape::Array);
         let is_plain = |array: &Gc<JsArray>| {
             array.object().shape_id() == initial.id || array.object().shape(vm).plainly_extends(&initial)
@@ -191,6 +191,6 @@ impl Value {
     /// This value as an array whose iteration reads its elements in order, and runs nothing else.
     #[inline]
     pub fn as_plainly_iterable(self, vm: &Vm) -> Option<Gc<JsArray>> {
-        self.as_initial_array(vm).filter(|_| vm.holds(Protector::ArrayIteration))
+        self.as_plain_array(vm).filter(|_| vm.holds(Protector::ArrayIteration))
     }
 }

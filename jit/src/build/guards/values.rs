@@ -73,7 +73,7 @@ impl Builder<'_> {
         self.require_ints(actual, Compare::Equal, expected, Reason::WrongType);
     }
 
-    /// See `Value::as_initial_array`. It `may_extend` the initial shape, or else has just that.
+    /// See `Value::as_plain_array`. It `may_extend` the initial shape, or else has just that.
     pub fn require_plain_array(&mut self, value: NodeId, may_extend: bool) {
         let initial = self.vm.shape(self.initial_array_shape());
         let known = self.flow.as_ref().and_then(|flow| flow.known.shape_of(value)).filter(|shape| shape.is_object());
