@@ -76,7 +76,9 @@ fn format(vm: &Vm, summary: Gc<JsString>, frames: Gc<ValueArray>) -> Value {
 fn capture(vm: &Vm, hidden: Option<Gc<FunctionData>>) -> Value {
     let limit = vm.intrinsic(Intrinsic::Error).peek(vm, vm.name(Name::stackTraceLimit)).and_then(Value::as_number);
     let Some(limit) = limit else { return Value::UNDEFINED };
-    let skipped = hidden.and_then(|hidden| vm.stack_frames().position(|frame| frame.function == hidden));
+    let skipped = hidden.and_then(|hidden| {
+        vm.stack_frames().position(|frame| frame.function.original().unwrap_or(frame.function) == hidden)
+    });
     let frames = vm.stack_frames().skip(skipped.map_or(0, |index| index + 1));
     let shown = frames.filter(|frame| frame.function.user_script().is_some()).take(limit as usize);
     let words = List::collect(vm, shown.flat_map(|frame| [frame.function.into(), frame.bytecode_offset.into()]));

@@ -32,6 +32,10 @@ split(total, (call) => {
   let stack;
   call(() => { stack = new Error().stack; return 0; });
   assertSame(true, /at total \(/.test(stack));
+  const hidden = {};
+  call(() => { Error.captureStackTrace(hidden, total); return 0; });
+  assertSame(false, /at total \(/.test(hidden.stack));
+  assertSame(true, /at anonymous|at eval/.test(hidden.stack));
   const spy = function () { seen = spy["cal" + "ler"]; return 0; };
   let seen;
   call(spy);

@@ -84,3 +84,9 @@ check(alwaysOverflows, [[1]], [[MAX]]);
 // leaves 1 Checked
 function secondCounter(a, j, n) { let sum = 0; for (let i = 0; i < n; i++) sum ^= a[++j]; return sum; }
 check(secondCounter, [[[1, 2, 3, 4], 0, 3]], [[[1, 2], 2 ** 31 - 2, 3], [[1, 2], 0, 5]]);
+
+const ones = new Int32Array(16).fill(1);
+
+// keeps 2 out of bounds
+function checkInTheHeader(j, n) { let sum = 0; do { sum += ones[j]; j--; } while (--n > 0); return sum; }
+check(checkInTheHeader, [[15, 8]], [[3, 8]]);

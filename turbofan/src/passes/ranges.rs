@@ -57,6 +57,7 @@ impl Range {
 
 #[derive(Clone, Copy)]
 struct Carried {
+    /// At the end of the header, whose checks may have narrowed it. It only tells whether `brought` is news.
     own: Range,
     /// Over all back edges.
     brought: Range,
@@ -167,10 +168,10 @@ impl Analysis<'_> {
                 });
             }
             self.narrow(phi, range.unwrap_or(Range::INT32));
-            if let Some(&Carried { own, brought }) = self.earlier.get(&phi) {
+            if let Some(&Carried { brought, .. }) = self.earlier.get(&phi) {
                 let starts = cfg.entries(block).iter().zip(self.graph.phi_inputs(cfg, block, nth));
                 let range = starts.map(|(&from, input)| self.range_in(from, input)).fold(brought, Range::union);
-                self.narrow(phi, range.intersect(own));
+                self.narrow(phi, range);
             }
         }
     }
