@@ -63,7 +63,7 @@ fn code_that_died_before_a_marking_began_is_freed_by_it() {
 
 #[test]
 fn the_text_of_discarded_functions_brings_on_a_collection() {
-    let program = "const text = `/*${'x'.repeat(1e5)}*/`; for (let n = 0; n < 2000; n++) Function(text);";
+    let program = "const text = `/*${'x'.repeat(1e5)}*/`; for (let n = 0; n < 2000; n++) Function(text + n);";
     let events = events_of(&scratch_file("texts.js", program), &[]);
     assert!(events.iter().any(|event| event["kind"] == "mark-sweep"));
 }

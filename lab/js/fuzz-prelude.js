@@ -105,6 +105,12 @@ var g1 = 2.5;
 
 let g2 = 3;
 
+// It has many callers, so each may get a twin of it.
+function shared(p, act) {
+  let result;
+  for (let k = 0; k < 2; k++) result = act(p, k);
+  return result;
+}
 // Variables that the source may reassign, and that count as constants until it does.
 function makeSteady(first, given) {
   const all = arguments;

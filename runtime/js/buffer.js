@@ -99,7 +99,8 @@ function search(buffer, value, start, encoding, backwards) {
   if (start < 0) start += buffer.length;
   if (typeof value === 'number') return start < 0 && backwards ? -1 : bytes.find(buffer, value & 0xff, 0, start, backwards);
   if (typeof value !== 'string' && !ArrayBuffer.isView(value)) throw invalidType('value', `one of type number or string or ${BYTES}`, value);
-  const number = encodingNumber(encoding);
+  const isNamed = typeof encoding === 'string' && (typeof value === 'string' || isEncoding(encoding));
+  const number = isNamed ? encodingNumber(encoding) : 0;
   let found = start < 0 && backwards && value.length !== 0 ? -1 : bytes.find(buffer, value, number, start, backwards);
   // In UTF-16, text starts only at an even place.
   if (number === UTF16 && Buffer.byteLength(value, encoding) > 1) {

@@ -60,10 +60,11 @@ const EXTRAS: [&str; 8] = [
 
 /// A stressed run gets one of each row that the engine lists. By default, few functions climb from the quick tier to
 /// the top, and code survives its first exits.
-const CLIMBING: [&[&str]; 3] = [
+const CLIMBING: [&[&str]; 4] = [
     &["--ticks-in-maglev=0", "--ticks-in-maglev=1", "--ticks-in-maglev=4"],
     &["", "--exits-before-deopt=0", "--exits-before-deopt=1"],
     &["", "", "--max-exits-per-site=1"],
+    &["", "--bytes-before-splitting=0"],
 ];
 
 /// What every other run must agree with.

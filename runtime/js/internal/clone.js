@@ -104,16 +104,16 @@ class Writer {
     const { list } = this;
     switch (brand) {
       case 'Date':
-        return list.push(DATE, value.getTime());
+        return list.push(DATE, Date.prototype.getTime.call(value));
       case 'RegExp':
         return list.push(REGEXP, value.source, value.flags);
       case 'Map': {
         const entries = [];
-        value.forEach((item, key) => entries.push(key, item));
+        Map.prototype.forEach.call(value, (item, key) => entries.push(key, item));
         return list.push(MAP) && this.#all(entries);
       }
       case 'Set':
-        return list.push(SET) && this.#all([...value]);
+        return list.push(SET) && this.#all([...Set.prototype.values.call(value)]);
       case 'Array':
         return list.push(ARRAY, value.length) && this.#properties(value);
       case 'SharedArrayBuffer':

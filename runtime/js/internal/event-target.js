@@ -141,14 +141,15 @@ class EventTarget {
   dispatchEvent(event) {
     if (!(event instanceof Event)) throw invalidType('event', 'an instance of Event', event);
     const state = stateOf(event);
-    const entries = this.#types?.get(state.type)?.entries;
+    const { type } = event;
+    const entries = this.#types?.get(type)?.entries;
     state.target = state.currentTarget = this;
     state.eventPhase = AT_TARGET;
     state.isStopped = false;
     for (let index = 0, count = entries?.length ?? 0; index < count && !state.isStopped; index++) {
       const { listener, capture, once, passive, isRemoved } = entries[index];
       if (isRemoved) continue;
-      if (once) this.removeEventListener(state.type, listener, capture);
+      if (once) this.removeEventListener(type, listener, capture);
       state.isPassive = passive;
       try {
         const result = typeof listener === 'function' ? listener.call(this, event) : listener.handleEvent?.(event);
@@ -160,7 +161,7 @@ class EventTarget {
     state.currentTarget = null;
     state.eventPhase = NONE;
     state.isPassive = false;
-    return !state.defaultPrevented;
+    return !event.defaultPrevented;
   }
 }
 

@@ -107,6 +107,8 @@ impl Translation<'_, '_> {
                 Bound::IsInt32(position) => (position, self.ins().iconst(I64, 1 << 31)),
             };
             let first = self.first_position(position, inputs);
+            // A limit may be a BigInt's word, so far below that the difference would wrap.
+            let end = self.ins().smax(end, first);
             let room = self.ins().isub(end, first);
             count = self.ins().smin(count, room);
         }

@@ -27,7 +27,7 @@ use views::Membership;
 /// The internal slots of a typed array.
 #[repr(C)]
 pub struct TypedArray {
-    /// The first element. It is valid for `length` elements while the array lives, and if it has no buffer stays put.
+    /// The first element. It is valid for `length` elements while the array lives. Without a buffer it may move with the cell.
     pub data: Cell<*mut u8>,
     /// Zero if the array is out of bounds or its buffer is detached.
     pub length: Cell<usize>,

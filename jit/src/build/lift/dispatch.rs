@@ -74,6 +74,7 @@ impl Builder<'_> {
         if !self.counts() || self.should_inline(callee, &call) || !is_shared_helper(self.vm, callee.data()) {
             return None;
         }
+        self.twins += 1;
         let slot = self.address(site.twin_slot());
         let twin = self.emit_typed(Op::Peek(Width::Tagged), &[slot], Type::FUNCTION | Type::UNDEFINED);
         let has_none = self.is(twin, Type::UNDEFINED);
