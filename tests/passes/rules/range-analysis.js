@@ -87,6 +87,6 @@ check(secondCounter, [[[1, 2, 3, 4], 0, 3]], [[[1, 2], 2 ** 31 - 2, 3], [[1, 2],
 
 const ones = new Int32Array(16).fill(1);
 
-// keeps 2 out of bounds
+// keeps 1 out of bounds
 function checkInTheHeader(j, n) { let sum = 0; do { sum += ones[j]; j--; } while (--n > 0); return sum; }
 check(checkInTheHeader, [[15, 8]], [[3, 8]]);
