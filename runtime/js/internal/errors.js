@@ -3,6 +3,12 @@
 
 const inspect = (value, options) => require('internal/inspect').inspect(value, options);
 
+const MOST_SHOWN = 128;
+
+function toString() {
+  return `${this.name} [${this.code}]: ${this.message}`;
+}
+
 function coded(Type, code, message) {
   const error = new Type(message);
   // The text of a stack is made at its first read. Only there does the name carry the code.
@@ -10,7 +16,7 @@ function coded(Type, code, message) {
   void error.stack;
   delete error.name;
   error.code = code;
-  return error;
+  return Object.defineProperty(error, 'toString', { value: toString, writable: true, configurable: true });
 }
 
 function received(value) {
@@ -33,7 +39,22 @@ function invalidType(name, expected, value) {
 }
 
 function invalidValue(name, value, reason = 'is invalid') {
-  return coded(TypeError, 'ERR_INVALID_ARG_VALUE', `The ${role(name)} '${name}' ${reason}. Received ${inspect(value)}`);
+  const text = inspect(value);
+  const shown = text.length > MOST_SHOWN ? `${text.slice(0, MOST_SHOWN)}...` : text;
+  return coded(TypeError, 'ERR_INVALID_ARG_VALUE', `The ${role(name)} '${name}' ${reason}. Received ${shown}`);
+}
+
+function invalidReturn(expected, name, value) {
+  const got = received(value).slice('Received '.length).replace(/^an /, '');
+  return coded(TypeError, 'ERR_INVALID_RETURN_VALUE', `Expected ${expected} to be returned from the "${name}" function but got ${got}.`);
+}
+
+const invalidThis = (className) => coded(TypeError, 'ERR_INVALID_THIS', `Value of "this" must be of type ${className}`);
+
+function missingArguments(...names) {
+  const quoted = names.map((name) => `"${name}"`);
+  const list = names.length > 2 ? `${quoted.slice(0, -1).join(', ')}, and ${quoted.at(-1)}` : quoted.join(' and ');
+  return coded(TypeError, 'ERR_MISSING_ARGS', `The ${list} argument${names.length > 1 ? 's' : ''} must be specified`);
 }
 
 function outOfRange(name, range, value) {
@@ -45,6 +66,23 @@ function outOfRange(name, range, value) {
 function checkType(value, name, type) {
   if (typeof value !== type || value === null) throw invalidType(name, `of type ${type}`, value);
   return value;
+}
+
+/** An array is no object here. */
+function checkObject(value, name) {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) throw invalidType(name, 'of type object', value);
+  return value;
+}
+
+function checkArray(value, name) {
+  if (!Array.isArray(value)) throw invalidType(name, 'an instance of Array', value);
+  return value;
+}
+
+/** It may have a fraction. */
+function checkNumber(value, name, min, max = Infinity) {
+  if (checkType(value, name, 'number') >= min && value <= max) return value;
+  throw outOfRange(name, max === Infinity ? `>= ${min}` : `>= ${min} && <= ${max}`, value);
 }
 
 function checkInteger(value, name, min = Number.MIN_SAFE_INTEGER, max = Number.MAX_SAFE_INTEGER) {
@@ -59,7 +97,7 @@ function notInteger(value, name, min, max) {
 
 /** Checks the type of each option that is given. `types` has them by name. Returns the options, or none. */
 function checkOptions(options = {}, types = undefined) {
-  checkType(options, 'options', 'object');
+  checkObject(options, 'options');
   if (types === undefined) return options;
   for (const name of Object.keys(types)) if (options[name] !== undefined) checkType(options[name], `options.${name}`, types[name]);
   return options;
@@ -138,5 +176,6 @@ function inherit(Child, Parent, ...members) {
 module.exports = {
   AbortError, checkInteger, checkType, coded, defineLazy, defineMissing, inherit, invalidType, invalidValue,
   notImplemented, onAbort, outOfRange,
+  checkArray, checkNumber, checkObject, invalidReturn, invalidThis, missingArguments,
   checkMode, checkOneOf, checkOptions, checkSignal,
 };
