@@ -6,6 +6,7 @@ use std::io::IsTerminal;
 
 use lexopt::{Arg, Parser};
 use upshift::{Flags, Input, Program};
+use upshift_runtime::options::Options;
 
 pub const USAGE: &str = "\
 Usage:
@@ -39,7 +40,7 @@ impl Command {
     pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Command, Box<dyn Error>> {
         let words: Vec<OsString> = words.into_iter().collect();
         let mut parser = Parser::from_args(&words);
-        let mut flags = Flags::default();
+        let mut options = Options::default();
         let mut program = Program::default();
         // How many words are left when the last option has been read.
         let mut after_options = words.len();
@@ -47,14 +48,14 @@ impl Command {
             if let Some(mut rest) = parser.try_raw_args() {
                 after_options = rest.as_slice().len();
                 if rest.next_if(|word| word == "--").is_some() {
-                    if !flags.shell && program.inputs.is_empty() {
+                    if !options.flags.shell && program.inputs.is_empty() {
                         program.inputs.extend(rest.next().map(Input::named));
                     }
                     break;
                 }
                 // Node leaves to the program whatever follows its code and is no option.
                 let is_argument = rest.peek().is_some_and(|word| !word.as_encoded_bytes().starts_with(b"-"));
-                if is_argument && !flags.shell && !program.inputs.is_empty() {
+                if is_argument && !options.flags.shell && !program.inputs.is_empty() {
                     break;
                 }
             }
@@ -74,16 +75,10 @@ impl Command {
                     program.inputs.push(Input::Code(lossy(code)));
                 }
                 Some(Arg::Long("module")) => program.inputs.push(Input::Module(parser.value()?.into())),
-                Some(Arg::Short('i')) => flags.interactive = true,
-                Some(Arg::Long(name)) => {
-                    let name = name.to_owned();
-                    flags.set(&name, parser.optional_value().map(lossy).as_deref())?;
+                Some(option @ (Arg::Long(_) | Arg::Short(_))) => {
+                    options.read(Options::name_of(option)?, &mut parser)?
                 }
-                Some(Arg::Short(letter)) => {
-                    let word = format!("{letter}{}", parser.optional_value().map(lossy).unwrap_or_default());
-                    return Err(format!("unknown option -{word}; flags begin with two dashes (see --help)").into());
-                }
-                Some(Arg::Value(word)) if flags.shell => program.inputs.push(Input::named(word)),
+                Some(Arg::Value(word)) if options.flags.shell => program.inputs.push(Input::named(word)),
                 Some(Arg::Value(word)) if word == "lab" && after_options == words.len() => {
                     return Ok(Command::Lab(words));
                 }
@@ -98,7 +93,11 @@ impl Command {
         }
         program.arguments = parser.raw_args()?.map(lossy).collect();
         program.options = words[..words.len() - after_options].iter().cloned().map(lossy).collect();
-        Command::choose(flags, program)
+        if !options.flags.shell {
+            options = options.with_environment()?;
+        }
+        program.node_options = options.node;
+        Command::choose(options.flags, program)
     }
 
     fn choose(flags: Flags, mut program: Program) -> Result<Command, Box<dyn Error>> {
@@ -106,6 +105,12 @@ impl Command {
         flags.check_passes(&upshift::pass_names())?;
         if flags.list_passes {
             return Ok(Command::ListPasses);
+        }
+        if flags.shell && !program.node_options.is_empty() {
+            return Err("--shell takes none of Node's options".into());
+        }
+        if program.node_options.is_on("check") && matches!(program.inputs[..], [Input::Code(_)]) {
+            return Err("either --check or --eval can be used, not both".into());
         }
         let wants_repl = !flags.shell && (flags.interactive || std::io::stdin().is_terminal());
         if program.inputs.is_empty() && !wants_repl {

@@ -8,6 +8,7 @@ use std::process::exit;
 
 use command::Command;
 use upshift::Flags;
+use upshift_runtime::options::Options;
 use upshift_runtime::output::{Stream, complain};
 
 #[global_allocator]
@@ -32,7 +33,7 @@ fn main() {
 fn execute(command: Command) -> io::Result<i32> {
     let print = |text: String| Stream::Out.write(text.as_bytes()).map(|()| 0);
     match command {
-        Command::Help => print(command::USAGE.to_owned() + &Flags::help()),
+        Command::Help => print(command::USAGE.to_owned() + &Flags::help() + &Options::help()),
         Command::Version => print(format!("upshift {}\n", env!("CARGO_PKG_VERSION"))),
         Command::ListPasses => print(upshift::pass_names().join("\n") + "\n"),
         Command::Lab(words) => Ok(upshift_lab::main(words)),

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use upshift::Flags;
 use upshift_ignition::bytecode::Opcode;
+use upshift_runtime::options::Options;
 
 fn check(page: &str, text: String) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(page);
@@ -15,8 +16,9 @@ fn check(page: &str, text: String) {
 
 #[test]
 fn the_page_of_flags_is_current() {
-    let source = "`tests/docs.rs` makes this page from the table in [`vm/src/flags.rs`](../vm/src/flags.rs).";
-    check("docs/flags.md", format!("# Flags\n\n{source}\n\n```{}```\n", Flags::help()));
+    let source = "`tests/docs.rs` makes this page from the tables in [`vm/src/flags.rs`](../vm/src/flags.rs) and \
+        [`runtime/src/options`](../runtime/src/options).";
+    check("docs/flags.md", format!("# Flags\n\n{source}\n\n```{}{}```\n", Flags::help(), Options::help()));
 }
 
 #[test]

@@ -71,6 +71,11 @@ Object.assign(Module, {
   _cache: { __proto__: null },
   _nodeModulePaths: (folder) => resolver.moduleFolders(path.resolve(folder)),
 
+  _preloadModules(requests) {
+    const parent = placeholder(path.join(script.realpath('.'), '[preload]'));
+    for (const request of requests) parent.require(request);
+  },
+
   _extensions: {
     __proto__: null,
     '.js': (target, filename) => target._compile(script.readSource(filename), filename, resolver.declaredType(filename)),

@@ -6,15 +6,15 @@ const { nextTick } = binding('loop');
 const EventEmitter = require('events');
 const { checkInteger, checkMode, checkType, coded, defineLazy, defineMissing, invalidType, outOfRange } = require('internal/errors');
 
-/** The release of Node whose behaviour the library follows. */
-const NODE_VERSION = '26.0.0';
+/** The releases whose behaviour is followed. Where other code does the work, the suffix names it. */
+const FOLLOWED = { node: '26.0.0', v8: '14.6.0-upshift', openssl: '3.5.0+rustls', uv: '1.52.0+upshift' };
 
 const Process = function process() {};
 Object.setPrototypeOf(Process.prototype, EventEmitter.prototype);
 const process = (module.exports = new Process());
 EventEmitter.call(process);
 
-const { execPath, execArgv, argv, pid, ppid, platform, arch, version, isBrowser } = system.describe();
+const { execPath, execArgv, argv, argv0, pid, ppid, platform, arch, version, isBrowser } = system.describe();
 let exitCode;
 
 function createEnv() {
@@ -56,35 +56,27 @@ function checkMainThread(operation) {
 const memoryUsage = () => system.memoryUsage();
 memoryUsage.rss = () => system.memoryUsage().rss;
 
-function emitWarning(warning, type, code, ctor) {
-  const options = typeof type === 'object' && type !== null ? type : { type, code, ctor: [type, code, ctor].find((each) => typeof each === 'function') };
-  if (!(warning instanceof Error)) {
-    warning = new Error(checkType(warning, 'warning', 'string'));
-    warning.name = typeof options.type === 'string' ? options.type : 'Warning';
-    if (typeof options.code === 'string') warning.code = options.code;
-    if (typeof options.detail === 'string') warning.detail = options.detail;
-    Error.captureStackTrace(warning, options.ctor ?? emitWarning);
-  }
-  if (warning.name === 'DeprecationWarning' && process.noDeprecation) return;
-  nextTick(() => {
-    if (warning.name === 'DeprecationWarning' && process.throwDeprecation) throw warning;
-    process.emit('warning', warning);
-  });
-}
-
 Object.assign(process, {
-  title: 'upshift',
-  version: `v${NODE_VERSION}`,
-  versions: { node: NODE_VERSION, upshift: version },
+  title: system.option('title') ?? 'upshift',
+  version: `v${FOLLOWED.node}`,
+  versions: { ...FOLLOWED, unicode: '17.0', upshift: version },
   release: { name: 'node' },
-  features: { tls: true, ipv6: true, require_module: true },
+  features: {
+    inspector: false, debug: false, uv: true, ipv6: true, tls_alpn: true, tls_sni: true, tls_ocsp: false, tls: true,
+    openssl_is_boringssl: false, cached_builtins: false, require_module: true, quic: false, typescript: false,
+  },
   allowedNodeEnvironmentFlags: new Set(),
-  config: { variables: {} },
+  config: { target_defaults: { default_configuration: 'Release' }, variables: { asan: 0, host_arch: arch, target_arch: arch, node_shared: false } },
   arch, platform, pid, ppid, execPath, execArgv,
   argv: [execPath, ...argv],
-  argv0: execPath,
+  argv0,
   env: createEnv(),
-  nextTick, hrtime, memoryUsage, emitWarning,
+  nextTick, hrtime, memoryUsage,
+  emitWarning: (warning, type, code, ctor) => require('internal/process/warnings').emit(warning, type, code, ctor),
+  abort() {
+    checkMainThread('process.abort()');
+    system.abort();
+  },
   uptime: () => system.uptime(),
   cwd: () => system.cwd(),
   chdir(directory) {
@@ -139,14 +131,16 @@ defineLazy(process, {
   stdout: () => require('internal/stdio').createOutput(1),
   stderr: () => require('internal/stdio').createOutput(2),
 });
-defineMissing(process, 'process', `abort availableMemory binding constrainedMemory dlopen execve getActiveResourcesInfo getgroups initgroups
+defineMissing(process, 'process', `availableMemory binding constrainedMemory dlopen execve getActiveResourcesInfo getgroups initgroups
   loadEnvFile resourceUsage setegid seteuid setgid setgroups setuid setSourceMapsEnabled setUncaughtExceptionCaptureCallback threadCpuUsage`);
 
-process.on('warning', (warning) => {
-  const { name, message, code, detail } = warning;
-  const isTraced = process.traceProcessWarnings || (name === 'DeprecationWarning' && process.traceDeprecation);
-  system.print(2, `(upshift:${pid}) ${code ? `[${code}] ` : ''}${isTraced ? warning.stack : `${name}: ${message}`}\n${detail ? `${detail}\n` : ''}`);
-});
+if (system.option('warnings') && system.getEnv('NODE_NO_WARNINGS') !== '1') process.on('warning', (warning) => require('internal/process/warnings').show(warning));
+
+if (system.hasOptions()) {
+  const switches = { throwDeprecation: 'throw-deprecation', traceDeprecation: 'trace-deprecation', traceProcessWarnings: 'trace-warnings' };
+  for (const [property, name] of Object.entries(switches)) if (system.option(name)) process[property] = true;
+  if (!system.option('deprecation')) process.noDeprecation = true;
+}
 
 const isSignal = (name) => typeof name === 'string' && name.startsWith('SIG');
 process.on('removeListener', (name) => isSignal(name) && process.listenerCount(name) === 0 && require('internal/signals').setCaught(name, false));

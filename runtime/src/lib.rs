@@ -3,6 +3,7 @@
 //! | module | its job |
 //! | --- | --- |
 //! | `program`, `script` | what to run; turning text into functions |
+//! | `options` | Node's options, and V8's names for the engine's flags |
 //! | `modules` | finding and reading ES modules |
 //! | `shell`, `node` | the two hosts: their globals, and how each starts a program |
 //! | `event_loop` | libuv's phases, with no knowledge of JavaScript |
@@ -27,6 +28,7 @@ mod inherited;
 mod library;
 mod modules;
 mod node;
+pub mod options;
 pub mod output;
 pub mod policy;
 mod pool;
@@ -138,6 +140,12 @@ pub fn run(vm: &Vm, program: &Program) -> i32 {
 /// Ends the process at once, with the event stream complete.
 pub fn exit(vm: &Vm, status: i32) -> ! {
     std::process::exit(finish(vm, status))
+}
+
+/// Likewise, but by `SIGABRT`.
+fn abort(vm: &Vm) -> ! {
+    finish(vm, OUT_OF_MEMORY);
+    std::process::abort()
 }
 
 /// Closes the schedule and the event stream. A run that lost a part of either has failed.

@@ -32,6 +32,8 @@ modules! {
     "internal/port" "internal/repl" "internal/resolve" "internal/signals" "internal/spawn" "internal/stdio"
     "internal/search-params" "internal/system-errors" "internal/table" "internal/url" "internal/worker"
 
+    "internal/process/warnings" "internal/startup"
+
     "internal/fs/copy" "internal/fs/entries" "internal/fs/inotify" "internal/fs/operations" "internal/fs/streams"
     "internal/fs/trees" "internal/fs/watch"
     "internal/http/agent" "internal/http/client" "internal/http/incoming" "internal/http/names" "internal/http/outgoing"

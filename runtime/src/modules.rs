@@ -23,7 +23,11 @@ trace_fields!(Started { 0 });
 
 /// Starts the program's module. If it fails, that is an uncaught error of the job that learns of it.
 pub fn run(vm: &Vm, path: &str) -> JsResult<()> {
-    let promise = module::run(vm, path)?;
+    await_start(vm, module::run(vm, path)?)
+}
+
+/// Makes the program's end wait for a promise, as for its module's.
+pub fn await_start(vm: &Vm, promise: Gc<Promise>) -> JsResult<()> {
     if let Some(Err(error)) = promise.result() {
         promise.mark_handled(vm);
         return Err(vm.rethrow(error));
@@ -66,7 +70,7 @@ pub fn resolve(vm: &Vm, specifier: &str, referrer: Option<&str>) -> JsResult<Str
         let arguments = [bindings::string(vm, specifier)?, bindings::string(vm, referrer)?];
         return bindings::text(vm, library::call(vm, "internal/esm", "resolve", &arguments)?);
     }
-    if !vm.flags.shell && specifier.starts_with("data:") {
+    if !vm.flags.shell && (specifier.starts_with("data:") || specifier.ends_with(']')) {
         return Ok(specifier.into());
     }
     let folder = referrer.and_then(|referrer| Path::new(referrer).parent()).unwrap_or(Path::new(""));

@@ -7,6 +7,7 @@ use upshift_vm::{Attributes, JsResult, JsString, Member, Throw, Value, Vm, trace
 
 use crate::bindings::{self, string};
 use crate::library::{self, lazy_global};
+use crate::options::NodeOptions;
 use crate::output::complain;
 use crate::report::Uncaught;
 use crate::scheduler::Scheduler;
@@ -69,8 +70,9 @@ static BROWSER_LOOP: &[Member] = &[
 pub struct CommandLine {
     pub options: RefCell<Vec<String>>,
     pub arguments: RefCell<Vec<String>>,
+    pub node_options: RefCell<NodeOptions>,
 }
-trace_fields!(CommandLine {} untraced { options, arguments });
+trace_fields!(CommandLine {} untraced { options, arguments, node_options });
 
 pub fn define_globals(vm: &Vm) {
     vm.global().define_members(vm, GLOBALS);
@@ -102,8 +104,10 @@ fn start(vm: &Vm, program: &Program) -> std::io::Result<JsResult<()>> {
     let command = vm.state::<CommandLine>();
     command.options.replace(program.options.clone());
     command.arguments.replace(program.arguments.clone());
+    command.node_options.replace(program.node_options.clone());
+    bindings::process::add_variables(vm, &program.node_options.variables);
     let Some(input) = program.inputs.first() else {
-        return Ok(library::call(vm, "internal/repl", "start", &[]).map(drop));
+        return Ok(library::call(vm, "internal/main", "runRepl", &[]).map(drop));
     };
     let (Input::File(path) | Input::Module(path)) = input else {
         let code = JsString::new(vm, input.read()?.text()).into();
@@ -173,6 +177,9 @@ fn handle_uncaught(vm: &Vm, throw: Throw) -> Option<i32> {
         }
     }
     show(vm, uncaught);
+    if vm.state::<CommandLine>().node_options.borrow().is_on("abort-on-uncaught-exception") && !worker::is_worker(vm) {
+        crate::abort(vm);
+    }
     Some(status)
 }
 

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use upshift_frontend::Source;
 
+use crate::options::NodeOptions;
+
 #[derive(Clone, Debug, Default)]
 pub struct Program {
     /// The shell runs them all, in order. Node runs the first, or with none the REPL.
@@ -15,6 +17,7 @@ pub struct Program {
     pub arguments: Vec<String>,
     /// The engine's own part of the command line, for `process.execArgv`.
     pub options: Vec<String>,
+    pub node_options: NodeOptions,
 }
 
 #[derive(Clone, Debug)]

@@ -110,10 +110,12 @@ fn start(vm: &Vm, args: &Args<'_>) -> JsResult {
     let id = LAST_ID.fetch_add(1, Relaxed) + 1;
     let own = control.clone();
     let zone = LocalZone::of(vm);
+    let node_options = vm.state::<node::CommandLine>().node_options.borrow().clone();
     process::uptime(vm);
     let spawned = crate::spawn_engine(vm, move |engine| {
         let status = engine.map(|vm| {
             zone.install(&vm);
+            vm.state::<node::CommandLine>().node_options.replace(node_options);
             run(&vm, id, &own, port)
         });
         completer.complete(Box::new(|vm| status.map(Value::int).map_err(|error| vm.error(error))));

@@ -38,8 +38,22 @@ function exportedNames(file, source, names, seen) {
   return names;
 }
 
+/** `import(specifier)`, as the script named `referrer` would do it. */
+exports.importFrom = (specifier, referrer) => script.compileScript('(specifier) => import(specifier)', referrer)()(specifier);
+
+/** The code of `-e` or of standard input, by the name of the module that it is. */
+const givenCode = new Map();
+
+exports.runCode = (code, name, printsResult) => {
+  if (printsResult) throw require('internal/errors').coded(Error, 'ERR_EVAL_ESM_CANNOT_PRINT', '--print cannot be used with ESM input');
+  const file = path.join(script.realpath('.'), name);
+  givenCode.set(file, code);
+  script.startModule(file);
+};
+
 /** A CommonJS file gets a module that loads it, so that it runs in its turn. */
 exports.sourceOf = (name) => {
+  if (givenCode.has(name)) return givenCode.get(name);
   if (name.startsWith('data:')) {
     const [type, body] = name.split(/,(.*)/s);
     return type.endsWith(';base64') ? require('buffer').Buffer.from(body, 'base64').toString() : require('querystring').unescape(body);

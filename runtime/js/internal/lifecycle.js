@@ -26,13 +26,34 @@ exports.uncaught = (error, isRejection) => {
   return false;
 };
 
+const hasStack = (reason) => Object(reason) === reason && Object.hasOwn(reason, 'stack');
+const show = (reason) => (typeof reason === 'string' ? reason : require('internal/inspect').inspect(reason));
+
+function asError(reason) {
+  if (hasStack(reason)) return reason;
+  const error = new Error(`A promise was rejected with the reason "${show(reason)}", and nothing handled it.`);
+  return Object.assign(error, { name: 'UnhandledPromiseRejection', code: 'ERR_UNHANDLED_REJECTION' });
+}
+
+function warnOfRejection(reason) {
+  process.emitWarning(hasStack(reason) ? String(reason.stack) : show(reason), 'UnhandledPromiseRejectionWarning');
+  process.emitWarning('Unhandled promise rejection. With --unhandled-rejections=strict, it would end the process.', 'UnhandledPromiseRejectionWarning');
+}
+
 exports.unhandledRejection = (reason, promise) => {
+  const mode = binding('process').option('unhandled-rejections') ?? 'throw';
   reported.add(promise);
-  if (process.emit('unhandledRejection', reason, promise)) return;
-  if (Object(reason) === reason && Object.hasOwn(reason, 'stack')) throwRejection(reason);
-  const shown = typeof reason === 'string' ? reason : require('internal/inspect').inspect(reason);
-  const error = new Error(`A promise was rejected with the reason "${shown}", and nothing handled it.`);
-  throwRejection(Object.assign(error, { name: 'UnhandledPromiseRejection', code: 'ERR_UNHANDLED_REJECTION' }));
+  const emit = () => process.emit('unhandledRejection', reason, promise);
+  if (mode === 'strict') {
+    // The tick runs only if a listener takes the error.
+    binding('loop').nextTick(() => emit() || warnOfRejection(reason));
+    throwRejection(asError(reason));
+  }
+  const isHeard = emit();
+  if (mode === 'none' || (isHeard && mode !== 'warn')) return;
+  if (mode === 'throw') throwRejection(asError(reason));
+  warnOfRejection(reason);
+  if (mode === 'warn-with-error-code') process.exitCode = 1;
 };
 
 exports.rejectionHandled = (promise) => {

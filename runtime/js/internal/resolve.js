@@ -51,6 +51,7 @@ function requireBuiltin(specifier) {
   return name in MISSING ? missing(name) : (ALIASES[name]?.() ?? require(name));
 }
 
+const CONDITIONS = ['default', 'node', 'module-sync', ...binding('process').option('conditions')];
 const manifests = new Map();
 
 /** The `package.json` of a folder, if it has one. */
@@ -113,7 +114,7 @@ function resolveTarget(manifest, target, star, request, isImport) {
     return path.join(manifest.folder, filled);
   }
   if (target === null) return null;
-  const matches = (key) => ['default', 'node', 'module-sync', request.condition].includes(key);
+  const matches = (key) => key === request.condition || CONDITIONS.includes(key);
   for (const choice of Array.isArray(target) ? target : Object.keys(target).filter(matches).map((key) => target[key])) {
     const resolved = resolveTarget(manifest, choice, star, request, isImport);
     if (resolved !== undefined) return resolved;

@@ -15,6 +15,7 @@ use super::bytes::encoded;
 use super::error::OrThrow;
 use super::{array, descriptors, record, string, strings, text};
 use crate::codec::Encoding;
+use crate::options::{self, Setting};
 use crate::output::Stream;
 use crate::{library, node, worker};
 
@@ -27,6 +28,16 @@ pub static MEMBERS: &[Member] = &[
     Member::method("nanoseconds", 0, |vm, _| Ok(BigInt::from_i128(vm, monotonic(vm).as_nanos() as i128).into())),
     Member::method("uptime", 0, |vm, _| Ok(Value::number(uptime(vm).as_secs_f64()))),
     Member::method("describe", 0, describe),
+    Member::method("option", 1, option),
+    Member::method("hasOptions", 0, |vm, _| {
+        Ok((!vm.state::<node::CommandLine>().node_options.borrow().is_empty()).into())
+    }),
+    Member::method("optionNames", 0, |vm, _| Ok(strings(vm, options::names()))),
+    Member::method("parseEnv", 1, |vm, args| {
+        let variables = options::env_file::parse(&text(vm, args.get(0))?);
+        Ok(strings(vm, variables.iter().flat_map(|(name, value)| [name, value])))
+    }),
+    Member::method("abort", 0, |vm, _| crate::abort(vm)),
     Member::method("isLoaded", 1, |vm, args| Ok(library::is_loaded(vm, &text(vm, args.get(0))?).into())),
     Member::method("print", 2, print),
     // SAFETY: it takes any number.
@@ -105,8 +116,12 @@ pub fn variable(vm: &Vm, name: &str) -> Option<String> {
 }
 
 fn set_variable(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let name = text(vm, args.get(0))?;
     let value = args.get(1).defined().map(|value| text(vm, value)).transpose()?;
+    assign_variable(vm, text(vm, args.get(0))?, value);
+    Ok(Value::UNDEFINED)
+}
+
+fn assign_variable(vm: &Vm, name: String, value: Option<String>) {
     // As in Node, a worker's variables are only its own, and its zone is the one that it was started in.
     if name == "TZ" && !worker::is_worker(vm) {
         LocalZone::from_variable(value.as_deref()).install(vm);
@@ -115,7 +130,26 @@ fn set_variable(vm: &Vm, args: &Args<'_>) -> JsResult {
         Some(value) => environment(vm).insert(name, value),
         None => environment(vm).remove(&name),
     };
-    Ok(Value::UNDEFINED)
+}
+
+/// Sets those of the variables that are not set. Of two with one name, the later counts.
+pub fn add_variables(vm: &Vm, variables: &[(String, String)]) {
+    for (name, value) in variables.iter().rev() {
+        if variable(vm, name).is_none() {
+            assign_variable(vm, name.clone(), Some(value.clone()));
+        }
+    }
+}
+
+/// `option(name)` gives one of Node's options: a boolean, a string or `undefined`, or an array.
+fn option(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let name = text(vm, args.get(0))?;
+    match vm.state::<node::CommandLine>().node_options.borrow().get(&name) {
+        Some(Setting::Switch(is_on)) => Ok(is_on.into()),
+        Some(Setting::Text(value)) => value.map_or(Ok(Value::UNDEFINED), |value| string(vm, value)),
+        Some(Setting::List(values)) => Ok(strings(vm, values.iter())),
+        None => Err(vm.error(format_args!("There is no option --{name}"))),
+    }
 }
 
 fn describe(vm: &Vm, _: &Args<'_>) -> JsResult {
@@ -127,6 +161,7 @@ fn describe(vm: &Vm, _: &Args<'_>) -> JsResult {
         vm,
         [
             ("execPath", string(vm, &path.to_string_lossy())?),
+            ("argv0", string(vm, &std::env::args_os().next().unwrap_or_default().to_string_lossy())?),
             ("execArgv", strings(vm, command.options.borrow().iter())),
             ("argv", strings(vm, command.arguments.borrow().iter())),
             ("pid", std::process::id().into()),

@@ -40,6 +40,15 @@ pub static MEMBERS: &[Member] = &[
         let last_start = parsed.body.last().map_or(0, |statement| statement.span.start);
         Ok(array(vm, &[string(vm, &tree)?, last_start.into()]))
     }),
+    Member::method("checkModule", 2, |vm, args| {
+        let script = named(vm, args)?;
+        let parsed = parse_module(&Arena::new(), &script.source, &compile::parser_options(vm, false)).map(drop);
+        parsed.map(|()| Value::UNDEFINED).map_err(|error| vm.syntax_error(error))
+    }),
+    Member::method("awaitStart", 1, |vm, args| {
+        let promise = args.get(0).as_promise().ok_or_else(|| vm.type_error("Expected a promise"))?;
+        modules::await_start(vm, promise).map(|()| Value::UNDEFINED)
+    }),
     Member::method("startModule", 1, |vm, args| modules::start(vm, args.get(0))),
     Member::method("evaluateModule", 1, |vm, args| modules::evaluate(vm, &text(vm, args.get(0))?)),
 ];

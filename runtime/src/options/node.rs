@@ -1,0 +1,127 @@
+//! Node's own options. Each is a row here, and the library reads it with `binding('process').option(NAME)`.
+
+use std::fmt::Write;
+
+use Kind::{Choice, List, Off, On, Text};
+
+#[derive(Clone, Copy)]
+enum Kind {
+    /// A switch, by its default.
+    On,
+    Off,
+    /// It takes a value, and the last one counts. The text is for `--help`.
+    Text(&'static str),
+    Choice(&'static [&'static str]),
+    /// It takes a value, and all of them count.
+    List(&'static str),
+}
+
+#[rustfmt::skip]
+const ROWS: &[(&str, Kind, &str)] = &[
+    ("require", List("MODULE"), "load a CommonJS module before the program (also -r)"),
+    ("import", List("MODULE"), "load an ES module before the program"),
+    ("check", Off, "check the program's syntax, without running it (also -c)"),
+    ("input-type", Choice(&["commonjs", "module"]), "what -e and standard input hold"),
+    ("conditions", List("NAME"), "one more condition for a package's exports and imports (also -C)"),
+    ("env-file", List("FILE"), "take from this file the environment variables that are not set"),
+    ("env-file-if-exists", List("FILE"), "likewise, if there is such a file"),
+    ("title", Text("TEXT"), "the first value of process.title"),
+    ("warnings", On, "print warnings"),
+    ("disable-warning", List("NAME"), "print no warning that has this code or type"),
+    ("redirect-warnings", Text("FILE"), "add warnings to this file instead"),
+    ("trace-warnings", Off, "print each warning's stack"),
+    ("deprecation", On, "emit deprecation warnings"),
+    ("pending-deprecation", Off, "emit those that are off by default too"),
+    ("throw-deprecation", Off, "throw them"),
+    ("trace-deprecation", Off, "print their stacks"),
+    ("unhandled-rejections", Choice(&["throw", "strict", "warn", "warn-with-error-code", "none"]), "what a rejection with no handler leads to"),
+    ("abort-on-uncaught-exception", Off, "end with SIGABRT after an uncaught error"),
+];
+
+/// Older names of options.
+const ALIASES: &[(&str, &str)] = &[];
+
+pub(crate) enum Setting<'a> {
+    Switch(bool),
+    Text(Option<&'a str>),
+    List(Vec<&'a str>),
+}
+
+/// Those of Node's options that were given.
+#[derive(Clone, Debug, Default)]
+pub struct NodeOptions {
+    /// In their order. A switch has `true` or `false`.
+    given: Vec<(&'static str, String)>,
+    /// What the files of `--env-file` hold.
+    pub(crate) variables: Vec<(String, String)>,
+}
+
+fn find(name: &str) -> Option<(&'static str, Kind)> {
+    let name = ALIASES.iter().find(|alias| alias.0 == name).map_or(name, |alias| alias.1);
+    ROWS.iter().find(|row| row.0 == name).map(|row| (row.0, row.1))
+}
+
+pub(super) fn takes_value(name: &str) -> bool {
+    matches!(find(name), Some((_, Text(_) | Choice(_) | List(_))))
+}
+
+/// Each option, as it is written to change something.
+pub(crate) fn names() -> impl Iterator<Item = String> {
+    ROWS.iter().map(|&(name, kind, _)| if matches!(kind, On) { format!("no-{name}") } else { name.into() })
+}
+
+impl NodeOptions {
+    /// Returns false if `name` is none of Node's options.
+    pub(super) fn set(&mut self, name: &str, value: Option<&str>) -> Result<bool, String> {
+        let negated = name.strip_prefix("no-").and_then(find);
+        let Some((own_name, kind)) = find(name).or(negated) else { return Ok(false) };
+        let text = match (kind, value) {
+            (On | Off, None) => negated.is_none().to_string(),
+            (On | Off, Some(_)) => return Err(format!("--{name} takes no value")),
+            _ if negated.is_some() => return Err(format!("--{name}: only a switch takes no-; see --{own_name}")),
+            (_, None | Some("")) => return Err(format!("--{name} requires an argument")),
+            (Choice(choices), Some(text)) if !choices.contains(&text) => {
+                return Err(format!("invalid value for --{name}: '{text}' is none of {}", choices.join(", ")));
+            }
+            (_, Some(text)) => text.into(),
+        };
+        self.given.push((own_name, text));
+        Ok(true)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.given.is_empty()
+    }
+
+    pub(super) fn given(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.given.iter().map(|(name, text)| (*name, text.as_str()))
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<Setting<'_>> {
+        let values = self.given().filter(|given| given.0 == name).map(|given| given.1);
+        Some(match find(name)?.1 {
+            On => Setting::Switch(values.last() != Some("false")),
+            Off => Setting::Switch(values.last() == Some("true")),
+            Text(_) | Choice(_) => Setting::Text(values.last()),
+            List(_) => Setting::List(values.collect()),
+        })
+    }
+
+    pub fn is_on(&self, name: &str) -> bool {
+        matches!(self.get(name), Some(Setting::Switch(true)))
+    }
+}
+
+pub(super) fn help() -> String {
+    let mut text = String::from("\nNode's options, whose value may also be the next word:\n");
+    for &(name, kind, help) in ROWS {
+        let (usage, note) = match kind {
+            On => (name.into(), " (default: on)".into()),
+            Off => (name.into(), String::new()),
+            Text(value) | List(value) => (format!("{name}={value}"), String::new()),
+            Choice(choices) => (format!("{name}=NAME"), format!(": {}", choices.join(", "))),
+        };
+        _ = writeln!(text, "  --{usage:<38} {help}{note}");
+    }
+    text
+}
