@@ -1,5 +1,5 @@
 //! `upshift lab`, on the virtual clock, so that no test depends on the machine's speed.
-//! `.ci/run` runs the ignored ones too.
+//! `.ci/run` runs the ignored ones too. `tests/pages` drives the pages.
 
 mod common;
 
@@ -28,12 +28,6 @@ fn scratch(name: &str) -> String {
 fn bench(out: &str) -> String {
     let configs = ["--config", "base=", "--config", "same=", "--config", "slow=--jitless"];
     lab(&[&["bench", ODD_NAMES, "--clock=virtual", "--out", out], &configs[..]].concat())
-}
-
-/// The page's document after Chromium has run its scripts.
-fn rendered(page: &str) -> String {
-    let profile = format!("--user-data-dir={}", scratch("chromium"));
-    stdout(Command::new("chromium").args(["--headless", "--no-sandbox", &profile, "--dump-dom", page]))
 }
 
 fn row<'a>(table: &'a str, word: &str) -> &'a str {
@@ -137,56 +131,43 @@ fn explain_tells_the_tiers_apart() {
 }
 
 #[test]
-fn inspect_shows_the_stages_that_each_tier_has() {
-    let page = scratch("page.html");
-    lab(&["inspect", "examples/tiering.js", "--function=area", "--flags", QUICK_CLIMB, "--out", &page]);
-    let page = fs::read_to_string(page).unwrap();
-    for (tier, has_cranelift) in [("Maglev", false), ("TurboFan", true)] {
-        let part = page.split("<h2>").find(|part| part.starts_with(&format!("area, compiled by {tier}"))).expect(tier);
-        for stage in ["Bytecode", "<option>after building", "<option>machine operations", "<option>machine code"] {
-            assert!(part.contains(stage), "{tier}: {stage}");
-        }
-        assert_eq!(part.contains("<option>Cranelift"), has_cranelift, "{tier}");
-        assert!(!part.contains("after lowering"), "{tier}");
-    }
+fn explain_names_the_limit_that_keeps_a_function_in_the_interpreter() {
+    let text = lab(&["explain", ODD_NAMES, "--clock=virtual", "--flags=--max-optimized-bytecode-size=10"]);
+    assert!(text.contains("no tier takes more than 10 (--max-optimized-bytecode-size)"), "{text}");
+    assert!(!text.contains("could not compile"), "{text}");
+}
+
+#[test]
+fn inspect_begins_with_the_hottest_match() {
+    let text =
+        "const cold = { search() {} };\ncold.search();\nfunction search(n) {\n  while (n > 0) n--;\n}\nsearch(1e6);";
+    let program = common::scratch_file("two.js", text);
+    let printed = lab(&["inspect", &program, "--function=search", "--out", &scratch("page.html")]);
+    let lines: Vec<_> = printed.lines().collect();
+    assert!(lines[1].contains("two.js:3)") && lines[2..].iter().any(|line| line.contains("two.js:1)")), "{printed}");
 }
 
 #[test]
 fn reports_show_each_tier_and_its_exits() {
-    let [results, page, trace] = ["results.json", "page.html", "out.trace"].map(scratch);
+    let [results, trace] = ["results.json", "out.trace"].map(scratch);
     let configs = ["--config", &format!("both={QUICK_CLIMB}"), "--config", "top=--no-maglev"];
     let table = lab(&[&["bench", "examples/tiering.js", "--clock=virtual", "--out", &results], &configs[..]].concat());
     assert!(row(&table, "maglev").contains("both") && table.matches(" maglev ").count() == 1, "{table}");
-    lab(&["report", &results, "--out", &page, "--out", &trace]);
-    let [page, trace] = [page, trace].map(|path| fs::read_to_string(path).unwrap());
-    for part in ["<title>quick: ", "<title>optimized: ", "<title>wrong shape [maglev]"] {
-        assert!(page.contains(part), "{part}");
-    }
+    lab(&["report", &results, "--out", &trace]);
+    let trace = fs::read_to_string(trace).unwrap();
     for name in ["quick", "quick compile", "optimized", "exit: wrong shape [maglev]"] {
         assert!(trace.contains(&format!("\"name\":\"{name}\"")), "{name}");
     }
 }
 
 #[test]
-#[ignore = "needs Chromium"]
-fn names_stay_text_in_pages_and_csv() {
+fn names_stay_text_in_csv() {
     let results = scratch("r.json");
     let csv = scratch("r.csv");
-    let report = scratch("r.html");
-    let inspection = scratch("i.html");
     bench(&results);
     lab(&["report", &results, "--out", &csv]);
     let csv = fs::read_to_string(csv).unwrap();
     assert!(csv.contains(",'=1+1") && !csv.contains(",=1+1"), "{csv}");
-
-    lab(&["report", &results, "--out", &report]);
-    lab(&["inspect", ODD_NAMES, "--function", "</script>", "--flags", QUICK_CLIMB, "--out", &inspection]);
-    for (page, part) in [(report, "<svg"), (inspection, "Cranelift")] {
-        let document = rendered(&page);
-        assert!(document.contains("&lt;/script&gt;") && document.contains(part), "{page}");
-        let refers = document.matches(" href=").count() > document.matches(" href=\"data:").count();
-        assert!(!refers && !document.contains(" src="), "{page} is not self-contained");
-    }
 }
 
 #[test]

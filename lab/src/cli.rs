@@ -63,8 +63,8 @@ pub enum Command {
     },
     /// What did the compilers do? Writes a page
     Inspect {
-        /// The function's name
-        #[arg(long)]
+        /// The function's name, or a place in it as FILE:LINE or FILE:LINE:COLUMN
+        #[arg(long, value_name = "NAME|FILE:LINE")]
         function: String,
         #[arg(long, value_name = "FILE.html")]
         out: PathBuf,

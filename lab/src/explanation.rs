@@ -171,7 +171,7 @@ impl<'a> Teller<'a> {
         let mut steps = 0;
         for (index, &event) in story.events.iter().enumerate() {
             tick = Some(event).filter(|event| event.event == "tick").or(tick);
-            let words = if event.event == "exit" { exits(&story.events, index) } else { step(event, tick) };
+            let words = if event.event == "exit" { exits(&story.events, index) } else { step(event, tick, config) };
             let Some(words) = words else { continue };
             steps += 1;
             if steps <= MOST_STEPS {
@@ -193,7 +193,14 @@ impl<'a> Teller<'a> {
     }
 }
 
-fn step(event: &Line, tick: Option<&Line>) -> Option<String> {
+/// A function that is too large is given up before any compiler has seen it, whichever tier was asked for.
+fn size_refusal(event: &Line, config: &Line) -> Option<String> {
+    let flag = "max-optimized-bytecode-size";
+    let limit = config.flags[flag].as_u64().filter(|_| event.reason.ends_with(" bytes of bytecode"))?;
+    Some(format!("it stays in the interpreter: {}, and no tier takes more than {limit} (--{flag})", event.reason))
+}
+
+fn step(event: &Line, tick: Option<&Line>, config: &Line) -> Option<String> {
     let what = if event.osr { "a loop" } else { "it" };
     let tier = display_tier(event.tier());
     Some(match event.event.as_str() {
@@ -212,6 +219,7 @@ fn step(event: &Line, tick: Option<&Line>) -> Option<String> {
                 Tier::TurboFan => format!("{what} was optimized, in {:.1} ms{inlining}", event.compile_ms()),
             }
         }
+        "compile-failed" if let Some(words) = size_refusal(event, config) => words,
         "compile-failed" => format!("{tier} could not compile {what}: {}", event.reason),
         "deopt" => {
             let loss = if event.tier() == Tier::Maglev { "lost its quick code" } else { "was deoptimized" };
@@ -246,6 +254,7 @@ fn why_not(story: &Story<'_>, config: &Line) -> Option<String> {
     let has_quick_code = story.state(Tier::Maglev) == Some("install") || story.waits_in_loop(Tier::Maglev);
     let why = match (story.state(Tier::TurboFan), story.last("tick")) {
         (Some("install" | "compile-failed"), _) => return None,
+        _ if story.last("compile-failed").is_some_and(|event| size_refusal(event, config).is_some()) => return None,
         _ if config.flags["jitless"] == true => "--jitless is set".into(),
         _ if config.flags["opt"] == false => "--no-opt is set".into(),
         _ if config.flags["turbofan"] == false && has_quick_code => "--no-turbofan is set".into(),

@@ -8,6 +8,7 @@ use upshift_tiering::Tier;
 use crate::results::Span;
 use crate::stream::{FunctionId, Line, display_name, display_place, millis};
 
+/// A study has many profiles, and keeps the hottest functions of each.
 const MOST_FUNCTIONS: usize = 60;
 /// Of scavenges and of measures, an even sample of at most this many is kept.
 const MOST_SPANS: usize = 3000;
@@ -71,6 +72,8 @@ pub struct Function {
 /// What a function is at, in one tier.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stage {
+    /// It waits for the compiler thread.
+    Queued,
     Compiling,
     HasCode,
     HasCodeForLoop,
@@ -79,8 +82,8 @@ pub enum Stage {
 impl Stage {
     pub fn name(self, tier: Tier) -> &'static str {
         let names = match tier {
-            Tier::Maglev => ["quick compile", "quick", "quick loop"],
-            Tier::TurboFan => ["compile", "optimized", "optimized loop"],
+            Tier::Maglev => ["quick queued", "quick compile", "quick", "quick loop"],
+            Tier::TurboFan => ["queued", "compile", "optimized", "optimized loop"],
         };
         names[self as usize]
     }
@@ -132,6 +135,12 @@ impl TierTotals {
 
 impl Profile {
     pub fn of(lines: &[Line]) -> Profile {
+        let mut profile = Profile::with_all_functions(lines);
+        profile.functions.truncate(MOST_FUNCTIONS);
+        profile
+    }
+
+    pub fn with_all_functions(lines: &[Line]) -> Profile {
         let of_kind = |kind: &'static str| lines.iter().filter(move |line| line.event == kind);
         let last = lines.last().expect("a stream has its config");
         let pauses = of_kind("gc").map(|line| Episode::ending(&line.kind, line.ms(), millis(line.pause_us)));
@@ -180,6 +189,14 @@ fn functions(lines: &[Line], last: &Line) -> Vec<Function> {
         let moment = || Episode::ending(&format!("{} [{}]", line.reason, line.tier().name()), line.ms(), 0.0);
         match line.event.as_str() {
             "compile" => {
+                if line.queued_us > 0 {
+                    let name = Stage::Queued.name(line.tier());
+                    function.episodes.push(Episode::ending(
+                        name,
+                        line.ms() - line.compile_ms(),
+                        millis(line.queued_us),
+                    ));
+                }
                 let name = Stage::Compiling.name(line.tier());
                 function.episodes.push(Episode::ending(name, line.ms(), line.compile_ms()));
             }
@@ -201,7 +218,6 @@ fn functions(lines: &[Line], last: &Line) -> Vec<Function> {
     }
     let mut functions: Vec<_> = functions.into_values().collect();
     functions.sort_by(|a, b| b.ms().total_cmp(&a.ms()));
-    functions.truncate(MOST_FUNCTIONS);
     for function in &mut functions {
         function.exits = thinned(function.exits.iter().cloned(), MOST_EXITS).collect();
     }

@@ -47,6 +47,7 @@ pub struct Line {
     pub osr: bool,
     pub expected: Option<String>,
     pub actual: Option<String>,
+    pub queued_us: u64,
     pub phases_us: BTreeMap<String, u64>,
     pub inlined: Vec<Line>,
     pub pause_us: u64,
@@ -62,6 +63,8 @@ pub struct Line {
     pub native_us: BTreeMap<String, u64>,
     pub functions: Vec<Line>,
     pub slow_paths: Vec<SlowPath>,
+    /// For each listing of native code, by block.
+    pub block_counts: Vec<Vec<Option<u64>>>,
     /// A list in a `compile` event, and totals in the summary.
     pub passes: Json,
     pub work: Option<BTreeMap<String, u64>>,
@@ -102,6 +105,11 @@ impl Line {
     /// Of an event about native code. A stream that names none is from when TurboFan was the only one.
     pub fn tier(&self) -> Tier {
         self.tier.as_deref().and_then(Tier::named).unwrap_or(Tier::TurboFan)
+    }
+
+    /// Whether it is the listing of native code, and not that of bytecode.
+    pub fn is_compilation(&self) -> bool {
+        self.stages.len() > 1
     }
 
     /// Whether both are exits from one tier, for one reason and at one site.

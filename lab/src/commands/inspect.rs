@@ -1,14 +1,79 @@
 //! `inspect`: one run, with the listings of one function.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Component, Path};
 
 use upshift_tiering::Tier;
 
 use crate::cli::Workload;
+use crate::output::Match;
+use crate::profile::{Function, in_millis};
 use crate::results::Clock;
-use crate::stream::display_tier;
+use crate::stream::{Line, display_name, display_place, display_tier};
 use crate::trial::Runner;
 use crate::{Error, Result, output, print, write};
+
+const MOST_SUGGESTIONS: usize = 8;
+
+/// `FILE:LINE`, or `FILE:LINE:COLUMN`.
+struct Place<'a> {
+    file: &'a str,
+    line: u32,
+    has_column: bool,
+}
+
+impl Place<'_> {
+    fn parse(text: &str) -> Option<Place<'_>> {
+        let (rest, last) = text.rsplit_once(':')?;
+        let last = last.parse().ok()?;
+        Some(match rest.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?))) {
+            Some((file, line)) => Place { file, line, has_column: true },
+            None => Place { file: rest, line: last, has_column: false },
+        })
+    }
+}
+
+/// The engine compares the ends of paths, so one that climbs out of the working folder must be made whole.
+fn filter(function: &str) -> String {
+    let climbs = |file: &&str| Path::new(file).components().any(|part| part == Component::ParentDir);
+    let whole = Place::parse(function).map(|place| place.file).filter(climbs).and_then(|file| {
+        Some(format!("{}{}", Path::new(file).canonicalize().ok()?.display(), &function[file.len()..]))
+    });
+    whole.unwrap_or_else(|| function.into())
+}
+
+/// The hottest first. For a place, the engine lists all functions around it, and the innermost is meant.
+fn matches<'a>(function: &str, lines: &'a [Line]) -> Vec<Match<'a>> {
+    let listings = lines.iter().filter(|line| line.event == "listing" && !line.is_compilation());
+    let listings: BTreeMap<_, _> = listings.map(|listing| (listing.function_id, listing)).collect();
+    let place = Place::parse(function);
+    let is_meant = |listing: &&Line| {
+        let Some(place) = place.as_ref().filter(|_| listing.function != function) else { return true };
+        let is_inside =
+            |other: &&Line| other.file == listing.file && (other.line, other.column) > (listing.line, listing.column);
+        listing.line == place.line && !place.has_column || !listings.values().any(is_inside)
+    };
+    let times = lines.last().into_iter().flat_map(|summary| &summary.functions);
+    let times: BTreeMap<_, _> = times.map(|function| (function.function_id, &function.activity_us)).collect();
+    let ms = |listing: &Line| {
+        let times = times.get(&listing.function_id).map(|times| in_millis(times)).unwrap_or_default();
+        times.values().sum::<f64>() + 0.0
+    };
+    let mut matches: Vec<_> =
+        listings.values().copied().filter(is_meant).map(|listing| Match { listing, ms: ms(listing) }).collect();
+    // Of two that are as hot, the program's own comes before the engine's.
+    matches.sort_by(|a, b| b.ms.total_cmp(&a.ms).then(a.listing.sources.is_empty().cmp(&b.listing.sources.is_empty())));
+    matches
+}
+
+fn describe(Match { listing, ms }: &Match<'_>, lines: &[Line]) -> String {
+    let compilations = lines.iter().filter(|line| line.is_compilation() && line.function_id == listing.function_id);
+    let counts = Tier::ALL.map(|tier| {
+        format!("{} by {}", compilations.clone().filter(|line| line.tier() == tier).count(), display_tier(tier))
+    });
+    let place = display_place(&listing.file, listing.line);
+    format!("  {} ({place}), {ms:.1} ms: {}", display_name(&listing.function), counts.join(", "))
+}
 
 pub fn run(function: &str, out: &Path, workload: &Workload) -> Result<()> {
     let runner = Runner::new(workload, Clock::Virtual)?;
@@ -16,27 +81,28 @@ pub fn run(function: &str, out: &Path, workload: &Workload) -> Result<()> {
         return Err(Error::usage("inspect takes one program: a file, or --only NAME"));
     };
     let config = runner.config("upshift", Vec::new())?;
-    let flags = ["--record-listings".into(), format!("--filter={function}")];
+    let flags = ["--record-listings".into(), format!("--filter={}", filter(function))];
     let (sample, lines) = runner.run((program, &config, runner.clock), true, &flags)?;
     if let Some(failure) = sample.failure {
         return Err(Error::new(format!("{} {}: {}", program.subject.name, failure.kind, failure.detail)));
     }
-    let listings = lines.iter().filter(|line| line.event == "listing");
-    if listings.clone().next().is_none() {
+    let matches = matches(function, &lines);
+    if matches.is_empty() {
         let functions =
             sample.profile.iter().flat_map(|profile| &profile.functions).filter(|function| function.line > 0);
-        let hottest: Vec<_> =
-            functions.map(|function| function.name.as_str()).filter(|name| !name.is_empty()).take(8).collect();
+        let hottest: Vec<_> = functions.map(Function::label).take(MOST_SUGGESTIONS).collect();
+        let which = if Place::parse(function).is_some() { "at" } else { "named" };
         return Err(Error::new(format!(
-            "no function named '{function}' ran; the hottest were: {}",
-            hottest.join(", ")
+            "no function {which} '{function}' ran; the hottest were:\n  {}",
+            hottest.join("\n  ")
         )));
     }
-    write(out, output::inspection(function, &lines))?;
-    let counts = Tier::ALL.map(|tier| {
-        let count = listings.clone().filter(|listing| listing.stages.len() > 1 && listing.tier() == tier).count();
-        format!("{count} by {}", display_tier(tier))
-    });
-    print(format_args!("Wrote {}, with the compilations of {function}: {}.", out.display(), counts.join(", ")));
+    let (page, shown) = output::inspection(function, &matches, &lines);
+    write(out, page)?;
+    print(format_args!("Wrote {}, with the compilations of:", out.display()));
+    matches[..shown].iter().for_each(|each| print(describe(each, &lines)));
+    if matches.len() > shown {
+        print(format_args!("{} colder functions match too. Ask for one by FILE:LINE.", matches.len() - shown));
+    }
     Ok(())
 }

@@ -24,8 +24,10 @@ fn recording(text: &str, path: &Path) -> Result<Results> {
         configs: vec![Config { name: "upshift".into(), words: Vec::new(), flags: Some(flags.clone()) }],
     };
     let mut results = Results::new(plan, String::new());
-    let profile =
-        Profile { explanation: explanation::explain(&lines, None, EXPLAINED_FUNCTIONS), ..Profile::of(&lines) };
+    let profile = Profile {
+        explanation: explanation::explain(&lines, None, EXPLAINED_FUNCTIONS),
+        ..Profile::with_all_functions(&lines)
+    };
     let slot = Slot { program: ProgramId(0), config: BASELINE, run: (clock == Clock::Virtual).then_some(0) };
     results.trials.push(Trial { slot, sample: Sample { ms: profile.ms, profile: Some(profile), ..Sample::default() } });
     results.engine_version.clone_from(&lines[0].version);

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 pub const PALETTE: [&str; 8] = ["#1f6fc5", "#e07b00", "#1e9152", "#c93a3a", "#8256c4", "#8a5a44", "#d1559f", "#5b6675"];
 const GRID: &str = "#e6e9ee";
-pub const ROW: f64 = 16.0;
+const ROW: f64 = 16.0;
 
 /// Maps values to pixels.
 #[derive(Clone, Copy)]
@@ -31,6 +31,10 @@ impl Scale {
         let warp = |value: f64| if self.is_logarithmic { value.max(self.low).ln() } else { value };
         let share = (warp(value) - warp(self.low)) / (warp(self.high) - warp(self.low));
         ((self.pixels.0 + share * (self.pixels.1 - self.pixels.0)) * 10.0).round() / 10.0
+    }
+
+    fn label(self, label: &str) -> String {
+        if self.is_logarithmic { format!("{label} (log scale)") } else { label.into() }
     }
 
     /// Round values, of the form 1, 2 or 5 times a power of ten.
@@ -63,7 +67,7 @@ pub fn x_axis(x: Scale, (top, bottom): (f64, f64), label: &str) -> Markup {
             line x1=(x.at(tick)) x2=(x.at(tick)) y1=(top) y2=(bottom) stroke=(GRID) {}
             text x=(x.at(tick)) y=(bottom + 13.0) text-anchor="middle" { (tick) }
         }
-        text x=((x.pixels.0 + x.pixels.1) / 2.0) y=(bottom + 28.0) text-anchor="middle" { (label) }
+        text x=((x.pixels.0 + x.pixels.1) / 2.0) y=(bottom + 28.0) text-anchor="middle" { (x.label(label)) }
     }
 }
 
@@ -73,7 +77,7 @@ pub fn y_axis(y: Scale, (left, right): (f64, f64), label: &str) -> Markup {
             line x1=(left) x2=(right) y1=(y.at(tick)) y2=(y.at(tick)) stroke=(GRID) {}
             text x=(left - 5.0) y=(y.at(tick) + 4.0) text-anchor="end" { (tick) }
         }
-        text transform=(format!("translate({} {}) rotate(-90)", left - 42.0, (y.pixels.0 + y.pixels.1) / 2.0)) text-anchor="middle" { (label) }
+        text transform=(format!("translate({} {}) rotate(-90)", left - 42.0, (y.pixels.0 + y.pixels.1) / 2.0)) text-anchor="middle" { (y.label(label)) }
     }
 }
 
@@ -108,7 +112,7 @@ pub fn scatter(points: &[(&str, f64, f64, bool)]) -> Markup {
     let x = Scale::around(points.iter().map(|point| point.1), (60.0, 520.0));
     let y = Scale::around(points.iter().map(|point| point.2), (290.0, 15.0));
     let body = html! {
-        (x_axis(x, (15.0, 290.0), "compile time, ms")) (y_axis(y, x.pixels, "ratio of run time"))
+        (x_axis(x, (15.0, 290.0), "compile time, ms")) (y_axis(y, x.pixels, "run time over the baseline's"))
         @for &(name, ms, ratio, is_frontier) in points {
             circle cx=(x.at(ms)) cy=(y.at(ratio)) r="4.5" fill=(if is_frontier { PALETTE[0] } else { "#aab2bd" }) { title { (name) } }
         }

@@ -1,131 +1,161 @@
-//! The page of `inspect`: each compilation of a function, from its source to its machine code.
+//! The page of `inspect`: the history of some functions, and for each step of it what the compilers had made.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
 
-use maud::{Markup, PreEscaped, html};
-use similar::{Algorithm, ChangeTag, capture_diff_slices_deadline};
+use maud::{Markup, html};
 
-use crate::stream::{Line, Site, display_name, display_place, display_tier};
+use super::listings::view;
+use super::packed::packed;
+use crate::stream::{FunctionId, Line, display_name, display_place, display_tier};
 
-/// After this long, a comparison of two graphs settles for a coarser answer.
-const DIFF_TIME: Duration = Duration::from_secs(1);
+/// Once a page has so many bytes, it takes no further function.
+const FULL_PAGE: usize = 3 << 20;
+const MOST_FUNCTIONS: usize = 20;
 
-/// The stages that follow the graph, last first, and what the page calls them. Only TurboFan has all three.
-const BACK_END: [(&str, &str); 3] =
-    [("machine-code", "machine code"), ("cranelift", "Cranelift's IR"), ("lowering", "machine operations")];
+const STYLES: &str = include_str!("../../pages/inspection.css");
+const SCRIPTS: [&str; 4] = [
+    include_str!("../../pages/flow.js"),
+    include_str!("../../pages/graph.js"),
+    include_str!("../../pages/listing.js"),
+    include_str!("../../pages/inspection.js"),
+];
 
-/// What links the lines of all panes.
-fn anchor(site: &Option<Site>) -> Option<String> {
-    site.as_ref().map(|site| display_place(&site.file, site.line))
+/// A function that was listed.
+pub struct Match<'a> {
+    /// The listing of its bytecode.
+    pub listing: &'a Line,
+    pub ms: f64,
 }
 
-fn line(line: &Line, change: ChangeTag) -> Markup {
-    html! { .line .added[change == ChangeTag::Insert] .removed[change == ChangeTag::Delete] data-at=[anchor(&line.site)] { (line.text) } }
+/// One compilation, and what became of its code.
+struct Life<'a> {
+    listing: &'a Line,
+    /// The number of its view.
+    view: usize,
+    /// How often each block ran, if that was counted.
+    counts: &'a [Option<u64>],
+    /// The first of each kind, and how many there were.
+    exits: Vec<(&'a Line, usize)>,
+    deopt: Option<&'a Line>,
 }
 
-fn source(listing: &Line) -> Markup {
-    html! { .pane { header { "Source" } .lines {
-        @for source in &listing.sources {
-            .line .note { (display_name(&source.function)) " (" (display_place(&source.file, source.line)) ")" }
-            @for (number, text) in (source.line..).zip(source.text.lines()) {
-                .line data-at=(display_place(&source.file, number)) { span .note { (format!("{number:4}  ")) } (text) }
+struct Inspection<'a> {
+    lines: &'a [Line],
+    /// By the index of each listing of native code.
+    block_counts: BTreeMap<usize, &'a [Option<u64>]>,
+    views: Vec<Markup>,
+}
+
+impl<'a> Inspection<'a> {
+    fn add_view(&mut self, listing: &Line, events: &[&Line], counts: &[Option<u64>]) -> usize {
+        self.views.push(packed(&view(listing, events, counts)));
+        self.views.len() - 1
+    }
+
+    fn lives(&mut self, id: Option<FunctionId>) -> Vec<Life<'a>> {
+        let mut lives: Vec<Life<'a>> = Vec::new();
+        let mut events = Vec::new();
+        for (index, event) in self.lines.iter().enumerate().filter(|(_, event)| event.function_id == id) {
+            events.push(event);
+            if event.is_compilation() {
+                let counts = self.block_counts.get(&index).copied().unwrap_or_default();
+                let view = self.add_view(event, &events, counts);
+                lives.push(Life { listing: event, view, counts, exits: Vec::new(), deopt: None });
+            }
+            // Events do not say which of a function's loops their code is for, so the latest code is taken.
+            let is_its_code = |life: &&mut Life<'_>| {
+                life.listing.tier() == event.tier() && life.listing.osr == event.osr && life.deopt.is_none()
+            };
+            let Some(life) = lives.iter_mut().rfind(is_its_code) else { continue };
+            match &*event.event {
+                "deopt" => life.deopt = Some(event),
+                "exit" => match life.exits.iter_mut().find(|(first, _)| first.is_same_exit(event)) {
+                    Some((_, count)) => *count += 1,
+                    None => life.exits.push((event, 1)),
+                },
+                _ => {}
             }
         }
-    } } }
-}
+        lives
+    }
 
-/// `earlier` are the events up to the compilation.
-fn bytecode(listing: &Line, earlier: &[Line]) -> Markup {
-    let own = || earlier.iter().filter(|event| event.function_id == listing.function_id);
-    let stage = own().flat_map(|event| &event.stages).find(|stage| stage.name == "bytecode");
-    let changes = own().filter(|event| event.event == "feedback");
-    let feedback: BTreeMap<_, _> = changes.filter_map(|event| Some((event.site.as_ref()?, &event.to))).collect();
-    html! { .pane { header { "Bytecode, with its feedback" } .lines {
-        @for line in stage.iter().flat_map(|stage| &stage.lines) {
-            .line data-at=[anchor(&line.site)] {
-                // The listing's own feedback is from before the first call.
-                (line.text.replace(", [0x0]", "").replace(" [0x0]", "").split("  ").filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" "))
-                @if let Some(state) = line.site.as_ref().and_then(|site| feedback.get(site)) { span .feedback { "  ← " (state) } }
+    /// Its part of the menu. The page opens on the function that `is_first`: on that code of its highest tier that ran most.
+    fn history(&mut self, Match { listing, ms }: &Match<'_>, is_first: bool) -> Markup {
+        let lives = self.lives(listing.function_id);
+        let best = lives.iter().max_by_key(|life| (life.listing.tier(), life.counts.iter().flatten().sum::<u64>()));
+        html! {
+            h2 { (display_name(&listing.function)) }
+            p .note { (display_place(&listing.file, listing.line)) (format!(", {ms:.1} ms")) }
+            @for life in &lives { (life.entry(is_first && best.is_some_and(|best| best.view == life.view))) }
+            @if lives.is_empty() {
+                @let events: Vec<_> = self.lines.iter().filter(|event| event.function_id == listing.function_id).collect();
+                button .first[is_first] data-view=(self.add_view(listing, &events, &[])) {
+                    "It got no native code"
+                    small { "lab explain says why. --flags=--always-maglev or --flags=--always-turbofan compiles it all the same." }
+                }
             }
         }
-    } } }
+    }
 }
 
-/// A stage's lines, with those that the stage before did not have, and those that it had, marked.
-fn changes<'a>(before: &'a Line, after: &'a Line) -> Vec<(&'a Line, ChangeTag)> {
-    let [old, new] = [before, after].map(|stage| stage.lines.iter().map(|line| &line.text).collect::<Vec<_>>());
-    let operations = capture_diff_slices_deadline(Algorithm::Patience, &old, &new, Some(Instant::now() + DIFF_TIME));
-    let changes = operations.iter().flat_map(|operation| operation.iter_changes(&old, &new));
-    let lines = changes.map(|change| match change.new_index() {
-        Some(index) => (&after.lines[index], change.tag()),
-        None => (&before.lines[change.old_index().unwrap_or_default()], change.tag()),
-    });
-    lines.collect()
-}
-
-fn menu(title: &str, stages: &[(String, Vec<(&Line, ChangeTag)>)]) -> Markup {
-    html! { .pane {
-        header { (title) " " select aria-label=(title) { @for (name, _) in stages { option { (name) } } } }
-        @for (_, lines) in stages { .lines { @for (each, change) in lines { (line(each, *change)) } } }
-    } }
-}
-
-fn compilation(listing: &Line, earlier: &[Line]) -> Markup {
-    let graphs: Vec<_> =
-        listing.stages.iter().filter(|stage| BACK_END.iter().all(|late| late.0 != stage.name)).collect();
-    let graphs = graphs.iter().enumerate().map(|(index, stage)| {
-        let lines = changes(graphs[index.saturating_sub(1)], stage);
-        let count = |tag| lines.iter().filter(|line| line.1 == tag).count();
-        (format!("after {} (+{} −{})", stage.name, count(ChangeTag::Insert), count(ChangeTag::Delete)), lines)
-    });
-    let back_end = BACK_END.into_iter().filter_map(|(name, title)| {
-        let stage = listing.stages.iter().find(|stage| stage.name == name)?;
-        Some((title.into(), stage.lines.iter().map(|line| (line, ChangeTag::Equal)).collect()))
-    });
-    html! { .panes {
-        (source(listing)) (menu("IR", &graphs.collect::<Vec<_>>()))
-        (bytecode(listing, earlier)) (menu("Back end", &back_end.collect::<Vec<_>>()))
-    } }
+impl Life<'_> {
+    fn entry(&self, is_first: bool) -> Markup {
+        let Life { listing, view, counts, exits, deopt } = self;
+        let exit_count: usize = exits.iter().map(|(_, count)| count).sum();
+        html! {
+            button .(listing.tier().name()) .first[is_first] data-view=(view) {
+                b { (display_tier(listing.tier())) } (format!(" at {:.1} ms", listing.ms()))
+                small {
+                    @if listing.osr { "for a loop" } @else { "for calls" }
+                    @if let Some(Some(entries)) = counts.first() { ", entered ×" (entries) }
+                }
+            }
+            @if exit_count > 0 {
+                details {
+                    summary { "exits ×" (exit_count) }
+                    @for (exit, count) in exits { (departure(exit, &format!("×{count}"), *view)) }
+                }
+            }
+            @if let Some(deopt) = deopt { (departure(deopt, &format!("deoptimized at {:.1} ms:", deopt.ms()), *view)) }
+        }
+    }
 }
 
 /// A `deopt` or an `exit`.
-fn departure(event: &Line, what: &str) -> Markup {
-    html! { p {
-        (format!("{}'s code {what} at {:.1} ms: {}", display_tier(event.tier()), event.ms(), event.reason))
-        @if let Some(at) = anchor(&event.site) { " at " (at) }
-        @if let Some(expected) = &event.expected { "; expected " (expected) }
-        @if let Some(actual) = &event.actual { "; found " (actual) }
+fn departure(event: &Line, what: &str, view: usize) -> Markup {
+    let place = event.site.as_ref().map(|site| display_place(&site.file, site.line));
+    html! { button .(event.event) data-view=(view) data-at=[&place] title=[&place] {
+        (what) " " (event.reason)
+        @if let Some(site) = &event.site { ", line " (site.line) }
+        @if let Some(expected) = &event.expected { small { "expected " (expected) } }
+        @if let Some(actual) = &event.actual { small { "found " (actual) } }
     } }
 }
 
-/// Whether no exit like this one has come since the function was last compiled.
-fn is_news(exit: &Line, earlier: &[Line]) -> bool {
-    let own = earlier.iter().rev().filter(|event| event.function_id == exit.function_id);
-    !own.take_while(|event| event.event != "listing").any(|event| event.is_same_exit(exit))
-}
-
-pub fn inspection(function: &str, lines: &[Line]) -> String {
-    let is_compilation = |line: &Line| line.stages.len() > 1;
-    let is_listed =
-        |line: &Line| lines.iter().any(|listing| listing.function_id == line.function_id && is_compilation(listing));
+/// `matches` has the hottest first. Gives the page, and how many of them it shows.
+pub fn inspection(title: &str, matches: &[Match<'_>], lines: &[Line]) -> (String, usize) {
+    let compilations = lines.iter().enumerate().filter(|(_, line)| line.is_compilation()).map(|(index, _)| index);
+    let counts = lines.last().into_iter().flat_map(|summary| &summary.block_counts).map(Vec::as_slice);
+    let mut inspection = Inspection { lines, block_counts: compilations.zip(counts).collect(), views: Vec::new() };
+    let mut histories = Vec::new();
+    for each in matches.iter().take(MOST_FUNCTIONS) {
+        if inspection.views.iter().map(|view| view.0.len()).sum::<usize>() < FULL_PAGE {
+            histories.push(inspection.history(each, histories.is_empty()));
+        }
+    }
     let body = html! {
-        p .note { "Click a line to mark all that stems from the same line of source." }
-        @for (index, event) in lines.iter().enumerate() {
-            @if is_compilation(event) {
-                h2 { (display_name(&event.function)) @if event.osr { ", entered at a loop" } (format!(", compiled by {} at {:.1} ms", display_tier(event.tier()), event.ms())) }
-                (compilation(event, &lines[..index]))
-            } @else if event.event == "listing" && !is_listed(event) {
-                h2 { (display_name(&event.function)) " got no native code" }
-                p { "upshift lab explain says why, and --flags=--always-maglev or --flags=--always-turbofan compiles it all the same." }
-                .panes { (source(event)) (bytecode(event, lines)) }
-            } @else if event.event == "deopt" && is_listed(event) {
-                (departure(event, "was deoptimized"))
-            } @else if event.event == "exit" && is_listed(event) && is_news(event, &lines[..index]) {
-                (departure(event, "was left, and kept,"))
+        nav {
+            p .note { "Click a line or a block to mark all that stems from its line of source, and a name for its definition and uses." }
+            @if lines.last().is_some_and(|summary| summary.work.is_some()) {
+                p .note { "This machine code counts its own work, and --clock=wall leaves that out." }
+            }
+            @for history in &histories { (history) }
+            @if matches.len() > histories.len() {
+                p .note { (matches.len() - histories.len()) " colder functions match too. Ask for one by FILE:LINE." }
             }
         }
-        script { (PreEscaped(include_str!("inspection.js"))) }
+        main {}
+        @for (number, view) in inspection.views.iter().enumerate() { div #(format!("view-{number}")) hidden { (view) } }
     };
-    super::page(&format!("upshift: {function}"), body)
+    (super::page(title, body, STYLES, &SCRIPTS), histories.len())
 }

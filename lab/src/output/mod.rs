@@ -1,10 +1,13 @@
 //! The files that the lab writes for people and for other tools.
 //!
-//! Pages are made with `maud`, which escapes all that is not marked, and only our own styles and scripts are marked.
+//! Pages are made with `maud`, which escapes all that is not marked, and only our own styles and scripts are marked. Those
+//! are in `lab/pages`. What grows with the program is `packed`, and a script draws the part of it that is in sight.
 
 mod charts;
 mod csv;
 mod inspection;
+mod listings;
+mod packed;
 mod report;
 mod timeline;
 mod trace;
@@ -12,11 +15,12 @@ mod trace;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub use self::csv::csv;
-pub use inspection::inspection;
+pub use inspection::{Match, inspection};
 pub use report::{plot, report};
 pub use trace::trace;
 
-fn page(title: &str, body: Markup) -> String {
+/// The `scripts` become one module, with what all pages share.
+fn page(title: &str, body: Markup, styles: &str, scripts: &[&str]) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -25,9 +29,14 @@ fn page(title: &str, body: Markup) -> String {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 link rel="icon" href="data:,";
                 title { (title) }
-                style { (PreEscaped(include_str!("page.css"))) }
+                style { (PreEscaped(include_str!("../../pages/page.css"))) (PreEscaped(styles)) }
             }
-            body { h1 { (title) } (body) }
+            body {
+                h1 { (title) }
+                noscript { "Parts of this page need JavaScript." }
+                (body)
+                script type="module" { (PreEscaped(include_str!("../../pages/common.js"))) (PreEscaped(scripts.concat())) }
+            }
         }
     };
     page.into_string()

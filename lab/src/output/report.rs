@@ -93,7 +93,13 @@ fn study(analysis: &Analysis<'_>) -> Markup {
 }
 
 pub fn report(analyses: &[Analysis<'_>]) -> String {
-    super::page("upshift lab", html! { @for analysis in analyses { (study(analysis)) } })
+    let body = html! { @for analysis in analyses { (study(analysis)) } };
+    super::page(
+        "upshift lab",
+        body,
+        include_str!("../../pages/timeline.css"),
+        &[include_str!("../../pages/timeline.js")],
+    )
 }
 
 /// The first program's warm-up curves.
