@@ -16,6 +16,7 @@ Usage:
   upshift [flags] [- args...]                    run the script on standard input; on a terminal, or with -i, the REPL
   upshift [flags] --shell FILE... [-- args...]   run classic scripts in one global scope, as d8 does;
                                                  among them may be -, -e CODE and --module FILE
+  upshift [flags] --test [FILE...]               run the tests of node:test in files, folders or glob patterns
   upshift lab COMMAND ...                        run an experiment: see upshift lab --help
   upshift --help | --version
 
@@ -111,6 +112,13 @@ impl Command {
         }
         if program.node_options.is_on("check") && matches!(program.inputs[..], [Input::Code(_)]) {
             return Err("either --check or --eval can be used, not both".into());
+        }
+        if program.node_options.is_on("test") {
+            let has_code = program.inputs.iter().any(|input| !matches!(input, Input::File(_)));
+            if has_code || flags.interactive || program.node_options.is_on("check") {
+                return Err("--test takes files: it cannot be used with --eval, --check or --interactive".into());
+            }
+            return Ok(Command::Run(flags, program));
         }
         let wants_repl = !flags.shell && (flags.interactive || std::io::stdin().is_terminal());
         if program.inputs.is_empty() && !wants_repl {

@@ -235,8 +235,9 @@ Object.assign(exports, {
     return data;
   },
 });
-defineMissing(exports, 'buffer', 'transcode resolveObjectURL');
+defineMissing(exports, 'buffer', 'transcode');
 require('internal/errors').defineLazy(exports, {
-  Blob: () => require('internal/missing-globals').Blob,
-  File: () => require('internal/missing-globals').File,
+  Blob: () => require('internal/web/blob').Blob,
+  resolveObjectURL: () => require('internal/web/object-urls').resolveObjectURL,
+  File: () => require('internal/web/blob').File,
 });

@@ -17,7 +17,7 @@ const FAMILIES = new Map([[0, 0], [4, 4], [6, 6], ['IPv4', 4], ['IPv6', 6]]);
 const ORDERS = new Map([['verbatim', 0], ['ipv4first', 4], ['ipv6first', 6]]);
 /** libuv's numbers. */
 const ERRNOS = { EAI_AGAIN: -3001, EAI_BADFLAGS: -3002, EAI_FAIL: -3004, EAI_FAMILY: -3005, EAI_MEMORY: -3006, ENOTFOUND: -3008 };
-let defaultOrder = 'verbatim';
+let defaultOrder = binding('process').option('dns-result-order') ?? 'verbatim';
 
 function checkOrder(order, name) {
   if (!ORDERS.has(order)) throw invalidValue(name, order, "must be one of: 'verbatim', 'ipv4first', 'ipv6first'");

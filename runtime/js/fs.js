@@ -66,4 +66,5 @@ defineLazy(exports, {
   ReadStream: () => require('internal/fs/streams').ReadStream,
   WriteStream: () => require('internal/fs/streams').WriteStream,
 });
-defineMissing(exports, 'fs', 'glob globSync mkdtempDisposableSync openAsBlob openAsBlobSync Utf8Stream');
+defineMissing(exports, 'fs', 'glob globSync mkdtempDisposableSync Utf8Stream');
+for (const name of ['openAsBlob', 'openAsBlobSync']) exports[name] = (path, options) => require('internal/web/file-blob')[name](path, options);

@@ -1,8 +1,8 @@
 // Streams. The module is their ancestor, with the others as its properties.
 'use strict';
 
-const { checkInteger, defineMissing, onAbort } = require('internal/errors');
-const { Stream, highWaterMarks } = require('internal/streams/base');
+const { checkInteger, onAbort } = require('internal/errors');
+const { Stream, highWaterMarks, webCoreOf } = require('internal/streams/base');
 const { Duplex, PassThrough, Transform, join } = require('internal/streams/duplex');
 const finished = require('internal/streams/finished');
 const { pipeline, promises } = require('internal/streams/pipeline');
@@ -17,7 +17,7 @@ function compose(...stages) {
 }
 
 function addAbortSignal(signal, stream) {
-  finished(stream, onAbort(signal, (error) => stream.destroy(error)));
+  finished(stream, onAbort(signal, (error) => (webCoreOf(stream) ? require('internal/web/streams/to-node').fail(stream, error) : stream.destroy(error))));
   return stream;
 }
 
@@ -27,7 +27,10 @@ Readable.prototype.compose = function (stage, options) {
 };
 
 for (const [name, run] of Object.entries({ pipeline, finished })) run[Symbol.for('nodejs.util.promisify.custom')] = promises[name];
-for (const Class of [Readable, Writable, Duplex]) defineMissing(Class, Class.name, 'fromWeb toWeb');
+for (const [kind, Class] of Object.entries({ readable: Readable, writable: Writable, duplex: Duplex })) {
+  Class.fromWeb = (web, options) => require('internal/web/streams/to-node')[`${kind}FromWeb`](web, options);
+  Class.toWeb = (stream, options) => require('internal/web/streams/from-node')[`${kind}ToWeb`](stream, options);
+}
 
 module.exports = Object.assign(Stream, {
   Stream, Readable, Writable, Duplex, Transform, PassThrough, pipeline, finished, compose, promises, addAbortSignal,
@@ -36,11 +39,11 @@ module.exports = Object.assign(Stream, {
     const [there, back] = [new PassThrough(options), new PassThrough(options)];
     return [join(there, back), join(back, there)];
   },
-  isReadable: (stream) => stream?.readable ?? null,
-  isWritable: (stream) => stream?.writable ?? null,
-  isErrored: (stream) => Boolean(stream?.errored),
+  isReadable: (stream) => (webCoreOf(stream) ? webCoreOf(stream).state === 'readable' : (stream?.readable ?? null)),
+  isWritable: (stream) => (webCoreOf(stream) ? webCoreOf(stream).state === 'writable' : (stream?.writable ?? null)),
+  isErrored: (stream) => Boolean(stream?.errored) || webCoreOf(stream)?.state === 'errored',
   isDestroyed: (stream) => stream?.destroyed ?? null,
-  isDisturbed: (stream) => Boolean(stream?.readableDidRead || stream?.readableAborted),
+  isDisturbed: (stream) => Boolean(stream?.readableDidRead || stream?.readableAborted || webCoreOf(stream)?.isDisturbed),
   getDefaultHighWaterMark: (objectMode) => highWaterMarks[objectMode ? 'objects' : 'bytes'],
   setDefaultHighWaterMark(objectMode, value) {
     highWaterMarks[objectMode ? 'objects' : 'bytes'] = checkInteger(value, 'value', 0);

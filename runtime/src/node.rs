@@ -43,15 +43,30 @@ static GLOBALS: &[Member] = &[
     lazy_global!("MessageChannel" from "internal/port"),
     lazy_global!("MessagePort" from "internal/port"),
     lazy_global!("MessageEvent" from "internal/port"),
-    lazy_global!("Blob" from "internal/missing-globals"),
-    lazy_global!("File" from "internal/missing-globals"),
-    lazy_global!("FormData" from "internal/missing-globals"),
-    lazy_global!("Headers" from "internal/missing-globals"),
-    lazy_global!("ReadableStream" from "internal/missing-globals"),
-    lazy_global!("Request" from "internal/missing-globals"),
-    lazy_global!("Response" from "internal/missing-globals"),
-    lazy_global!("TransformStream" from "internal/missing-globals"),
-    lazy_global!("WritableStream" from "internal/missing-globals"),
+    lazy_global!("Blob" from "internal/web/blob"),
+    lazy_global!("File" from "internal/web/blob"),
+    lazy_global!("fetch" from "internal/web/fetch/fetch"),
+    lazy_global!("FormData" from "internal/web/fetch/form-data"),
+    lazy_global!("Headers" from "internal/web/fetch/headers"),
+    lazy_global!("Request" from "internal/web/fetch/request"),
+    lazy_global!("Response" from "internal/web/fetch/response"),
+    lazy_global!("ReadableStream" from "stream/web"),
+    lazy_global!("ReadableStreamDefaultReader" from "stream/web"),
+    lazy_global!("ReadableStreamBYOBReader" from "stream/web"),
+    lazy_global!("ReadableStreamBYOBRequest" from "stream/web"),
+    lazy_global!("ReadableByteStreamController" from "stream/web"),
+    lazy_global!("ReadableStreamDefaultController" from "stream/web"),
+    lazy_global!("TransformStream" from "stream/web"),
+    lazy_global!("TransformStreamDefaultController" from "stream/web"),
+    lazy_global!("WritableStream" from "stream/web"),
+    lazy_global!("WritableStreamDefaultWriter" from "stream/web"),
+    lazy_global!("WritableStreamDefaultController" from "stream/web"),
+    lazy_global!("ByteLengthQueuingStrategy" from "stream/web"),
+    lazy_global!("CountQueuingStrategy" from "stream/web"),
+    lazy_global!("TextEncoderStream" from "stream/web"),
+    lazy_global!("TextDecoderStream" from "stream/web"),
+    lazy_global!("CompressionStream" from "stream/web"),
+    lazy_global!("DecompressionStream" from "stream/web"),
     lazy_global!("crypto", |vm| library::export(vm, "crypto", "webcrypto")),
 ];
 
@@ -106,6 +121,10 @@ fn start(vm: &Vm, program: &Program) -> std::io::Result<JsResult<()>> {
     command.arguments.replace(program.arguments.clone());
     command.node_options.replace(program.node_options.clone());
     bindings::process::add_variables(vm, &program.node_options.variables);
+    if program.node_options.is_on("test") {
+        command.arguments.borrow_mut().splice(..0, program.inputs.iter().map(Input::name));
+        return Ok(library::call(vm, "internal/test/command", "start", &[]).map(drop));
+    }
     let Some(input) = program.inputs.first() else {
         return Ok(library::call(vm, "internal/main", "runRepl", &[]).map(drop));
     };

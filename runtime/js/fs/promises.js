@@ -105,4 +105,6 @@ Object.assign(exports, {
   watch: (path, options) => require('internal/fs/watch').changesOf(path, options),
 });
 defineMissing(exports, 'fs/promises', 'glob lchmod mkdtempDisposable');
-defineMissing(FileHandle.prototype, 'FileHandle', 'readableWebStream');
+FileHandle.prototype.readableWebStream = function (options) {
+  return require('internal/web/streams/file').streamOfFile(this, options);
+};

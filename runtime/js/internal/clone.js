@@ -24,6 +24,7 @@ const VIEW = 13;
 const PORT = 14;
 const KEY = 15;
 const DOM_EXCEPTION = 16;
+const BLOB = 17;
 
 const ERRORS = { __proto__: null, Error, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };
 const BOXES = ['Number', 'String', 'Boolean', 'BigInt'];
@@ -149,6 +150,8 @@ class Writer {
     }
     if (value[Symbol.toStringTag] !== undefined) {
       if (value instanceof require('internal/key-object').KeyObject) return list.push(KEY, value.export().toString('latin1'));
+      const blob = require('internal/web/cloning').describeBlob(value);
+      if (blob !== undefined) return list.push(BLOB, ...blob);
       if (['URL', 'URLSearchParams'].some((name) => value instanceof require('internal/url')[name])) throw refusal('Cannot clone object of unsupported type.');
     }
     return list.push(OBJECT) && this.#properties(value);
@@ -266,6 +269,8 @@ class Reader {
       }
       case PORT:
         return this.#made(require('internal/port').wrap(this.#next()));
+      case BLOB:
+        return this.#made(require('internal/web/cloning').makeBlob(() => this.#next()));
       case KEY:
         return this.#made(new (require('internal/key-object').KeyObject)(require('buffer').Buffer.from(this.#next(), 'latin1')));
       default:

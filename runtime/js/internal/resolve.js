@@ -14,12 +14,9 @@ const MISSING = {
   inspector: 'Session open close url',
   punycode: 'decode encode toASCII toUnicode',
   repl: 'start',
-  'stream/web': 'ReadableStream TransformStream WritableStream TextDecoderStream TextEncoderStream',
   trace_events: 'createTracing',
   v8: 'serialize deserialize getHeapStatistics setFlagsFromString writeHeapSnapshot',
   wasi: 'WASI',
-  // A package may have the name `test`.
-  'node:test': 'test it describe suite before after beforeEach afterEach',
 };
 const ALIASES = {
   __proto__: null,
@@ -28,6 +25,9 @@ const ALIASES = {
   'dns/promises': () => require('dns').promises,
   'path/posix': () => require('path'),
   'stream/promises': () => require('stream').promises,
+  // A package may have the name `test`.
+  'node:test': () => require('internal/test/index'),
+  'node:test/reporters': () => require('internal/test/reporters/index'),
   sys: () => require('util'),
 };
 const builtins = builtinNames().concat(Object.keys(ALIASES), Object.keys(MISSING));
@@ -38,16 +38,16 @@ function missing(module) {
   };
   const named = Object.fromEntries(MISSING[module].split(' ').map((name) => [name, refusal(name)]));
   const isOwn = (name) => typeof name === 'symbol' || name in named || name === 'then' || name === '__esModule';
-  return new Proxy(module === 'node:test' ? Object.assign(refusal('test'), named) : named, { get: (_, name) => (isOwn(name) ? named[name] : refusal(name)) });
+  return new Proxy(named, { get: (_, name) => (isOwn(name) ? named[name] : refusal(name)) });
 }
 
 const withoutScheme = (name) => (name.startsWith('node:') ? name.slice('node:'.length) : name);
-const isBuiltin = (name) => name in MISSING || builtins.includes(withoutScheme(name));
+const isBuiltin = (name) => builtins.includes(name) || builtins.includes(withoutScheme(name));
 
 /** `undefined` if the specifier does not name one of Node's modules. */
 function requireBuiltin(specifier) {
   if (!isBuiltin(specifier)) return undefined;
-  const name = specifier in MISSING ? specifier : withoutScheme(specifier);
+  const name = specifier in ALIASES ? specifier : withoutScheme(specifier);
   return name in MISSING ? missing(name) : (ALIASES[name]?.() ?? require(name));
 }
 

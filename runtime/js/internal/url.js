@@ -42,6 +42,15 @@ class URL {
     return tryParse(input, base) !== undefined;
   }
 
+  static createObjectURL(blob) {
+    return require('internal/web/object-urls').createObjectURL(blob);
+  }
+
+  static revokeObjectURL(url) {
+    if (arguments.length === 0) throw coded(TypeError, 'ERR_MISSING_ARGS', 'The "url" argument must be specified');
+    require('internal/web/object-urls').revokeObjectURL(url);
+  }
+
   static parse(input, base) {
     return URL.canParse(input, base) ? new URL(input, base) : null;
   }

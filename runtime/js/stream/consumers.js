@@ -8,4 +8,4 @@ exports.arrayBuffer = async (stream) => (await exports.buffer(stream)).buffer;
 exports.bytes = async (stream) => new Uint8Array(await exports.arrayBuffer(stream));
 exports.text = async (stream) => (await exports.buffer(stream)).toString().replace(/^\ufeff/, '');
 exports.json = async (stream) => JSON.parse(await exports.text(stream));
-require('internal/errors').defineMissing(exports, 'stream/consumers', 'blob');
+exports.blob = async (stream) => new (require('internal/web/blob').Blob)(await Array.fromAsync(stream));

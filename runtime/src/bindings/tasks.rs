@@ -22,6 +22,7 @@ pub static MEMBERS: &[Member] = &[
         Ok(Value::UNDEFINED)
     }),
     Member::method("nextTick", 1, next_tick),
+    Member::method("queueMicrotask", 1, queue_microtask),
     Member::method("getContext", 0, |vm, _| Ok(vm.async_context.get())),
     Member::method("setContext", 1, |vm, args| {
         vm.async_context.init(args.get(0));

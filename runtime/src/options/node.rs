@@ -25,6 +25,28 @@ const ROWS: &[(&str, Kind, &str)] = &[
     ("conditions", List("NAME"), "one more condition for a package's exports and imports (also -C)"),
     ("env-file", List("FILE"), "take from this file the environment variables that are not set"),
     ("env-file-if-exists", List("FILE"), "likewise, if there is such a file"),
+    ("test", Off, "run the tests of the files that follow, or of all test files under the current folder"),
+    ("test-reporter", List("NAME"), "spec, tap, dot, junit, or a module"),
+    ("test-reporter-destination", List("FILE"), "where each reporter writes: stdout, stderr or a file"),
+    ("test-name-pattern", List("PATTERN"), "run only the tests whose names match"),
+    ("test-skip-pattern", List("PATTERN"), "run only the tests whose names do not match"),
+    ("test-only", Off, "run only the tests that have the option `only`"),
+    ("test-concurrency", Text("N"), "how many test files run at once"),
+    ("test-timeout", Text("MS"), "fail a test that takes longer"),
+    ("test-isolation", Choice(&["process", "none"]), "whether each test file has its own process"),
+    ("test-shard", Text("INDEX/TOTAL"), "run one part of the test files"),
+    ("test-global-setup", Text("MODULE"), "run its globalSetup before the tests, and its globalTeardown after them"),
+    ("test-force-exit", Off, "exit when the tests are done, whatever is still open"),
+    ("test-update-snapshots", Off, "write the snapshots that tests assert, instead of comparing them"),
+    ("max-http-header-size", Text("BYTES"), "the default of maxHeaderSize"),
+    ("dns-result-order", Choice(&["verbatim", "ipv4first", "ipv6first"]), "the default order of dns.lookup"),
+    ("network-family-autoselection", On, "the default of autoSelectFamily"),
+    ("network-family-autoselection-attempt-timeout", Text("MS"), "the default of autoSelectFamilyAttemptTimeout"),
+    ("tls-cipher-list", Text("LIST"), "the first value of tls.DEFAULT_CIPHERS"),
+    ("tls-min-v1.2", Off, "tls.DEFAULT_MIN_VERSION is TLSv1.2, as by default"),
+    ("tls-min-v1.3", Off, "tls.DEFAULT_MIN_VERSION is TLSv1.3"),
+    ("tls-max-v1.2", Off, "tls.DEFAULT_MAX_VERSION is TLSv1.2"),
+    ("tls-max-v1.3", Off, "tls.DEFAULT_MAX_VERSION is TLSv1.3, as by default"),
     ("title", Text("TEXT"), "the first value of process.title"),
     ("warnings", On, "print warnings"),
     ("disable-warning", List("NAME"), "print no warning that has this code or type"),
@@ -39,7 +61,7 @@ const ROWS: &[(&str, Kind, &str)] = &[
 ];
 
 /// Older names of options.
-const ALIASES: &[(&str, &str)] = &[];
+const ALIASES: &[(&str, &str)] = &[("experimental-test-isolation", "test-isolation")];
 
 pub(crate) enum Setting<'a> {
     Switch(bool),

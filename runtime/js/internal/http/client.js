@@ -6,7 +6,7 @@ const { Buffer } = require('buffer');
 const { checkType, coded, inherit, invalidType, onAbort, outOfRange } = require('internal/errors');
 const { IncomingMessage, parts } = require('internal/http/incoming');
 const { connectionReset, validateHeaderName } = require('internal/http/names');
-const { readMessageOptions, refuseProxy } = require('internal/http/options');
+const { readMessageOptions, refuseProxyOfEnvironment } = require('internal/http/options');
 const { OutgoingMessage, pairsOf } = require('internal/http/outgoing');
 const { NO_BODY, Parser, RESPONSE, UPGRADED } = require('internal/http/parser');
 
@@ -24,7 +24,7 @@ function chooseAgent({ agent, createConnection }, usual) {
   if (agent === false) return new usual.constructor();
   if (agent != null && typeof agent.addRequest !== 'function') throw invalidType('options.agent', 'one of Agent-like Object, undefined, or false', agent);
   const chosen = agent ?? (createConnection ? null : usual);
-  if (chosen === usual && binding('process').getEnv('NODE_USE_ENV_PROXY') === '1') refuseProxy(require('process').env);
+  if (chosen === usual) refuseProxyOfEnvironment();
   return chosen;
 }
 

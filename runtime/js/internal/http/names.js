@@ -1,7 +1,7 @@
 // HTTP's vocabulary, and the checks that keep a program's text from becoming syntax.
 'use strict';
 
-const { coded } = require('internal/errors');
+const { checkInteger, coded } = require('internal/errors');
 
 exports.METHODS = ('ACL BIND CHECKOUT CONNECT COPY DELETE GET HEAD LINK LOCK M-SEARCH MERGE MKACTIVITY MKCALENDAR MKCOL MOVE NOTIFY ' +
   'OPTIONS PATCH POST PROPFIND PROPPATCH PURGE PUT QUERY REBIND REPORT SEARCH SOURCE SUBSCRIBE TRACE UNBIND UNLINK UNLOCK UNSUBSCRIBE').split(' ');
@@ -25,7 +25,7 @@ const STATUSES = [
 ];
 exports.STATUS_CODES = Object.fromEntries(STATUSES.flatMap(([code, row]) => row.split('|').map((phrase, nth) => [code + nth, phrase])));
 
-exports.MAX_HEADER_SIZE = 16384;
+exports.MAX_HEADER_SIZE = checkInteger(Number(binding('process').option('max-http-header-size') ?? 16384), '--max-http-header-size', 1);
 
 const TOKEN = /^[\^_`a-zA-Z0-9!#$%&'*+.|~-]+$/;
 const NOT_TEXT = /[^\t\x20-\x7e\x80-\xff]/;

@@ -23,4 +23,8 @@ function refuseProxy(variables) {
   if (PROXY_VARIABLES.some((name) => variables?.[name])) throw notImplemented('A proxy named by proxyEnv or NODE_USE_ENV_PROXY');
 }
 
-module.exports = { readMessageOptions, refuseProxy };
+function refuseProxyOfEnvironment() {
+  if (binding('process').getEnv('NODE_USE_ENV_PROXY') === '1') refuseProxy(require('process').env);
+}
+
+module.exports = { readMessageOptions, refuseProxy, refuseProxyOfEnvironment };

@@ -4,11 +4,11 @@
 const descriptors = binding('descriptors');
 const { nextTick } = binding('loop');
 const native = binding('net');
+const { option } = binding('process');
 const { checkInteger, checkType, coded, invalidType } = require('internal/errors');
 const { errno, systemError } = require('internal/system-errors');
 
 const SHORTEST_ATTEMPT = 10;
-const defaults = { autoSelectFamily: true, attemptTimeout: 500 };
 
 function checkPort(port, name = 'Port', least = 0) {
   const isNumeral = typeof port === 'number' || (typeof port === 'string' && port.trim() !== '');
@@ -18,6 +18,10 @@ function checkPort(port, name = 'Port', least = 0) {
 
 const invalidAddress = (address) => coded(TypeError, 'ERR_INVALID_IP_ADDRESS', `Invalid IP address: ${address}`);
 const checkAttemptTimeout = (value, name) => Math.max(SHORTEST_ATTEMPT, checkInteger(value, name, 1, 2 ** 31 - 1));
+const defaults = {
+  autoSelectFamily: option('network-family-autoselection'),
+  attemptTimeout: checkAttemptTimeout(Number(option('network-family-autoselection-attempt-timeout') ?? 500), '--network-family-autoselection-attempt-timeout'),
+};
 
 function checkBlockList(list, name) {
   if (list && !require('internal/net/addresses').BlockList.isBlockList(list)) throw invalidType(name, 'an instance of net.BlockList', list);

@@ -173,6 +173,16 @@ function toBuffer(chunk, encoding) {
   return ArrayBuffer.isView(chunk) ? Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength) : undefined;
 }
 
+/** The core of a readable or a writable stream of the web's, or `undefined` for any other value. */
+const webCoreOf = (value) => (typeof value?.locked === 'boolean' ? require('internal/web/streams/to-node').coreOf(value) : undefined);
+
+/** A stream of the web's, or a pair of them, as one of Node's. Any other value stays as it is. */
+function fromAnyWeb(value) {
+  const isWeb = webCoreOf(value) || (webCoreOf(value?.readable) && webCoreOf(value.writable));
+  return isWeb ? require('internal/web/streams/to-node').fromWeb(value) : value;
+}
+
 module.exports = {
+  fromAnyWeb, webCoreOf,
   State, Stream, construct, destroy, errorOrDestroy, exposeState, highWaterMarks, invalidChunk, streamError, toBuffer,
 };

@@ -2,7 +2,7 @@
 'use strict';
 
 const { inherit } = require('internal/errors');
-const { Stream, construct, streamError } = require('internal/streams/base');
+const { Stream, construct, fromAnyWeb, streamError } = require('internal/streams/base');
 const readable = require('internal/streams/readable');
 const writable = require('internal/streams/writable');
 
@@ -100,7 +100,8 @@ function join(first, last) {
   return joined;
 }
 
-Duplex.from = (source) => {
+Duplex.from = (given) => {
+  const source = fromAnyWeb(given);
   if (typeof source === 'function') {
     const input = new PassThrough({ objectMode: true });
     const stopping = new (require('internal/abort').AbortController)();
@@ -115,6 +116,7 @@ Duplex.from = (source) => {
   if (source instanceof Duplex) return source;
   if (source instanceof Stream) return source.writable ? join(source, undefined) : join(undefined, source);
   if (source?.readable instanceof Stream || source?.writable instanceof Stream) return join(source.writable, source.readable);
+  if (source?.[Symbol.toStringTag] === 'Blob') return Duplex.from(source.stream());
   return join(undefined, readable.Readable.from(typeof source?.then === 'function' ? [source] : source));
 };
 

@@ -3,7 +3,7 @@
 
 const { nextTick } = binding('loop');
 const { AbortError, checkType, invalidType, onAbort } = require('internal/errors');
-const { streamError } = require('internal/streams/base');
+const { streamError, webCoreOf } = require('internal/streams/base');
 
 const hasReadableSide = (stream) => stream._readableState?.enabled ?? (typeof stream.read === 'function' || stream.readable === true);
 const hasWritableSide = (stream) => stream._writableState?.enabled ?? typeof stream.write === 'function';
@@ -12,6 +12,7 @@ const hasWritableSide = (stream) => stream._writableState?.enabled ?? typeof str
 function finished(stream, options, callback) {
   if (typeof options === 'function') [options, callback] = [undefined, options];
   checkType(callback, 'callback', 'function');
+  if (webCoreOf(stream)) return require('internal/web/streams/to-node').whenFinished(stream, options, callback);
   if (typeof stream?.on !== 'function') throw invalidType('stream', 'an instance of ReadableStream, WritableStream, or Stream', stream);
   const [reads, writes] = [hasReadableSide(stream), hasWritableSide(stream)];
   const [awaitsEnd, awaitsFinish] = [options?.readable ?? reads, options?.writable ?? writes];

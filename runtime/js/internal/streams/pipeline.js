@@ -3,6 +3,7 @@
 
 const { nextTick } = binding('loop');
 const { checkType, coded, onAbort } = require('internal/errors');
+const { fromAnyWeb } = require('internal/streams/base');
 const finished = require('internal/streams/finished');
 const { Readable } = require('internal/streams/readable');
 
@@ -39,7 +40,7 @@ function run(stages, { signal, end = true } = {}, callback) {
   for (const [index, given] of stages.entries()) {
     const [isFirst, isLast, isCall] = [index === 0, index === stages.length - 1, typeof given === 'function'];
     const details = { signal: controller.signal };
-    const stage = !isCall ? given : isFirst ? given(details) : given(previous, details);
+    const stage = !isCall ? fromAnyWeb(given) : isFirst ? given(details) : given(previous, details);
     if (isCall && isLast && typeof stage?.then === 'function') {
       waits++;
       stage.then((result) => ((value = result), settle()), settle);
@@ -66,7 +67,7 @@ exports.pipeline = (...stages) => {
 exports.promises = {
   pipeline: (...stages) => new Promise((resolve, reject) => {
     const last = stages.at(-1);
-    const hasOptions = typeof last === 'object' && !isStream(last) && !last[Symbol.iterator] && !last[Symbol.asyncIterator];
+    const hasOptions = typeof last === 'object' && !isStream(last) && !last.getWriter && !last.writable && !last[Symbol.iterator] && !last[Symbol.asyncIterator];
     const options = hasOptions ? stages.pop() : undefined;
     run(stages, options, (error, value) => (error ? reject(error) : resolve(value)));
   }),

@@ -4,6 +4,7 @@
 // TLS 1.0 or 1.1, no CBC and no key exchange but ECDHE.
 'use strict';
 
+const { option } = binding('process');
 const { checkInteger, checkType, coded, invalidValue, notImplemented } = require('internal/errors');
 const constants = require('internal/tls/constants');
 
@@ -32,10 +33,10 @@ const OTHER_GROUP = /^(x448|p-\d+|sec[pt]\d|prime\d|brainpool|ffdhe|.*mlkem)/;
 const HARMLESS_OPTIONS = Object.entries(constants).filter(([name]) => /^SSL_OP_(NO_|ALL$|LEGACY|CIPHER)/.test(name)).reduce((all, [, bit]) => all | bit, 0);
 
 const defaults = {
-  DEFAULT_MIN_VERSION: 'TLSv1.2',
-  DEFAULT_MAX_VERSION: 'TLSv1.3',
+  DEFAULT_MIN_VERSION: option('tls-min-v1.3') && !option('tls-min-v1.2') ? 'TLSv1.3' : 'TLSv1.2',
+  DEFAULT_MAX_VERSION: option('tls-max-v1.2') && !option('tls-max-v1.3') ? 'TLSv1.2' : 'TLSv1.3',
   DEFAULT_ECDH_CURVE: 'auto',
-  DEFAULT_CIPHERS: [...SUITES_1_3, ...SUITES_1_2].map((suite) => suite.name).join(':'),
+  DEFAULT_CIPHERS: option('tls-cipher-list') ?? [...SUITES_1_3, ...SUITES_1_2].map((suite) => suite.name).join(':'),
 };
 
 function toVersion(name, which) {
