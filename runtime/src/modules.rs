@@ -89,7 +89,7 @@ pub fn load(vm: &Vm, name: &str, r#type: Option<&str>) -> JsResult<ModuleSource>
     let refuse =
         |problem: &str, code| Err(with_code(vm, vm.type_error(format_args!("Module '{name}' {problem}")), code));
     match (r#type, name.ends_with(".json")) {
-        (None, _) if let Some(name) = name.strip_prefix(LIBRARY_SCHEME) => {
+        (None, _) if name.starts_with(LIBRARY_SCHEME) => {
             let exports = library::call(vm, "internal/resolve", "requireBuiltin", &[bindings::string(vm, name)?])?;
             exports_of(vm, exports, exports)
         }
