@@ -2,6 +2,14 @@
 //! `.ci/run` runs the ignored ones too. `tests/pages` drives the pages.
 
 mod common;
+#[path = "lab/diff.rs"]
+mod diff;
+#[path = "lab/project.rs"]
+mod project;
+#[path = "lab/saving.rs"]
+mod saving;
+#[path = "lab/workloads.rs"]
+mod workloads;
 
 use std::fs;
 use std::path::{Path, PathBuf};

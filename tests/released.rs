@@ -40,6 +40,34 @@ fn results_give_the_table_that_was_exported_from_them() {
     assert!(printed.contains("45.8 ms  0.937  faster"), "{printed}");
 }
 
+/// Whether `new` has every field of `old`, with the same value.
+fn keeps(new: &Json, old: &Json) -> bool {
+    match (new, old) {
+        (Json::Object(_), Json::Object(fields)) => fields.iter().all(|(name, field)| keeps(&new[name], field)),
+        (Json::Array(new), Json::Array(old)) => {
+            new.len() == old.len() && new.iter().zip(old).all(|(new, old)| keeps(new, old))
+        }
+        _ => new == old,
+    }
+}
+
+#[test]
+fn results_that_are_saved_again_keep_every_field() {
+    let released = fs::read_to_string(folder().join("results-1.json")).unwrap();
+    let (_, saved) = report("results-1.json", "results.json");
+    let [saved, released] = [saved, released].map(|text| serde_json::from_str::<Json>(&text).unwrap());
+    assert!(keeps(&saved, &released) && !keeps(&released, &saved));
+}
+
+#[test]
+fn events_can_be_set_against_those_of_a_new_run() {
+    let path = common::scratch_path("events.jsonl").display().to_string();
+    run(&["--predictable", "--jitless", &format!("--events={path}"), "program.js"]);
+    let printed = run(&["lab", "diff", "events-1.jsonl", &path]);
+    let whole = printed.lines().find(|line| line.contains("the whole run")).expect(&printed);
+    assert!(whole.contains(" 48.5 ms ") && printed.contains("events-1.jsonl: TurboFan at"), "{printed}");
+}
+
 #[test]
 fn events_are_read_from_the_first_to_the_summary() {
     let (printed, trace) = report("events-1.jsonl", "events.trace");

@@ -1,13 +1,21 @@
-// Runs a file again and again. `upshiftLab.body` is its text as a function, as a CommonJS module's is.
+// Repeats a CommonJS file. `upshiftLab.code` is its text as a function, which is compiled once and under the file's own name.
 /* global upshiftLab */
 (() => {
-  const { body, file, folder, iterations } = upshiftLab;
-  const own = typeof require === "function" ? require("module").createRequire(file) : undefined;
-  for (let iteration = 0; iteration < iterations; iteration++) {
-    const [start, target] = [upshiftLab.now(), { exports: {} }];
-    if (own) own.main = target;
-    body.call(target.exports, target.exports, own, target, file, folder);
-    upshiftLab.lap(start);
+  const { file, code } = upshiftLab;
+  if (typeof require !== "function") {
+    // oxlint-disable-next-line no-eval -- every shell has it
+    const body = (0, eval)(`(${code})`);
+    return upshiftLab.repeat(() => void body());
   }
-  upshiftLab.report();
+  const Module = require("node:module");
+  const main = new Module(file);
+  Object.assign(main, { id: ".", filename: file, paths: Module._nodeModulePaths(main.path) });
+  main._compile(`module.exports = [require, ${code}];`, file);
+  const [ownRequire, body] = main.exports;
+  ownRequire.main = main;
+  process.argv[1] = file;
+  upshiftLab.repeat(() => {
+    main.exports = {};
+    body.call(main.exports, main.exports, ownRequire, main, file, main.path);
+  });
 })();

@@ -7,7 +7,8 @@ globalThis.upshiftLab = ((write, clock) => {
   return {
     now: () => clock.now(),
     /** An iteration that began at `start` has just ended. It is reported as `scale` times as long. */
-    lap: (start, scale = 1) => lines.push(`@iteration ${start} ${(clock.now() - start) * scale}`),
-    report: () => write(lines.join("\n")),
+    lap: (start, scale = 1) => lines.push(`@lap ${start} ${(clock.now() - start) * scale}`),
+    // The program may have left a line open.
+    report: () => write(`\n${lines.join("\n")}`),
   };
 })(globalThis.print, globalThis.performance ?? Date);

@@ -3,28 +3,41 @@
 use std::collections::BTreeMap;
 
 use crate::profile::Profile;
-use crate::results::{BASELINE, Clock, ConfigId, Failure, Plan, ProgramId, Results, Sample, Trial};
-use crate::statistics::{Ratio, mean, median, steady_from};
+use crate::results::{BASELINE, Clock, ConfigId, Failure, Pauses, Plan, ProgramId, Results, Sample, Trial};
+use crate::statistics::{Ratio, mean, median};
+use crate::steady_state::Course;
 
 /// What is compared.
 #[derive(Clone, Copy)]
-pub enum Measure {
+pub enum Measure<'a> {
     Total,
+    ProcessorTime,
+    PeakMemory,
     /// The sum of the iterations before this one.
     WarmUp(usize),
-    /// The median of the iterations from this one on.
-    Steady(usize),
+    /// The median of the iterations in the process's own steady state.
+    Steady,
+    FastestIteration,
+    Score(&'a str),
+    Pause(fn(Pauses) -> f64),
 }
 
-impl Measure {
+impl Measure<'_> {
+    pub const ALL_ITERATIONS: Self = Measure::WarmUp(usize::MAX);
+
     pub fn of(self, sample: &Sample) -> Option<f64> {
         let times = sample.iterations.iter().map(|iteration| iteration.ms);
-        let ms = match self {
+        let figure = match self {
             Measure::Total => sample.ms,
+            Measure::ProcessorTime => sample.cpu_ms?,
+            Measure::PeakMemory => sample.peak_mb?,
             Measure::WarmUp(end) => times.take(end).sum(),
-            Measure::Steady(start) => median(times.skip(start))?,
+            Measure::Steady => median(times.skip(Course::of(sample)?.steady_from?))?,
+            Measure::FastestIteration => times.reduce(f64::min)?,
+            Measure::Score(name) => *sample.scores.get(name)?,
+            Measure::Pause(which) => which(sample.pauses?),
         };
-        (ms > 0.0).then_some(ms)
+        (figure > 0.0).then_some(figure)
     }
 }
 
@@ -78,12 +91,22 @@ impl<'a> Analysis<'a> {
         self.good.get(&(program, config)).into_iter().flatten().copied()
     }
 
+    /// The processes that were timed, and succeeded.
+    pub fn samples(&self, program: ProgramId, config: ConfigId) -> impl Iterator<Item = &'a Sample> + Clone {
+        self.good(program, config).filter(|trial| trial.slot.run.is_some()).map(|trial| &trial.sample)
+    }
+
+    /// Of those that have enough iterations.
+    pub fn courses(&self, program: ProgramId, config: ConfigId) -> Vec<Course> {
+        self.samples(program, config).filter_map(Course::of).collect()
+    }
+
     /// By run.
-    pub fn times(&self, program: ProgramId, config: ConfigId, measure: Measure) -> BTreeMap<u32, f64> {
+    pub fn times(&self, program: ProgramId, config: ConfigId, measure: Measure<'_>) -> BTreeMap<u32, f64> {
         self.good(program, config).filter_map(|trial| Some((trial.slot.run?, measure.of(&trial.sample)?))).collect()
     }
 
-    pub fn median(&self, program: ProgramId, config: ConfigId, measure: Measure) -> Option<f64> {
+    pub fn median(&self, program: ProgramId, config: ConfigId, measure: Measure<'_>) -> Option<f64> {
         median(self.times(program, config, measure).into_values())
     }
 
@@ -99,16 +122,10 @@ impl<'a> Analysis<'a> {
 
     /// The median time of each iteration.
     pub fn curve(&self, program: ProgramId, config: ConfigId) -> Vec<f64> {
-        let timed = self.good(program, config).filter(|trial| trial.slot.run.is_some());
-        (0..)
-            .map_while(|nth| median(timed.clone().filter_map(|trial| Some(trial.sample.iterations.get(nth)?.ms))))
-            .collect()
-    }
-
-    /// The iteration from which every configuration is steady, so that each is split at the same work.
-    pub fn steady_from(&self, program: ProgramId) -> Option<usize> {
-        let curves = self.plan.config_ids().map(|config| self.curve(program, config)).filter(|curve| !curve.is_empty());
-        curves.map(|curve| steady_from(&curve)).collect::<Option<Vec<_>>>()?.into_iter().max()
+        let at = |nth| {
+            median(self.samples(program, config).filter_map(|sample| Some(sample.iterations.get::<usize>(nth)?.ms)))
+        };
+        (0..).map_while(at).collect()
     }
 
     /// The geometric mean over `programs` of `config`'s time over the baseline's. A run counts if it has them all.
@@ -116,18 +133,31 @@ impl<'a> Analysis<'a> {
         &self,
         programs: impl IntoIterator<Item = ProgramId>,
         config: ConfigId,
-        measure: Measure,
+        measure: Measure<'_>,
     ) -> Option<Ratio> {
-        let both = |program| [config, BASELINE].map(|config| self.times(program, config, measure));
-        let pairs: Vec<_> = programs.into_iter().map(both).collect();
+        self.mean_ratio(programs.into_iter().map(|program| (program, measure)), config)
+    }
+
+    /// Likewise, over figures that may be of several measures.
+    pub fn mean_ratio<'m>(
+        &self,
+        figures: impl IntoIterator<Item = (ProgramId, Measure<'m>)>,
+        config: ConfigId,
+    ) -> Option<Ratio> {
+        let both = |(program, measure)| [config, BASELINE].map(|config| self.times(program, config, measure));
+        let pairs: Vec<_> = figures.into_iter().map(both).collect();
         let of_run = |run: &u32| {
             let logarithms = pairs.iter().map(|[own, baseline]| Some((own.get(run)? / baseline.get(run)?).ln()));
             logarithms.collect::<Option<Vec<_>>>().map(|logarithms| mean(&logarithms))
         };
-        let logarithms: Vec<_> = pairs.first()?[0].keys().filter_map(of_run).collect();
+        self.estimate(&pairs.first()?[0].keys().filter_map(of_run).collect::<Vec<_>>())
+    }
+
+    /// From the logarithm of each run's ratio.
+    pub fn estimate(&self, logarithms: &[f64]) -> Option<Ratio> {
         (!logarithms.is_empty()).then(|| match self.plan.clock {
-            Clock::Virtual => Ratio::exact(&logarithms),
-            Clock::Wall => Ratio::estimate(&logarithms, f64::from(self.plan.confidence) / 100.0),
+            Clock::Virtual => Ratio::exact(logarithms),
+            Clock::Wall => Ratio::estimate(logarithms, f64::from(self.plan.confidence) / 100.0),
         })
     }
 

@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -19,6 +20,20 @@ pub enum Command {
         /// Another engine, such as v8=node or jsc=jsc
         #[arg(long = "engine", value_name = "NAME=COMMAND", value_parser = named)]
         engines: Vec<(String, String)>,
+        /// Take ratios over this configuration or engine
+        #[arg(long, value_name = "NAME")]
+        baseline: Option<String>,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Why did A beat B? Takes programs, or the event streams of two runs
+    Diff {
+        /// A configuration of upshift. Each is set against the first, or if there is only one, against the defaults
+        #[arg(long = "config", value_name = "NAME=FLAGS", value_parser = named)]
+        configs: Vec<(String, String)>,
+        /// How many functions and slow paths to show
+        #[arg(long, value_name = "N", default_value_t = 12)]
+        top: usize,
         #[command(flatten)]
         options: Options,
     },
@@ -75,12 +90,20 @@ pub enum Command {
     Report {
         #[arg(required = true, value_name = "RESULTS")]
         files: Vec<PathBuf>,
-        /// By its extension: .html, .csv, .svg (warm-up curves), .trace or .json (for Perfetto)
+        /// By its extension: .html, .csv, .svg (warm-up curves), .trace (for Perfetto) or .json (merged results)
         #[arg(long, value_name = "FILE")]
         out: Vec<PathBuf>,
     },
     /// Do the tiers agree? Runs generated programs in each, and shrinks any that differs
     Fuzz(Fuzz),
+    /// Times one trial
+    #[command(hide = true)]
+    Stopwatch {
+        report: PathBuf,
+        seconds: u64,
+        #[arg(last = true, required = true)]
+        words: Vec<OsString>,
+    },
 }
 
 #[derive(Args)]
@@ -137,12 +160,15 @@ pub enum Size {
 pub struct Workload {
     /// JavaScript files
     pub files: Vec<PathBuf>,
-    /// octane=FOLDER, jetstream=FOLDER, or operations=FOLDER such as benchmarks/wide
-    #[arg(long = "suite", value_name = "NAME=FOLDER", value_parser = named)]
-    pub suites: Vec<(String, String)>,
+    /// A suite file or its folder, such as benchmarks/programs; or octane=, octane-scores=, jetstream= or operations=FOLDER
+    #[arg(long = "suite", value_name = "SUITE")]
+    pub suites: Vec<String>,
     /// Run only these programs of a suite, or of the benchmarks
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub only: Vec<String>,
+    /// Leave these out
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub skip: Vec<String>,
     /// Iterations in one process [default: the program's own number; a file runs once]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub iterations: Option<u32>,
@@ -155,6 +181,9 @@ pub struct Workload {
     /// Seconds after which a trial counts as hung
     #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = value_parser!(u32).range(1..))]
     pub timeout: u32,
+    /// For the programs
+    #[arg(last = true)]
+    pub arguments: Vec<String>,
 }
 
 #[derive(Args)]
@@ -170,6 +199,12 @@ pub struct Options {
     /// Do not compare what the programs print
     #[arg(long)]
     pub no_check_output: bool,
+    /// By the wall clock, do not run each configuration once more to record what its tiers do
+    #[arg(long)]
+    pub no_profile: bool,
+    /// Compare the collectors' pauses too, by the --trace-gc of upshift and of Node
+    #[arg(long)]
+    pub pauses: bool,
     /// Save the results here. If an interrupted run has left some, go on from there
     #[arg(long, value_name = "FILE.json")]
     pub out: Option<PathBuf>,

@@ -46,7 +46,7 @@ impl Story<'_> {
 }
 
 /// The time of each activity, with as much of `native` under the names of the tiers as is known to be theirs.
-fn times(line: &Line) -> BTreeMap<String, f64> {
+pub fn times(line: &Line) -> BTreeMap<String, f64> {
     let mut micros = line.activity_us.clone();
     micros.remove("recording");
     for (tier, &time) in &line.native_us {
@@ -69,7 +69,7 @@ fn place(site: &Site) -> String {
 }
 
 /// The time of a run, without what the counting of its slow paths took.
-fn total_ms(summary: &Line) -> f64 {
+pub fn total_ms(summary: &Line) -> f64 {
     summary.ms() - summary.activity_us.get("recording").copied().map_or(0.0, millis)
 }
 

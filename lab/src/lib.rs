@@ -1,25 +1,34 @@
 //! `upshift lab`: experiments on tiering. `docs/lab.md` is its manual.
 //!
-//! It knows the engine as a user does, by its flags and its event stream, and runs each trial in a fresh process.
+//! It knows a running engine as a user does, by its flags and its event stream, and runs each trial in a fresh process.
 //!
 //! | module | its job |
 //! | --- | --- |
 //! | `cli`, `commands` | the command line; each command makes a [`Plan`](results::Plan) |
-//! | `program`, `trial` | what is run, and running it once |
+//! | `program` | what is run: a file, a suite file's programs, or a known suite |
+//! | `trial`, `stopwatch`, `marks` | running it once, and the figures of that process |
 //! | `session` | running all of a plan's trials, with progress, saving and resuming |
-//! | `stream`, `profile`, `explanation`, `slow_paths` | reading an event stream, and what is kept of it |
+//! | `inputs`, `files` | noticing an edit to what is measured; writing without loss |
+//! | `stream`, `profile`, `ledger`, `explanation`, `slow_paths` | reading an event stream, and what is kept of it |
 //! | `results` | the saved format |
 //! | `statistics`, `analysis` | from samples to ratios and verdicts |
+//! | `changepoints`, `steady_state`, `causes` | where a process changes its pace, whether it settles, and why |
 //! | `tables`, `output` | showing results: as text, a page, CSV or a trace |
 //! | `fuzz` | the differential fuzzer |
 
 #![forbid(unsafe_code)]
 
 mod analysis;
+mod causes;
+mod changepoints;
 mod cli;
 mod commands;
 mod explanation;
+mod files;
 mod fuzz;
+mod inputs;
+mod ledger;
+mod marks;
 mod output;
 mod profile;
 mod program;
@@ -27,6 +36,8 @@ mod results;
 mod session;
 mod slow_paths;
 mod statistics;
+mod steady_state;
+mod stopwatch;
 mod stream;
 mod tables;
 mod trial;

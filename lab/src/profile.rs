@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use upshift_tiering::Tier;
 
+use crate::causes::Change;
+use crate::ledger::Ledger;
 use crate::results::Span;
-use crate::stream::{FunctionId, Line, display_name, display_place, millis};
+use crate::stream::{FunctionId, Line, display_function, millis};
 
 /// A study has many profiles, and keeps the hottest functions of each.
 const MOST_FUNCTIONS: usize = 60;
@@ -35,6 +37,10 @@ pub struct Profile {
     pub functions: Vec<Function>,
     pub collections: Vec<Episode>,
     pub measures: Vec<Episode>,
+    /// The changepoints of this process's iterations, with their causes.
+    pub changes: Vec<Change>,
+    /// Only `diff` keeps one.
+    pub ledger: Option<Ledger>,
     /// What `explain` says.
     pub explanation: String,
 }
@@ -46,6 +52,9 @@ pub struct TierTotals {
     pub native_ms: f64,
     pub compile_ms: f64,
     pub compilations: usize,
+    /// What those were given, without what was inlined, and what they made.
+    pub bytecode_bytes: u64,
+    pub code_bytes: u64,
     pub deopts: usize,
     /// Those that the code survived.
     pub exits: usize,
@@ -108,7 +117,7 @@ impl Function {
     }
 
     pub fn label(&self) -> String {
-        format!("{} ({})", display_name(&self.name), display_place(&self.file, self.line))
+        display_function(&self.name, &self.file, self.line)
     }
 }
 
@@ -127,6 +136,8 @@ impl TierTotals {
             native_ms: last.native_us.get(tier.name()).copied().map_or(0.0, millis),
             compile_ms: of_kind("compile").map(Line::compile_ms).sum::<f64>() + 0.0,
             compilations: of_kind("compile").count(),
+            bytecode_bytes: of_kind("compile").map(|line| u64::from(line.bytecode_length)).sum(),
+            code_bytes: of_kind("compile").map(|line| line.code_bytes).sum(),
             deopts: of_kind("deopt").count(),
             exits: of_kind("exit").count(),
         }
@@ -161,7 +172,7 @@ impl Profile {
                 .chain(pauses.filter(is_major))
                 .collect(),
             measures: thinned(measures, MOST_SPANS).collect(),
-            explanation: String::new(),
+            ..Profile::default()
         }
     }
 

@@ -6,8 +6,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use crate::inputs::Inputs;
 use crate::profile::Profile;
-use crate::{Error, Result};
+use crate::{Error, Result, files};
 
 const FORMAT: &str = "upshift-results";
 const VERSION: u64 = 1;
@@ -24,6 +25,9 @@ pub struct Results {
     pub plan: Plan,
     /// The oracle's best schedule, by program.
     pub schedules: BTreeMap<String, String>,
+    /// The programs, policies and all that they have loaded.
+    #[serde(default)]
+    pub inputs: Inputs,
     pub trials: Vec<Trial>,
 }
 
@@ -43,6 +47,12 @@ pub struct Plan {
     pub runs: u32,
     /// In percent.
     pub confidence: u8,
+    /// By the wall clock, whether there are no trials that only record a profile.
+    #[serde(default)]
+    pub skips_profiles: bool,
+    /// Whether each engine traces its collector.
+    #[serde(default)]
+    pub measures_pauses: bool,
     pub programs: Vec<Subject>,
     /// The first is the baseline.
     pub configs: Vec<Config>,
@@ -58,6 +68,9 @@ pub enum Study {
     },
     Ablate,
     Explain {
+        top: usize,
+    },
+    Diff {
         top: usize,
     },
     /// The first configuration replays the schedules.
@@ -82,15 +95,26 @@ pub enum Clock {
 }
 
 /// A program, as results remember it.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Subject {
     pub name: String,
-    /// Of its text and its number of iterations.
+    /// Of its text, its arguments and its number of iterations.
     pub digest: String,
     pub checks_output: bool,
     /// Its time is that of a million calls, and not that of its process.
     #[serde(default)]
     pub is_operation: bool,
+    /// It runs for a set time, so its scores tell its speed, and its time does not.
+    #[serde(default)]
+    pub fixed_time: bool,
+    pub size: Option<Size>,
+}
+
+/// Of one of several programs that differ only in how much they do.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Size {
+    pub family: String,
+    pub count: u64,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -133,9 +157,25 @@ pub struct Sample {
     pub failure: Option<Failure>,
     /// From the start of the process to its end.
     pub ms: f64,
+    /// By the wall clock only: its processor time, and the most memory that it had resident.
+    pub cpu_ms: Option<f64>,
+    pub peak_mb: Option<f64>,
     pub iterations: Vec<Span>,
+    /// The program's own, by name. More is better.
+    #[serde(default)]
+    pub scores: BTreeMap<String, f64>,
+    pub pauses: Option<Pauses>,
     pub output_digest: String,
     pub profile: Option<Profile>,
+}
+
+/// Of the collector, in one process.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Pauses {
+    pub count: usize,
+    pub median_ms: f64,
+    pub p99_ms: f64,
+    pub longest_ms: f64,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -178,7 +218,7 @@ impl Plan {
     pub fn slots(&self) -> Vec<Slot> {
         let mut slots = Vec::new();
         let mut shuffler = fastrand::Rng::with_seed(1);
-        let profiling = (self.clock == Clock::Wall).then_some(None);
+        let profiling = (self.clock == Clock::Wall && !self.skips_profiles).then_some(None);
         // Profiling comes first, since it warms the system's caches.
         for run in profiling.into_iter().chain((0..self.runs).map(Some)) {
             for program in self.program_ids() {
@@ -202,6 +242,7 @@ impl Results {
             hosts: vec![Host::this()],
             plan,
             schedules: BTreeMap::new(),
+            inputs: Inputs::default(),
             trials: Vec::new(),
         }
     }
@@ -231,11 +272,30 @@ impl Results {
         Ok(results)
     }
 
-    /// The file is whole even if the process ends meanwhile.
-    pub fn save(&self, path: &Path) -> Result<()> {
-        let draft = path.with_added_extension("draft");
-        crate::write(&draft, serde_json::to_string(self)? + "\n")?;
-        std::fs::rename(&draft, path).map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
+    /// What the file of `--out` holds, unless that is nothing to lose. It fails if that is not results.
+    pub fn already_in(path: &Path) -> Result<Option<Results>> {
+        if !files::has_contents(path) {
+            return Ok(None);
+        }
+        let earlier = Results::parse(&crate::read(path)?, path);
+        let earlier = earlier.map_err(|error| Error::new(error.0 + "; it is left as it is"))?;
+        Ok(Some(earlier).filter(|earlier| !earlier.trials.is_empty() || !earlier.schedules.is_empty()))
+    }
+
+    /// Fails unless `earlier`, which is in the file at `path`, has the same plan.
+    pub fn check_same_study(&self, earlier: &Results, path: &Path) -> Result<()> {
+        let problem = "holds a study of other programs, flags or options; remove it, or choose another --out";
+        if earlier.plan == self.plan { Ok(()) } else { Err(Error::new(format!("{} {problem}", path.display()))) }
+    }
+
+    /// Writes them unless the file holds anything but results of the same study, of which it keeps a backup.
+    pub fn publish(&self, path: &Path) -> Result<()> {
+        Results::already_in(path)?.iter().try_for_each(|earlier| self.check_same_study(earlier, path))?;
+        files::publish(path, self.text()?)
+    }
+
+    pub fn text(&self) -> Result<String> {
+        Ok(serde_json::to_string(self)? + "\n")
     }
 
     /// The trials that are planned and have not run.
@@ -253,6 +313,7 @@ impl Results {
     pub fn absorb(&mut self, mut other: Results) {
         other.hosts.retain(|host| !self.hosts.contains(host));
         self.hosts.extend(other.hosts);
+        self.inputs.absorb(other.inputs);
         self.trials.extend(other.trials);
     }
 }

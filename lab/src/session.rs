@@ -8,10 +8,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::analysis::Analysis;
 use crate::cli::Options;
+use crate::ledger::Ledger;
 use crate::program::{Program, digest};
 use crate::results::{BASELINE, Clock, Config, Plan, Results, Slot, Study, Trial};
-use crate::trial::Runner;
-use crate::{Error, Result, explanation, print, read, tables, tell, write};
+use crate::trial::{Family, Runner};
+use crate::{Error, Result, explanation, files, print, tables, tell, write};
 
 /// A large file is saved less often, so that saving takes at most one part in this many of the time.
 const SAVING_SHARE: u32 = 20;
@@ -56,12 +57,22 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(runner: Runner, options: &'a Options, study: Study, configs: Vec<Config>) -> Result<Session<'a>> {
+    pub fn new(mut runner: Runner, options: &'a Options, study: Study, configs: Vec<Config>) -> Result<Session<'a>> {
         if let Some(twice) =
             configs.iter().find(|one| configs.iter().filter(|other| other.name == one.name).count() > 1)
         {
             return Err(Error::usage(format!("two configurations are named '{}'", twice.name)));
         }
+        let has_trace = |config: &Config| matches!(Family::of(config), Family::Upshift | Family::Node);
+        if options.pauses && (runner.clock == Clock::Virtual || !configs.iter().all(has_trace)) {
+            return Err(Error::usage(
+                "--pauses needs the wall clock, and knows only the traces of upshift and of Node",
+            ));
+        }
+        if options.no_profile && study != Study::Bench {
+            return Err(Error::usage("only bench can do without profiles"));
+        }
+        runner.measures_pauses = options.pauses;
         let programs = runner.programs(&options.workload, !options.no_check_output)?;
         let runs = options.runs.unwrap_or(match (runner.clock, &study) {
             (Clock::Virtual, _) | (_, Study::Explain { .. }) => 1,
@@ -69,8 +80,16 @@ impl<'a> Session<'a> {
             _ => 5,
         });
         let subjects = programs.iter().map(|program| program.subject.clone()).collect();
-        let plan =
-            Plan { study, clock: runner.clock, runs, confidence: options.confidence, programs: subjects, configs };
+        let plan = Plan {
+            study,
+            clock: runner.clock,
+            runs,
+            confidence: options.confidence,
+            skips_profiles: options.no_profile,
+            measures_pauses: options.pauses,
+            programs: subjects,
+            configs,
+        };
         let binary = runner.engine.metadata()?;
         let results = Results::new(plan, digest(format!("{} {:?}", binary.len(), binary.modified()?)));
         let out = match options.job {
@@ -80,28 +99,31 @@ impl<'a> Session<'a> {
             None => options.out.clone(),
         };
         let mut session = Session { runner, programs, results, options, out, next_save: Instant::now() };
-        if !options.emit_jobs && options.job.is_none() {
+        if !options.emit_jobs {
             session.resume()?;
             session.save()?;
         }
         Ok(session)
     }
 
-    /// Finished results are replaced. Nothing else is.
+    /// Unfinished results of this study are taken up, and finished ones are kept in a backup. Anything else is refused.
     fn resume(&mut self) -> Result<()> {
-        let Some(path) = self.out.as_ref().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0)) else {
-            return Ok(());
-        };
-        let earlier =
-            Results::parse(&read(path)?, path).map_err(|error| Error::new(error.0 + "; it is left as it is"))?;
-        if earlier.missing().is_empty() || earlier.trials.is_empty() && earlier.schedules.is_empty() {
-            return Ok(());
+        let Some(path) = &self.out else { return Ok(()) };
+        files::refuse_inputs(path, self.programs.iter().flat_map(|program| &program.inputs))?;
+        let Some(earlier) = Results::already_in(path)? else { return Ok(()) };
+        if self.options.job.is_some() || earlier.missing().is_empty() {
+            self.results.check_same_study(&earlier, path)?;
+            return files::back_up(path);
         }
-        if earlier.plan != self.results.plan || earlier.engine_build != self.results.engine_build {
-            let problem = "holds an unfinished run of other programs or flags, or of another build";
-            return Err(Error::new(format!("{} {problem}; remove it, or choose another --out", path.display())));
+        let edited = earlier.inputs.edited().map(|file| format!("{file} has changed"));
+        let rebuilt = (earlier.engine_build != self.results.engine_build).then(|| "upshift has changed".into());
+        if let Some(change) = edited.or(rebuilt) {
+            let advice = "remove that, or choose another --out";
+            return Err(Error::new(format!("{change} since the unfinished run in {}; {advice}", path.display())));
         }
+        self.results.check_same_study(&earlier, path)?;
         tell(format_args!("Resuming {} after its {} finished trials.", path.display(), earlier.trials.len()));
+        self.runner.watch().inputs.clone_from(&earlier.inputs);
         self.results.schedules.clone_from(&earlier.schedules);
         self.results.absorb(earlier);
         Ok(())
@@ -109,7 +131,10 @@ impl<'a> Session<'a> {
 
     pub fn save(&mut self) -> Result<()> {
         let start = Instant::now();
-        self.out.iter().try_for_each(|path| self.results.save(path))?;
+        self.results.inputs.clone_from(&self.runner.watch().inputs);
+        if let Some(path) = &self.out {
+            files::replace(path, self.results.text()?.as_bytes())?;
+        }
         self.next_save = start + start.elapsed() * SAVING_SHARE;
         Ok(())
     }
@@ -128,8 +153,10 @@ impl<'a> Session<'a> {
         for slot in slots {
             let plan = &self.results.plan;
             progress.step(format!("{}, {}", plan.programs[slot.program.0].name, plan.configs[slot.config.0].name));
-            let trial = self.trial(slot)?;
-            self.results.trials.push(trial);
+            match self.trial(slot) {
+                Ok(trial) => self.results.trials.push(trial),
+                Err(error) => return self.save().and(Err(error)),
+            }
             if Instant::now() >= self.next_save {
                 self.save()?;
             }
@@ -149,8 +176,8 @@ impl<'a> Session<'a> {
     fn emit_jobs(&self, words: &[String], count: usize) -> Result<()> {
         let folder = std::env::current_dir()?;
         let engine = self.runner.engine.to_string_lossy();
-        let words = words.iter().map(String::as_str).filter(|&word| word != "--emit-jobs");
-        let mut command: Vec<_> = [&*engine].into_iter().chain(words).collect();
+        let mut command: Vec<_> = [&*engine].into_iter().chain(words.iter().map(String::as_str)).collect();
+        command.remove(command.iter().position(|&word| word == "--emit-jobs").expect("it was given"));
         command.insert(3, "--job");
         for job in (0..count).map(|job| job.to_string()) {
             let line = shell_words::join([&command[..4], &[&job], &command[4..]].concat());
@@ -170,12 +197,20 @@ impl<'a> Session<'a> {
         }
         let recorded = slot.run.is_none() || *clock == Clock::Virtual && slot.run == Some(0);
         let config = &configs[slot.config.0];
+        let census = ["--record-slow-paths".to_owned()];
+        if recorded && matches!(study, Study::Diff { .. }) {
+            let (mut sample, lines) = self.runner.run((program, config, *clock), true, &[])?;
+            let Some(profile) = &mut sample.profile else { return Ok(Trial { slot, sample }) };
+            // Counting slow paths changes the code, so they have a run of their own.
+            let (counted, counted_lines) = self.runner.run((program, config, *clock), true, &census)?;
+            profile.ledger = Some(Ledger::of(&lines, &counted_lines));
+            return Ok(Trial { slot, sample: if counted.failure.is_some() { counted } else { sample } });
+        }
         let &Study::Explain { top } = study else {
             return Ok(Trial { slot, sample: self.runner.run((program, config, *clock), recorded, &flags)?.0 });
         };
         // The virtual clock has one price for all helpers, so it ranks slow paths only if the user asks for it.
         let ranks_apart = self.options.workload.clock.is_none();
-        let census = ["--record-slow-paths".to_owned()];
         let flags = if recorded && !ranks_apart { &census[..] } else { &[] };
         let (mut sample, lines) = self.runner.run((program, config, *clock), recorded, flags)?;
         let Some(profile) = &mut sample.profile else { return Ok(Trial { slot, sample }) };

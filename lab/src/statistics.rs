@@ -6,14 +6,17 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 const TRIMMED: f64 = 0.2;
 /// Nobody is asked to settle a smaller difference, and the virtual clock does not call one.
 pub const SMALLEST_DIFFERENCE: f64 = 0.01;
-/// An iteration is warm if it takes at most this many times the final ones' time.
-const WARM: f64 = 1.1;
 
-pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+/// The value below which that share of them lie, by linear interpolation.
+pub fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> Option<f64> {
     let mut values: Vec<_> = values.into_iter().collect();
     values.sort_by(f64::total_cmp);
-    let upper = *values.get(values.len() / 2)?;
-    Some((values[(values.len() - 1) / 2] + upper) / 2.0)
+    let place = values.len().checked_sub(1)? as f64 * share;
+    Some(values[place.floor() as usize] * (1.0 - place.fract()) + values[place.ceil() as usize] * place.fract())
+}
+
+pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    quantile(values, 0.5)
 }
 
 pub fn mean(values: &[f64]) -> f64 {
@@ -82,16 +85,6 @@ impl Ratio {
     }
 }
 
-/// The iteration from which a curve is steady, if it is for its last third. The first one never is.
-pub fn steady_from(curve: &[f64]) -> Option<usize> {
-    let window = curve.len().div_ceil(10);
-    let last_third = curve.len() - curve.len().div_ceil(3);
-    let level = median(curve[last_third..].iter().copied()).filter(|_| curve.len() >= 3)?;
-    let is_warm =
-        |start: usize| median(curve[start..].iter().take(window).copied()).is_some_and(|ms| ms <= level * WARM);
-    (1..=last_third).find(|&start| is_warm(start))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -118,12 +111,5 @@ mod tests {
         let margin = 4.3027 * 0.1 / 3_f64.sqrt();
         assert!((value.ln() - 0.2).abs() < 1e-9 && (interval.unwrap().1.ln() - 0.2 - margin).abs() < 1e-3);
         assert_eq!(verdict, Verdict::Inconclusive(Some(5)));
-    }
-
-    #[test]
-    fn warm_up_ends_where_the_curve_levels() {
-        assert_eq!(steady_from(&[9.0, 5.0, 2.0, 1.05, 1.0, 1.0, 1.0, 1.0, 1.0]), Some(3));
-        assert_eq!(steady_from(&[9.0, 8.0, 7.0, 6.0, 5.0, 4.0, 3.0, 2.0, 1.0]), None);
-        assert_eq!((steady_from(&[2.0]), steady_from(&[])), (None, None));
     }
 }

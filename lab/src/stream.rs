@@ -49,6 +49,7 @@ pub struct Line {
     pub actual: Option<String>,
     pub queued_us: u64,
     pub phases_us: BTreeMap<String, u64>,
+    pub code_bytes: u64,
     pub inlined: Vec<Line>,
     pub pause_us: u64,
     pub name: String,
@@ -86,11 +87,16 @@ pub fn display_name(name: &str) -> &str {
     if name.is_empty() { "<anonymous>" } else { name }
 }
 
-/// A file in the working folder is shown by its relative path.
+/// A package's file is shown from the package's name on, and one in the working folder by its relative path.
 pub fn display_place(file: &str, line: u32) -> String {
     let folder = std::env::current_dir().unwrap_or_default();
-    let path = Path::new(file).strip_prefix(folder).unwrap_or(Path::new(file));
-    if line == 0 { file.into() } else { format!("{}:{line}", path.display()) }
+    let path = Path::new(file.rsplit_once("/node_modules/").map_or(crate::program::original(file), |(_, inner)| inner));
+    if line == 0 { file.into() } else { format!("{}:{line}", path.strip_prefix(folder).unwrap_or(path).display()) }
+}
+
+/// Such as `area (shapes.js:4)`.
+pub fn display_function(name: &str, file: &str, line: u32) -> String {
+    format!("{} ({})", display_name(name), display_place(file, line))
 }
 
 /// The compiler of a tier, in prose.
@@ -120,6 +126,11 @@ impl Line {
             && self.tier == other.tier
             && self.reason == other.reason
             && self.site == other.site
+    }
+
+    /// Of the function that it is about.
+    pub fn label(&self) -> String {
+        display_function(&self.function, &self.file, self.line)
     }
 
     pub fn ms(&self) -> f64 {

@@ -1,5 +1,10 @@
 //! What each study concludes, as tables for the terminal and the page alike.
 
+mod comparison;
+mod difference;
+mod growth;
+mod steadiness;
+
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -55,6 +60,8 @@ impl fmt::Display for Table {
 }
 
 const ABSENT: &str = "-";
+/// An interval that reaches past this multiple of its ratio tells nothing, in many digits.
+const WIDEST: f64 = 100.0;
 
 fn millis(ms: Option<f64>) -> Cell {
     ms.map_or(ABSENT.into(), |ms| format!("{ms:.0$} ms", if ms < 10.0 { 3 } else { 1 }).into())
@@ -66,6 +73,9 @@ fn heat(ratio: Option<Ratio>) -> Cell {
 
 fn with_interval(ratio: Option<Ratio>) -> Cell {
     match ratio {
+        Some(Ratio { value, interval: Some((_, high)), .. }) if high > value * WIDEST => {
+            format!("{value:.3} [too few runs]").into()
+        }
         Some(Ratio { value, interval: Some((low, high)), .. }) => format!("{value:.3} [{low:.3}, {high:.3}]").into(),
         _ => heat(ratio).text.into(),
     }
@@ -90,77 +100,16 @@ pub fn method(analysis: &Analysis<'_>) -> String {
     let plan = analysis.plan;
     let results = analysis.results;
     let mut text = match plan.clock {
-        Clock::Wall if plan.study == Study::Recording => "Wall clock".into(),
+        Clock::Wall if plan.runs == 0 => "Wall clock".into(),
         Clock::Wall => format!("Wall clock, {} runs each, {}% intervals", plan.runs, plan.confidence),
         Clock::Virtual => "Virtual clock".into(),
     };
     text += &format!("; upshift {}", results.engine_version);
     text.extend(results.hosts.iter().map(|host| format!(" on {} ({} cores, {})", host.cpu, host.cpus, host.arch)));
     if plan.configs.len() > 1 {
-        text += &format!(".\nA ratio is the time over that of '{}': below 1 is faster", plan.configs[0].name);
+        text += &format!(".\nA ratio is a figure over that of '{}': a time below 1 is faster", plan.configs[0].name);
     }
     text + "."
-}
-
-fn comparison(analysis: &Analysis<'_>) -> Vec<Table> {
-    let plan = analysis.plan;
-    let title = match plan.programs.iter().filter(|program| program.is_operation).count() {
-        0 => "Whole process",
-        count if count == plan.programs.len() => "A million calls",
-        _ => "Whole process, or a million calls of an operation",
-    };
-    let mut totals = Table::new(title, ["program", "configuration", "median", "ratio", "verdict"]);
-    let head = ["program", "configuration", "steady from", "warm-up", "ratio", "steady iteration", "ratio"];
-    let mut phases = Table::new("Warm-up and steady state", head);
-    for (program, subject) in plan.program_ids().zip(&plan.programs) {
-        let steady = analysis.steady_from(program);
-        for config in plan.config_ids() {
-            let start = || vec![subject.name.as_str().into(), name(analysis, config)];
-            let ratio = |measure| analysis.ratio([program], config, measure);
-            let figures = |measure| {
-                let compared = if config == BASELINE { Cell::default() } else { with_interval(ratio(measure)) };
-                [millis(analysis.median(program, config, measure)), compared]
-            };
-            let judged = (config != BASELINE).then(|| verdict(ratio(Measure::Total)));
-            totals.rows.push(start().into_iter().chain(figures(Measure::Total)).chain(judged).collect());
-            let mut row = start();
-            match steady {
-                Some(from) => {
-                    row.push(format!("iteration {}", from + 1).into());
-                    row.extend([Measure::WarmUp(from), Measure::Steady(from)].into_iter().flat_map(figures));
-                }
-                None if analysis.curve(program, config).len() > 1 => row.push("never".into()),
-                None => continue,
-            }
-            phases.rows.push(row);
-        }
-    }
-    for config in plan.config_ids().skip(1).filter(|_| plan.programs.len() > 1) {
-        let ratio = analysis.overall(config);
-        let row =
-            ["geometric mean".into(), name(analysis, config), Cell::default(), with_interval(ratio), verdict(ratio)];
-        totals.rows.push(row.into());
-    }
-    vec![totals, phases, tiers(analysis)]
-}
-
-/// What each native tier did in the trials that were recorded.
-fn tiers(analysis: &Analysis<'_>) -> Table {
-    let plan = analysis.plan;
-    let head = ["program", "configuration", "tier", "in its code", "compile time", "compilations", "deopts", "exits"];
-    let mut table = Table::new("Native tiers", head);
-    for (program, subject) in plan.program_ids().zip(&plan.programs) {
-        for config in plan.config_ids() {
-            let tiers = analysis.recorded(program, config).into_iter().flat_map(|(_, profile)| &profile.tiers);
-            for (tier, totals) in tiers.filter(|(_, totals)| totals.compilations > 0) {
-                let mut row = vec![subject.name.as_str().into(), name(analysis, config), tier.into()];
-                row.extend([totals.native_ms, totals.compile_ms].map(|ms| millis(Some(ms))));
-                row.extend([totals.compilations, totals.deopts, totals.exits].map(|count| count.to_string().into()));
-                table.rows.push(row);
-            }
-        }
-    }
-    table
 }
 
 /// A row for each configuration but the baseline, and a column for each program.
@@ -281,11 +230,13 @@ fn problems(analysis: &Analysis<'_>) -> Table {
 
 pub fn tables(analysis: &Analysis<'_>) -> Vec<Table> {
     let mut tables = match &analysis.plan.study {
-        Study::Bench => comparison(analysis),
+        Study::Bench => comparison::tables(analysis),
+        Study::Diff { top } => difference::tables(analysis, *top),
         Study::Sweep { axes } => sweep(analysis, axes),
         Study::Ablate => ablation(analysis),
         Study::Oracle { .. } => vec![by_program(analysis, "Regret: the time beyond the best schedule found", regret)],
-        Study::Explain { .. } | Study::Recording => Vec::new(),
+        Study::Explain { .. } => vec![steadiness::changepoints(analysis)],
+        Study::Recording => Vec::new(),
     };
     tables.push(problems(analysis));
     tables.retain(|table| table.rows.len() > 1);

@@ -1,34 +1,61 @@
 //! Running one process.
 
+use std::ffi::OsStr;
 use std::fs::File;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
-use std::time::{Duration, Instant};
+use std::sync::{Mutex, MutexGuard};
+use std::time::{Duration, SystemTime};
 
 use serde_json::Value as Json;
 use tempfile::TempDir;
-use wait_timeout::ChildExt;
 
 use crate::cli::Workload;
+use crate::inputs::Watch;
+use crate::marks::{self, Marks};
 use crate::profile::Profile;
 use crate::program::{Files, Loader, Program, digest};
-use crate::results::{Clock, Config, Failure, Sample, Span};
+use crate::results::{Clock, Config, Failure, Pauses, Sample};
 use crate::statistics::median;
 use crate::stream::{self, Line};
-use crate::{Error, Result, read, write};
+use crate::{Error, Result, causes, read, stopwatch, write};
 
-/// A program reports an iteration by printing this, its start and its length in milliseconds.
-const ITERATION: &str = "@iteration ";
 /// The flags whose values are files to read.
-const FILE_FLAGS: [&str; 3] = ["--policy=", "--replay-schedule=", "--replay_schedule="];
+const FILE_FLAGS: [&str; 5] =
+    ["--policy=", "--replay-schedule=", "--replay_schedule=", "--load-profile=", "--load_profile="];
 
 pub struct Runner {
     pub engine: PathBuf,
     pub clock: Clock,
+    pub measures_pauses: bool,
+    watch: Mutex<Watch>,
     scratch: TempDir,
     timeout: Duration,
     common_flags: Vec<String>,
+}
+
+/// How an engine takes its files and arguments.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Family {
+    Upshift,
+    Node,
+    JavaScriptCore,
+    Other,
+}
+
+impl Family {
+    /// Another engine is known by the name of its binary.
+    pub fn of(config: &Config) -> Family {
+        let binary = config.words.first().and_then(|word| Path::new(word).file_name()).unwrap_or_default();
+        match binary.to_string_lossy() {
+            name if config.flags.is_some() || name.starts_with("upshift") => Family::Upshift,
+            name if name.starts_with("node") => Family::Node,
+            name if name.starts_with("jsc") => Family::JavaScriptCore,
+            _ => Family::Other,
+        }
+    }
 }
 
 pub fn split(text: &str) -> Result<Vec<String>> {
@@ -39,7 +66,8 @@ pub fn split(text: &str) -> Result<Vec<String>> {
 fn anchored(word: &str) -> Result<String> {
     let flag = FILE_FLAGS.into_iter().find(|flag| word.starts_with(flag)).unwrap_or_default();
     let path = Path::new(&word[flag.len()..]);
-    let is_file = path.is_file() && (word.contains('/') || path.extension().is_some() || flag.contains("schedule"));
+    let is_file =
+        path.is_file() && (word.contains('/') || path.extension().is_some() || !["", "--policy="].contains(&flag));
     Ok(if is_file { format!("{flag}{}", std::path::absolute(path)?.display()) } else { word.into() })
 }
 
@@ -48,6 +76,8 @@ impl Runner {
         Ok(Runner {
             engine: std::env::current_exe()?,
             clock: workload.clock.unwrap_or(usual_clock),
+            measures_pauses: false,
+            watch: Mutex::default(),
             scratch: TempDir::with_prefix("upshift-lab-")?,
             timeout: Duration::from_secs(workload.timeout.into()),
             common_flags: split(&workload.flags)?,
@@ -58,8 +88,34 @@ impl Runner {
         self.scratch.path().join(name)
     }
 
+    pub fn watch(&self) -> MutexGuard<'_, Watch> {
+        self.watch.lock().expect("a panic aborts")
+    }
+
+    /// Notes the files that a trial's command line names. It began at `start`.
+    fn watch_named(&self, program: &Program, config: &Config, start: SystemTime) -> Result<()> {
+        let value = |word: &str| PathBuf::from(word.split_once('=').map_or(word, |(_, value)| value));
+        let of_config = config.words.iter().map(|word| value(word));
+        let folder = program.folder.clone().unwrap_or_default();
+        let of_program = program.arguments.iter().map(|word| folder.join(value(word)));
+        let mut paths = program.inputs.iter().cloned().chain(of_config).chain(of_program);
+        paths.try_for_each(|path| self.watch().note(&path, start))
+    }
+
+    /// Notes the files that the engine has loaded as code.
+    fn watch_loaded(&self, log: &Path, start: SystemTime) -> Result<()> {
+        let log = std::fs::read(log)?;
+        let scratch = self.scratch.path().canonicalize()?;
+        let paths = log.split(|&byte| byte == 0).map(|name| Path::new(OsStr::from_bytes(name)));
+        let mut own = paths.filter(|path| !path.starts_with(&scratch) && !path.starts_with(self.scratch.path()));
+        own.try_for_each(|path| self.watch().note(path, start))
+    }
+
     pub fn programs(&self, workload: &Workload, checks_output: bool) -> Result<Vec<Program>> {
-        Loader { workload, scratch: self.scratch.path(), engine: &self.engine, checks_output }.load()
+        let programs = Loader { workload, scratch: self.scratch.path(), engine: &self.engine, checks_output }.load()?;
+        let mut inputs = programs.iter().flat_map(|program| &program.inputs);
+        inputs.try_for_each(|path| self.watch().note(path, SystemTime::now()))?;
+        Ok(programs)
     }
 
     /// A configuration of upshift. The engine itself checks the flags, before any trial.
@@ -82,25 +138,24 @@ impl Runner {
 
     fn command(&self, program: &Program, config: &Config, extra: &[String]) -> Result<Command> {
         let words = config.words.iter().map(|word| anchored(word)).collect::<Result<Vec<_>>>()?;
-        let (engine, words) = match config.flags {
-            Some(_) => (self.engine.clone(), &words[..]),
-            None => (PathBuf::from(&words[0]), &words[1..]),
-        };
-        let mut command = Command::new(&engine);
-        command.args(words).args(extra);
-        let name = engine.file_name().unwrap_or_default().to_string_lossy();
-        match &program.files {
-            Files::Plain(file) => command.arg(file),
-            Files::Scripts { parts, .. } if config.flags.is_some() || name.starts_with("upshift") => {
-                command.arg("--shell").args(parts)
-            }
-            Files::Scripts { joined, .. } if name.starts_with("node") => {
+        let family = Family::of(config);
+        let mut command = stopwatch::command(&self.engine, &self.scratch("reading.json"), self.timeout);
+        command.args(config.flags.is_some().then_some(&self.engine)).args(&words).args(extra);
+        command.args(self.measures_pauses.then_some("--trace-gc"));
+        match (&program.files, family) {
+            (Files::Plain(file), Family::JavaScriptCore) => command.args(["-e", "console = { log: print }"]).arg(file),
+            (Files::Plain(file), _) => command.arg(file),
+            (Files::Scripts { parts, .. }, Family::Upshift) => command.arg("--shell").args(parts),
+            (Files::Scripts { joined, .. }, Family::Node) => {
                 write(&self.scratch("node-shell.cjs"), include_str!("../js/node-shell.cjs"))?;
                 command.arg(self.scratch("node-shell.cjs")).arg(joined)
             }
-            Files::Scripts { joined, .. } => command.arg(joined),
+            (Files::Scripts { joined, .. }, _) => command.arg(joined),
         };
-        command.args((!program.arguments.is_empty()).then_some("--")).args(&program.arguments);
+        let is_shell = matches!(program.files, Files::Scripts { .. })
+            || family == Family::JavaScriptCore
+            || words.iter().any(|word| word == "--shell");
+        command.args((is_shell && !program.arguments.is_empty()).then_some("--")).args(&program.arguments);
         program.folder.iter().for_each(|folder| _ = command.current_dir(folder));
         Ok(command)
     }
@@ -112,7 +167,8 @@ impl Runner {
         recorded: bool,
         extra_flags: &[String],
     ) -> Result<(Sample, Vec<Line>)> {
-        let [events, stdout, stderr] = ["events.jsonl", "stdout", "stderr"].map(|name| self.scratch(name));
+        let [events, stdout, stderr, sources] =
+            ["events.jsonl", "stdout", "stderr", "sources"].map(|name| self.scratch(name));
         let policy = config.flags.as_ref().map(|flags| &flags["policy"]).and_then(Json::as_str);
         // Only the events tell virtual time, and the time that a policy script took.
         let needs_events = recorded || clock == Clock::Virtual || policy.is_some_and(|name| name.ends_with("js"));
@@ -121,31 +177,32 @@ impl Runner {
         flags.extend((clock == Clock::Virtual).then(|| "--predictable".into()));
         let mut command = self.command(program, config, &flags)?;
         command.stdin(Stdio::null()).stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
+        write(&sources, "")?;
+        command.env("UPSHIFT_SOURCE_LOG", &sources);
 
-        let start = Instant::now();
-        let spawned = command.spawn();
-        let mut child =
-            spawned.map_err(|error| Error::usage(format!("cannot run {:?}: {error}", command.get_program())))?;
-        let status = child.wait_timeout(self.timeout)?;
-        let mut sample = Sample { ms: start.elapsed().as_secs_f64() * 1000.0, ..Sample::default() };
-        if status.is_none() {
-            child.kill()?;
-            child.wait()?;
-        }
+        let start = SystemTime::now();
+        let reading = stopwatch::collect(command, &self.scratch("reading.json"))?;
+        self.watch_named(program, config, start)?;
+        self.watch_loaded(&sources, start)?;
 
         let output = read(&stdout)?;
-        sample.iterations = output.lines().filter_map(iteration).collect();
-        sample.output_digest =
-            digest(output.lines().filter(|line| iteration(line).is_none()).collect::<Vec<_>>().join("\n"));
-        let is_silent = program.is_driven && sample.iterations.is_empty();
-        sample.failure = self.failure(status, is_silent, &(read(&stderr)? + &output));
+        let complaints = read(&stderr)?;
+        let (mut sample, has_laps) = self.printed(program, &output, &complaints);
+        sample.ms = reading.ms;
+        sample.failure = self.failure(reading.status(), program.is_driven && !has_laps, &(complaints + &output));
+        if clock == Clock::Wall && !program.subject.is_operation {
+            sample.cpu_ms = Some(reading.cpu_ms);
+            sample.peak_mb = Some(reading.peak_mb);
+        }
         let mut lines = Vec::new();
         if sample.failure.is_none() && needs_events {
             lines = stream::read(&events)?;
-            let profile = Profile::of(&lines);
+            let profile = Profile { changes: causes::changes(&sample, &lines), ..Profile::of(&lines) };
+            let policy_ms = profile.activity_ms.get("policy").unwrap_or(&0.0);
+            sample.cpu_ms = sample.cpu_ms.map(|ms| ms - policy_ms);
             sample.ms = match clock {
                 Clock::Virtual => profile.ms,
-                Clock::Wall => sample.ms - profile.activity_ms.get("policy").unwrap_or(&0.0),
+                Clock::Wall => sample.ms - policy_ms,
             };
             sample.profile = recorded.then_some(profile);
         }
@@ -153,6 +210,24 @@ impl Runner {
             sample.ms = median(sample.iterations.drain(..).map(|spell| spell.ms)).unwrap_or_default();
         }
         Ok((sample, lines))
+    }
+
+    /// The figures in what a process printed, and whether its driver got to the end.
+    fn printed(&self, program: &Program, output: &str, complaints: &str) -> (Sample, bool) {
+        let pause = |line: &str| marks::pause(line).filter(|_| self.measures_pauses);
+        let pauses: Vec<_> = output.lines().chain(complaints.lines()).filter_map(pause).collect();
+        let Marks { own_iterations, laps, mut scores, other_lines } =
+            Marks::of(output.lines().filter(|line| pause(line).is_none()));
+        scores.extend(output.lines().filter(|_| program.is_jetstream).filter_map(marks::jetstream_score));
+        let has_laps = !laps.is_empty();
+        let sample = Sample {
+            iterations: if own_iterations.is_empty() { laps } else { own_iterations },
+            scores,
+            pauses: Pauses::of(&pauses),
+            output_digest: digest(other_lines.join("\n")),
+            ..Sample::default()
+        };
+        (sample, has_laps)
     }
 
     fn failure(&self, status: Option<ExitStatus>, is_silent: bool, text: &str) -> Option<Failure> {
@@ -168,10 +243,4 @@ impl Runner {
         };
         Some(Failure { kind: kind.into(), detail: detail.trim_end().into() })
     }
-}
-
-fn iteration(line: &str) -> Option<Span> {
-    let (start, length) = line.strip_prefix(ITERATION)?.split_once(' ')?;
-    let time = |text: &str| text.trim().parse().ok().filter(|ms: &f64| ms.is_finite());
-    Some(Span { start_ms: time(start)?, ms: time(length)? })
 }

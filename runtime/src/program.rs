@@ -1,8 +1,10 @@
 //! What an engine is asked to run.
 
 use std::ffi::OsString;
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use upshift_frontend::Source;
 
@@ -74,7 +76,20 @@ pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 pub(crate) fn read_source(path: &Path) -> io::Result<Source> {
+    log_source(path);
     read_file(path).map(decode)
+}
+
+/// Appends the path and a zero byte to the file that `UPSHIFT_SOURCE_LOG` names, if it is set. The lab learns from this what
+/// a result depends on. It is no flag, so that child processes inherit it.
+pub(crate) fn log_source(path: &Path) {
+    static LOG: LazyLock<Option<File>> =
+        LazyLock::new(|| File::options().append(true).create(true).open(std::env::var_os("UPSHIFT_SOURCE_LOG")?).ok());
+    if let Some(mut log) = LOG.as_ref()
+        && let Ok(path) = std::path::absolute(path)
+    {
+        _ = log.write_all(&[path.as_os_str().as_encoded_bytes(), b"\0"].concat());
+    }
 }
 
 /// UTF-8, as in Node: a bad byte becomes U+FFFD.

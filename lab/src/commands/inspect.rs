@@ -11,7 +11,7 @@ use crate::profile::{Function, in_millis};
 use crate::results::Clock;
 use crate::stream::{Line, display_name, display_place, display_tier};
 use crate::trial::Runner;
-use crate::{Error, Result, output, print, write};
+use crate::{Error, Result, files, output, print};
 
 const MOST_SUGGESTIONS: usize = 8;
 
@@ -98,7 +98,11 @@ pub fn run(function: &str, out: &Path, workload: &Workload) -> Result<()> {
         )));
     }
     let (page, shown) = output::inspection(function, &matches, &lines);
-    write(out, page)?;
+    files::refuse_inputs(out, runner.watch().inputs.paths())?;
+    if files::has_contents(out) && !out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("html")) {
+        return Err(Error::usage(format!("{} is no .html file; it is left as it is", out.display())));
+    }
+    files::publish(out, page)?;
     print(format_args!("Wrote {}, with the compilations of:", out.display()));
     matches[..shown].iter().for_each(|each| print(describe(each, &lines)));
     if matches.len() > shown {

@@ -1,8 +1,11 @@
 //! Each command. Most only choose the configurations, and leave the rest to a [`Session`].
 
+mod diff;
 mod inspect;
 mod oracle;
 mod report;
+
+use std::time::Duration;
 
 use crate::cli::{Command, Options};
 use crate::results::{Axis, Clock, Config, Study};
@@ -15,7 +18,10 @@ const MOST_GRID_POINTS: usize = 10_000;
 /// `words` is the command line, from `lab` on.
 pub fn run(command: Command, words: &[String]) -> Result<()> {
     match command {
-        Command::Bench { configs, engines, options } => bench(&configs, &engines, &options)?.finish(words),
+        Command::Bench { configs, engines, baseline, options } => {
+            bench(&configs, &engines, baseline.as_deref(), &options)?.finish(words)
+        }
+        Command::Diff { configs, top, options } => diff::run(&configs, top, &options, words),
         Command::Sweep { vary, options } => sweep(&vary, &options)?.finish(words),
         Command::Ablate { passes, options } => ablate(passes, &options)?.finish(words),
         Command::Explain { top, options } => {
@@ -29,16 +35,30 @@ pub fn run(command: Command, words: &[String]) -> Result<()> {
         Command::Inspect { function, out, workload } => inspect::run(&function, &out, &workload),
         Command::Report { files, out } => report::run(&files, &out),
         Command::Fuzz(options) => crate::fuzz::run(&options),
+        Command::Stopwatch { report, seconds, words } => {
+            crate::stopwatch::run(&report, Duration::from_secs(seconds), &words)
+        }
     }
 }
 
-fn bench<'a>(named: &[(String, String)], engines: &[(String, String)], options: &'a Options) -> Result<Session<'a>> {
-    let runner = Runner::new(&options.workload, Clock::Wall)?;
+/// Those of `--config`, after the defaults if nothing else is there to compare with.
+fn named_configs(runner: &Runner, named: &[(String, String)], engines: usize) -> Result<Vec<Config>> {
     let mut configs =
         named.iter().map(|(name, flags)| runner.config(name, split(flags)?)).collect::<Result<Vec<_>>>()?;
-    if configs.is_empty() || configs.len() + engines.len() < 2 && configs[0].name != "upshift" {
+    if configs.is_empty() || configs.len() + engines < 2 && configs[0].name != "upshift" {
         configs.insert(0, runner.config("upshift", Vec::new())?);
     }
+    Ok(configs)
+}
+
+fn bench<'a>(
+    named: &[(String, String)],
+    engines: &[(String, String)],
+    baseline: Option<&str>,
+    options: &'a Options,
+) -> Result<Session<'a>> {
+    let runner = Runner::new(&options.workload, Clock::Wall)?;
+    let mut configs = named_configs(&runner, named, engines.len())?;
     for (name, command) in engines {
         let words = split(command)?;
         if words.is_empty() {
@@ -48,6 +68,11 @@ fn bench<'a>(named: &[(String, String)], engines: &[(String, String)], options: 
             return Err(Error::usage(format!("only upshift has a virtual clock; compare with {name} by --clock=wall")));
         }
         configs.push(Config { name: name.clone(), words, flags: None });
+    }
+    if let Some(name) = baseline {
+        let index = configs.iter().position(|config| config.name == name);
+        let index = index.ok_or_else(|| Error::usage(format!("no configuration or engine is named '{name}'")))?;
+        configs[..=index].rotate_right(1);
     }
     Session::new(runner, options, Study::Bench, configs)
 }

@@ -152,7 +152,7 @@ pub fn search<'a>(policies: &[String], steps: u32, folder: Option<&Path>, option
     if let Some(folder) = folder {
         std::fs::create_dir_all(folder)?;
         for (program, schedule) in &session.results.schedules {
-            write(
+            crate::files::publish(
                 &folder.join(format!("{}.schedule", program.trim_start_matches(['.', '/']).replace('/', "-"))),
                 schedule,
             )?;

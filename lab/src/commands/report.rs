@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use crate::analysis::Analysis;
 use crate::profile::Profile;
 use crate::results::{BASELINE, Clock, Config, Plan, ProgramId, Results, Sample, Slot, Study, Subject, Trial};
-use crate::{Error, Result, explanation, output, print, read, stream, tables, write};
+use crate::stream::{self, Line};
+use crate::{Error, Result, explanation, files, output, print, read, tables};
 
 const EXPLAINED_FUNCTIONS: usize = 12;
 
 /// An event stream, as a study of one trial.
-fn recording(text: &str, path: &Path) -> Result<Results> {
-    let lines = stream::parse(text, path)?;
+pub fn recording(lines: &[Line], path: &Path) -> Results {
     let flags = &lines[0].flags;
     let name = path.to_string_lossy().into_owned();
     let clock = if flags["predictable"] == true { Clock::Virtual } else { Clock::Wall };
@@ -20,47 +20,68 @@ fn recording(text: &str, path: &Path) -> Result<Results> {
         clock,
         runs: (clock == Clock::Virtual).into(),
         confidence: 99,
-        programs: vec![Subject { name, digest: String::new(), checks_output: false, is_operation: false }],
+        skips_profiles: false,
+        measures_pauses: false,
+        programs: vec![Subject { name, ..Subject::default() }],
         configs: vec![Config { name: "upshift".into(), words: Vec::new(), flags: Some(flags.clone()) }],
     };
     let mut results = Results::new(plan, String::new());
     let profile = Profile {
-        explanation: explanation::explain(&lines, None, EXPLAINED_FUNCTIONS),
-        ..Profile::with_all_functions(&lines)
+        explanation: explanation::explain(lines, None, EXPLAINED_FUNCTIONS),
+        ..Profile::with_all_functions(lines)
     };
     let slot = Slot { program: ProgramId(0), config: BASELINE, run: (clock == Clock::Virtual).then_some(0) };
     results.trials.push(Trial { slot, sample: Sample { ms: profile.ms, profile: Some(profile), ..Sample::default() } });
     results.engine_version.clone_from(&lines[0].version);
     results.hosts.clear();
-    Ok(results)
+    results
+}
+
+fn merged(studies: &[Results]) -> Result<&Results> {
+    match studies {
+        [study] => Ok(study),
+        _ => Err(Error::usage(format!("a .json file holds one study, and these are {}", studies.len()))),
+    }
 }
 
 pub fn run(files: &[PathBuf], outs: &[PathBuf]) -> Result<()> {
     let mut studies: Vec<Results> = Vec::new();
     for path in files {
         let text = read(path)?;
-        let results = if stream::is_stream(&text) { recording(&text, path)? } else { Results::parse(&text, path)? };
+        let results = if stream::is_stream(&text) {
+            recording(&stream::parse(&text, path)?, path)
+        } else {
+            Results::parse(&text, path)?
+        };
         match studies.iter_mut().find(|study| study.is_completed_by(&results)) {
-            Some(study) => study.absorb(results),
+            Some(study) => {
+                if let Some(file) = study.inputs.conflict(&results.inputs) {
+                    return Err(Error::new(format!(
+                        "{file} changed between {} and other jobs of its study",
+                        path.display()
+                    )));
+                }
+                study.absorb(results);
+            }
             None => studies.push(results),
         }
     }
     let analyses: Vec<_> = studies.iter().map(Analysis::new).collect();
     for out in outs {
-        if out
-            .canonicalize()
-            .is_ok_and(|out| files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == out)))
-        {
-            return Err(Error::usage(format!("{} is one of the files to read", out.display())));
-        }
+        files::refuse_inputs(out, files)?;
+        files::refuse_inputs(out, studies.iter().flat_map(|study| study.inputs.paths()))?;
         let contents = match out.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("html" | "htm") => output::report(&analyses),
             Some("csv") => output::csv(&analyses)?,
             Some("svg") => output::plot(&analyses)?,
-            Some("trace" | "json") => output::trace(&analyses),
+            Some("trace") => output::trace(&analyses),
+            Some("json") => {
+                merged(&studies)?.publish(out)?;
+                continue;
+            }
             _ => return Err(Error::usage(format!("{} must end in .html, .csv, .svg, .trace or .json", out.display()))),
         };
-        write(out, contents)?;
+        files::publish(out, contents)?;
     }
     print(analyses.iter().map(tables::text).collect::<Vec<_>>().join("\n\n\n"));
     Ok(())

@@ -34,7 +34,7 @@ use program::{Node, Program};
 
 use crate::cli::{Fuzz, Size};
 use crate::session::Progress;
-use crate::{Error, Result, print, write};
+use crate::{Error, Result, files, print};
 
 const DEFAULT_COUNT: u64 = 100;
 
@@ -183,7 +183,7 @@ impl Campaign<'_> {
         let comment: String = difference.to_string().lines().map(|line| format!("// {line}\n")).collect();
         let script = script.to_string();
         std::fs::create_dir_all(&self.options.out)?;
-        write(&path, format!("{comment}{script}\n"))?;
+        files::publish(&path, format!("{comment}{script}\n"))?;
         let findings = &mut self.lock().findings;
         findings.shrinking += start.elapsed();
         findings.note_file(kind, path, script.len());

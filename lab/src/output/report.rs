@@ -69,6 +69,7 @@ fn study(analysis: &Analysis<'_>) -> Markup {
         Study::Sweep { .. } => "Sweep",
         Study::Ablate => "Ablation",
         Study::Explain { .. } => "Explanation",
+        Study::Diff { .. } => "Difference",
         Study::Oracle { .. } => "Policies against the oracle",
         Study::Recording => "Recording",
     };

@@ -54,6 +54,7 @@ pub static MEMBERS: &[Member] = &[
 ];
 
 pub fn read_source(vm: &Vm, path: &str) -> JsResult {
+    program::log_source(Path::new(path));
     let source = program::decode(std::fs::read(Path::new(path)).or_throw_at(vm, "open", path)?);
     if source.len() > JsString::MAX_LENGTH {
         return Err(vm.string_too_long());

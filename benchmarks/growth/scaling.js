@@ -1,4 +1,4 @@
-// How the time of common operations grows from 10⁴ to 10⁵ items. Linear is a factor of 10.
+// Common operations, on as many items as the command line says: scaling.js JOB COUNT
 "use strict";
 
 const count = (n, make) => Array.from({ length: n }, (_, i) => make(i));
@@ -17,7 +17,7 @@ const jobs = {
     const set = new Set(items);
     return items.filter((item) => set.delete(item)).length;
   },
-  "string building"(n) {
+  strings(n) {
     let text = "";
     for (let i = 0; i < n; i++) text += `${i},`;
     return text.split(",").length - 1;
@@ -35,31 +35,29 @@ const jobs = {
     return list.length;
   },
   JSON: (n) => JSON.parse(JSON.stringify(count(n, (i) => ({ id: i, name: `item ${i}` })))).length,
-  "property deletion"(n) {
+  delete(n) {
     const object = {};
     for (let i = 0; i < n; i++) object[`key${i}`] = i;
     let deleted = 0;
     for (const key in object) deleted += delete object[key];
     return deleted;
   },
-  "BigInt arithmetic"(n) {
+  BigInt(n) {
     const large = 10n ** BigInt(n) - 1n;
     return ((large * large) / large).toString().length;
   },
 };
 
-// The least time of a few runs.
+// The marks of seven iterations.
 function time(job, n) {
-  const samples = count(7, () => {
+  return count(7, () => {
     const start = performance.now();
     if (job(n) !== n) throw new Error(`${job.name} gave a wrong result`);
-    return performance.now() - start;
+    return `@iteration ${start} ${performance.now() - start}`;
   });
-  return Math.min(...samples);
 }
 
-for (const [name, job] of Object.entries(jobs)) {
-  time(job, 1e4);
-  const [small, large] = [time(job, 1e4), time(job, 1e5)];
-  console.log(`${name.padEnd(20)} ${small.toFixed(2)} ms, then ${large.toFixed(2)} ms: ${(large / small).toFixed(1)}`);
-}
+const [name, size] = process.argv.slice(2);
+// The same warm-up for every size.
+time(jobs[name], 1e4);
+console.log(time(jobs[name], Number(size)).join("\n"));

@@ -1,0 +1,1 @@
+// What it costs to start an engine and to end it.
