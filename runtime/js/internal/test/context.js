@@ -78,7 +78,7 @@ class SuiteContext {
   }
 
   get filePath() {
-    return this.#test.location?.file ?? this.#test.root.settings.file;
+    return this.#test.root.settings.file ?? this.#test.location?.file;
   }
 
   get fullName() {

@@ -1,6 +1,7 @@
 // What the web's classes share: the shape that WebIDL gives an interface, and its conversions of arguments.
 'use strict';
 
+const { queueMicrotask } = binding('loop');
 const { coded, invalidType } = require('internal/errors');
 
 /** The first argument of a constructor when the library itself calls it. */
@@ -52,13 +53,20 @@ function joinBytes(chunks) {
   return whole;
 }
 
-/** Calls one of the program's callbacks, and gives its outcome as a promise. */
+/** Calls one of the program's callbacks, and gives its outcome as a promise, or `undefined` if that is what it returned. */
 function callAsPromise(callback, receiver, first, second) {
   try {
-    return Promise.resolve(callback.call(receiver, first, second));
+    const result = callback.call(receiver, first, second);
+    return result === undefined ? undefined : Promise.resolve(result);
   } catch (error) {
     return Promise.reject(error);
   }
+}
+
+/** Like `then`, for what may be a promise. */
+function whenSettled(result, onSuccess, onFailure) {
+  if (result === undefined) queueMicrotask(onSuccess);
+  else Promise.resolve(result).then(onSuccess, onFailure);
 }
 
 /** Makes the members of a class enumerable, and names it. `shown(instance)` gives what `util.inspect` prints. */
@@ -110,5 +118,5 @@ function definePairIterators(Class, pairsOf) {
 
 module.exports = {
   INTERNAL, bytesOf, callAsPromise, checkCount, checkInternal, defineInterface, definePairIterators, ignore, invalidState, isObject,
-  joinBytes, showing, toCallback, toDictionary,
+  joinBytes, showing, toCallback, toDictionary, whenSettled,
 };

@@ -19,6 +19,8 @@ function checkTime(time, name) {
 /** The timers that wait, and the time. */
 class Clock {
   #lastId = 0;
+  /** The latest comes first. An entry stays when its timer is cleared or put off. */
+  #agenda = [];
   /** By id. */
   waiting = new Map();
 
@@ -32,15 +34,24 @@ class Clock {
     return timer.refresh();
   }
 
-  #next() {
-    let next;
-    for (const timer of this.waiting.values()) if (next === undefined || (timer.due - next.due || timer.id - next.id) < 0) next = timer;
-    return next;
+  /** Puts a timer in the agenda for its time, after the older ones that have the same. */
+  plan(timer) {
+    const agenda = this.#agenda;
+    let low = 0;
+    for (let high = agenda.length; low < high; ) {
+      const middle = (low + high) >> 1;
+      if ((agenda[middle].due - timer.due || agenda[middle].timer.id - timer.id) > 0) low = middle + 1;
+      else high = middle;
+    }
+    agenda.splice(low, 0, { timer, due: timer.due });
+    this.waiting.set(timer.id, timer);
   }
 
   /** Each callback sees the time at which it was due. */
   advance(end) {
-    for (let timer = this.#next(); timer?.due <= end; timer = this.#next()) {
+    while (this.#agenda.at(-1)?.due <= end) {
+      const { timer, due } = this.#agenda.pop();
+      if (due !== timer.due || !this.waiting.has(timer.id)) continue;
       this.now = Math.max(this.now, timer.due);
       timer.fire();
     }
@@ -64,14 +75,18 @@ class Timeout {
   }
 
   fire() {
-    if (this.#repeats) this.due += Math.max(1, this.#delay);
-    else this.close();
+    if (this.#repeats) {
+      this.due += Math.max(1, this.#delay);
+      this.#clock.plan(this);
+    } else {
+      this.close();
+    }
     this.#callback();
   }
 
   refresh() {
     this.due = this.#clock.now + this.#delay;
-    this.#clock.waiting.set(this.id, this);
+    this.#clock.plan(this);
     return this;
   }
 

@@ -61,8 +61,10 @@ class MockFunctionContext {
 class MockPropertyContext {
   #script;
   #restore;
+  #set;
 
-  constructor(script, restore) {
+  constructor(script, restore, set) {
+    this.#set = set;
     this.#script = script;
     this.#restore = restore;
   }
@@ -76,7 +78,7 @@ class MockPropertyContext {
   }
 
   mockImplementation(value) {
-    this.#script.usual = value;
+    this.#set(value);
   }
 
   mockImplementationOnce(value, onAccess) {
@@ -168,8 +170,9 @@ class MockTracker {
     const descriptor = findDescriptor(object, methodName);
     const original = descriptor?.[part];
     if (typeof original !== 'function') throw invalidValue('methodName', original, 'must be a method');
-    const { mock, context } = mockFunction(original, implementation ?? original, times, keeper(object, methodName));
-    Object.defineProperty(object, methodName, { ...descriptor, configurable: descriptor.configurable || !Object.hasOwn(object, methodName), [part]: mock });
+    const put = (body) => void Object.defineProperty(object, methodName, { ...descriptor, [part]: body });
+    const { mock, context } = mockFunction(original, implementation ?? original, times, () => put(original));
+    put(mock);
     this.#contexts.push(context);
     return mock;
   }
@@ -193,7 +196,7 @@ class MockTracker {
     const descriptor = Object.getOwnPropertyDescriptor(object, propertyName);
     if (descriptor === undefined) throw invalidValue('propertyName', propertyName, 'is not a property of the object');
     const script = new Script(given.length > 0 ? given[0] : object[propertyName]);
-    const context = new MockPropertyContext(script, keeper(object, propertyName));
+    const context = new MockPropertyContext(script, keeper(object, propertyName), set);
     const record = (type, value) => {
       script.records.push({ __proto__: null, type, value, stack: new Error() });
       return value;

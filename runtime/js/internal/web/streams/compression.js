@@ -9,6 +9,7 @@ const { toReadableStream } = require('internal/web/streams/readable');
 const { toWritableStream } = require('internal/web/streams/writable');
 
 function toChunk(chunk) {
+  if (chunk === null) throw require('internal/streams/base').streamError('ERR_STREAM_NULL_VALUES');
   const bytes = typeof chunk === 'string' ? chunk : bytesOf(chunk);
   if (bytes === undefined || bytes.buffer instanceof SharedArrayBuffer) throw invalidType('chunk', 'an instance of ArrayBuffer, TypedArray, or DataView', chunk);
   return bytes;

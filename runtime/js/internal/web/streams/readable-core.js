@@ -96,28 +96,36 @@ class ReadLock {
   }
 }
 
-/** A request whose `promise` gives what a reader's `read` does. */
+/** A request that gives what a reader's `read` does. One that is answered at once needs no resolving functions. */
 class PromisedRead {
+  promise;
   #resolve;
   #reject;
 
-  constructor() {
-    this.promise = new Promise((resolve, reject) => {
+  /** To be called once the request has been made. */
+  toPromise() {
+    return (this.promise ??= new Promise((resolve, reject) => {
       this.#resolve = resolve;
       this.#reject = reject;
-    });
+    }));
+  }
+
+  #give(result) {
+    if (this.promise === undefined) this.promise = Promise.resolve(result);
+    else this.#resolve(result);
   }
 
   onChunk(value) {
-    this.#resolve({ done: false, value });
+    this.#give({ done: false, value });
   }
 
   onClose(value) {
-    this.#resolve({ done: true, value });
+    this.#give({ done: true, value });
   }
 
   onError(error) {
-    this.#reject(error);
+    if (this.promise === undefined) this.promise = Promise.reject(error);
+    else this.#reject(error);
   }
 }
 

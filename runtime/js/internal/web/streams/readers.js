@@ -25,7 +25,7 @@ class ReadableStreamDefaultReader {
     if (this.#lock.stream === undefined) return detached();
     const request = new PromisedRead();
     this.#lock.read(request);
-    return request.promise;
+    return request.toPromise();
   }
 
   releaseLock() {
@@ -68,7 +68,7 @@ class ReadableStreamBYOBReader {
       if (this.#lock.stream === undefined) return detached();
       const request = new PromisedRead();
       this.#lock.readInto(view, least, request);
-      return request.promise;
+      return request.toPromise();
     } catch (error) {
       return Promise.reject(error);
     }
@@ -136,6 +136,7 @@ class ChunkIterator {
     const request = new IteratorRead(this.#lock);
     if (this.#lock.stream === undefined) request.onClose();
     else this.#lock.read(request);
+    request.toPromise();
     return request;
   }
 

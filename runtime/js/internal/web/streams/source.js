@@ -1,6 +1,7 @@
 // What both kinds of source share: starting, and pulling one time at once while the queue has room.
 'use strict';
 
+const { whenSettled } = require('internal/web/idl');
 const { ReadableCore } = require('internal/web/streams/readable-core');
 
 /**
@@ -60,7 +61,7 @@ exports.Source = class Source {
       return;
     }
     this.#isPulling = true;
-    Promise.resolve(this.#steps.pull(this)).then(this.#pulled, this.#fail);
+    whenSettled(this.#steps.pull(this), this.#pulled, this.#fail);
   }
 
   /** The queue is empty, and nothing more will come. */

@@ -2,7 +2,7 @@
 'use strict';
 
 const { coded, invalidType } = require('internal/errors');
-const { INTERNAL, callAsPromise, checkInternal, defineInterface, invalidState, isObject, showing, toCallback } = require('internal/web/idl');
+const { INTERNAL, callAsPromise, checkInternal, defineInterface, invalidState, isObject, showing, toCallback, whenSettled } = require('internal/web/idl');
 const { DefaultSource } = require('internal/web/streams/default-source');
 const { toReadableStream } = require('internal/web/streams/readable');
 const { Status } = require('internal/web/streams/status');
@@ -10,7 +10,7 @@ const { readStrategy } = require('internal/web/streams/strategies');
 const { toWritableStream } = require('internal/web/streams/writable');
 const { WritableCore } = require('internal/web/streams/writable-core');
 
-/** `steps` has `transform(chunk)`, `flush()` and `cancel(reason)`, which give promises. */
+/** `steps` has `transform(chunk)`, `flush()` and `cancel(reason)`, which may give promises. */
 class TransformCore {
   source;
   sink;
@@ -52,7 +52,7 @@ class TransformCore {
   }
 
   #transform(chunk) {
-    return this.#steps.transform(chunk).then(undefined, this.#rethrow);
+    return Promise.resolve(this.#steps.transform(chunk)).then(undefined, this.#rethrow);
   }
 
   /** `step` is the program's last word. Then the `other` side is closed, by `end`, or gets the error, by `fail`. */
@@ -68,7 +68,7 @@ class TransformCore {
       fail(error);
       reject(error);
     };
-    step().then(succeeded, failed);
+    whenSettled(step(), succeeded, failed);
     return promise;
   }
 
@@ -153,8 +153,8 @@ class TransformStream {
     if (readableType !== undefined || writableType !== undefined) throw coded(RangeError, 'ERR_INVALID_ARG_VALUE', 'A transformer has no readableType or writableType');
     const steps = {
       transform: (chunk) => callAsPromise(transform, transformer, chunk, controller),
-      flush: () => (flush ? callAsPromise(flush, transformer, controller) : Promise.resolve()),
-      cancel: (reason) => (cancel ? callAsPromise(cancel, transformer, reason) : Promise.resolve()),
+      flush: () => flush && callAsPromise(flush, transformer, controller),
+      cancel: (reason) => cancel && callAsPromise(cancel, transformer, reason),
     };
     const started = Promise.withResolvers();
     const core = new TransformCore(steps, started.promise, readStrategy(writableStrategy, 1, 'writableStrategy'), readStrategy(readableStrategy, 0, 'readableStrategy'));

@@ -4,7 +4,7 @@
 // to close has `resolve()` and `reject(error)`.
 'use strict';
 
-const { ignore, invalidState } = require('internal/web/idl');
+const { ignore, invalidState, whenSettled } = require('internal/web/idl');
 const { Queue, SizedQueue } = require('internal/web/streams/queue');
 const { Status } = require('internal/web/streams/status');
 
@@ -148,10 +148,10 @@ class WritableCore {
     if (this.#queue.first === CLOSE) {
       this.#queue.shift();
       this.#inFlight = this.#closeRequest;
-      Promise.resolve(this.#steps.close?.()).then(() => this.#closed(), this.#afterFailure);
+      whenSettled(this.#steps.close?.(), () => this.#closed(), this.#afterFailure);
     } else {
       this.#inFlight = this.#writeRequests.shift();
-      Promise.resolve(this.#steps.write?.(this.#queue.first)).then(this.#afterWrite, this.#afterFailure);
+      whenSettled(this.#steps.write?.(this.#queue.first), this.#afterWrite, this.#afterFailure);
     }
   }
 
@@ -198,7 +198,7 @@ class WritableCore {
       outcome(value);
       this.#announceError();
     };
-    Promise.resolve(steps.abort?.(request.reason)).then(settle(() => request.resolve()), settle(request.reject));
+    whenSettled(steps.abort?.(request.reason), settle(() => request.resolve()), settle(request.reject));
   }
 
   #announceError() {
