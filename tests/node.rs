@@ -12,7 +12,8 @@ fn https_trusts_only_the_right_certificate() {
     let request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost";
     Command::new("openssl").args(request.split(' ')).arg("-out").arg(&cert).arg("-keyout").arg(&key).assert().success();
     let as_in_node = "TLSv1.3 true 200000\nDEPTH_ZERO_SELF_SIGNED_CERT\nERR_TLS_CERT_ALTNAME_INVALID\n\
-        TLSv1.3 false 200000\nTLSv1.2 true 200000\n";
+        TLSv1.3 false 200000\nTLSv1.2 true 200000\n\
+        CN=localhost,localhost,,true,true,5\nDEPTH_ZERO_SELF_SIGNED_CERT\ntrusted\n";
     upshift().arg("tests/fixtures/https.js").args([cert, key]).assert().success().stdout(as_in_node);
 }
 

@@ -187,9 +187,10 @@ module.exports = {
     throw coded(RangeError, 'ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH', 'Input buffers must have the same byte length');
   },
 };
-defineMissing(module.exports, 'crypto', `Certificate Cipheriv Decipheriv DiffieHellman Sign Verify X509Certificate argon2 argon2Sync
+defineMissing(module.exports, 'crypto', `Certificate Cipheriv Decipheriv DiffieHellman Sign Verify argon2 argon2Sync
   checkPrime checkPrimeSync createCipheriv createDecipheriv createDiffieHellman createECDH createPrivateKey createPublicKey createSign
   createVerify diffieHellman generateKey generateKeySync generateKeyPair generateKeyPairSync generatePrime generatePrimeSync getCipherInfo
   getCiphers getCurves getDiffieHellman hkdf hkdfSync privateDecrypt privateEncrypt publicDecrypt publicEncrypt randomUUIDv7 scrypt
   scryptSync setEngine setFips sign verify DiffieHellmanGroup ECDH createDiffieHellmanGroup createMac decapsulate encapsulate getMacs
   parsePKCS12 secureHeapUsed`);
+require('internal/errors').defineLazy(module.exports, { X509Certificate: () => require('internal/tls/x509').X509Certificate });

@@ -6,6 +6,7 @@ const { nextTick } = binding('loop');
 const native = binding('net');
 const { Buffer } = require('buffer');
 const EventEmitter = require('events');
+const { activeChannels } = require('internal/diagnostics/active');
 const { checkInteger, checkType, coded, defineMissing, invalidType, notImplemented, onAbort } = require('internal/errors');
 const { Handle } = require('internal/handle');
 const { blockedError, checkBlockList, checkPort, isBlocked } = require('internal/net/dial');
@@ -21,7 +22,7 @@ const outOfBounds = (name) => coded(RangeError, 'ERR_BUFFER_OUT_OF_BOUNDS', `"${
 
 function toMessage(data) {
   const parts = (Array.isArray(data) ? data : [data]).map((part) => toBuffer(part));
-  if (parts.includes(undefined)) throw invalidType('buffer', 'of type string or an instance of Buffer, TypedArray, or DataView', data);
+  if (parts.includes(undefined)) throw invalidType(Array.isArray(data) ? 'buffer list arguments' : 'buffer', 'of type string or an instance of Buffer, TypedArray, or DataView', data);
   return parts.length === 1 ? parts[0] : Buffer.concat(parts);
 }
 
@@ -60,6 +61,7 @@ class Socket extends EventEmitter {
     this.#family = Number(type[3]);
     if (listener) this.on('message', listener);
     if (signal) this.once('close', onAbort(signal, () => nextTick(() => this.#state === 'closed' || this.close())));
+    activeChannels.get('udp.socket')?.publish({ socket: this });
   }
 
   #check() {
@@ -171,7 +173,7 @@ class Socket extends EventEmitter {
   /** `(data[, offset, length][, port, host][, callback])` */
   send(data, ...args) {
     const callback = typeof args.at(-1) === 'function' ? args.pop() : undefined;
-    const hasRange = typeof args[1] === 'number';
+    const hasRange = typeof args[1] === 'number' && (this.#peer === 'connected' || args.length > 2);
     const message = hasRange ? slice(toMessage(data), args[0], args[1]) : toMessage(data);
     const [port, host] = hasRange ? args.slice(2) : args;
     const enqueue = (address) => this.#outbox.push({ message, address, port, callback }) === 1 && this.#flush();
@@ -187,6 +189,11 @@ class Socket extends EventEmitter {
     });
   }
 
+  sendto(data, offset, length, port, host, callback) {
+    for (const [name, value] of Object.entries({ offset, length, port })) checkType(value, name, 'number');
+    this.send(data, offset, length, port, checkType(host, 'address', 'string'), callback);
+  }
+
   #flush() {
     for (; this.#outbox.length > 0; this.#outbox.shift()) {
       const { message, address, port, callback } = this.#outbox[0];
@@ -199,7 +206,7 @@ class Socket extends EventEmitter {
   }
 
   close(callback) {
-    if (callback) this.once('close', callback);
+    if (typeof callback === 'function') this.once('close', callback);
     // What was sent before the socket was bound still goes out.
     if (this.#check().#afterBind.length > 0) return this.#afterBind.push(() => nextTick(() => this.close())) && this;
     this.#state = 'closed';

@@ -11,10 +11,11 @@ const { ServerResponse } = require('internal/http/response');
 const { Server } = require('internal/http/server');
 
 Object.assign(exports, {
-  Agent, ClientRequest, IncomingMessage, METHODS, OutgoingMessage, STATUS_CODES, Server, ServerResponse, validateHeaderValue,
+  Agent, ClientRequest, IncomingMessage, METHODS, OutgoingMessage, STATUS_CODES, Server, ServerResponse,
   maxHeaderSize: MAX_HEADER_SIZE,
   globalAgent: new Agent({ keepAlive: true, timeout: 5000 }),
   validateHeaderName: (name, label) => void validateHeaderName(name, label),
+  validateHeaderValue: (name, value) => validateHeaderValue(name, value),
   createServer: (options, onRequest) => new Server(options, onRequest),
   request: (...args) => new ClientRequest(...args),
   get: (...args) => new ClientRequest(...args).end(),

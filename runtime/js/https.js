@@ -40,7 +40,11 @@ function Agent(options) {
 }
 
 inherit(Agent, http.Agent, {
-  createConnection: (...args) => tls.connect(...args.filter((part) => typeof part !== 'function')),
+  createConnection(...args) {
+    const socket = tls.connect(...args.filter((part) => typeof part !== 'function'));
+    if (this.listenerCount('keylog') > 0) socket.on('keylog', (line) => this.emit('keylog', line, socket));
+    return socket;
+  },
   /** A connection is reused only by a request that would have made the same one. */
   getName(options = {}) {
     const security = [rejectsUnauthorized(options), ...SECURITY_OPTIONS.map((name) => toKey(options[name]))];

@@ -1,7 +1,6 @@
 // TLS over any stream.
 'use strict';
 
-const { defineLazy } = require('internal/errors');
 const { getCACertificates, setDefaultCACertificates } = require('internal/tls/authorities');
 const { checkServerIdentity } = require('internal/tls/certificate');
 const { SUITES, defaults } = require('internal/tls/ciphers');
@@ -17,4 +16,4 @@ module.exports = Object.assign(defaults, {
   getCiphers: () => SUITES.map((suite) => suite.name.toLowerCase()).sort(),
   getCertificateCompressionAlgorithms: () => [],
 });
-defineLazy(module.exports, { rootCertificates: () => getCACertificates('bundled') });
+Object.defineProperty(module.exports, 'rootCertificates', { enumerable: true, get: () => getCACertificates('bundled') });

@@ -58,6 +58,8 @@ modules! {
     "internal/web/streams/strategies" "internal/web/streams/tee" "internal/web/streams/text"
     "internal/web/streams/to-node" "internal/web/streams/transform" "internal/web/streams/writable"
     "internal/web/streams/writable-core"
+    "internal/http/head"
+    "internal/tls/x509"
     "internal/tls/authorities" "internal/tls/certificate" "internal/tls/ciphers" "internal/tls/constants"
     "internal/tls/context" "internal/tls/server" "internal/tls/socket"
     "internal/readline/editor" "internal/readline/history" "internal/readline/interface" "internal/readline/keys"

@@ -19,6 +19,10 @@ exports.Deadline = class Deadline {
     if (this.#due < this.#timerDue) this.#arm();
   }
 
+  clear() {
+    this.#due = Infinity;
+  }
+
   #arm() {
     this.stop();
     this.#token = loop.startTimer((this.#timerDue = Math.ceil(this.#due)), this.#ring, this);

@@ -27,6 +27,7 @@ use crate::scheduler::{Scheduler, Task};
 const READ_SIZE: usize = 64 << 10;
 /// The system refuses more pieces in one write.
 const MOST_PIECES: usize = 1024;
+const MOST_JOINED_BYTES: usize = 8 << 10;
 
 pub static MEMBERS: &[Member] = &[
     Member::method("watch", 3, watch),
@@ -37,8 +38,8 @@ pub static MEMBERS: &[Member] = &[
         });
         Ok(Value::UNDEFINED)
     }),
-    Member::method("read", 1, read),
-    Member::method("write", 2, write),
+    Member::method("read", 2, read),
+    Member::method("write", 3, write),
     Member::method("receiveWithDescriptor", 1, receive_with_descriptor),
     Member::method("sendWithDescriptor", 3, send_with_descriptor),
     Member::method("reopen", 1, |vm, args| Ok(answer(reopen(foreign(vm, args.get(0))?).map(|fd| adopt(vm, fd))))),
@@ -62,8 +63,9 @@ pub static MEMBERS: &[Member] = &[
 struct Owned {
     open: RefCell<FxHashMap<RawFd, OwnedFd>>,
     scratch: RefCell<Vec<u8>>,
+    joined: RefCell<Vec<u8>>,
 }
-trace_fields!(Owned {} untraced { open, scratch });
+trace_fields!(Owned {} untraced { open, scratch, joined });
 
 pub fn adopt(vm: &Vm, fd: impl Into<OwnedFd>) -> Value {
     let fd = fd.into();
@@ -117,16 +119,48 @@ pub fn receive(vm: &Vm, fd: Value, fill: impl FnOnce(BorrowedFd<'_>, &mut [u8]) 
     result
 }
 
-/// An empty Buffer is the end.
+/// `read(fd, isSocket)`. An empty Buffer is the end. The calls for sockets skip the system's layer of files.
 fn read(vm: &Vm, args: &Args<'_>) -> JsResult {
-    receive(vm, args.get(0), |fd, room| Ok(rustix::io::read(fd, room)?))
+    receive(vm, args.get(0), |fd, room| match args.get(1).to_boolean() {
+        true => Ok(net::recv(fd, room, net::RecvFlags::empty())?.0),
+        false => Ok(rustix::io::read(fd, room)?),
+    })
 }
 
-/// `write(fd, [data, encoding, ...])` gives the number of bytes if it wrote them all, and else an array of that number.
+/// Sends pieces that are short enough to be worth joining, with no allocation. It gives `None` for longer ones.
+fn send_joined(vm: &Vm, fd: Value, pieces: &[[Value; 2]]) -> JsResult<Option<Value>> {
+    let mut joined = vm.state::<Owned>().joined.borrow_mut();
+    joined.clear();
+    for &[data, encoding] in pieces {
+        // Encoding a long string only to drop it would be costly.
+        if data.as_string().is_some_and(|string| string.len() > MOST_JOINED_BYTES) {
+            return Ok(None);
+        }
+        let piece = encoded(vm, data, Encoding::of(encoding))?;
+        if joined.len() + piece.len() > MOST_JOINED_BYTES {
+            return Ok(None);
+        }
+        joined.extend_from_slice(&piece);
+    }
+    Ok(Some(match with(vm, fd, |fd| Ok(net::send(fd, &joined, net::SendFlags::empty())?)) {
+        Ok(count) if count == joined.len() => count.into(),
+        Ok(count) => array(vm, &[count.into()]),
+        Err(error) if error.kind() == io::ErrorKind::WouldBlock => array(vm, &[Value::int(0)]),
+        Err(error) => answer(Err(error)),
+    }))
+}
+
+/// `write(fd, [data, encoding, ...], isSocket)` gives the number of bytes if it wrote them all, and else an array of that
+/// number.
 fn write(vm: &Vm, args: &Args<'_>) -> JsResult {
     let list = items(vm, args.get(1))?;
     // Flattening a string may collect, so that comes before any bytes are borrowed.
     list.iter().filter_map(|item| item.as_string()).for_each(|string| _ = string.text(vm));
+    if args.get(2).to_boolean()
+        && let Some(result) = send_joined(vm, args.get(0), list.as_chunks().0)?
+    {
+        return Ok(result);
+    }
     let pieces = list.as_chunks().0.iter().map(|&[data, encoding]| encoded(vm, data, Encoding::of(encoding)));
     let pieces = pieces.collect::<JsResult<Vec<_>>>()?;
     let mut written = 0;

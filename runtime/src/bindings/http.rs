@@ -129,12 +129,15 @@ fn describe(vm: &Vm, start: usize, head: &Head<'_>, framing: &Framing) -> JsResu
 
 fn code_of(error: httparse::Error, bytes: &[u8]) -> Code {
     let first_line = bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let mut head = bytes.windows(2).take(memchr::memmem::find(bytes, b"\r\n\r\n").unwrap_or(bytes.len()));
+    let has_bare_return = head.any(|pair| pair[0] == b'\r' && pair[1] != b'\n');
     match error {
         httparse::Error::TooManyHeaders => "HPE_HEADER_OVERFLOW",
         httparse::Error::Token => "HPE_INVALID_METHOD",
         httparse::Error::Status => "HPE_INVALID_STATUS",
         httparse::Error::Version if memchr::memmem::find(first_line, b"HTTP/").is_none() => "HPE_INVALID_CONSTANT",
         httparse::Error::Version | httparse::Error::NewLine => "HPE_INVALID_VERSION",
+        httparse::Error::HeaderName | httparse::Error::HeaderValue if has_bare_return => "HPE_LF_EXPECTED",
         httparse::Error::HeaderName | httparse::Error::HeaderValue => "HPE_INVALID_HEADER_TOKEN",
     }
 }

@@ -41,7 +41,7 @@ const ALWAYS_SO: &str = "async-stack-traces experimental-detect-module experimen
     no-addons no-always-sparkplug no-baseline-batch-compilation no-concurrent-array-buffer-sweeping \
     no-concurrent-sparkplug no-experimental-sqlite no-experimental-websocket no-experimental-webstorage \
     no-flush-baseline-code no-force-async-hooks-checks no-memory-reducer no-node-snapshot no-sparkplug no-use-openssl-ca \
-    no-use-system-ca polymorphic-inlining require-module turbo-allocation-folding turbo-escape turbo-inlining \
+    polymorphic-inlining require-module turbo-allocation-folding turbo-escape turbo-inlining \
     turbo-loop-peeling use-bundled-ca use-ic";
 
 /// What is lacking, and the options that need it. A final `*` matches any ending.
@@ -55,7 +55,7 @@ const LACKING: &[(&str, &str)] = &[
     ("there is no tick log; see --cpu-prof and --perf-basic-prof", "prof prof-process log-* perf-prof*"),
     ("there are no diagnostic reports", "report-* diagnostic-dir"),
     ("there are no trace events; see --events", "trace-event*"),
-    ("there is no OpenSSL", "openssl-* *-fips use-openssl-ca use-system-ca secure-heap*"),
+    ("there is no OpenSSL", "openssl-* *-fips use-openssl-ca secure-heap*"),
     ("there is no watch mode", "watch*"),
     ("the optimizers are not V8's; see --list-passes and --print-ir", "*turbo* *maglev* max-opt"),
     (

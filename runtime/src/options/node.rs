@@ -42,6 +42,8 @@ const ROWS: &[(&str, Kind, &str)] = &[
     ("dns-result-order", Choice(&["verbatim", "ipv4first", "ipv6first"]), "the default order of dns.lookup"),
     ("network-family-autoselection", On, "the default of autoSelectFamily"),
     ("network-family-autoselection-attempt-timeout", Text("MS"), "the default of autoSelectFamilyAttemptTimeout"),
+    ("use-system-ca", Off, "trust the system's certificate authorities too"),
+    ("tls-keylog", Text("FILE"), "add the secrets of each TLS connection to this file"),
     ("tls-cipher-list", Text("LIST"), "the first value of tls.DEFAULT_CIPHERS"),
     ("tls-min-v1.2", Off, "tls.DEFAULT_MIN_VERSION is TLSv1.2, as by default"),
     ("tls-min-v1.3", Off, "tls.DEFAULT_MIN_VERSION is TLSv1.3"),

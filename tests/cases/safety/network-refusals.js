@@ -10,18 +10,17 @@ const refuses = (action) => assert.throws(action, { code: 'ERR_NOT_IMPLEMENTED' 
 const listen = (server) => new Promise((resolve) => server.listen(0, '127.0.0.1', () => resolve({ host: '127.0.0.1', port: server.address().port })));
 
 function checkOptions(place) {
-  const locked = openssl('pkey -in key -aes128 -passout pass:secret', { key: own.key });
   for (const options of [
     { pfx: Buffer.of(1) }, { crl: 'x' }, { sigalgs: 'ECDSA+SHA256' }, { dhparam: 'auto' }, { ticketKeys: Buffer.alloc(48) }, { pskCallback() {} },
     { certificateCompression: ['zlib'] }, { privateKeyEngine: 'x' }, { enableTrace: true }, { requestOCSP: true }, { session: Buffer.of(1) },
-    { ciphers: 'HIGH:@SECLEVEL=3' }, { ecdhCurve: 'P-521' }, { secureOptions: 0x40000 }, { key: locked, passphrase: 'secret' },
+    { ciphers: 'HIGH:@SECLEVEL=3' }, { ecdhCurve: 'P-521' }, { secureOptions: 0x40000 },
   ]) {
     refuses(() => tls.createServer({ ...own, ...options }));
     refuses(() => tls.connect({ ...place, ...options }));
     refuses(() => https.get({ ...place, ...options }));
   }
   tls.createServer({ ...own, crl: [], certificateCompression: [], enableTrace: false, secureOptions: 0, ecdhCurve: 'auto', sessionTimeout: 300 });
-  refuses(() => tls.createServer(own).on('keylog', () => {}));
+  refuses(() => tls.createServer(own).on('OCSPRequest', () => {}));
   for (const options of [{ insecureHTTPParser: true }, { httpValidation: 'relaxed' }]) {
     refuses(() => http.createServer(options));
     refuses(() => http.get({ ...place, ...options }));

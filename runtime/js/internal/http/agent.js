@@ -33,7 +33,7 @@ function remove(table, name, item) {
 
 /** The name that TLS asks for and checks: that of the Host header. An address is no name. */
 function serverName(request, options) {
-  const header = request.getHeader('host');
+  const header = request._firstHost ?? request.getHeader('host');
   const name = header ? checkType(header, 'options.headers.host', 'string').replace(/^\[(.*)\].*|:.*/, '$1') : options.host;
   return family(name) ? '' : name;
 }
@@ -117,7 +117,7 @@ function free(agent, socket, name) {
 }
 
 inherit(Agent, EventEmitter, {
-  createConnection: (options, callback) => connect(options, callback),
+  createConnection: (...args) => connect(...args),
   createSocket(request, options, callback) {
     let isDone = false;
     const done = (...result) => {
@@ -131,8 +131,8 @@ inherit(Agent, EventEmitter, {
   getName({ host, port, localAddress, family: version, socketPath } = {}) {
     return `${host || 'localhost'}:${port || ''}:${localAddress || ''}${version === 4 || version === 6 ? `:${version}` : ''}${socketPath ? `:${socketPath}` : ''}`;
   },
-  addRequest(request, given) {
-    const options = { ...given, ...this.options, signal: undefined, encoding: null };
+  addRequest(request, given, port, localAddress) {
+    const options = { ...(typeof given === 'string' ? { host: given, port, localAddress } : given), ...this.options, signal: undefined, encoding: null };
     options.path = options.socketPath;
     if (!options.servername && options.servername !== '') options.servername = serverName(request, options);
     if (this.keepAlive) options.keepAliveInitialDelay ??= this.keepAliveMsecs;
@@ -155,7 +155,10 @@ inherit(Agent, EventEmitter, {
     const seconds = /^timeout=(\d+)/.exec(socket._keepAliveHint)?.[1];
     const timeout = Math.min(this.options.timeout || Infinity, (seconds ?? Infinity) * 1000 - this.agentKeepAliveTimeoutBuffer);
     if (timeout <= 0) return false;
-    socket.setKeepAlive?.(true, this.keepAliveMsecs).unref().setTimeout(timeout < Infinity ? timeout : 0);
+    // Setting it again would cost two calls of the system for each request.
+    if (socket._keepAliveDelay !== this.keepAliveMsecs) socket.setKeepAlive?.(true, (socket._keepAliveDelay = this.keepAliveMsecs));
+    socket.unref?.();
+    socket.setTimeout?.(timeout < Infinity ? timeout : 0);
     return true;
   },
   reuseSocket(socket, request) {

@@ -3,11 +3,13 @@
 
 const { nextTick } = binding('loop');
 const { Buffer } = require('buffer');
+const { activeChannels } = require('internal/diagnostics/active');
 const { checkType, coded, inherit, invalidType, onAbort, outOfRange } = require('internal/errors');
+const { forEachHeader } = require('internal/http/head');
 const { IncomingMessage, parts } = require('internal/http/incoming');
 const { connectionReset, validateHeaderName } = require('internal/http/names');
 const { readMessageOptions, refuseProxyOfEnvironment } = require('internal/http/options');
-const { OutgoingMessage, pairsOf } = require('internal/http/outgoing');
+const { OutgoingMessage } = require('internal/http/outgoing');
 const { NO_BODY, Parser, RESPONSE, UPGRADED } = require('internal/http/parser');
 
 const BODILESS = ['GET', 'HEAD', 'DELETE', 'OPTIONS', 'TRACE', 'CONNECT'];
@@ -16,7 +18,7 @@ const DEFAULT_HEADERS = ['connection', 'content-length', 'transfer-encoding'];
 /** `([url][, options][, callback])`, as options and that callback. */
 function toOptions(args) {
   const { URL, urlToHttpOptions } = require('url');
-  const toFields = (part) => (typeof part === 'string' || part instanceof URL ? urlToHttpOptions(new URL(part)) : part);
+  const toFields = (part) => (typeof part === 'string' || part instanceof URL ? urlToHttpOptions(typeof part === 'string' ? new URL(part) : part) : part);
   return [Object.assign({}, ...args.filter((part) => typeof part !== 'function').map(toFields)), args.find((part) => typeof part === 'function')];
 }
 
@@ -30,7 +32,9 @@ function chooseAgent({ agent, createConnection }, usual) {
 
 function setFirstHeaders(request, { headers, auth, setDefaultHeaders = true, setHost = setDefaultHeaders }, hostHeader) {
   if (!setDefaultHeaders) request._removed = new Set(DEFAULT_HEADERS);
-  for (const [name, value] of pairsOf(headers ?? {})) request[Array.isArray(headers) ? 'appendHeader' : 'setHeader'](name, value);
+  forEachHeader(headers ?? {}, (name, value) => request[Array.isArray(headers) ? 'appendHeader' : 'setHeader'](name, value));
+  // An agent takes the name for TLS from the first of a list's.
+  if (Array.isArray(headers)) request._firstHost = [request.getHeader('host')].flat()[0];
   if (setHost && !request.hasHeader('host')) request.setHeader('Host', hostHeader);
   if (auth && !request.hasHeader('authorization')) request.setHeader('Authorization', `Basic ${Buffer.from(auth).toString('base64')}`);
 }
@@ -58,7 +62,10 @@ function ClientRequest(...args) {
   const protocol = options.protocol || usual.protocol;
   const expected = agent?.protocol ?? usual.protocol;
   if (protocol !== expected) throw coded(TypeError, 'ERR_INVALID_PROTOCOL', `Protocol "${protocol}" not supported. Expected "${expected}"`);
-  for (const name of ['hostname', 'host', 'method']) checkType(options[name] ?? '', `options.${name}`, 'string');
+  for (const name of ['hostname', 'host']) {
+    if (typeof (options[name] ?? '') !== 'string') throw invalidType(`options.${name}`, 'of type string or one of undefined or null', options[name]);
+  }
+  checkType(options.method ?? '', 'options.method', 'string');
   const method = options.method || 'GET';
   validateHeaderName(method, 'Method');
   const defaultPort = options.defaultPort || agent?.defaultPort || usual.defaultPort;
@@ -67,15 +74,21 @@ function ClientRequest(...args) {
   Object.assign(this, { agent, protocol, host, path: options.path || '/', method: method.toUpperCase() }, readMessageOptions(options));
   Object.assign(this, { res: null, aborted: false, reusedSocket: false });
   this.timeout = options.timeout ?? agent?.options?.timeout;
-  if (checkType(options.timeout ?? 0, 'timeout', 'number') < 0) throw outOfRange('timeout', 'a non-negative finite number', options.timeout);
+  if (options.timeout !== undefined && checkType(options.timeout, 'timeout', 'number') < 0) throw outOfRange('timeout', 'a non-negative finite number', options.timeout);
   this.useChunkedEncodingByDefault = !BODILESS.includes(this.method);
   this.shouldKeepAlive = Boolean(agent?.keepAlive || Number.isFinite(agent?.maxSockets));
   if (callback) this.once('response', callback);
   setFirstHeaders(this, options, `${/:.*:/.test(host) && host[0] !== '[' ? `[${host}]` : host}${+port === +defaultPort ? '' : `:${port}`}`);
   if (this.hasHeader('expect')) this.flushHeaders();
-  this.once('close', onAbort(options.signal ?? undefined, (error) => this.destroy(error)));
+  if (options.signal) this.once('close', onAbort(options.signal, (error) => this.destroy(error)));
   if (agent) agent.addRequest(this, { ...options, host, port });
   else connectWithoutAgent(this, { ...options, host, port });
+  activeChannels.get('http.client.request.created')?.publish({ request: this });
+}
+
+function emitError(request, error) {
+  activeChannels.get('http.client.request.error')?.publish({ request, error });
+  request.emit('error', error);
 }
 
 /** One request's use of a socket. It is the parser's sink. */
@@ -110,7 +123,7 @@ class Exchange {
   fail(error) {
     if (this.hasFailed) return;
     this.hasFailed = true;
-    this.request.emit('error', error);
+    emitError(this.request, error);
   }
 
   onError(error) {
@@ -143,6 +156,8 @@ class Exchange {
     response.upgrade = (status === 101 && head.upgrades) || request.method === 'CONNECT';
     if (response.upgrade) return UPGRADED;
     this.keepsAlive = head.keepsAlive && !request._last && status !== 101;
+    request.shouldKeepAlive &&= head.keepsAlive;
+    activeChannels.get('http.client.response.finish')?.publish({ request, response });
     response.on('end', () => this.release());
     if (request.destroyed || !request.emit('response', response)) response._dump();
     return request.method === 'HEAD' || status === 101 || status === 204 || status === 304 ? NO_BODY : undefined;
@@ -173,10 +188,12 @@ class Exchange {
   release() {
     const { request, socket } = this;
     // What has come after the response would be taken for the start of the next.
-    if (!this.keepsAlive || !request.agent || !this.parser.isBetweenMessages) return socket.destroySoon ? socket.destroySoon() : socket.end();
+    if (!this.keepsAlive || !this.parser.isBetweenMessages) return socket.destroySoon ? socket.destroySoon() : socket.end();
     if (!request.writableFinished) return request.once('finish', () => this.release());
     if (socket.destroyed) return undefined;
     this.detach();
+    // With no agent, nothing else would hear of an error on a socket that the program keeps.
+    if (!request.agent && socket.listenerCount('error') === 0) socket.on('error', () => {});
     request.destroyed = true;
     request.res.socket = null;
     socket._keepAliveHint = request.res.headers['keep-alive'];
@@ -213,11 +230,20 @@ inherit(ClientRequest, OutgoingMessage, {
   },
   setTimeout(delay, callback) {
     // Its socket may serve another request by now.
-    return this.destroyed ? this : OutgoingMessage.prototype.setTimeout.call(this, delay, callback);
+    if (this.destroyed) return this;
+    if (callback) this.on('timeout', callback);
+    // Until it has connected, the option `timeout` holds.
+    whenSocket(this, (socket) => (socket.connecting ? socket.once('connect', () => socket.setTimeout(delay)) : socket.setTimeout(delay)));
+    return this;
+  },
+  clearTimeout(callback) {
+    this.setTimeout(0);
+    if (callback) this.off('timeout', callback);
   },
   _implicitHeader() {
     validateHeaderName(this.method, 'Method');
     this._storeHeader(`${this.method} ${this.path} HTTP/1.1\r\n`);
+    activeChannels.get('http.client.request.start')?.publish({ request: this });
   },
   onSocket(socket, error) {
     // It may fail before the next tick.
@@ -225,8 +251,13 @@ inherit(ClientRequest, OutgoingMessage, {
     nextTick(() => {
       if (!socket || this.destroyed) {
         exchange?.detach();
-        socket?.destroy();
-        if (!exchange?.hasFailed && !this.aborted) this.emit('error', error ?? this.errored ?? connectionReset('socket hang up'));
+        // An error may be on its way already.
+        if (socket?.errored) socket.on('error', () => {});
+        error ??= socket?.errored ?? undefined;
+        // A connection that the request has not used is as good as any.
+        if (this.agent?.keepAlive && socket?.writable && !socket.connecting) socket.emit('free');
+        else socket?.destroy();
+        if (!exchange?.hasFailed && (error || !this.aborted)) emitError(this, error ?? this.errored ?? connectionReset('socket hang up'));
         return this._close();
       }
       socket._httpMessage = this;

@@ -8,6 +8,7 @@
 const { nextTick, now } = binding('loop');
 const system = binding('process');
 const { Deadline } = require('internal/deadline');
+const { activeChannels } = require('internal/diagnostics/active');
 const { coded } = require('internal/errors');
 const { parts } = require('internal/http/incoming');
 const { METHODS, STATUS_CODES } = require('internal/http/names');
@@ -21,6 +22,11 @@ const MOST_PIPELINED = 256;
 const isMeasuring = system.isMeasuring();
 
 const close = (response) => response._close();
+const ignore = () => {};
+
+function refuseEncoding() {
+  throw coded(Error, 'ERR_HTTP_SOCKET_ENCODING', 'Changing the socket encoding is not allowed per RFC7230 Section 3.');
+}
 
 class Connection {
   /** The responses that are not finished, oldest first, and the request whose body is arriving. */
@@ -51,6 +57,7 @@ class Connection {
     };
     for (const name of Object.keys(this.listeners)) socket.on(name, this.listeners[name]);
     socket.server = server;
+    socket.setEncoding = refuseEncoding;
     if (server.timeout) socket.setTimeout?.(server.timeout);
     server._open.add(this);
     this.timeRequest();
@@ -96,14 +103,19 @@ class Connection {
     response._uniqueHeaders = server._uniqueHeaders;
     if (server.rejectNonStandardBodyWrites) response._rejectsBody = true;
     if (head.upgrades) this.declining = response;
-    const start = isMeasuring ? system.now() : 0;
-    response.on('finish', () => this.onFinish(response, start));
+    if (isMeasuring) response._startTime = system.now();
+    response._owner = this;
     if (this.responses.push(response) === 1) response.assignSocket(socket);
     if (this.responses.length >= MOST_PIPELINED || socket.writableNeedDrain) {
       this.isBlocked = true;
       socket.pause();
     }
+    if (activeChannels.size > 0) this.publish('http.server.request.start', response);
     return void this.dispatch(request, response, head);
+  }
+
+  publish(name, response) {
+    activeChannels.get(name)?.publish({ request: response.req, response, socket: this.socket, server: this.server });
   }
 
   /** Reads no more requests. */
@@ -140,7 +152,7 @@ class Connection {
   onEnd(trailers) {
     const request = this.incoming;
     this.incoming = undefined;
-    this.deadline.set(0);
+    this.deadline.clear();
     parts.end(request, trailers);
     if (this.upgrading === undefined) this.proceed();
   }
@@ -169,6 +181,7 @@ class Connection {
   onUpgrade(rest) {
     const { socket, tunnel } = this;
     for (const name of Object.keys(this.listeners)) socket.off(name, this.listeners[name]);
+    delete socket.setEncoding;
     this.release();
     if (tunnel === undefined) {
       socket.readableFlowing = null;
@@ -178,15 +191,22 @@ class Connection {
     return socket.on('data', (bytes) => tunnel.push(bytes) || socket.pause()).on('end', () => tunnel.push(null)).resume();
   }
 
-  onFinish(response, start) {
+  onFinish(response) {
     const { socket, responses } = this;
     if (responses[0] !== response) return;
-    if (isMeasuring) system.measure('request', system.now() - start);
+    if (isMeasuring) system.measure('request', system.now() - response._startTime);
+    if (activeChannels.size > 0) this.publish('http.server.response.finish', response);
     if (this.declining === response) this.declining = undefined;
     responses.shift();
-    if (!response.req._consuming) response.req._dump();
     response.detachSocket(socket);
-    nextTick(close, response);
+    if (response._eventsCount === 0) {
+      parts.discard(response.req);
+      response._close();
+    } else {
+      // A listener of `finish` may yet listen to the request.
+      if (!response.req._consuming) response.req._dump();
+      nextTick(close, response);
+    }
     if (response._last) {
       this.parser.stop();
       if (socket.destroySoon) socket.destroySoon();
@@ -235,7 +255,7 @@ class Connection {
     const status = ERROR_STATUSES[error.code] ?? 400;
     while (socket.writableCorked > 0) socket.uncork();
     if (socket.writable && !this.responses[0]?._headerSent) socket.write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n`);
-    socket.destroy();
+    socket.off('error', this.listeners.error).on('error', ignore).destroy(error);
   }
 
   release() {

@@ -1,6 +1,7 @@
 // `IncomingMessage`: a request at a server, or a response at a client.
 'use strict';
 
+const { nextTick } = binding('loop');
 const { inherit } = require('internal/errors');
 const { connectionReset, validateHeaderName } = require('internal/http/names');
 const { Readable } = require('internal/streams/readable');
@@ -95,7 +96,7 @@ inherit(IncomingMessage, Readable, {
       this._abortion?.abort();
       this.socket?.destroy(error);
     }
-    callback(this.listenerCount('error') > 0 ? error : null);
+    nextTick(() => callback(this.listenerCount('error') > 0 ? error : null));
   },
   /** Throws the rest away. */
   _dump() {
@@ -105,6 +106,11 @@ inherit(IncomingMessage, Readable, {
     this.resume();
   },
 });
+
+function isUnwatched(message) {
+  const state = message._readableState;
+  return message._eventsCount === 0 && !message._consuming && state.length === 0 && state.flowing === null && message.push === Readable.prototype.push;
+}
 
 /** What a parser's sink does with a message's parts. */
 const parts = {
@@ -120,12 +126,20 @@ const parts = {
   end(message, trailers) {
     if (trailers) message.rawTrailers = trailers;
     message.complete = true;
-    message.push(null);
+    // With nothing to read and nobody to tell, it needs no ticks.
+    if (isUnwatched(message)) message._readableState.ended = true;
+    else message.push(null);
   },
   /** The message has no body, and emits no events. */
   skipBody(message) {
+    const state = message._readableState;
     message._dumped = true;
-    Object.assign(message._readableState, { ended: true, endEmitted: true, destroyed: true, closed: true, closeEmitted: true });
+    state.ended = state.endEmitted = state.destroyed = state.closed = state.closeEmitted = true;
+  },
+  /** Nobody will read a server's request any more. */
+  discard(message) {
+    if (message.complete && isUnwatched(message) && message._destroy === IncomingMessage.prototype._destroy) parts.skipBody(message);
+    else if (!message._consuming) message._dump();
   },
   abort(message) {
     message._isAbandoned = true;

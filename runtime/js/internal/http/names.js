@@ -1,7 +1,7 @@
 // HTTP's vocabulary, and the checks that keep a program's text from becoming syntax.
 'use strict';
 
-const { checkInteger, coded } = require('internal/errors');
+const { checkInteger, checkType, coded } = require('internal/errors');
 
 exports.METHODS = ('ACL BIND CHECKOUT CONNECT COPY DELETE GET HEAD LINK LOCK M-SEARCH MERGE MKACTIVITY MKCALENDAR MKCOL MOVE NOTIFY ' +
   'OPTIONS PATCH POST PROPFIND PROPPATCH PURGE PUT QUERY REBIND REPORT SEARCH SOURCE SUBSCRIBE TRACE UNBIND UNLINK UNLOCK UNSUBSCRIBE').split(' ');
@@ -42,9 +42,12 @@ exports.validateHeaderName = (name, label = 'Header name') => {
   return known.set(name, name.toLowerCase()).get(name);
 };
 
-exports.validateHeaderValue = (name, value) => {
+exports.lowerCaseOf = (name) => known.get(name) ?? checkType(name, 'name', 'string').toLowerCase();
+exports.isText = (value) => !NOT_TEXT.test(value);
+
+exports.validateHeaderValue = (name, value, place = 'header') => {
   if (value === undefined) throw coded(TypeError, 'ERR_HTTP_INVALID_HEADER_VALUE', `Invalid value "undefined" for header "${name}"`);
-  if (typeof value !== 'number' && NOT_TEXT.test(value)) throw coded(TypeError, 'ERR_INVALID_CHAR', `Invalid character in header content ["${name}"]`);
+  if (typeof value !== 'number' && NOT_TEXT.test(value)) throw coded(TypeError, 'ERR_INVALID_CHAR', `Invalid character in ${place} content ["${name}"]`);
 };
 
 exports.connectionReset = (message) => Object.assign(new Error(message), { code: 'ECONNRESET' });

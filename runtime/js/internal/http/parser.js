@@ -20,7 +20,7 @@ const [LINE_FEED, RETURN] = [10, 13];
 const [NO_BODY, UPGRADED, UPGRADED_AFTER_BODY] = ['no body', 'upgraded', 'upgraded after body'];
 
 function parseError(code) {
-  const reason = code.slice(4).toLowerCase().replaceAll('_', ' ');
+  const reason = code[4] + code.slice(5).toLowerCase().replaceAll('_', ' ');
   return Object.assign(new Error(`Parse Error: ${reason}`), { code, reason });
 }
 
@@ -38,6 +38,9 @@ class Parser {
   #left = 0;
   /** The start of a head or a line. */
   #kept;
+  /** What has come while a listener of its sink was running. */
+  #queued;
+  #isFeeding = false;
   /** How many messages have ended. */
   count = 0;
 
@@ -66,14 +69,20 @@ class Parser {
   }
 
   feed(chunk) {
+    if (this.#isFeeding) return void (this.#queued ??= []).push(chunk);
     const bytes = this.#kept === undefined ? chunk : Buffer.concat([this.#kept, chunk]);
     this.#kept = undefined;
+    this.#isFeeding = true;
     let at = 0;
     try {
       while (at < bytes.length && this.#state !== STOPPED) at = this.#step(bytes, at);
     } finally {
       if (at < bytes.length && this.#state !== STOPPED) this.#state = BROKEN;
+      this.#isFeeding = false;
     }
+    const queued = this.#queued;
+    this.#queued = undefined;
+    if (queued !== undefined) this.feed(Buffer.concat(queued));
   }
 
   /** Returns where the next step begins. */
@@ -103,8 +112,12 @@ class Parser {
     this.#state = next;
     this.count++;
     this.#sink.onEnd(trailers);
-    if (next === STOPPED) this.#sink.onUpgrade(bytes.subarray(end));
+    if (next === STOPPED) this.#sink.onUpgrade(this.#restFrom(bytes, end));
     return end;
+  }
+
+  #restFrom(bytes, at) {
+    return this.#queued === undefined ? bytes.subarray(at) : Buffer.concat([bytes.subarray(at), ...this.#queued.splice(0)]);
   }
 
   #head(bytes, at) {
@@ -113,7 +126,7 @@ class Parser {
     const fields = parseHead(bytes, at, this.#state === TRAILER ? TRAILERS : this.#kind, mostHeaders);
     if (typeof fields === 'string') return this.#fail(fields, bytes, at);
     const end = fields === undefined ? bytes.length : fields[0];
-    if (end - at > (maxHeaderSize || MAX_HEADER_SIZE)) return this.#fail('HPE_HEADER_OVERFLOW', bytes, at);
+    if (end - at > (maxHeaderSize || MAX_HEADER_SIZE)) return this.#fail('HPE_HEADER_OVERFLOW', bytes, end);
     if (fields === undefined) return this.#keep(bytes, at);
     const length = fields[4];
     const marks = fields[5];

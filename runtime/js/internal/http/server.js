@@ -52,6 +52,15 @@ const members = {
     this.closeIdleConnections();
     return net.Server.prototype.close.call(this, callback);
   },
+  /** With `captureRejections`, a handler that fails gives a bare 500. */
+  [Symbol.for('nodejs.rejection')](error, event, ...args) {
+    if (event !== 'request') return net.Server.prototype[Symbol.for('nodejs.rejection')].call(this, error, event, ...args);
+    const response = args[1];
+    if (response.headersSent || response.writableEnded) return response.destroy();
+    for (const name of response.getHeaderNames()) response.removeHeader(name);
+    response.statusCode = 500;
+    return response.end('Internal Server Error');
+  },
   closeIdleConnections() {
     for (const { responses, parser, socket } of this._open) if (responses.length === 0 && parser.isBetweenMessages) socket.destroy();
   },

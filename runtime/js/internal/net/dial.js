@@ -108,12 +108,14 @@ class Dialing {
 
   #onFound(error, found, family) {
     const socket = this.#socket;
-    const { host, triesAll } = this.#plan;
+    const { host, port, triesAll } = this.#plan;
     const entries = Array.isArray(found) && !error ? found.slice(0, triesAll ? undefined : 1) : [{ address: found, family }];
     for (const entry of entries) if (!this.#isOver) socket.emit('lookup', error, entry.address, entry.family, host);
     if (this.#isOver) return;
     const addresses = entries.map((entry) => entry.address).filter((address) => typeof address === 'string' && native.family(address));
     if (error || addresses.length === 0) return void socket.destroy(error || invalidAddress(entries[0]?.address));
+    const odd = entries.find((entry) => ![4, 6, 'IPv4', 'IPv6', undefined].includes(entry.family));
+    if (odd) return void socket.destroy(Object.assign(coded(RangeError, 'ERR_INVALID_ADDRESS_FAMILY', `Invalid address family: ${odd.family} ${host}:${port}`), { host, port }));
     this.#addresses = alternate([...new Set(addresses)]);
     if (this.#addresses.length > 1) socket.autoSelectFamilyAttemptedAddresses = [];
     this.#attempt();

@@ -6,6 +6,7 @@ const { nextTick } = binding('loop');
 const native = binding('net');
 const system = binding('process');
 const EventEmitter = require('events');
+const { activeChannels } = require('internal/diagnostics/active');
 const { checkType, coded, inherit, invalidValue, notImplemented, onAbort } = require('internal/errors');
 const { checkBlockList, checkPort, isBlocked } = require('internal/net/dial');
 const { Listener, openListening } = require('internal/net/listener');
@@ -43,7 +44,8 @@ function accept(server, fd) {
   socket._isTcp = isTcp;
   server._connections++;
   socket.server = socket._server = server;
-  return server.emit('connection', socket);
+  server.emit('connection', socket);
+  return activeChannels.get('net.server.socket')?.publish({ socket });
 }
 
 /** The arguments of `listen` as options that name one place: an `fd`, a `path` or a `port`. */
@@ -52,18 +54,20 @@ function toPlace(args) {
   const { backlog, host, ipv6Only, reusePort, readableAll, writableAll, signal, path } = options;
   if (options.handle) throw notImplemented("The option 'handle' of listen");
   const place = { backlog: backlog ?? args.slice(1).find((argument) => typeof argument === 'number'), exclusive: options.exclusive || reusePort };
+  const port = options.port ?? 0;
   const fd = args[0]?._handle?.fd ?? args[0]?.fd;
   if (typeof fd === 'number' && fd >= 0) Object.assign(place, { fd, isBorrowed: args[0]._handle !== undefined });
-  else if (path && options.port == null) Object.assign(place, { path: checkType(path, 'options.path', 'string'), readableAll, writableAll });
-  else if ('port' in options) Object.assign(place, { port: checkPort(options.port ?? 0, 'options.port'), host, ipv6Only, reusePort });
-  else throw invalidValue('options', options, 'must have the property "port" or "path"');
-  return { place, signal, callback };
+  else if (typeof path === 'string' && path && options.port == null) Object.assign(place, { path, readableAll, writableAll });
+  else if ('port' in options && ['number', 'string'].includes(typeof port)) Object.assign(place, { port: checkPort(port, 'options.port'), host, ipv6Only, reusePort });
+  else throw invalidValue('options', options, 'port' in options || 'path' in options ? undefined : 'must have the property "port" or "path"');
+  return { options, place, signal, callback };
 }
 
 function start(server, options) {
   const attempt = (server._attempt = {});
   const done = (error, listener) => {
     if (server._attempt !== attempt) return listener?.close();
+    activeChannels.get(`tracing:net.server.listen:${error ? 'error' : 'asyncEnd'}`)?.publish(error ? { server, error } : { server });
     if (error) return nextTick(() => server.emit('error', error));
     (server._handle = listener).setReferenced(server._isReferenced);
     return nextTick(() => server._handle && server.emit('listening'));
@@ -87,7 +91,8 @@ function start(server, options) {
 inherit(Server, EventEmitter, {
   listen(...args) {
     if (this._handle) throw coded(Error, 'ERR_SERVER_ALREADY_LISTEN', 'Listen method has been called more than once without closing.');
-    const { place, signal, callback } = toPlace(args);
+    const { options, place, signal, callback } = toPlace(args);
+    activeChannels.get('tracing:net.server.listen:asyncStart')?.publish({ server: this, options });
     if (callback) this.once('listening', callback);
     if (signal) this.once('close', onAbort(signal, () => nextTick(() => this.close())));
     start(this, place);
@@ -95,7 +100,7 @@ inherit(Server, EventEmitter, {
   },
   close(callback) {
     const errors = this._handle ? [] : [coded(Error, 'ERR_SERVER_NOT_RUNNING', 'Server is not running.')];
-    if (callback) this.once('close', () => callback.apply(this, errors));
+    if (typeof callback === 'function') this.once('close', () => callback.apply(this, errors));
     this._handle?.close();
     Object.assign(this, { _handle: null, _attempt: undefined });
     this._connections++;
@@ -126,6 +131,10 @@ inherit(Server, EventEmitter, {
   },
   get listening() {
     return this._handle !== null;
+  },
+  [Symbol.for('nodejs.rejection')](error, event, socket) {
+    if (event === 'connection' || event === 'secureConnection') socket.destroy(error);
+    else this.emit('error', error);
   },
   async [Symbol.asyncDispose]() {
     if (this._handle) await new Promise((resolve) => this.close(resolve));

@@ -6,8 +6,9 @@ const { nextTick } = binding('loop');
 const native = binding('net');
 const { Buffer } = require('buffer');
 const { Deadline } = require('internal/deadline');
+const { activeChannels } = require('internal/diagnostics/active');
 const { encodingNumber } = require('internal/encodings');
-const { checkInteger, checkType, coded, inherit, invalidValue, notImplemented, onAbort, outOfRange } = require('internal/errors');
+const { checkInteger, checkType, coded, inherit, invalidType, invalidValue, notImplemented, onAbort, outOfRange } = require('internal/errors');
 const { Handle } = require('internal/handle');
 const { Dialing, checkBlockList } = require('internal/net/dial');
 const { Duplex } = require('internal/streams/duplex');
@@ -15,7 +16,10 @@ const { AGAIN, errno, systemError } = require('internal/system-errors');
 
 /** A read from TCP that gives less has emptied the system's buffer. Other streams also stop short between their parts. */
 const FULL_READ = 65536;
+const LATIN1 = encodingNumber('latin1');
 const NOT_DESTROYED = { destroyed: false, closed: false, closeEmitted: false, errored: null, errorEmitted: false, ended: false };
+
+const closedEarly = () => coded(Error, 'ERR_SOCKET_CLOSED_BEFORE_CONNECTION', 'Socket closed before the connection was established');
 
 /** `(options)`, `(path)` or `(port, host)`, and then perhaps a callback, as options and that callback. */
 function toOptions(args) {
@@ -40,6 +44,7 @@ function Socket(options = {}) {
   this.bytesRead = 0;
   this.timeout = undefined;
   this.server = this._server = this._handle = this._host = null;
+  /** What has left the stream's queue, whether or not the system has taken it. */
   this._bytesDispatched = 0;
   this._isReferenced = true;
   this._isTcp = false;
@@ -51,7 +56,7 @@ function Socket(options = {}) {
   this._settings = {};
   this._whenConnected = [];
   this._addresses = {};
-  const fd = options.ownFd ?? (options.fd === undefined ? undefined : descriptors.reopen(options.fd));
+  const fd = options.ownFd ?? (options.fd === undefined ? undefined : descriptors.reopen(checkInteger(options.fd, 'fd', 0, 2 ** 31 - 1)));
   if (fd < 0) throw systemError(fd, 'open');
   if (fd !== undefined) attach(this, fd);
   applyOptions(this, options);
@@ -96,7 +101,7 @@ function attach(socket, fd) {
 
 function receive(socket) {
   const handle = socket._handle;
-  const bytes = descriptors.read(handle.fd);
+  const bytes = descriptors.read(handle.fd, socket._isTcp);
   if (typeof bytes === 'number') return bytes === AGAIN ? handle.drained() : socket.destroy(systemError(bytes, 'read'));
   if (bytes.length === 0) {
     handle.setReading(false);
@@ -106,30 +111,79 @@ function receive(socket) {
   if (bytes.length < FULL_READ && socket._isTcp && !handle.hasBoundary) handle.drained();
   socket.bytesRead += bytes.length;
   socket._touch();
-  return socket.push(bytes) || handle.setReading(false);
+  const state = socket._readableState;
+  if (!state.flowing || state.length > 0 || state.decoder || socket._events.data === undefined) return socket.push(bytes) || handle.setReading(false);
+  // The stream would pass the bytes on, and then spend a tick on asking for more.
+  state.dataEmitted = true;
+  return socket.emit('data', bytes);
 }
 
-/** `pieces` alternates data and the number of its encoding. */
-function send(socket, pieces, callback) {
+/** What is left of `pieces` after `sent` bytes, as views. */
+function restOf(pieces, sent) {
+  const rest = [];
+  for (let index = 0; index < pieces.length; index += 2) {
+    const bytes = typeof pieces[index] === 'string' ? binding('text').encode(pieces[index], pieces[index + 1]) : pieces[index];
+    if (sent < bytes.length) rest.push(bytes.subarray(sent));
+    sent = Math.max(0, sent - bytes.length);
+  }
+  return rest;
+}
+
+/** Writes a `head` in Latin-1 and then `data`, past the stream's machinery. It returns false, having done nothing, if that has work to do. */
+function writeAtOnce(socket, head, data, encoding, callback) {
+  if (socket._isTcp !== true || socket._handle === null || socket.connecting || socket.write !== write || socket._write !== writeOne) return false;
+  const state = socket._writableState;
+  if (state.length > 0 || state.corked > 0 || state.ending || state.writing || state.errored) return false;
+  const pieces = [head, LATIN1, data, encodingNumber(encoding)];
+  const result = descriptors.write(socket._handle.fd, pieces, true);
+  if (typeof result !== 'number') {
+    socket._bytesDispatched += result[0];
+    restOf(pieces, result[0]).forEach((bytes, index, rest) => socket.write(bytes, index === rest.length - 1 ? callback : undefined));
+  } else if (result < 0) {
+    socket.destroy(systemError(result, 'write'));
+    if (callback) nextTick(callback, socket.errored);
+  } else {
+    socket._bytesDispatched += result;
+    socket._touch();
+    if (callback) nextTick(callback, null);
+  }
+  return true;
+}
+
+/** `pieces` alternates data and the number of its encoding. `isCounted` says that they are in `_bytesDispatched` already. */
+function send(socket, pieces, callback, isCounted = false) {
   if (socket.connecting) {
+    for (const bytes of restOf(pieces, 0)) socket._bytesDispatched += bytes.length;
     socket._unfinished = callback;
-    return void socket._whenConnected.push(() => send(socket, pieces, callback));
+    return void socket._whenConnected.push(() => send(socket, pieces, callback, true));
   }
   socket._unfinished = undefined;
   if (!socket._handle) return callback(coded(Error, 'ERR_SOCKET_CLOSED', 'Socket is closed'));
-  const result = descriptors.write(socket._handle.fd, pieces);
+  const result = descriptors.write(socket._handle.fd, pieces, socket._isTcp);
   if (typeof result === 'number' && result < 0) return callback(systemError(result, 'write'));
   socket._touch();
-  socket._bytesDispatched += typeof result === 'number' ? result : result[0];
-  if (typeof result === 'number') return callback();
-  const rest = [];
-  for (let index = 0, sent = result[0]; index < pieces.length; index += 2) {
-    const bytes = typeof pieces[index] === 'string' ? binding('text').encode(pieces[index], pieces[index + 1]) : pieces[index];
-    if (sent < bytes.length) rest.push(bytes.subarray(sent), 0);
-    sent = Math.max(0, sent - bytes.length);
+  if (typeof result === 'number') {
+    if (!isCounted) socket._bytesDispatched += result;
+    return callback();
   }
+  const rest = restOf(pieces, result[0]);
+  if (!isCounted) socket._bytesDispatched += rest.reduce((total, bytes) => total + bytes.length, result[0]);
   socket._unfinished = callback;
-  return socket._handle.awaitWritable(() => send(socket, rest, callback));
+  return socket._handle.awaitWritable(() => send(socket, rest.flatMap((bytes) => [bytes, 0]), callback, true));
+}
+
+function writeOne(chunk, encoding, callback) {
+  send(this, [chunk, encodingNumber(encoding)], callback);
+}
+
+function write(chunk, encoding, callback) {
+  const hasPeerEnded = this._writableState.ending && this._readableState.endEmitted && !this.allowHalfOpen && this._readableState.enabled;
+  if (!hasPeerEnded) return Duplex.prototype.write.call(this, chunk, encoding, callback);
+  const error = Object.assign(new Error('This socket has been ended by the other party'), { code: 'EPIPE' });
+  const then = typeof encoding === 'function' ? encoding : callback;
+  if (typeof then === 'function') nextTick(then, error);
+  this.destroy(error);
+  return false;
 }
 
 function onConnected(socket) {
@@ -181,6 +235,7 @@ inherit(Socket, Duplex, {
       return this;
     }
     if (this.destroyed) revive(this);
+    if (!options._isUnderTls) activeChannels.get('net.client.socket')?.publish({ socket: this });
     if (callback) this.once('connect', callback);
     this._blockList = checkBlockList(options.blockList, 'options.blockList') || this._blockList;
     this._isTcp = !options.path;
@@ -199,9 +254,8 @@ inherit(Socket, Duplex, {
     if (this.connecting || !this._handle) this._whenConnected.push(() => this._read());
     else this._handle.setReading(true);
   },
-  _write(chunk, encoding, callback) {
-    send(this, [chunk, encodingNumber(encoding)], callback);
-  },
+  write,
+  _write: writeOne,
   _writev(entries, callback) {
     const pieces = [];
     for (const { chunk, encoding } of entries) pieces.push(chunk, encodingNumber(encoding));
@@ -212,14 +266,14 @@ inherit(Socket, Duplex, {
     return this._handle ? this._handle.shutdown(callback) : callback();
   },
   _destroy(error, callback) {
-    const { _handle: handle, _unfinished: unfinished } = this;
+    const { _handle: handle, _unfinished: unfinished, connecting } = this;
     const closed = () => this.emit('close', Boolean(error));
     this._dialing?.stop();
     Object.assign(this, { connecting: false, _handle: null, _unfinished: undefined, _dialing: undefined, _whenConnected: [] });
     this._idleness?.stop();
     handle?.close(closed);
     callback(error);
-    if (unfinished) nextTick(unfinished, error ?? systemError(-errno.ECANCELED, 'write'));
+    if (unfinished) nextTick(unfinished, error ?? (connecting ? closedEarly() : systemError(-errno.ECANCELED, 'write')));
     if (!handle) nextTick(closed);
     this._server?._release();
   },
@@ -230,10 +284,12 @@ inherit(Socket, Duplex, {
     else this.once('finish', () => this.destroy());
   },
   resetAndDestroy() {
+    if (this.pending && !this.connecting) return this.destroy(coded(Error, 'ERR_SOCKET_CLOSED', 'Socket is closed'));
     return setOption(this, 'resetOnClose', 1).destroy();
   },
   setTimeout(delay, callback) {
     if (!(checkType(delay, 'msecs', 'number') >= 0 && delay < Infinity)) throw outOfRange('msecs', 'a non-negative finite number', delay);
+    if (callback !== undefined) checkType(callback, 'callback', 'function');
     this.timeout = delay;
     if (this.destroyed) return this;
     if (delay > 0) this._idleness ??= new Deadline(() => this.emit('timeout'));
@@ -253,6 +309,7 @@ inherit(Socket, Duplex, {
     return setOption(this, 'keepAlive', Boolean(enable));
   },
   setTypeOfService(value) {
+    if (Number.isNaN(value)) throw invalidType('tos', 'of type number', value);
     return setOption(this, 'typeOfService', checkInteger(value, 'tos', 0, 255));
   },
   getTypeOfService() {
@@ -273,10 +330,10 @@ inherit(Socket, Duplex, {
   },
 
   get bytesWritten() {
-    return this.writableBuffer.reduce((total, { chunk, encoding }) => total + Buffer.byteLength(chunk, encoding), this._bytesDispatched);
+    return this.writableBuffer?.reduce((total, { chunk, encoding }) => total + Buffer.byteLength(chunk, encoding), this._bytesDispatched);
   },
   get bufferSize() {
-    return this.writableLength;
+    return this.destroyed ? undefined : this.writableLength;
   },
   get pending() {
     return !(this._inner ?? this._handle) || this.connecting;
@@ -300,4 +357,4 @@ function connect(...args) {
   return socket.connect(options, callback);
 }
 
-module.exports = { Socket, connect, toOptions };
+module.exports = { Socket, connect, toOptions, writeAtOnce };

@@ -23,12 +23,11 @@ const ENTRY = /(?:^|, )([^:,"]+):("(?:[^"\\]|\\.)*"|[^,]*)/gy;
 const hex = (bytes) => bytes.toString('hex').toUpperCase();
 const quoted = (text) => (/[,"'\\]|[^ -~]/.test(text) ? JSON.stringify(text).replaceAll(',', '\\u002c') : text);
 
+const withLongNames = (pairs) => pairs.map(([short, value]) => [ATTRIBUTES[short.toLowerCase()] ?? short.toUpperCase(), value]);
+
 function toFields(pairs) {
   const fields = { __proto__: null };
-  for (const [short, value] of pairs) {
-    const name = ATTRIBUTES[short.toLowerCase()] ?? short.toUpperCase();
-    fields[name] = name in fields ? [fields[name], value].flat() : value;
-  }
+  for (const [name, value] of withLongNames(pairs)) fields[name] = name in fields ? [fields[name], value].flat() : value;
   return fields;
 }
 
@@ -43,8 +42,10 @@ function toAccess(entries) {
   return access;
 }
 
-function toCertificate(raw) {
-  const [isRoot, subject, issuer, names, access, isAuthority, from, to, serial, usages, pubkey, curve, [modulus, exponent]] = native.readCertificate(raw);
+/** Gives the `certificate` as `getPeerCertificate` has it, and the facts that `X509Certificate` needs besides. */
+function readCertificate(raw) {
+  const [isRoot, subject, issuer, names, access, isAuthority, from, to, serial, usages, pubkey, curve, [modulus, exponent], signing] = native.readCertificate(raw);
+  const [algorithm, signed, signature, ownKey] = signing;
   const digest = (hash) => require('crypto').hash(hash, raw).toUpperCase().replace(/..(?!$)/g, '$&:');
   const certificate = {
     subject: toFields(subject),
@@ -67,12 +68,18 @@ function toCertificate(raw) {
     asn1Curve: CURVES[curve]?.asn1Curve,
     nistCurve: CURVES[curve]?.nistCurve,
   };
-  return { certificate, isRoot };
+  return {
+    certificate, isRoot, names, from, to,
+    subject: withLongNames(subject),
+    issuer: withLongNames(issuer),
+    accessLines: access.map(([method, [kind, text]]) => `${ACCESS_METHODS[method] ?? method} - ${kind}:${quoted(text)}`).join('\n') || undefined,
+    signing: { algorithm, signed, signature, ownKey },
+  };
 }
 
 /** `path` has the bytes of a certificate and of its issuers. With `isLinked`, each has its `issuerCertificate`. */
 function describePath(path, isLinked) {
-  const all = path.slice(0, isLinked ? undefined : 1).map(toCertificate);
+  const all = path.slice(0, isLinked ? undefined : 1).map(readCertificate);
   for (const [index, { certificate, isRoot }] of isLinked ? all.entries() : []) {
     const issuer = isRoot ? certificate : all[index + 1]?.certificate;
     if (issuer) certificate.issuerCertificate = issuer;
@@ -118,4 +125,4 @@ function checkServerIdentity(hostname, certificate) {
   return Object.assign(error, { reason, host, cert: certificate });
 }
 
-module.exports = { checkServerIdentity, describePath };
+module.exports = { checkServerIdentity, describePath, readCertificate };

@@ -26,7 +26,7 @@ const SUITES_1_2 = CIPHERS.flatMap(([short, cipher, bits, words]) => [['ECDSA', 
 }));
 const SUITES = [...SUITES_1_3, ...SUITES_1_2];
 /** A word that OpenSSL knows, for suites that are not here. */
-const OTHER_CIPHER = /^(k?(RSA|DHE?|EDH|PSK|SRP)|ECDHE-|AES|ARIA|CAMELLIA|SHA|CBC|TLSv1|SSLv3|MEDIUM|TLS_AES_128_CCM)/;
+const OTHER_CIPHER = /^(k?(RSA|DHE?|EDH|PSK|SRP)|ECDHE-|AECDH|ADH|AES|ARIA|CAMELLIA|SHA|CBC|TLSv1|SSLv3|MEDIUM|TLS_AES_128_CCM)/;
 const GROUPS = { __proto__: null, x25519: 'X25519', prime256v1: 'secp256r1', secp256r1: 'secp256r1', 'p-256': 'secp256r1', secp384r1: 'secp384r1', 'p-384': 'secp384r1' };
 const OTHER_GROUP = /^(x448|p-\d+|sec[pt]\d|prime\d|brainpool|ffdhe|.*mlkem)/;
 /** These forbid what is never done here, or work around faults in what is never used. */
@@ -53,7 +53,7 @@ function readVersions({ minVersion, maxVersion, secureProtocol }) {
     throw coded(TypeError, 'ERR_TLS_PROTOCOL_VERSION_CONFLICT', `TLS protocol version "${minVersion ?? maxVersion}" conflicts with secureProtocol "${secureProtocol}"`);
   }
   const method = METHOD.exec(secureProtocol)?.[1];
-  if (!method) throw coded(TypeError, 'ERR_TLS_INVALID_PROTOCOL_METHOD', `Unknown method: ${secureProtocol}`);
+  if (!method) throw coded(TypeError, 'ERR_TLS_INVALID_PROTOCOL_METHOD', /^SSLv[23]_/.test(secureProtocol) ? `${secureProtocol.slice(0, 5)} methods disabled` : `Unknown method: ${secureProtocol}`);
   if (method === 'TLS') return [0, TLS_1_3];
   if (method === 'SSLv23') return [oldest, TLS_1_2];
   const only = VERSIONS.indexOf(method.replace('_', '.'));

@@ -7,9 +7,8 @@ const { checkInteger, checkType, coded, invalidType, invalidValue, notImplemente
 const { chooseAuthorities, toText } = require('internal/tls/authorities');
 const { readRestrictions } = require('internal/tls/ciphers');
 
-const MISSING_OF_CONTEXT = [
-  'pfx', 'crl', 'sigalgs', 'dhparam', 'ticketKeys', 'certificateCompression', 'clientCertEngine', 'privateKeyEngine', 'privateKeyIdentifier',
-];
+const ENGINE_OPTIONS = ['clientCertEngine', 'privateKeyEngine', 'privateKeyIdentifier'];
+const MISSING_OF_CONTEXT = ['pfx', 'crl', 'sigalgs', 'dhparam', 'ticketKeys', 'certificateCompression', ...ENGINE_OPTIONS];
 const MISSING_OF_CONNECTION = ['pskCallback', 'pskIdentityHint', 'session', 'requestOCSP', 'enableTrace'];
 /** Every option that bears on whom a connection trusts, what it shows or how it is protected. */
 const SECURITY_OPTIONS = [
@@ -31,19 +30,48 @@ function refuse(options, names) {
   if (name) throw notImplemented(`The TLS option '${name}'`);
 }
 
+/** A key is PEM, or in a list an object with its `pem` and its own `passphrase`. */
+function readKeys({ key, passphrase }) {
+  const entries = Array.isArray(key) ? key.map((part) => (part?.pem === undefined ? { pem: part } : part)) : [{ pem: key }];
+  return entries.map((entry) => {
+    const pem = toText(entry.pem, 'options.key');
+    const secret = entry.passphrase ?? passphrase;
+    if (secret != null) checkType(secret, 'options.passphrase', 'string');
+    if (!/BEGIN ENCRYPTED|Proc-Type: 4,ENCRYPTED/.test(pem)) return pem;
+    return require('crypto').createPrivateKey({ key: pem, passphrase: secret ?? '' }).export({ type: 'pkcs8', format: 'pem' });
+  });
+}
+
 class SecureContext {
+  #keys;
+  #chains;
+  #authorities;
+  #allowsPartialChain;
+
   constructor(options) {
+    for (const name of ENGINE_OPTIONS) if (options[name] != null) checkType(options[name], `options.${name}`, 'string');
     refuse(options, MISSING_OF_CONTEXT);
     // No session outlives its connection, so these two limits on their reuse always hold.
     checkInteger(options.sessionTimeout ?? 0, 'options.sessionTimeout', 0, 2 ** 31 - 1);
     checkType(options.sessionIdContext ?? '', 'options.sessionIdContext', 'string');
     this._restrictions = readRestrictions(options);
-    const keys = [options.key || []].flat().map((part) => toText(part?.pem ?? part, 'options.key'));
-    if (keys.some((key) => /BEGIN ENCRYPTED|Proc-Type: 4,ENCRYPTED/.test(key))) throw notImplemented('A private key with a passphrase');
-    const chains = [options.cert || []].flat().map((part) => toText(part, 'options.cert'));
-    const { lists, withBundled } = chooseAuthorities(options.ca);
-    this._native = native.createContext(keys, chains, lists, withBundled, options.allowPartialTrustChain === true);
+    this.#chains = [options.cert || []].flat().map((part) => toText(part, 'options.cert'));
+    this.#keys = options.key ? readKeys(options) : [];
+    this.#authorities = chooseAuthorities(options.ca);
+    this.#allowsPartialChain = options.allowPartialTrustChain === true;
+    this.#build();
+  }
+
+  #build() {
+    const { lists, withBundled } = this.#authorities;
+    this._native = native.createContext(this.#keys, this.#chains, lists, withBundled, this.#allowsPartialChain);
     if (typeof this._native === 'string') throw coded(Error, this._native, FAILURES[this._native]);
+  }
+
+  /** Programs call this through `context`, to trust one more authority besides the default ones. */
+  addCACert(certificate) {
+    this.#authorities.lists.push(native.readAuthorities(toText(certificate, 'cert')));
+    this.#build();
   }
 
   /** Older programs give this to the callback of `SNICallback`. */

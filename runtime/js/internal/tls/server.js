@@ -12,7 +12,7 @@ function Server(options, onConnection) {
   if (!(this instanceof Server)) return new Server(options, onConnection);
   if (typeof options === 'function') [options, onConnection] = [undefined, options];
   options = checkType(options ?? {}, 'options', 'object');
-  NetServer.call(this, { ...options, pauseOnConnect: false });
+  NetServer.call(this, options);
   for (const name of ['SNICallback', 'ALPNCallback']) if (options[name]) checkType(options[name], `options.${name}`, 'function');
   this.requestCert = Boolean(options.requestCert);
   this.rejectUnauthorized = options.rejectUnauthorized !== false;
@@ -22,7 +22,6 @@ function Server(options, onConnection) {
   /** What `addContext` has added, the newest first. */
   this._contexts = [];
   this._handshakeTimeout = checkType(options.handshakeTimeout || HANDSHAKE_TIMEOUT, 'options.handshakeTimeout', 'number');
-  this._pausesSecure = Boolean(options.pauseOnConnect);
   this.setSecureContext(options);
   this.on('newListener', refuseListener).on('connection', (inner) => shakeHands(this, inner));
   if (onConnection) this.on('secureConnection', onConnection);
@@ -35,12 +34,13 @@ function shakeHands(server, inner) {
   const options = { requestCert, rejectUnauthorized, ALPNProtocols, ALPNCallback, SNICallback, highWaterMark };
   const socket = new TLSSocket(inner, { ...options, secureContext: server._context, isServer: true });
   socket.server = server;
+  if (server.listenerCount('keylog') > 0) socket.on('keylog', (line) => server.emit('keylog', line, socket));
   const fail = (error) => server.emit('tlsClientError', error, socket);
   const expire = () => socket.destroy(coded(Error, 'ERR_TLS_HANDSHAKE_TIMEOUT', 'TLS handshake timeout'));
   const timer = require('timers').setTimeout(expire, server._handshakeTimeout).unref();
   socket.on('error', fail).once('close', () => timer.close()).once('secure', () => {
     timer.close();
-    if (server._pausesSecure) socket.pause();
+    if (server.pauseOnConnect) socket.pause();
     // As in Node, what a client does wrong later on does not end a process that has no listener for it.
     server.emit('secureConnection', socket.off('error', fail).on('error', () => {}));
   });

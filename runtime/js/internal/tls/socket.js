@@ -8,13 +8,15 @@ const { nextTick } = binding('loop');
 const { family } = binding('net');
 const native = binding('tls');
 const { Buffer } = require('buffer');
-const { checkInteger, checkType, coded, defineMissing, invalidValue, notImplemented } = require('internal/errors');
+const { activeChannels } = require('internal/diagnostics/active');
+const { checkInteger, checkType, coded, defineMissing, invalidType, invalidValue, notImplemented } = require('internal/errors');
 const { connectionReset } = require('internal/http/names');
 const { Socket, connect: connectPlainly, toOptions } = require('internal/net/socket');
 const { describePath } = require('internal/tls/certificate');
 const { SUITES } = require('internal/tls/ciphers');
-const { SecureContext, contextOf, readProtocols, rejectsUnauthorized } = require('internal/tls/context');
+const { SecureContext, contextOf, readProtocols, rejectsUnauthorized, toContext } = require('internal/tls/context');
 
+const keyLogFile = binding('process').option('tls-keylog');
 const NOTHING = Buffer.alloc(0);
 /** More than rustls takes for a hello. */
 const LONGEST_HELLO = 1 << 17;
@@ -53,12 +55,13 @@ function protocolError(text, isWriting) {
   const [, name, message] = /^(.*?): (.*)$/s.exec(text);
   const alert = /^ALERT_(\w+)/.exec(name)?.[1].replace(/(?<=[a-z])(?=[A-Z])/g, '_').toUpperCase();
   const code = `ERR_SSL_${alert ? `${ALERT_VERSIONS[alert] ?? 'TLSV1'}_ALERT_${alert}` : name}`;
-  return Object.assign(new Error(message), { code: isWriting ? 'EPROTO' : code });
+  const reason = code.slice('ERR_SSL_'.length).toLowerCase().replaceAll('_', ' ');
+  return Object.assign(new Error(`SSL routines::${reason}: ${message}`), { library: 'SSL routines', reason, code: isWriting ? 'EPROTO' : code });
 }
 
 /** A listener that would wait for ever is refused. */
 function refuseListener(name) {
-  if (name === 'keylog' || name === 'OCSPRequest') throw notImplemented(`The TLS event '${name}'`);
+  if (name === 'OCSPRequest') throw notImplemented(`The TLS event '${name}'`);
 }
 
 class TLSSocket extends Socket {
@@ -77,14 +80,18 @@ class TLSSocket extends Socket {
   #early = NOTHING;
   #facts;
   #isAccepted = false;
+  /** All that the program wrote has been sent. */
+  #isEnding = false;
   /** A write or an end that waits until the peer has been judged. */
   #waiting;
 
-  constructor(inner = new Socket(), options = {}) {
+  constructor(given, options = {}) {
+    const inner = given ?? new Socket();
     const { highWaterMark, onread, signal, isServer, servername, requestCert, SNICallback, ALPNCallback } = options;
     const context = contextOf(options);
     const protocols = readProtocols(options);
-    super({ allowHalfOpen: options.allowHalfOpen ?? inner.allowHalfOpen, highWaterMark, onread, signal });
+    if (isServer && SNICallback) checkType(SNICallback, 'options.SNICallback', 'function');
+    super({ allowHalfOpen: given && !options._isUnderTls ? given.allowHalfOpen : Boolean(options.allowHalfOpen), highWaterMark, onread, signal });
     this.#options = options;
     this.#context = context;
     this.#rejects = rejectsUnauthorized(options);
@@ -103,10 +110,13 @@ class TLSSocket extends Socket {
   #listen(inner) {
     const hangUp = () => {
       const message = this.#options.isServer ? 'socket hang up' : 'Client network socket disconnected before secure TLS connection was established';
-      this.destroy(connectionReset(message));
+      const { path, host, port, localAddress } = this.#options;
+      this.destroy(Object.assign(connectionReset(message), !this.#options.isServer && { path, host, port, localAddress }));
     };
     inner.allowHalfOpen = true;
-    inner.on('data', (bytes) => (this.#session ? this.#receive(bytes) : this.#readHello(bytes))).on('error', (error) => this.destroy(error));
+    inner.on('data', (bytes) => (this.#session ? this.#receive(bytes) : this.#readHello(bytes)));
+    // A peer that has said all it had to may be gone before our last record reaches it.
+    inner.on('error', (error) => this.destroy(this.#isEnding && this.readableEnded && error.code === 'EPIPE' ? undefined : error));
     inner.on('lookup', (...args) => this.emit('lookup', ...args));
     inner.on('connect', () => Object.assign(this, { connecting: false }).emit('connect'));
     inner.on('end', () => (this.#isAccepted ? this.#end() : hangUp()));
@@ -173,7 +183,9 @@ class TLSSocket extends Socket {
 
   #receive(bytes) {
     if (this.destroyed) return;
-    const [plain, state] = native.decrypt(this.#session, bytes);
+    const logsKeys = !this.#facts && (keyLogFile !== undefined || this.listenerCount('keylog') > 0);
+    const [plain, state, keyLines] = native.decrypt(this.#session, bytes, logsKeys);
+    for (const line of keyLines) this.#logKey(line);
     const hasFailed = !['handshaking', 'open', 'ended'].includes(state);
     // The last messages of the handshake, which may have a client's certificate, go only to a peer that is accepted.
     if (!hasFailed && state !== 'handshaking' && !this.#facts) this.#judge();
@@ -183,6 +195,11 @@ class TLSSocket extends Socket {
     this.bytesRead += plain.length;
     if (plain.length > 0 && !this.push(plain)) this._inner.pause();
     if (state === 'ended') this.#end();
+  }
+
+  #logKey(line) {
+    if (keyLogFile !== undefined) require('fs').appendFileSync(keyLogFile, line, { mode: 0o600 });
+    this.emit('keylog', line);
   }
 
   /** What is wrong with the peer, if anything is. */
@@ -200,9 +217,9 @@ class TLSSocket extends Socket {
   }
 
   #judge() {
-    const [version, suite, protocol, servername, problem, path] = native.describe(this.#session);
+    const [version, suite, protocol, servername, problem, path, sentCount] = native.describe(this.#session);
     const { isServer, requestCert } = this.#options;
-    this.#facts = { version: version.replace('_', '.'), suite: SUITES.find((each) => each.id === suite), path };
+    this.#facts = { version: version.replace('_', '.'), suite: SUITES.find((each) => each.id === suite), path, sentCount };
     this.alpnProtocol = protocol || false;
     this.servername = servername || this.#settings.servername || false;
     if (!isServer || requestCert) {
@@ -249,6 +266,7 @@ class TLSSocket extends Socket {
   }
 
   _final(callback) {
+    this.#isEnding = this.#isAccepted;
     if (this.#isAccepted) this.#send(NOTHING, true, () => this._inner.end(() => callback()));
     else this.#waiting = () => this._final(callback);
   }
@@ -267,6 +285,22 @@ class TLSSocket extends Socket {
     return describePath(own ? [own] : [], false);
   }
 
+  getPeerX509Certificate() {
+    const sent = this.#facts?.path.slice(0, this.#facts.sentCount) ?? [];
+    return require('internal/tls/x509').fromPath(sent);
+  }
+
+  getX509Certificate() {
+    const own = native.ownCertificate(this.#context._native);
+    return own && require('internal/tls/x509').fromPath([own]);
+  }
+
+  /** For a server's `ALPNCallback`, which runs before the handshake has begun. */
+  setKeyCert(context) {
+    if (this.#session !== undefined) throw notImplemented('setKeyCert outside of ALPNCallback');
+    this.#context = toContext(context);
+  }
+
   getProtocol() {
     return this.#facts?.version ?? null;
   }
@@ -277,6 +311,7 @@ class TLSSocket extends Socket {
 
   exportKeyingMaterial(length, label, context) {
     checkInteger(length, 'length', 1, 2 ** 32 - 1);
+    if (context !== undefined && !ArrayBuffer.isView(context)) throw invalidType('context', 'an instance of Buffer, TypedArray, or DataView', context);
     if (!this.#isAccepted) throw coded(Error, 'ERR_TLS_INVALID_STATE', 'TLS socket connection must be securely established');
     return native.exportKeyingMaterial(this.#session, length, Buffer.from(checkType(label, 'label', 'string')), context);
   }
@@ -288,8 +323,8 @@ class TLSSocket extends Socket {
   /** rustls never renegotiates. */
   disableRenegotiation() {}
 }
-defineMissing(TLSSocket.prototype, 'tls.TLSSocket', `enableTrace getEphemeralKeyInfo getFinished getPeerFinished getPeerX509Certificate
-  getSession getSharedSigalgs getTLSTicket getX509Certificate renegotiate setKeyCert setMaxSendFragment setServername setSession`);
+defineMissing(TLSSocket.prototype, 'tls.TLSSocket', `enableTrace getEphemeralKeyInfo getFinished getPeerFinished getSession
+  getSharedSigalgs getTLSTicket renegotiate setMaxSendFragment setServername setSession`);
 
 function warnOfVariable() {
   if (hasWarned) return;
@@ -311,8 +346,10 @@ function connect(...args) {
   // Options that cannot be met are found before there is a connection to leave behind.
   options.secureContext = contextOf(options);
   readProtocols(options);
+  options._isUnderTls = !options.socket;
   const inner = options.socket ?? connectPlainly({ ...options, timeout: 0, onread: undefined, signal: undefined, encoding: undefined });
-  const socket = new TLSSocket(inner, { ...options, allowHalfOpen: options.socket ? undefined : Boolean(options.allowHalfOpen) });
+  const socket = new TLSSocket(inner, options);
+  if (!options.socket) activeChannels.get('net.client.socket')?.publish({ socket });
   if (options.timeout) socket.setTimeout(options.timeout);
   return callback ? socket.once('secureConnect', callback) : socket;
 }

@@ -85,13 +85,16 @@ impl Certificate {
         })
     }
 
+    /// The signature covers the bytes as they came, which encoding the facts afresh might not give.
+    fn signed_bytes(&self) -> der::Result<&[u8]> {
+        SliceReader::new(AnyRef::from_der(&self.der)?.value())?.tlv_bytes()
+    }
+
     pub fn is_signed_by(&self, issuer: &Certificate) -> bool {
-        // The signature covers the bytes as they came, which encoding the facts afresh might not give.
-        let signed = AnyRef::from_der(&self.der).and_then(|whole| SliceReader::new(whole.value())?.tlv_bytes());
         let algorithms = super::settings::algorithms().all.iter();
         let named = algorithms.filter(|each| is_algorithm(&self.signature_algorithm, &each.signature_alg_id()));
         self.signature_algorithm == self.facts.signature
-            && signed.is_ok_and(|signed| issuer.has_signed(signed, &self.signature, named))
+            && self.signed_bytes().is_ok_and(|signed| issuer.has_signed(signed, &self.signature, named))
     }
 
     /// A common name that is not text is `None`.
@@ -100,7 +103,7 @@ impl Certificate {
         attributes.filter(|attribute| attribute.oid == rfc4519::CN).map(|attribute| text_of(&attribute.value))
     }
 
-    /// In the order that `toCertificate` in `internal/tls/certificate.js` reads.
+    /// In the order that `readCertificate` in `internal/tls/certificate.js` reads.
     pub fn describe(&self) -> Data {
         let facts = &self.facts;
         let key = &facts.subject_public_key_info;
@@ -127,6 +130,12 @@ impl Certificate {
             }),
             curve.map_or(Data::Undefined, word),
             Data::List(rsa.iter().flatten().map(|number| Data::Buffer(number.as_bytes().to_vec())).collect()),
+            Data::List(vec![
+                word(self.signature_algorithm.oid),
+                Data::Buffer(self.signed_bytes().unwrap_or_default().to_vec()),
+                Data::Buffer(self.signature.clone()),
+                Data::Buffer(key.to_der().unwrap_or_default()),
+            ]),
         ])
     }
 }

@@ -73,14 +73,33 @@ impl ResolvesClientCert for Identities {
     }
 }
 
+/// As OpenSSL does, this adds to a certificate that was given alone its issuers from among the `authorities`.
+fn complete(chain: &mut Vec<CertificateDer<'static>>, leaf: &Certificate, authorities: &[Authorities]) {
+    let mut top = leaf;
+    while !top.is_root() {
+        let mut candidates = authorities.iter().flat_map(|each| each.iter()).filter(|each| !chain.contains(&each.der));
+        let Some(issuer) = candidates.find(|each| top.names_as_issuer(each) && top.is_signed_by(each)) else { return };
+        chain.push(issuer.der.clone());
+        top = issuer;
+    }
+}
+
 /// A failure is the code of the error that the library throws.
-fn read_identities(keys: &[String], chains: &[String]) -> Result<Identities, &'static str> {
+fn read_identities(
+    keys: &[String],
+    chains: &[String],
+    authorities: &[Authorities],
+) -> Result<Identities, &'static str> {
     let mut by_public_key = Vec::new();
     for pem in chains {
         let chain = CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<Vec<_>, _>>();
-        let chain = chain.map_err(|_| "ERR_OSSL_PEM_BAD_BASE64_DECODE")?;
+        let mut chain = chain.map_err(|_| "ERR_OSSL_PEM_BAD_BASE64_DECODE")?;
         let leaf = Certificate::parse(chain.first().ok_or("ERR_OSSL_PEM_NO_START_LINE")?);
-        let public_key = leaf.and_then(|leaf| leaf.facts.subject_public_key_info.to_der());
+        let leaf = leaf.map_err(|_| "ERR_OSSL_ASN1_WRONG_TAG")?;
+        if chain.len() == 1 {
+            complete(&mut chain, &leaf, authorities);
+        }
+        let public_key = leaf.facts.subject_public_key_info.to_der();
         by_public_key.push((public_key.map_err(|_| "ERR_OSSL_ASN1_WRONG_TAG")?, chain));
     }
     let mut identities = Vec::new();
@@ -99,14 +118,15 @@ fn read_identities(keys: &[String], chains: &[String]) -> Result<Identities, &'s
 /// `createContext(keys, chains, authorities, trustsBundled, allowsPartialChain)` gives a context or an error's code.
 /// The first two are lists of PEM texts, and the third a list of what `readAuthorities` gave.
 pub fn create(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let identities = match read_identities(&texts(vm, args.get(0))?, &texts(vm, args.get(1))?) {
+    let authorities = items(vm, args.get(2))?.iter().map(|&each| Ok(Arc::clone(&state_of::<Authorities>(vm, each)?.0)));
+    let authorities = authorities.collect::<JsResult<Vec<_>>>()?;
+    let identities = match read_identities(&texts(vm, args.get(0))?, &texts(vm, args.get(1))?, &authorities) {
         Ok(identities) => Arc::new(identities),
         Err(code) => return Ok(vm.string(code).into()),
     };
-    let authorities = items(vm, args.get(2))?.iter().map(|&each| Ok(Arc::clone(&state_of::<Authorities>(vm, each)?.0)));
     let context = Context {
         identities,
-        authorities: authorities.collect::<JsResult<_>>()?,
+        authorities,
         trusts_bundled: args.get(3).to_boolean(),
         allows_partial_chain: args.get(4).to_boolean(),
     };
@@ -118,6 +138,12 @@ pub fn read_authorities(vm: &Vm, args: &Args<'_>) -> JsResult {
     let pem = text(vm, args.get(0))?;
     let readable = CertificateDer::pem_slice_iter(pem.as_bytes()).map_while(Result::ok);
     Ok(handle::<Authorities>(vm, readable.filter_map(|der| Certificate::parse(&der).ok()).collect()))
+}
+
+/// Those of the system's store, or of `SSL_CERT_FILE` and `SSL_CERT_DIR`.
+pub fn read_system_authorities(vm: &Vm, _: &Args<'_>) -> JsResult {
+    let found = rustls_native_certs::load_native_certs().certs;
+    Ok(handle::<Authorities>(vm, found.iter().filter_map(|der| Certificate::parse(der).ok()).collect()))
 }
 
 /// `listAuthorities(authorities?)` gives the bytes of each of them, or of each bundled one.

@@ -6,6 +6,7 @@
 mod certificate;
 mod constraints;
 mod context;
+mod key_log;
 mod settings;
 mod trust;
 
@@ -21,6 +22,7 @@ use upshift_vm::{Args, JsResult, Member, Value, Vm};
 
 use self::certificate::Certificate;
 use self::context::Context;
+use self::key_log::KeyLog;
 use self::settings::Settings;
 use self::trust::{Question, Role, Verdict};
 use super::bytes::{buffer, view};
@@ -37,13 +39,16 @@ pub static MEMBERS: &[Member] = &[
     Member::method("awaitHello", 0, |vm, _| Ok(handle(vm, RefCell::new(Acceptor::default())))),
     Member::method("readHello", 2, read_hello),
     Member::method("open", 2, open),
-    Member::method("decrypt", 2, decrypt),
+    Member::method("decrypt", 3, decrypt),
     Member::method("encrypt", 3, encrypt),
     Member::method("describe", 1, describe),
-    Member::method("readCertificate", 1, |vm, args| {
-        let certificate = Certificate::parse(&(*view(vm, args.get(0))?).into()).map_err(|error| vm.error(error))?;
-        certificate.describe().into_value(vm)
+    Member::method("readCertificate", 1, |vm, args| certificate(vm, args.get(0))?.describe().into_value(vm)),
+    Member::method("namesAsIssuer", 2, |vm, args| {
+        let issuer = certificate(vm, args.get(1))?;
+        let may_issue = issuer.key_usage.is_none_or(|usage| usage.key_cert_sign());
+        Ok((may_issue && certificate(vm, args.get(0))?.names_as_issuer(&issuer)).into())
     }),
+    Member::method("readSystemAuthorities", 0, context::read_system_authorities),
     Member::method("ownCertificate", 1, own_certificate),
     Member::method("exportKeyingMaterial", 4, export_keying_material),
 ];
@@ -51,6 +56,11 @@ pub static MEMBERS: &[Member] = &[
 struct Session {
     context: Arc<Context>,
     connection: RefCell<Connection>,
+    key_log: Arc<KeyLog>,
+}
+
+fn certificate(vm: &Vm, bytes: Value) -> JsResult<Certificate> {
+    Certificate::parse(&(*view(vm, bytes)?).into()).map_err(|error| vm.error(error))
 }
 
 fn word(text: Option<&str>) -> Data {
@@ -102,16 +112,18 @@ fn read_hello(vm: &Vm, args: &Args<'_>) -> JsResult {
 /// `open(context, settings)` gives a session, or the text of an error.
 fn open(vm: &Vm, args: &Args<'_>) -> JsResult {
     let context = Context::of(vm, args.get(0))?;
-    match Settings::read(vm, args.get(1))?.open(&context) {
+    let key_log = Arc::<KeyLog>::default();
+    match Settings::read(vm, args.get(1))?.open(&context, key_log.clone()) {
         Ok(mut connection) => {
             connection.set_buffer_limit(None);
-            Ok(handle(vm, Session { context, connection: connection.into() }))
+            Ok(handle(vm, Session { context, connection: connection.into(), key_log }))
         }
         Err(error) => string(vm, &describe_error(&error)),
     }
 }
 
-/// `decrypt(session, bytes)` gives `[plain bytes, state]`: `handshaking`, `open`, `ended`, or the text of an error.
+/// `decrypt(session, bytes, logsKeys)` gives `[plain bytes, state, lines of the key log]`. The state is `handshaking`,
+/// `open`, `ended`, or the text of an error.
 fn decrypt(vm: &Vm, args: &Args<'_>) -> JsResult {
     let session = state_of::<Session>(vm, args.get(0))?;
     let bytes = view(vm, args.get(1))?;
@@ -120,6 +132,9 @@ fn decrypt(vm: &Vm, args: &Args<'_>) -> JsResult {
     let mut plain = Vec::new();
     let mut failure = None;
     let mut has_ended = false;
+    if args.get(2).to_boolean() {
+        session.0.key_log.start();
+    }
     while !input.is_empty() && failure.is_none() && !has_ended {
         let read = connection.read_tls(&mut input).map_err(|error| Error::General(error.to_string()));
         failure = read.and_then(|_| connection.process_new_packets()).err();
@@ -135,7 +150,8 @@ fn decrypt(vm: &Vm, args: &Args<'_>) -> JsResult {
         (None, false, false) => "open".into(),
     };
     drop(connection);
-    Data::List(vec![Data::Buffer(plain), Data::Text(state.into())]).into_value(vm)
+    let key_lines = session.0.key_log.stop().into_iter().map(|line| Data::Buffer(line.into())).collect();
+    Data::List(vec![Data::Buffer(plain), Data::Text(state.into()), Data::List(key_lines)]).into_value(vm)
 }
 
 /// `encrypt(session, bytes, ends)` gives all that is to be sent now.
@@ -154,7 +170,8 @@ fn encrypt(vm: &Vm, args: &Args<'_>) -> JsResult {
     buffer(vm, &output)
 }
 
-/// Gives `[version, suite, protocol, server name, problem or "", certificates from the peer's own up]`.
+/// Gives `[version, suite, protocol, server name, problem or "", certificates from the peer's own up, how many
+/// the peer sent]`.
 fn describe(vm: &Vm, args: &Args<'_>) -> JsResult {
     let session = state_of::<Session>(vm, args.get(0))?;
     let context = &session.0.context;
@@ -181,6 +198,7 @@ fn describe(vm: &Vm, args: &Args<'_>) -> JsResult {
         word(name),
         word(verdict.result.err()),
         Data::List(verdict.path.iter().map(|certificate| Data::Buffer(certificate.der.to_vec())).collect()),
+        Data::Number((1 + offered.len()) as f64),
     ];
     drop(connection);
     Data::List(facts).into_value(vm)

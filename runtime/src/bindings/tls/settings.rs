@@ -17,6 +17,7 @@ use x509_cert::der::Encode;
 
 use super::certificate::Certificate;
 use super::context::Context;
+use super::key_log::KeyLog;
 use crate::bindings::bytes::view;
 use crate::bindings::{items, text};
 
@@ -66,7 +67,7 @@ impl Settings {
         })
     }
 
-    pub fn open(self, context: &Context) -> Result<Connection, Error> {
+    pub fn open(self, context: &Context, key_log: Arc<KeyLog>) -> Result<Connection, Error> {
         let all = provider();
         let suite = |name: &String| all.cipher_suites.iter().find(|it| it.suite().as_str() == Some(name)).copied();
         let group = |name: &String| all.kx_groups.iter().find(|it| it.name().as_str() == Some(name)).copied();
@@ -86,6 +87,7 @@ impl Settings {
             let builder = ServerConfig::builder_with_provider(chosen).with_protocol_versions(&versions)?;
             let mut config = builder.with_client_cert_verifier(verifier).with_cert_resolver(context.identities.clone());
             config.alpn_protocols = self.protocols;
+            config.key_log = key_log;
             config.ignore_client_order = self.honors_own_order;
             config.session_storage = Arc::new(NoServerSessionStorage {});
             config.send_tls13_tickets = 0;
@@ -95,6 +97,7 @@ impl Settings {
         let builder = builder.dangerous().with_custom_certificate_verifier(verifier);
         let mut config = builder.with_client_cert_resolver(context.identities.clone());
         config.alpn_protocols = self.protocols;
+        config.key_log = key_log;
         config.resumption = Resumption::disabled();
         // The name serves only for SNI, and rustls sends none for an address.
         let name = match self.server_name.as_str() {
