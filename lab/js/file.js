@@ -5,7 +5,10 @@
   if (typeof require !== "function") {
     // oxlint-disable-next-line no-eval -- every shell has it
     const body = (0, eval)(`(${code})`);
-    return upshiftLab.repeat(() => void body());
+    return upshiftLab.repeat(() => {
+      const main = { exports: {} };
+      body.call(main.exports, main.exports, undefined, main, file, file.slice(0, file.lastIndexOf("/")));
+    });
   }
   const Module = require("node:module");
   const main = new Module(file);

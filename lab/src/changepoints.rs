@@ -20,6 +20,7 @@ const MEDIAN_STEP: f64 = 0.9539;
 const OUTLYING: f64 = 3.0;
 /// With so many on each side, up to two iterations in a row can be outliers.
 const NEIGHBOURS: usize = 2;
+const SIDE: usize = 2 * NEIGHBOURS + 1;
 /// The search is quadratic at worst. Past this many iterations, it tries only as many again, evenly spaced.
 const MOST_CUTS: usize = 500;
 /// A clock may be too coarse to see an iteration.
@@ -52,7 +53,11 @@ impl Series {
             let width = 2 * index.min(NEIGHBOURS) + 1;
             let end = (index + width / 2 + 1).min(raw.len());
             let usual = median(raw[end.saturating_sub(width)..end].iter().copied()).unwrap_or(value);
-            if (value - usual).abs() > OUTLYING * noise { usual } else { value }
+            // Near a step, one spike tips that median. The level on one side then still vouches for the value.
+            let sides = [index.checked_sub(SIDE).map(|start| &raw[start..index]), raw.get(index + 1..=index + SIDE)];
+            let of_sides = sides.into_iter().flatten().filter_map(|side| median(side.iter().copied()));
+            let mut levels = std::iter::once(usual).chain(of_sides);
+            if levels.any(|level| (value - level).abs() <= OUTLYING * noise) { value } else { usual }
         };
         Series { values: raw.iter().enumerate().map(cleaned).collect(), noise }
     }
@@ -128,6 +133,13 @@ mod tests {
         times[20] = 7.0;
         times[30] = 5.0;
         assert_eq!(starts(&times), [0, 1, 11]);
+    }
+
+    #[test]
+    fn a_spike_does_not_move_a_step_near_it() {
+        let mut times = [[1.0; 20], [3.0; 20]].concat();
+        times[17] = 7.0;
+        assert_eq!(starts(&times), [0, 20]);
     }
 
     #[test]

@@ -72,12 +72,15 @@ fn heat(ratio: Option<Ratio>) -> Cell {
 }
 
 fn with_interval(ratio: Option<Ratio>) -> Cell {
-    match ratio {
-        Some(Ratio { value, interval: Some((_, high)), .. }) if high > value * WIDEST => {
-            format!("{value:.3} [too few runs]").into()
-        }
-        Some(Ratio { value, interval: Some((low, high)), .. }) => format!("{value:.3} [{low:.3}, {high:.3}]").into(),
-        _ => heat(ratio).text.into(),
+    to_places(ratio, 3)
+}
+
+fn to_places(ratio: Option<Ratio>, places: usize) -> Cell {
+    let Some(Ratio { value, interval, .. }) = ratio else { return ABSENT.into() };
+    match interval {
+        None => format!("{value:.places$}").into(),
+        Some((_, high)) if high > value * WIDEST => format!("{value:.places$} [too few runs]").into(),
+        Some((low, high)) => format!("{value:.places$} [{low:.places$}, {high:.places$}]").into(),
     }
 }
 

@@ -28,14 +28,13 @@ fn differences(table: &str) -> Vec<f64> {
 }
 
 #[test]
-fn a_difference_is_divided_among_tiers_functions_and_slow_paths() {
+fn a_difference_is_divided_among_tiers_and_functions() {
     let project = Project::with(&[("a.js", PROGRAM)]);
     let text = project.lab("diff a.js --config slow=--jitless --out r.json");
     assert!(table(&text, "by tier").lines().nth(2).unwrap().starts_with("  interpreter"), "{text}");
     let functions = table(&text, "by function");
     assert!(functions.lines().nth(2).unwrap().starts_with("  total (a.js:1)"), "{functions}");
     assert!(functions.contains("interpreter +") && functions.contains("upshift: Maglev at"), "{functions}");
-    assert!(table(&text, "by slow path").contains("named lookup at a.js:1"), "{text}");
     for title in ["by tier", "by function"] {
         let differences = differences(table(&text, title));
         let (whole, parts) = differences.split_last().unwrap();
@@ -55,13 +54,26 @@ fn a_changepoint_names_its_compilation_or_deoptimization() {
     );
 }
 
+/// Under `--expose-gc`, its second line works on BigInts, and so allocates.
+const WASTEFUL: &str = "const one = globalThis.gc ? 1n << 999n : 1;
+for (let i = 0; i < 5e4; i++) globalThis.kept = one * one;";
+
+#[test]
+fn a_slow_path_is_named_with_its_operands() {
+    let text = Project::with(&[("a.js", WASTEFUL)]).lab("diff a.js --config big=--expose-gc");
+    let paths = table(&text, "by slow path");
+    let first = paths.lines().nth(2).unwrap();
+    assert!(first.contains(" at a.js:2 ") && first.contains(" +") && first.contains("a BigInt and a BigInt"), "{paths}");
+}
+
 #[test]
 fn two_event_streams_show_what_the_collector_cost() {
-    let project = Project::with(&[("a.js", "for (let i = 0; i < 3e4; i++) globalThis.kept = [i];")]);
-    for flags in [&["--events=calm.jsonl"][..], &["--events=busy.jsonl", "--gc-interval=100"]] {
+    let project = Project::with(&[("a.js", WASTEFUL)]);
+    for flags in [&["--events=calm.jsonl"][..], &["--events=busy.jsonl", "--expose-gc"]] {
         upshift().current_dir(&project.0).arg("--predictable").args(flags).arg("a.js").assert().success();
     }
     let text = project.lab("diff calm.jsonl busy.jsonl");
     assert!(row(table(&text, "by collector's pause"), "scavenge").contains(" +"), "{text}");
+    assert!(row(table(&text, "by tier"), "collector").contains(" +"), "{text}");
     project.refuses("diff a.js", "at least one --config");
 }

@@ -5,7 +5,7 @@ use crate::project::Project;
 const BENCH: &str = "bench app.js --clock=virtual --config a= --config b=--policy=policy.js";
 const FILES: [(&str, &str); 8] = [
     ("app.js", "require('./helper.js'); import('./part.mjs');"),
-    ("helper.js", "require('./table.json');"),
+    ("helper.js", "function load() { require('./table.json'); } load();"),
     ("table.json", "[]"),
     ("part.mjs", "export {};"),
     ("policy.js", "exports.onTick = require('./rule.js');"),
@@ -63,8 +63,8 @@ fn out_loses_nothing() {
         ("bench app.js --out table.json", "does not hold results"),
         ("bench other.js --out r.json", "study of other programs"),
         ("bench other.js --out job.json --job 0", "study of other programs"),
-        ("inspect app.js --function=helper.js:1 --out helper.js", "files to read"),
-        ("inspect app.js --function=helper.js:1 --out other.js", "no .html file"),
+        ("inspect app.js --function=load --out helper.js", "files to read"),
+        ("inspect app.js --function=load --out other.js", "no .html file"),
         ("report r.json --out link.html", "files to read"),
         ("report r.json --out r.json", "files to read"),
         ("report r.json --out table.json", "files to read"),

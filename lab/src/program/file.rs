@@ -59,7 +59,9 @@ impl Loader<'_> {
     fn in_shell(&self, driver: &str, scripts: &[PathBuf], path: &Path, text: &str) -> Result<Files> {
         let folder = self.own_folder()?;
         let prelude = folder.join("lab-prelude.js");
-        let copy = self.own_folder()?.join(path.file_name().unwrap_or_default());
+        // So that tables give it the original's name.
+        let copy = module::mirrored(&path.canonicalize()?, &folder);
+        std::fs::create_dir_all(copy.with_file_name(""))?;
         write(&prelude, driver)?;
         write(&copy, text)?;
         let parts = [&[prelude], scripts, &[copy]].concat();

@@ -32,6 +32,11 @@ pub fn original(path: &str) -> &str {
     path.split_once(MIRROR).map_or(path, |(_, original)| original)
 }
 
+/// The place of an absolute path in the mirror that `folder` holds.
+pub fn mirrored(path: &Path, folder: &Path) -> PathBuf {
+    folder.join(MIRROR).join(path.strip_prefix("/").unwrap_or(path))
+}
+
 /// Writes the copy into `folder` and returns its path, unless the file is CommonJS.
 pub fn repeated(path: &Path, text: &str, driver: &str, folder: &Path) -> Result<Option<PathBuf>> {
     let source = Source::from(text);
@@ -49,7 +54,7 @@ pub fn repeated(path: &Path, text: &str, driver: &str, folder: &Path) -> Result<
 
     let driver_path = folder.join("lab-driver.mjs");
     write(&driver_path, driver)?;
-    let copy = mirror(path, &folder.join(MIRROR))?;
+    let copy = mirror(path, folder)?;
     let [driver_path, path] = [&*driver_path, path].map(|path| json!(path.to_string_lossy()));
     let start = format!("globalThis.upshiftLab.repeatModule(upshiftLabBody, import.meta, {path});");
     write(&copy, format!("async function upshiftLabBody() {{ {body}\n}}\nimport {driver_path};\n{links}{start}\n"))?;
@@ -104,8 +109,8 @@ fn take_apart(parsed: &Parsed<'_>) -> (String, String) {
 }
 
 /// Returns the place of `file` in the mirror, which is left free.
-fn mirror(file: &Path, root: &Path) -> Result<PathBuf> {
-    let mirrored = |path: &Path| root.join(path.strip_prefix("/").unwrap_or(path));
+fn mirror(file: &Path, scratch: &Path) -> Result<PathBuf> {
+    let mirrored = |path: &Path| mirrored(path, scratch);
     for (below, folder) in file.ancestors().zip(file.ancestors().skip(1)) {
         std::fs::create_dir_all(mirrored(folder))?;
         // A folder may let us pass, and not let us list it.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{ABSENT, Cell, Table, name};
+use super::{Table, name, to_places};
 use crate::analysis::{Analysis, Measure};
 use crate::results::{ConfigId, ProgramId};
 use crate::statistics::Ratio;
@@ -26,14 +26,6 @@ impl Step {
     }
 }
 
-fn cell(factor: Option<Ratio>) -> Cell {
-    match factor {
-        Some(Ratio { value, interval: Some((low, high)), .. }) => format!("{value:.1} [{low:.1}, {high:.1}]").into(),
-        Some(Ratio { value, .. }) => format!("{value:.1}").into(),
-        None => ABSENT.into(),
-    }
-}
-
 pub fn table(analysis: &Analysis<'_>) -> Table {
     let plan = analysis.plan;
     let head =
@@ -54,7 +46,7 @@ pub fn table(analysis: &Analysis<'_>) -> Table {
                     name(analysis, config),
                     format!("{count} to {}", size.count).into(),
                 ];
-                row.extend(measures.map(|measure| cell(step.factor(analysis, config, measure))));
+                row.extend(measures.map(|measure| to_places(step.factor(analysis, config, measure), 1)));
                 table.rows.push(row);
             }
         }
