@@ -163,6 +163,7 @@ module.exports = {
     }
   },
   'error-stack': () => () => (new Error('x').stack ? 1 : 0),
+  // oxlint-disable-next-line no-eval -- it is what is timed
   'eval-repeated': () => (i) => (0, eval)('1 + 2 * 3') + i,
   'tagged-template': () => {
     const tag = (s, v) => s[0].length + s.raw[1].length + v;

@@ -63,7 +63,10 @@ fn a_slow_path_is_named_with_its_operands() {
     let text = Project::with(&[("a.js", WASTEFUL)]).lab("diff a.js --config big=--expose-gc");
     let paths = table(&text, "by slow path");
     let first = paths.lines().nth(2).unwrap();
-    assert!(first.contains(" at a.js:2 ") && first.contains(" +") && first.contains("a BigInt and a BigInt"), "{paths}");
+    assert!(
+        first.contains(" at a.js:2 ") && first.contains(" +") && first.contains("a BigInt and a BigInt"),
+        "{paths}"
+    );
 }
 
 #[test]
