@@ -156,7 +156,7 @@ export class GraphPane {
       layer([...nodes.values()].map((node) => this.#box(node, most))),
     );
     const counts = most === undefined ? 'Blocks are counted on the virtual clock only.' : 'Warmer blocks ran more often.';
-    this.#caption.textContent = `${nodes.size} of ${this.#blocks.length} blocks. ${counts} Loops are violet.`;
+    this.#caption.textContent = `${this.#blocks.length} blocks, ${nodes.size} drawn. ${counts} Loops are violet.`;
     this.#fit();
     if (this.#scale < LEGIBLE_SCALE) this.#look(nodes.get(this.#chosen) ?? nodes.get(this.hottest), LEGIBLE_SCALE);
     this.#shapes.get(this.#chosen)?.forEach((shape) => shape.classList.add('chosen'));

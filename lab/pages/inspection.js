@@ -76,7 +76,10 @@ const steps = document.querySelectorAll('nav button');
 async function showStep(step) {
   if (step.dataset.view !== shownView) await showView(step.dataset.view);
   for (const other of steps) other.ariaCurrent = String(other === step);
-  if (step.dataset.at) graph.choose(markPlace(step.dataset.at)?.block);
+  const row = step.dataset.at && markPlace(step.dataset.at);
+  if (!row) return;
+  ir.goTo(row);
+  graph.choose(row.block);
 }
 
 for (const { element } of [source, bytecode, graph, ir, backEnd]) {

@@ -14,7 +14,7 @@ const STAGES = new Map([
   ['quick queued', { colour: '#f2cf4a', y: 6, height: 6 }],
   ['queued', { colour: '#f2cf4a', y: 6, height: 6 }],
   ['quick compile', { colour: '#e07b00', y: 3, height: 12 }],
-  ['compile', { colour: '#e07b00', y: 3, height: 12 }],
+  ['compile', { colour: '#e07b00', y: 6, height: 6 }],
 ]);
 const INTERPRETED = { colour: '#e3e7ec', y: 3, height: 12 };
 const EXIT = { colour: '#1c2430', y: 11, height: 6 };
@@ -257,6 +257,7 @@ class Timeline {
     let length = 0;
     const levels = steps.toSorted((a, b) => a[0] - b[0]).map(([ms, change]) => ({ ms, length: (length += change) }));
     const longest = levels.reduce((most, level) => Math.max(most, level.length), 0);
+    if (longest === 0) return this.#lane('none of these functions has time in the queue', ROW_HEIGHT, []);
     const y = (length) => QUEUE_HEIGHT - 1 - (length / longest) * (QUEUE_HEIGHT - 4);
     const outline = levels.map(({ ms, length }) => `H${clamp(this.#x(ms), 0, this.#width)}V${y(length)}`).join('');
     const area = svg('path', { class: 'queue', d: `M0 ${QUEUE_HEIGHT - 1}${outline}z` });

@@ -87,7 +87,7 @@ impl<'a> Analysis<'a> {
         self.results.trials.iter().filter_map(|trial| Some((trial, self.failure(trial)?)))
     }
 
-    fn good(&self, program: ProgramId, config: ConfigId) -> impl Iterator<Item = &'a Trial> + Clone {
+    pub fn good(&self, program: ProgramId, config: ConfigId) -> impl Iterator<Item = &'a Trial> + Clone {
         self.good.get(&(program, config)).into_iter().flatten().copied()
     }
 
@@ -118,14 +118,6 @@ impl<'a> Analysis<'a> {
     /// The sum over all programs, if each has a profile.
     pub fn total(&self, config: ConfigId, figure: impl Fn(&Profile) -> f64) -> Option<f64> {
         self.plan.program_ids().map(|program| Some(figure(self.recorded(program, config)?.1))).sum()
-    }
-
-    /// The median time of each iteration.
-    pub fn curve(&self, program: ProgramId, config: ConfigId) -> Vec<f64> {
-        let at = |nth| {
-            median(self.samples(program, config).filter_map(|sample| Some(sample.iterations.get::<usize>(nth)?.ms)))
-        };
-        (0..).map_while(at).collect()
     }
 
     /// The geometric mean over `programs` of `config`'s time over the baseline's. A run counts if it has them all.

@@ -31,6 +31,18 @@ impl Place<'_> {
             None => Place { file: rest, line: last, has_column: false },
         })
     }
+
+    /// Of the functions `around` it: those that begin in its line, and the innermost of the others, unless one of the
+    /// first has a name. A line with a callback is as much a line of the function that passes it.
+    fn meant<'a>(&self, around: &[&'a Line]) -> Vec<&'a Line> {
+        let begins_here = |function: &Line| function.line == self.line && !self.has_column;
+        let hides = |inner: &Line, outer: &Line| {
+            let is_callback = begins_here(inner) && inner.function.is_empty();
+            !is_callback && inner.file == outer.file && (inner.line, inner.column) > (outer.line, outer.column)
+        };
+        let is_meant = |function: &&Line| begins_here(function) || !around.iter().any(|inner| hides(inner, function));
+        around.iter().copied().filter(is_meant).collect()
+    }
 }
 
 /// The engine compares the ends of paths, so one that climbs out of the working folder must be made whole.
@@ -42,25 +54,22 @@ fn filter(function: &str) -> String {
     whole.unwrap_or_else(|| function.into())
 }
 
-/// The hottest first. For a place, the engine lists all functions around it, and the innermost is meant.
+/// The hottest first.
 fn matches<'a>(function: &str, lines: &'a [Line]) -> Vec<Match<'a>> {
     let listings = lines.iter().filter(|line| line.event == "listing" && !line.is_compilation());
     let listings: BTreeMap<_, _> = listings.map(|listing| (listing.function_id, listing)).collect();
-    let place = Place::parse(function);
-    let is_meant = |listing: &&Line| {
-        let Some(place) = place.as_ref().filter(|_| listing.function != function) else { return true };
-        let is_inside =
-            |other: &&Line| other.file == listing.file && (other.line, other.column) > (listing.line, listing.column);
-        listing.line == place.line && !place.has_column || !listings.values().any(is_inside)
-    };
+    let mut listings: Vec<_> = listings.into_values().collect();
+    if let Some(place) = Place::parse(function).filter(|_| listings.iter().all(|listing| listing.function != function))
+    {
+        listings = place.meant(&listings);
+    }
     let times = lines.last().into_iter().flat_map(|summary| &summary.functions);
     let times: BTreeMap<_, _> = times.map(|function| (function.function_id, &function.activity_us)).collect();
     let ms = |listing: &Line| {
         let times = times.get(&listing.function_id).map(|times| in_millis(times)).unwrap_or_default();
         times.values().sum::<f64>() + 0.0
     };
-    let mut matches: Vec<_> =
-        listings.values().copied().filter(is_meant).map(|listing| Match { listing, ms: ms(listing) }).collect();
+    let mut matches: Vec<_> = listings.into_iter().map(|listing| Match { listing, ms: ms(listing) }).collect();
     // Of two that are as hot, the program's own comes before the engine's.
     matches.sort_by(|a, b| b.ms.total_cmp(&a.ms).then(a.listing.sources.is_empty().cmp(&b.listing.sources.is_empty())));
     matches

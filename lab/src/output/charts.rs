@@ -86,27 +86,6 @@ pub fn shortened(text: &str, most: usize) -> String {
     if text.chars().count() > most { text.chars().take(most - 1).chain(['…']).collect() } else { text }
 }
 
-/// The time of each iteration, for each named configuration.
-pub fn curves(title: &str, series: &[(&str, Vec<f64>)]) -> Markup {
-    let count = series.iter().map(|(_, curve)| curve.len()).max().unwrap_or(1);
-    let x = Scale::linear(1.0, (count as f64).max(8.0), (60.0, 400.0));
-    let y = Scale::around(series.iter().flat_map(|(_, curve)| curve).copied(), (210.0, 30.0));
-    let legend = series.iter().map(|(name, _)| name.chars().count().min(60)).max().unwrap_or(0) as f64 * 6.5;
-    let body = html! {
-        text x="60" y="18" font-size="13" font-weight="bold" { (shortened(title, 50)) }
-        (x_axis(x, (30.0, 210.0), "iteration")) (y_axis(y, x.pixels, "ms"))
-        @for (index, ((name, curve), colour)) in series.iter().zip(PALETTE).enumerate() {
-            @let points: String = (1..).zip(curve).map(|(nth, &ms)| format!("{},{} ", x.at(f64::from(nth)), y.at(ms))).collect();
-            polyline points=(points) fill="none" stroke=(colour) stroke-width="1.8" { title { (name) } }
-            text x="412" y=(40.0 + ROW * index as f64) fill=(colour) { "— " (shortened(name, 60)) }
-        }
-    };
-    svg((440.0 + legend, 246.0), title, body)
-}
-
-/// How many series [`curves`] can tell apart.
-pub const MOST_SERIES: usize = PALETTE.len();
-
 /// Each point has a name, a compile time, a ratio, and whether it is on the frontier.
 pub fn scatter(points: &[(&str, f64, f64, bool)]) -> Markup {
     let x = Scale::around(points.iter().map(|point| point.1), (60.0, 520.0));

@@ -146,7 +146,7 @@ pub fn inspection(title: &str, matches: &[Match<'_>], lines: &[Line]) -> (String
     let body = html! {
         nav {
             p .note { "Click a line or a block to mark all that stems from its line of source, and a name for its definition and uses." }
-            @if lines.last().is_some_and(|summary| summary.work.is_some()) {
+            @if inspection.block_counts.values().any(|counts| !counts.is_empty()) {
                 p .note { "This machine code counts its own work, and --clock=wall leaves that out." }
             }
             @for history in &histories { (history) }

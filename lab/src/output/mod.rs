@@ -5,6 +5,7 @@
 
 mod charts;
 mod csv;
+mod curves;
 mod inspection;
 mod listings;
 mod packed;

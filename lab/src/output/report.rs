@@ -3,9 +3,10 @@
 use maud::{Markup, html};
 
 use super::charts;
+use super::curves::{Curves, Detail};
 use super::timeline::timeline;
 use crate::analysis::Analysis;
-use crate::results::{ProgramId, Span, Study};
+use crate::results::{Span, Study};
 use crate::tables::{self, Table};
 use crate::{Error, Result};
 
@@ -29,17 +30,16 @@ fn table(table: &Table) -> Markup {
     }
 }
 
-/// The baseline, and the fastest of the others.
-fn curves(analysis: &Analysis<'_>, program: ProgramId) -> Option<Markup> {
-    let plan = analysis.plan;
-    let mut series: Vec<_> =
-        plan.config_ids().map(|config| (&*plan.configs[config.0].name, analysis.curve(program, config))).collect();
-    if series.len() > charts::MOST_SERIES {
-        series[1..].sort_by(|a, b| a.1.iter().sum::<f64>().total_cmp(&b.1.iter().sum()));
+fn warm_up(analysis: &Analysis<'_>) -> Markup {
+    let all: Vec<_> = analysis.plan.program_ids().filter_map(|program| Curves::of(analysis, program)).collect();
+    let detail = Detail::for_page(&all);
+    html! {
+        @if !all.is_empty() { h3 { "The time of each iteration" } }
+        @for curves in &all { div {
+            (curves.overview(detail))
+            details { summary { "Each process of " (curves.title) } (curves.panels(detail)) }
+        } }
     }
-    series.retain(|(_, curve)| curve.len() > 1);
-    series.truncate(charts::MOST_SERIES);
-    (!series.is_empty()).then(|| charts::curves(&plan.programs[program.0].name, &series))
 }
 
 fn timelines(analysis: &Analysis<'_>) -> Markup {
@@ -63,7 +63,6 @@ fn timelines(analysis: &Analysis<'_>) -> Markup {
 
 fn study(analysis: &Analysis<'_>) -> Markup {
     let plan = analysis.plan;
-    let curves: Vec<_> = plan.program_ids().filter_map(|program| curves(analysis, program)).collect();
     let title = match plan.study {
         Study::Bench => "Comparison",
         Study::Sweep { .. } => "Sweep",
@@ -82,8 +81,7 @@ fn study(analysis: &Analysis<'_>) -> Markup {
             @let points: Vec<_> = trades.iter().map(|trade| (&*plan.configs[trade.config.0].name, trade.compile_ms, trade.ratio.value, trade.is_frontier)).collect();
             (charts::scatter(&points))
         }
-        @if !curves.is_empty() { h3 { "Warm-up: the median time of each iteration" } }
-        @for chart in curves { (chart) }
+        (warm_up(analysis))
         (timelines(analysis))
         @for note in tables::notes(analysis) { pre { (note) } }
         details {
@@ -105,9 +103,9 @@ pub fn report(analyses: &[Analysis<'_>]) -> String {
 
 /// The first program's warm-up curves.
 pub fn plot(analyses: &[Analysis<'_>]) -> Result<String> {
-    let chart =
-        analyses.iter().find_map(|analysis| analysis.plan.program_ids().find_map(|program| curves(analysis, program)));
-    chart
-        .map(|chart| chart.into_string() + "\n")
-        .ok_or_else(|| Error::new("no program has iterations to plot: see --iterations"))
+    let curves = analyses
+        .iter()
+        .find_map(|analysis| analysis.plan.program_ids().find_map(|program| Curves::of(analysis, program)));
+    let curves = curves.ok_or_else(|| Error::new("no program has iterations to plot: see --iterations"))?;
+    Ok(curves.overview(Detail::for_page(std::slice::from_ref(&curves))).into_string() + "\n")
 }
