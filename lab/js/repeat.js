@@ -55,14 +55,18 @@
     let left = upshiftLab.iterations;
     let start;
     let isPending;
+    // A shell may say nothing of a rejection, so there it is thrown anew.
+    const errors = [];
+    const onRejection = process ? undefined : (error) => errors.push(error);
     const work = () => {
       start = upshiftLab.now();
       const result = body();
       isPending = result instanceof Promise;
-      return isPending ? result.then(() => (isPending = false)) : undefined;
+      return isPending ? result.then(() => (isPending = false), onRejection) : undefined;
     };
     const done = () => {
       upshiftLab.lap(start);
+      if (errors.length > 0) throw errors[0];
       if (isPending) throw new Error("a top-level await never settled");
       if (--left > 0) runToEnd(work, done);
       else upshiftLab.report();

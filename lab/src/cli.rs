@@ -31,7 +31,7 @@ pub enum Command {
         /// A configuration of upshift. Each is set against the first, or if there is only one, against the defaults
         #[arg(long = "config", value_name = "NAME=FLAGS", value_parser = named)]
         configs: Vec<(String, String)>,
-        /// How many functions and slow paths to show
+        /// How many files, functions and slow paths to show
         #[arg(long, value_name = "N", default_value_t = 12)]
         top: usize,
         #[command(flatten)]

@@ -6,9 +6,11 @@ use serde::{Deserialize, Serialize};
 use upshift_tiering::Tier;
 
 use crate::explanation::{times, total_ms};
-use crate::stream::{Line, display_name, display_tier, millis};
+use crate::stream::{Line, display_file, display_function, display_name, display_tier, millis};
 
 const MOST_NAMED: usize = 2;
+/// A function or a slow path with a smaller share of the run is not kept: a large program has tens of thousands.
+const LEAST_SHARE: f64 = 2e-5;
 
 /// Each map is one way to cut the same time.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -18,6 +20,7 @@ pub struct Ledger {
     pub ms: f64,
     /// With the native tiers apart.
     pub activities: BTreeMap<String, Account>,
+    pub files: BTreeMap<String, Account>,
     pub functions: BTreeMap<String, Account>,
     pub slow_paths: BTreeMap<String, Account>,
     /// By the kind of pause.
@@ -28,7 +31,7 @@ pub struct Ledger {
 #[serde(default)]
 pub struct Account {
     pub ms: f64,
-    /// Of a function, its time by activity.
+    /// Of a function or a file, its time by activity.
     pub parts: BTreeMap<String, f64>,
     /// What became of it, in a few words.
     pub story: String,
@@ -39,11 +42,17 @@ impl Ledger {
     pub fn of(lines: &[Line], counted: &[Line]) -> Ledger {
         let summary = lines.last().expect("a stream has its config");
         let plain = |(name, ms)| (name, Account { ms, ..Account::default() });
+        let ms = total_ms(summary);
+        let large = |mut accounts: BTreeMap<String, Account>| {
+            accounts.retain(|_, account| account.ms >= LEAST_SHARE * ms);
+            accounts
+        };
         Ledger {
-            ms: total_ms(summary),
+            ms,
             activities: times(summary).into_iter().map(plain).collect(),
-            functions: functions(lines, summary),
-            slow_paths: counted.last().map(slow_paths).unwrap_or_default(),
+            files: large(grouped(summary, |line| display_file(&line.file))),
+            functions: large(functions(lines, summary)),
+            slow_paths: large(counted.last().map(slow_paths).unwrap_or_default()),
             collections: collections(lines),
         }
     }
@@ -53,7 +62,20 @@ impl Ledger {
 fn owner(line: &Line) -> String {
     let twin = line.function.rsplit_once('#').filter(|(_, number)| number.parse::<u32>().is_ok());
     let name = twin.map_or(&*line.function, |(original, _)| original);
-    crate::stream::display_function(name, &line.file, line.line)
+    display_function(name, &line.file, line.line)
+}
+
+/// The functions' times, summed by a key.
+fn grouped(summary: &Line, key: fn(&Line) -> String) -> BTreeMap<String, Account> {
+    let mut accounts = BTreeMap::<String, Account>::new();
+    for line in &summary.functions {
+        let account = accounts.entry(key(line)).or_default();
+        for (activity, ms) in times(line) {
+            account.ms += ms;
+            *account.parts.entry(activity).or_default() += ms;
+        }
+    }
+    accounts
 }
 
 fn functions(lines: &[Line], summary: &Line) -> BTreeMap<String, Account> {
@@ -65,14 +87,7 @@ fn functions(lines: &[Line], summary: &Line) -> BTreeMap<String, Account> {
             hosts.entry(owner(inlined)).or_default().insert(display_name(&line.function));
         }
     }
-    let mut accounts = BTreeMap::<String, Account>::new();
-    for line in &summary.functions {
-        let account = accounts.entry(owner(line)).or_default();
-        for (activity, ms) in times(line) {
-            account.ms += ms;
-            *account.parts.entry(activity).or_default() += ms;
-        }
-    }
+    let mut accounts = grouped(summary, owner);
     for (label, account) in &mut accounts {
         account.story = story(events.get(label).map_or(&[], Vec::as_slice), hosts.get(label));
     }

@@ -88,10 +88,14 @@ pub fn display_name(name: &str) -> &str {
 }
 
 /// A package's file is shown from the package's name on, and one in the working folder by its relative path.
-pub fn display_place(file: &str, line: u32) -> String {
+pub fn display_file(file: &str) -> String {
     let folder = std::env::current_dir().unwrap_or_default();
     let path = Path::new(file.rsplit_once("/node_modules/").map_or(crate::program::original(file), |(_, inner)| inner));
-    if line == 0 { file.into() } else { format!("{}:{line}", path.strip_prefix(folder).unwrap_or(path).display()) }
+    path.strip_prefix(folder).unwrap_or(path).display().to_string()
+}
+
+pub fn display_place(file: &str, line: u32) -> String {
+    if line == 0 { file.into() } else { format!("{}:{line}", display_file(file)) }
 }
 
 /// Such as `area (shapes.js:4)`.

@@ -189,7 +189,11 @@ impl Runner {
         let complaints = read(&stderr)?;
         let (mut sample, has_laps) = self.printed(program, &output, &complaints);
         sample.ms = reading.ms;
-        sample.failure = self.failure(reading.status(), program.is_driven && !has_laps, &(complaints + &output));
+        // A shell may end well after a rejection that nothing handled.
+        let lacks_scores = (program.is_jetstream || program.subject.fixed_time) && sample.scores.is_empty();
+        let missing =
+            (program.is_driven && !has_laps).then_some("its last iteration").or(lacks_scores.then_some("any score"));
+        sample.failure = self.failure(reading.status(), missing, &(complaints + &output));
         if clock == Clock::Wall && !program.subject.is_operation {
             sample.cpu_ms = Some(reading.cpu_ms);
             sample.peak_mb = Some(reading.peak_mb);
@@ -230,15 +234,15 @@ impl Runner {
         (sample, has_laps)
     }
 
-    fn failure(&self, status: Option<ExitStatus>, is_silent: bool, text: &str) -> Option<Failure> {
+    /// `missing` is what the program should have reported, and has not.
+    fn failure(&self, status: Option<ExitStatus>, missing: Option<&str>, text: &str) -> Option<Failure> {
         let lines = || text.lines().map(str::trim).filter(|line| !line.is_empty());
         let is_error = |line: &&str| line.split(' ').next().is_some_and(|word| word.ends_with("Error:"));
         let said: String = lines().find(is_error).or_else(|| lines().next()).unwrap_or("").chars().take(200).collect();
         let (kind, detail) = match status.map(|status| (status.code(), status.signal())) {
             None => ("hung", format!("still running after {} s", self.timeout.as_secs())),
             Some((None, signal)) => ("crashed", format!("signal {} {said}", signal.unwrap_or_default())),
-            Some((Some(0), _)) if is_silent => ("failed", format!("it ended before its last iteration {said}")),
-            Some((Some(0), _)) => return None,
+            Some((Some(0), _)) => ("failed", format!("it ended before {} {said}", missing?)),
             Some((Some(code), _)) => ("failed", format!("exit status {code} {said}")),
         };
         Some(Failure { kind: kind.into(), detail: detail.trim_end().into() })

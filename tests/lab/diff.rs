@@ -35,7 +35,7 @@ fn a_difference_is_divided_among_tiers_and_functions() {
     let functions = table(&text, "by function");
     assert!(functions.lines().nth(2).unwrap().starts_with("  total (a.js:1)"), "{functions}");
     assert!(functions.contains("interpreter +") && functions.contains("upshift: Maglev at"), "{functions}");
-    for title in ["by tier", "by function"] {
+    for title in ["by tier", "by file", "by function"] {
         let differences = differences(table(&text, title));
         let (whole, parts) = differences.split_last().unwrap();
         assert!(*whole > 1.0 && (parts.iter().sum::<f64>() - whole).abs() < 0.3, "{text}");

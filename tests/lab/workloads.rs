@@ -124,6 +124,7 @@ fn a_bad_suite_is_refused_with_its_fault() {
         (r#"{ "version": 2, "programs": [] }"#, "reads 1"),
         (r#"{ "version": 1, "programs": [{ "file": "a.js", "args": [] }] }"#, "unknown field `args`"),
         (r#"{ "version": 1, "programs": [{ "file": "b.js" }] }"#, "b.js"),
+        (r#"{ "version": 1, "programs": [{ "file": "a.js", "fixed_time": true }] }"#, "ended before any score"),
         (r#"{ "version": 1, "programs": [{ "file": "a.js" }, { "file": "a.js" }] }"#, "two programs are named 'a'"),
         (r#"{ "version": 1, "programs": [{ "file": "a.js" }], "setup": [{ "run": "exit 3" }] }"#, "`exit 3` ended"),
     ] {

@@ -24,6 +24,7 @@ pub fn tables(analysis: &Analysis<'_>, top: usize) -> Vec<Table> {
             let pair = Pair { program: &subject.name, names, totals: [first.ms, second.ms] };
             tables.extend([
                 pair.summed(pair.table("tier or activity", [&first.activities, &second.activities], usize::MAX)),
+                pair.summed(pair.table("file", [&first.files, &second.files], top)),
                 pair.summed(pair.table("function", [&first.functions, &second.functions], top)),
                 pair.table("slow path", [&first.slow_paths, &second.slow_paths], top).0,
                 pair.table("collector's pause", [&first.collections, &second.collections], usize::MAX).0,
