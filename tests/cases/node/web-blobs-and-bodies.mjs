@@ -3,6 +3,7 @@ import { resolveObjectURL } from 'node:buffer';
 import { mkdtempSync, openAsBlob, rmSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
+import { isDeepStrictEqual } from 'node:util';
 
 const attempt = async (label, action) => {
   try {
@@ -17,6 +18,7 @@ const blob = new Blob([source, ' ', new Blob(['wörld']), 1], { type: 'Text/Plai
 source.fill(0);
 (await blob.bytes()).fill(0);
 console.log(blob, await blob.text(), await blob.slice(1, -1).slice(-5).text(), blob.slice(5, 2).size);
+console.log(isDeepStrictEqual(new Blob(['a']), new Blob(['bb'])));
 const file = new File(['abc'], 'a "b".txt', { type: 'text/x', lastModified: 5 });
 console.log(file, await structuredClone(blob).text(), structuredClone(file).name);
 const url = URL.createObjectURL(blob);

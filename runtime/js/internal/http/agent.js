@@ -156,7 +156,8 @@ inherit(Agent, EventEmitter, {
     const timeout = Math.min(this.options.timeout || Infinity, (seconds ?? Infinity) * 1000 - this.agentKeepAliveTimeoutBuffer);
     if (timeout <= 0) return false;
     // Setting it again would cost two calls of the system for each request.
-    if (socket._keepAliveDelay !== this.keepAliveMsecs) socket.setKeepAlive?.(true, (socket._keepAliveDelay = this.keepAliveMsecs));
+    if (socket._keepAliveDelay !== this.keepAliveMsecs) socket.setKeepAlive?.(true, this.keepAliveMsecs);
+    socket._keepAliveDelay = this.keepAliveMsecs;
     socket.unref?.();
     socket.setTimeout?.(timeout < Infinity ? timeout : 0);
     return true;

@@ -8,6 +8,9 @@ const { coded, invalidType, invalidValue } = require('internal/errors');
 const { INTERNAL, bytesOf, defineInterface, isObject, joinBytes, showing, toDictionary } = require('internal/web/idl');
 
 const STREAM_CHUNK = 65536;
+/** They are not private, so that `assert` tells blobs apart by them, as it does in Node. */
+const SIZE = Symbol('size');
+const TYPE = Symbol('type');
 
 /** The parts of a `Blob`, or `undefined` for any other value. */
 let partsOf;
@@ -61,8 +64,8 @@ function sourceOfParts(parts) {
 
 class Blob {
   #parts;
-  #size = 0;
-  #type;
+  [SIZE] = 0;
+  [TYPE];
 
   static {
     partsOf = (value) => (isObject(value) && #parts in value ? value.#parts : undefined);
@@ -71,21 +74,21 @@ class Blob {
   constructor(sources = [], options = undefined) {
     const { endings = 'transparent', type = '' } = toDictionary(options, 'options');
     this.#parts = sources === INTERNAL ? options.parts : toParts(sources, `${endings}`);
-    for (const part of this.#parts) this.#size += part.length;
-    this.#type = toType(type);
+    for (const part of this.#parts) this[SIZE] += part.length;
+    this[TYPE] = toType(type);
   }
 
   get size() {
-    return this.#size;
+    return this[SIZE];
   }
 
   get type() {
-    return this.#type;
+    return this[TYPE];
   }
 
-  slice(start = 0, end = this.#size, contentType = '') {
-    let from = toPosition(start, this.#size);
-    let to = toPosition(end, this.#size);
+  slice(start = 0, end = this[SIZE], contentType = '') {
+    let from = toPosition(start, this[SIZE]);
+    let to = toPosition(end, this[SIZE]);
     const parts = [];
     for (const part of this.#parts) {
       if (to <= 0) break;

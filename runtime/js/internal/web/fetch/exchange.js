@@ -18,6 +18,8 @@ const EXPECTS_BODY = new Set(['POST', 'PUT', 'PATCH']);
 const LONGEST_SILENCE = 300_000;
 const LONGEST_IDLENESS = 4000;
 
+const silence = (code) => coded(Error, code, 'The server has been silent for too long');
+
 /** They are not the global agents, so options that a program gives those cannot weaken these. */
 const agents = { __proto__: null };
 const agentFor = (module) => (agents[module] ??= new (require(module).Agent)({ keepAlive: true, timeout: LONGEST_IDLENESS }));
@@ -80,14 +82,16 @@ function send(outgoing, body, parts) {
     for (const part of parts) outgoing.write(part);
     return void outgoing.end();
   }
-  upload((parts ? require('internal/web/blob').blobOf(parts) : undefined)?.stream() ?? body.stream, outgoing).catch((error) => outgoing.destroy(error));
+  const stream = parts === undefined ? body.stream : require('internal/web/blob').blobOf(parts).stream();
+  upload(stream, outgoing).catch((error) => outgoing.destroy(error));
 }
 
 function toAnswer(incoming, outgoing, signal) {
   const { rawHeaders, statusCode: status, statusMessage: statusText } = incoming;
   const headers = new HeaderList();
   for (let index = 0; index < rawHeaders.length; index += 2) headers.append(rawHeaders[index].toLowerCase(), rawHeaders[index + 1], rawHeaders[index]);
-  incoming.on('error', ignore);
+  // While the program is not reading, the silence is ours.
+  incoming.on('error', ignore).on('timeout', () => incoming.isPaused() || incoming.destroy(silence('UND_ERR_BODY_TIMEOUT')));
   return {
     status, statusText, headers,
     open: () => download(incoming, headers.get('content-encoding'), signal),
@@ -110,7 +114,7 @@ exports.ask = (request) => new Promise((resolve, reject) => {
   outgoing.method = method;
   outgoing.strictContentLength = true;
   outgoing.on('error', reject).on('response', (incoming) => resolve(toAnswer(incoming, outgoing, signal)));
-  outgoing.on('timeout', () => outgoing.destroy(coded(Error, 'UND_ERR_HEADERS_TIMEOUT', 'The server has been silent for too long')));
+  outgoing.on('timeout', () => outgoing.res ?? outgoing.destroy(silence('UND_ERR_HEADERS_TIMEOUT')));
   const abort = () => outgoing.destroy(new Error('aborted'));
   signal?.addEventListener('abort', abort);
   outgoing.on('close', () => {
