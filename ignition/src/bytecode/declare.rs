@@ -42,6 +42,13 @@ macro_rules! bytecodes {
                 USES[self as usize]
             }
 
+            /// Whether an operand is a jump's target.
+            #[inline]
+            pub fn has_target(self) -> bool {
+                const JUMPS: &[bool] = &[$(false $(|| <$kind as Operand>::IS_TARGET)*),*];
+                JUMPS[self as usize]
+            }
+
             /// The length of the opcode and its operands, without any prefix.
             #[inline]
             pub const fn size(self, width: usize) -> usize {

@@ -39,7 +39,7 @@ impl<T: Copy> Instr<T> {
     /// Where it may jump. A `Switch` has its targets in a table instead.
     #[inline]
     pub fn target(mut self) -> Option<T> {
-        self.target_mut().copied()
+        if self.opcode().has_target() { self.target_mut().copied() } else { None }
     }
 
     /// Visits the registers that it reads, those that no operand names included.

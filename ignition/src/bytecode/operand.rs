@@ -136,6 +136,7 @@ pub trait Operand {
     const SCALED: usize = 1;
     /// How many further bytes it has at any width.
     const FIXED: usize = 0;
+    const IS_TARGET: bool = false;
 
     /// # Safety
     /// `at` points to an operand of this kind that was encoded at width `W`.
@@ -356,6 +357,7 @@ macro_rules! jump_operands {
             fn print<T: fmt::Display>(target: &T, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 write!(f, "{target}")
             }
+            const IS_TARGET: bool = true;
             fn target<T>(target: &mut T) -> Option<&mut T> {
                 Some(target)
             }

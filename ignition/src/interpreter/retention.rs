@@ -16,6 +16,8 @@ use crate::bytecode::analysis::Liveness;
 
 /// Of bytes of bytecode times registers. The analysis of a larger function could take too long, so all of it is live.
 const MAX_ANALYSED_SIZE: usize = 1 << 28;
+/// Likewise of bytes alone. Such a function is the wrapper of a bundle, or the like, and runs once.
+const MAX_ANALYSED_BYTES: usize = 128 << 10;
 
 /// A part of a [`Body`].
 #[derive(Default)]
@@ -24,7 +26,9 @@ pub(crate) struct Retention(OnceCell<Option<Box<Liveness>>>);
 #[inline(always)]
 fn liveness(body: &Body) -> Option<&Liveness> {
     let code = &body.unit.code;
-    let is_small = || code.bytes.len() * code.register_count as usize <= MAX_ANALYSED_SIZE;
+    let is_small = || {
+        code.bytes.len() <= MAX_ANALYSED_BYTES && code.bytes.len() * code.register_count as usize <= MAX_ANALYSED_SIZE
+    };
     body.retention.0.get_or_init(|| is_small().then(|| Box::new(Liveness::of(code)))).as_deref()
 }
 
