@@ -14,6 +14,11 @@ use upshift_runtime::output::{Stream, complain};
 #[global_allocator]
 static ALLOCATOR: upshift_runtime::Allocator = upshift_runtime::Allocator;
 
+/// The standard library allocates before `main`.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static PREPARE_ALLOCATOR: extern "C" fn() = upshift_runtime::Allocator::prepare;
+
 /// As in Node.
 const BAD_COMMAND_LINE: i32 = 9;
 

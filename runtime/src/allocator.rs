@@ -1,21 +1,29 @@
 //! The command's allocator. Where Rust's own would abort, it ends the process as a full heap does.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+use std::alloc::{GlobalAlloc, Layout};
 use std::sync::Once;
+
+use mimalloc::MiMalloc;
 
 use crate::OUT_OF_MEMORY;
 use crate::output::Stream;
 
-/// The system's allocator, except that it never returns null.
+/// mimalloc, except that it never returns null. Compiling makes many small tables, which take glibc twice as long.
 pub struct Allocator;
 
-/// Suits glibc to a collector, which frees much at once.
+impl Allocator {
+    /// Call this before anything is allocated. Huge pages would cost an empty program more than all the rest of its start.
+    pub extern "C" fn prepare() {
+        // SAFETY: it only sets a parameter. The crate's feature `no_thp` would take huge pages from the heap too.
+        unsafe { libmimalloc_sys::mi_option_disable(libmimalloc_sys::mi_option_allow_thp) }
+    }
+}
+
+/// Suits glibc, which has the buffers, to a collector that frees much at once.
 pub(crate) fn tune() {
     #[cfg(target_env = "gnu")]
     // SAFETY: they only set parameters.
     unsafe {
-        // From the fast bins, the tables of dead functions would be merged only later, when each is a miss in the cache again.
-        libc::mallopt(libc::M_MXFAST, 0);
         // A scavenge frees up to 16 MB of buffers. Their pages would be given back, and then each faulted in again.
         libc::mallopt(libc::M_TRIM_THRESHOLD, 32 << 20);
         // Setting that has stopped this one from adapting.
@@ -40,29 +48,29 @@ fn granted(memory: *mut u8) -> *mut u8 {
     if memory.is_null() { refused() } else { memory }
 }
 
-// SAFETY: each method hands its caller's promises on to the system's allocator.
+// SAFETY: each method hands its caller's promises on to mimalloc.
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: as above.
-        granted(unsafe { System.alloc(layout) })
+        granted(unsafe { MiMalloc.alloc(layout) })
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: as above.
-        granted(unsafe { System.alloc_zeroed(layout) })
+        granted(unsafe { MiMalloc.alloc_zeroed(layout) })
     }
 
     #[inline]
     unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: as above.
-        granted(unsafe { System.realloc(memory, layout, size) })
+        granted(unsafe { MiMalloc.realloc(memory, layout, size) })
     }
 
     #[inline]
     unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
         // SAFETY: as above.
-        unsafe { System.dealloc(memory, layout) }
+        unsafe { MiMalloc.dealloc(memory, layout) }
     }
 }
