@@ -194,7 +194,7 @@ impl Translation<'_, '_> {
 
     /// Without its offset.
     fn address(&mut self, address: Address) -> Value {
-        let base = self.value(address.base);
+        let base = self.base(address.base);
         let Some(index) = address.index else { return base };
         let mut offset = self.value(index);
         if self.function.ty(index) == MachineType::Int32 {

@@ -3,6 +3,7 @@
 
 mod exits;
 mod instructions;
+mod pressure;
 mod residence;
 mod vector_loop;
 mod vectors;
@@ -123,6 +124,7 @@ impl Translation<'_, '_> {
                 let pairs = self.function.params(label).iter().zip(self.function.list(arguments));
                 let used = pairs.filter(|&(&param, _)| self.lifetimes[param].is_used());
                 let arguments: Vec<_> = used.map(|(_, &argument)| BlockArg::from(self.value(argument))).collect();
+                self.take_back_registers();
                 let block = self.edge_to(label);
                 self.ins().jump(block, &arguments);
             }
@@ -179,7 +181,7 @@ impl Translation<'_, '_> {
         let block = self.blocks[label.index()].expect("something jumps to it");
         self.switch_to(block);
         self.is_cold = self.function.labels[label.index()].is_cold;
-        self.residence.enter(label, self.lifetimes, self.at);
+        self.residence.enter(label);
         for &param in self.function.params(label).iter().filter(|&&param| self.lifetimes[param].is_used()) {
             let value = self.cursor.func.dfg.append_block_param(block, clif_type(self.function.ty(param)));
             self.define(param, value);
@@ -233,7 +235,7 @@ impl Translation<'_, '_> {
             clif::Signature { params: vec![param; arguments.len()], returns: vec![param], call_conv: self.call_conv };
         let value = self.call_with(signature, callee, &arguments).expect("it has a result");
         if !self.is_cold {
-            self.residence.clobber(self.at);
+            self.residence.clobber();
         }
         self.define(result, value);
     }

@@ -2,16 +2,17 @@
 //!
 //! Cranelift does not say where it keeps a value, so exits and the collector read our own copies. If each of them stored
 //! all that it needs, code would grow as the product of calls and live values. So most temps that are needed in memory
-//! more than a few times are stored once, where they are defined. After a call they are loaded from there too, which
-//! spares Cranelift a second copy, and its allocator a long life. The others are stored *on demand*, out of line: that is
-//! for the temps of a loop without calls, which should stay in registers.
+//! more than a few times are stored once, where they are defined. So are those that are [evicted](super::pressure) from
+//! their registers, and loaded from there. The others are stored *on demand*, out of line: that is for the temps of a loop
+//! without calls, which should stay in registers.
 //!
 //! The collector pins what it finds in a home, so Cranelift's own copy of a pointer stays good across a safepoint.
 
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, Value};
-use upshift_jit::machine::{Function, Instr, Label, Lifetimes, MachineType, Origin, Point, Temp};
+use upshift_jit::machine::{Function, Label, Lifetimes, MachineType, Origin, Point, Temp};
 
+use super::pressure::{self, Evictions};
 use super::{Translation, clif_type};
 
 /// A temp that this many exits and safepoints need is stored at its definition.
@@ -24,8 +25,6 @@ struct Plan {
     is_stored_at_once: bool,
     /// It is a word that lives across a safepoint.
     is_root: bool,
-    /// A loop without calls uses it, and would load it in each round.
-    keeps_register: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,10 +39,13 @@ pub struct Residence {
     roots: Vec<Root>,
     /// The same for each label, over the edges so far.
     roots_at: Vec<Option<Vec<Root>>>,
-    /// What was defined before this may have been through a call.
-    last_call: Point,
+    evictions: Evictions,
     /// Since the last call or label.
     reloaded: Vec<(Temp, Value)>,
+    /// Likewise, the last constant that an address was based on.
+    constant_base: Option<(u64, Value)>,
+    /// What the last loop has taken back, and where that loop ends.
+    taken_back: (Point, Vec<(Temp, Value)>),
 }
 
 impl Residence {
@@ -78,16 +80,17 @@ impl Residence {
                 demands >= MANY_DEMANDS || demands > 0 && crossed(&lifetimes.hot_calls) > 0
             };
         }
-        for (instr, start) in function.instrs.iter().zip(loop_starts).filter(|(_, start)| start.is_some()) {
-            instr.for_each_input(function, |input| {
-                plans[input.index()].keeps_register |= Some(lifetimes[input].start) < start
-            });
+        let evictions = pressure::plan(function, lifetimes, |temp| plans[temp.index()].is_stored_at_once);
+        for (temp, plan) in (0..).map(Temp).zip(&mut plans) {
+            plan.is_stored_at_once |= evictions.is_ever_evicted(temp);
         }
         Residence {
             plans,
             roots: Vec::new(),
             roots_at: vec![None; function.labels.len()],
-            last_call: Point(0),
+            evictions,
+            constant_base: None,
+            taken_back: Default::default(),
             reloaded: Vec::new(),
         }
     }
@@ -109,17 +112,15 @@ impl Residence {
         });
     }
 
-    pub fn enter(&mut self, label: Label, lifetimes: &Lifetimes, at: Point) {
+    pub fn enter(&mut self, label: Label) {
         self.roots = self.roots_at[label.index()].take().unwrap_or_default();
         self.reloaded.clear();
-        if lifetimes.loop_at(at).is_some_and(|this| this.has_calls) {
-            self.last_call = at;
-        }
+        self.constant_base = None;
     }
 
-    pub fn clobber(&mut self, at: Point) {
-        self.last_call = at;
+    pub fn clobber(&mut self) {
         self.reloaded.clear();
+        self.constant_base = None;
     }
 }
 
@@ -140,7 +141,6 @@ impl Translation<'_, '_> {
         let plan = self.residence.plans[temp.index()];
         if plan.is_stored_at_once {
             self.store_at_home(temp);
-            self.residence.reloaded.push((temp, value));
         } else if plan.is_root {
             self.residence.roots.push(Root { temp, is_stored: false });
         }
@@ -153,21 +153,41 @@ impl Translation<'_, '_> {
     }
 
     pub(super) fn fetch(&mut self, temp: Temp) -> Value {
-        let plan = self.residence.plans[temp.index()];
-        let start = self.lifetimes[temp].start;
-        let is_param = matches!(self.function.instrs[start.index()], Instr::Jump { .. });
-        let was_clobbered = start.0 + u32::from(is_param) < self.residence.last_call.0;
-        if !plan.is_stored_at_once || plan.keeps_register || !was_clobbered {
+        let Residence { evictions, reloaded, taken_back: (loop_end, taken_back), .. } = &self.residence;
+        if !evictions.is_evicted(temp, self.at) {
             return self.values[temp.index()].expect("its definition dominates");
         }
-        const RECENT: usize = 16;
-        if let Some(&(_, value)) = self.residence.reloaded.iter().rev().take(RECENT).find(|known| known.0 == temp) {
+        let ty = self.function.ty(temp);
+        let recent = reloaded.iter().rev().take(1 + evictions.spare_registers(ty, self.at));
+        let mut known = recent.chain(taken_back.iter().filter(|_| self.at <= *loop_end));
+        if let Some(&(_, value)) = known.find(|known| known.0 == temp) {
             return value;
         }
-        let offset = self.homes.offset(temp);
-        let value = self.cursor.ins().stack_load(I64, clif_type(self.function.ty(temp)), self.area, offset);
+        let value = self.load_from_home(temp);
         self.residence.reloaded.push((temp, value));
         value
+    }
+
+    /// The temp, as the base of an address. Accesses to one constant buffer share a register, where there is one to spare.
+    pub(super) fn base(&mut self, temp: Temp) -> Value {
+        let Origin::Bits(bits) = self.function.origin(temp) else { return self.value(temp) };
+        let has_room = self.residence.evictions.spare_registers(MachineType::Word, self.at) > 0;
+        let known = self.residence.constant_base.filter(|&(known, _)| known == bits && has_room);
+        let value = known.map_or_else(|| self.value(temp), |(_, value)| value);
+        self.residence.constant_base = Some((bits, value));
+        value
+    }
+
+    fn load_from_home(&mut self, temp: Temp) -> Value {
+        let offset = self.homes.offset(temp);
+        self.cursor.ins().stack_load(I64, clif_type(self.function.ty(temp)), self.area, offset)
+    }
+
+    /// Before a jump, which may enter a loop.
+    pub(super) fn take_back_registers(&mut self) {
+        let Some((end, temps)) = self.residence.evictions.taken_back.remove(&self.at) else { return };
+        let values = temps.into_iter().map(|temp| (temp, self.load_from_home(temp))).collect();
+        self.residence.taken_back = (end, values);
     }
 
     /// Before a safepoint.
