@@ -48,6 +48,7 @@ struct Pending {
     inlined: Vec<FunctionRef>,
     expected_shapes: ExpectedShapes,
     tolerance: u32,
+    earlier_deopts: u32,
 }
 
 enum Failure {
@@ -121,6 +122,7 @@ impl Jit {
                 .collect(),
             expected_shapes,
             tolerance: deopt::tolerance(vm, request),
+            earlier_deopts: request.function.data().profile.deopts[request.tier].get(),
         };
         Ok((pending, job))
     }
@@ -224,7 +226,7 @@ fn print(what: &str, code: &Code, text: &str) {
 }
 
 fn report_and_install(vm: &Vm, shared: &Shared, pending: Pending, output: Output) -> Result<(), Failure> {
-    let Pending { code, building, nodes, switches, inlined, expected_shapes, tolerance } = pending;
+    let Pending { code, building, nodes, switches, inlined, expected_shapes, tolerance, earlier_deopts } = pending;
     let flags = &vm.flags;
     let data = code.function;
     let is_listed = !output.snapshots.is_empty();
@@ -271,6 +273,7 @@ fn report_and_install(vm: &Vm, shared: &Shared, pending: Pending, output: Output
     }
     exits.expected_shapes = expected_shapes;
     exits.exits_left.set(tolerance);
+    exits.earlier_deopts = earlier_deopts;
     vm.heap.add_external_bytes(block.size() + exits.size_in_bytes() + frame_map.size_in_bytes());
     _ = code.metadata.set(Box::new(exits));
     _ = code.frame_map.set(frame_map);

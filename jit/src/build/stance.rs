@@ -45,7 +45,7 @@ impl Stance {
         let deopts = data.profile.deopts[tier].get();
         // A new path is not a lost bet: code without exits never learns again, which is too high a price for a slow
         // warm-up.
-        let lost_bets = deopts.saturating_sub(data.profile.new_paths[tier].get());
+        let lost_bets = deopts.saturating_sub(data.profile.excused_deopts[tier].get());
         // Quick code puts up with ever more exits instead, and so the interpreter goes on gathering for the top tier.
         let is_tired_of_new_paths = tier == Tier::TurboFan && deopts >= flags.max_deopts;
         Stance {

@@ -58,9 +58,12 @@ pub fn judge(vm: &Vm, code: &Code, table: &ExitTable, exit: &Exit, actual: Optio
         }
         return Ignition::of(vm).tiering.after_exit(vm, &code.function);
     }
-    // The feedback is about to be there. If it will not, the function's own count of deoptimizations helps.
-    if exit.reason == Reason::NeverRun {
-        code.function.profile.new_paths[code.tier].update(|count| count + 1);
+    let profile = &code.function.profile;
+    // A function's code and that for its loops fail one after another, for one cause.
+    let is_outdated = profile.deopts[code.tier].get() > table.earlier_deopts;
+    // For a new path, the feedback is about to be there. If it will not, the function's own count of deoptimizations helps.
+    if exit.reason == Reason::NeverRun || is_outdated {
+        profile.excused_deopts[code.tier].update(|count| count + 1);
     }
     code.deoptimize(vm, DeoptKind::Eager, || Deopt { site: Some(site()), ..explain(vm, table, exit, actual) });
 }

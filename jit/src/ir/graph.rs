@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use upshift_ignition::Mode;
 use upshift_ignition::bytecode::{BytecodeOffset, Reg};
-use upshift_vm::Value;
+use upshift_vm::{ShapeId, Value};
 
 use super::kernel::Kernel;
 use super::{BigIntForm, Op, Output, Rep, Type};
@@ -32,6 +32,7 @@ ids! {
     NodeId
     BlockId
     FrameInfoId
+    ShapeSetId
     /// An index into the code's table of inlined positions.
     PositionId
 }
@@ -99,6 +100,7 @@ pub struct Graph {
     pub blocks: Vec<Block>,
     pub frames: Vec<FrameInfo>,
     pub kernels: Vec<Kernel>,
+    pub shape_sets: Vec<SmallVec<[ShapeId; 4]>>,
     /// A pass has concluded from `Checked` nodes that their results are exact, which their uses no longer show.
     pub relies_on_checks: bool,
     /// The builder has made one.
@@ -172,6 +174,15 @@ impl Graph {
 
     pub fn word(&mut self, word: usize) -> NodeId {
         self.add(Node::new(Op::WordConstant(word), &[], PositionId(0)))
+    }
+
+    /// The shapes that a test of shapes passes, and whether no object ever leaves them.
+    pub fn tested_shapes<'a>(&'a self, op: &'a Op) -> Option<(&'a [ShapeId], bool)> {
+        match op {
+            Op::HasShape { shape, stable } => Some((std::slice::from_ref(shape), *stable)),
+            Op::HasShapeAmong { shapes, stable } => Some((&self.shape_sets[shapes.index()], *stable)),
+            _ => None,
+        }
     }
 
     /// The value of a constant that is no cell.

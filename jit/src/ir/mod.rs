@@ -27,7 +27,7 @@ mod verify;
 pub use bigint::BigIntForm;
 pub use cfg::Cfg;
 pub(crate) use graph::ids;
-pub use graph::{BlockId, FrameInfo, FrameInfoId, Graph, Inputs, Node, NodeId, PositionId, Replaced};
+pub use graph::{BlockId, FrameInfo, FrameInfoId, Graph, Inputs, Node, NodeId, PositionId, Replaced, ShapeSetId};
 pub use memory::{Access, Class, Classes, Width, allocation_field, allocation_input, allocation_size};
 pub use op::Op;
 pub use operators::{Checked, Compare, FloatOp, FloatUnary, IntOp, Parameter};

@@ -9,7 +9,7 @@ use super::kernel::KernelId;
 use super::signature::{Effect, Exits, Operands, Output, Rest, Use, takes};
 use super::{
     Access, BigIntForm, Checked, Class, Classes, Compare, FloatOp, FloatUnary, FrameInfoId, IntOp, Parameter, Reason,
-    Type, Width,
+    ShapeSetId, Type, Width,
 };
 use crate::helpers::Helper;
 
@@ -147,6 +147,8 @@ operations! {
     Not => takes(&[Boolean]), BOOL, Pure, Never;
     /// No object ever leaves a `stable` shape.
     HasShape { shape: ShapeId, stable: bool } => takes(&[Cell]), BOOL, Reads(Class::SHAPE), Never;
+    /// Likewise for any of several.
+    HasShapeAmong { shapes: ShapeSetId, stable: bool } => takes(&[Cell]), BOOL, Reads(Class::SHAPE), Never;
 
     /// `(base, index?)`
     Load(access: Access) => takes(&[Base]).then(Optional(Index)), access.width.output(), Reads(access.class), Never;

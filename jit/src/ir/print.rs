@@ -41,7 +41,9 @@ impl Graph {
             Op::VectorLoop(kernel) => format!("VectorLoop[{} steps]", self.kernels[kernel.index()].steps.len()),
             Op::Leaf(_) => "Leaf".into(),
             Op::FloatCall(_) => "FloatCall".into(),
-            Op::HasShape { shape, .. } => format!("HasShape[{}]", shape.0),
+            ref op if let Some((shapes, _)) = self.tested_shapes(op) => {
+                format!("HasShape[{}]", shapes.iter().map(|shape| shape.0.to_string()).collect::<Vec<_>>().join(" "))
+            }
             Op::Guard { expected, reason } => format!("Guard{}[{}]", if expected { "" } else { "Not" }, reason.text()),
             Op::Exit(reason) => format!("Exit[{}]", reason.text()),
             op => format!("{op:?}"),

@@ -1,11 +1,11 @@
 //! Conditions, as control flow. Each function here jumps if its condition is as `expected`, and otherwise goes on.
 
 use smallvec::SmallVec;
-use upshift_vm::{JsString, Tier, Value};
+use upshift_vm::{JsString, ShapeId, Tier, Value};
 
 use super::Lowering;
 use crate::helpers::Helper;
-use crate::ir::{Compare, NodeId, Op, Rep, Type, Width};
+use crate::ir::{Access, Compare, NodeId, Op, Rep, Type, Width};
 use crate::machine::{Condition, Label, MachineType, Target, Temp, Test, UnaryOp};
 
 /// The two ends of a test that decides in several places. One of them is where the code goes on.
@@ -96,6 +96,17 @@ impl Lowering<'_> {
         })
     }
 
+    fn jump_on_shapes(&mut self, cell: NodeId, shapes: &[ShapeId], ends: Ends) {
+        let actual = self.load(Access::SHAPE, &[cell]);
+        let (last, others) = shapes.split_last().expect("there are several");
+        for shape in others {
+            let matches = self.m.test(Test::Equal, actual, shape.0.into());
+            self.m.jump_if(matches, ends.yes);
+        }
+        let matches = self.m.test(Test::Equal, actual, last.0.into());
+        self.finish(Some(matches), ends);
+    }
+
     pub(super) fn jump_on(&mut self, id: NodeId, expected: bool, target: Target) {
         let node = &self.graph[id];
         let is_value = !node.op.is_condition() || self.temps[id.index()].is_some();
@@ -120,6 +131,10 @@ impl Lowering<'_> {
                 let types = [given(0, left), given(1, right)];
                 let ends = self.ends(expected, target);
                 return self.jump_on_equality([node.inputs[0], node.inputs[1]], types, ends);
+            }
+            Op::HasShapeAmong { shapes, .. } => {
+                let ends = self.ends(expected, target);
+                return self.jump_on_shapes(node.inputs[0], &self.graph.shape_sets[shapes.index()], ends);
             }
             Op::IsShortText { length } => {
                 let ends = self.ends(expected, target);

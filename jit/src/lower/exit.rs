@@ -38,7 +38,10 @@ impl Lowering<'_> {
 
     pub(super) fn guard(&mut self, id: NodeId, expected: bool, reason: Reason) {
         let condition = self.graph[id].inputs[0];
-        let tests_value = matches!(self.graph[condition].op, Op::Is { .. } | Op::HasShape { .. } | Op::Same);
+        let tests_value = matches!(
+            self.graph[condition].op,
+            Op::Is { .. } | Op::HasShape { .. } | Op::HasShapeAmong { .. } | Op::Same
+        );
         let exit = self.exit(id, reason, tests_value.then(|| self.graph[condition].inputs[0]));
         self.jump_on(condition, !expected, Target::Exit(exit));
     }

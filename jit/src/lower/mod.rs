@@ -270,7 +270,8 @@ impl Lowering<'_> {
             | HasShortText { .. }
             | Truthy { .. }
             | Not
-            | HasShape { .. } => return Some(self.condition_value(id)),
+            | HasShape { .. }
+            | HasShapeAmong { .. } => return Some(self.condition_value(id)),
             Load(access) => return Some(self.load(access, inputs)),
             LoadBytes { width, swaps } => return Some(self.load_bytes(width, swaps, inputs)),
             VectorLoop(kernel) => return Some(self.vector_loop(kernel, inputs)),

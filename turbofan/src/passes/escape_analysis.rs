@@ -214,7 +214,9 @@ impl Analysis<'_> {
         let (fields, Op::Allocate(kind)) = (self.fields(block, object)?, self.graph[object].op) else { return None };
         match node.op {
             Op::Load(access) => Some(fields[allocation_input(kind, fields.len(), access)?]),
-            Op::HasShape { .. } => Some(fields[0]).filter(|&shape| self.graph.as_int(shape).is_some()),
+            Op::HasShape { .. } | Op::HasShapeAmong { .. } => {
+                Some(fields[0]).filter(|&shape| self.graph.as_int(shape).is_some())
+            }
             _ => None,
         }
     }
@@ -278,9 +280,10 @@ impl Analysis<'_> {
         let is_virtual = |value: &NodeId| self.fields(block, *value).is_some();
         match node.op {
             Op::Same if node.inputs.iter().any(is_virtual) => Some(self.graph.boolean(false)),
-            Op::HasShape { shape, .. } => {
+            ref op if let Some((shapes, _)) = self.graph.tested_shapes(op) => {
                 let actual = self.graph.as_int(self.read_field(block, node)?);
-                Some(self.graph.boolean(actual == Some(shape.0 as i32)))
+                let passes = shapes.iter().any(|shape| actual == Some(shape.0 as i32));
+                Some(self.graph.boolean(passes))
             }
             _ => self.read_field(block, node),
         }

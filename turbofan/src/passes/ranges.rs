@@ -100,6 +100,7 @@ fn walk(
             if matches!(pass.graph[id].op, Op::IntCompare(_) | Op::Checked(_)) {
                 pass.graph[id].inputs.clone().into_iter().for_each(|input| pass.assert_range(input, id));
             }
+            pass.skip_extension(id, counters);
             match pass.visit(id, counters) {
                 Some(holds) => {
                     let constant = pass.graph.boolean(holds);
@@ -225,6 +226,22 @@ impl Analysis<'_> {
         self.narrow(high, Range { min: self.range(low).min + gap, ..Range::INT32 });
         if gap > 0 {
             self.ordered.insert(self.block, (low, high), ());
+        }
+    }
+
+    /// `x << 24 >> 24` is `x` if that fits a byte already.
+    fn skip_extension(&mut self, id: NodeId, counters: &mut Counters) {
+        let (Op::Int(IntOp::Sar), &[shifted, by]) = (self.graph[id].op, &self.graph[id].inputs[..]) else { return };
+        let (Op::Int(IntOp::Shl), &[value, first_by]) = (self.graph[shifted].op, &self.graph[shifted].inputs[..])
+        else {
+            return;
+        };
+        if by == first_by
+            && self.graph.as_int(by).is_some()
+            && wrapping(IntOp::Shl, self.range(value), self.range(by)).fits()
+        {
+            self.graph[id].inputs = [value, self.graph.int(0)].into_iter().collect();
+            counters.count("extensions");
         }
     }
 

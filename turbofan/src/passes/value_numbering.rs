@@ -22,7 +22,9 @@ use upshift_vm::ShapeId;
 use super::aliases::Place;
 use super::scoped::Scoped;
 use upshift_jit::ir::fold;
-use upshift_jit::ir::{Access, BlockId, Cfg, Class, Classes, Graph, Inputs, NodeId, Op, Reason, Replaced, Type, Width};
+use upshift_jit::ir::{
+    Access, BlockId, Cfg, Class, Classes, Graph, Inputs, NodeId, Op, Reason, Replaced, ShapeSetId, Type, Width,
+};
 use upshift_jit::passes::Counters;
 
 type Version = u32;
@@ -38,6 +40,8 @@ struct Numbering<'a> {
     types: Scoped<'a, NodeId, Type>,
     /// A stable shape holds in every version.
     shapes: Scoped<'a, NodeId, (ShapeId, Option<Version>)>,
+    /// The last test of several shapes that an object has passed.
+    shape_sets: Scoped<'a, NodeId, (ShapeSetId, Option<Version>)>,
     /// Each use of a word constant has come with a node of its own.
     words: FxHashMap<u64, NodeId>,
     versions: Versions,
@@ -57,6 +61,7 @@ pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
         conditions: Scoped::new(cfg),
         types: Scoped::new(cfg),
         shapes: Scoped::new(cfg),
+        shape_sets: Scoped::new(cfg),
         words: FxHashMap::default(),
         versions: [0; Class::COUNT],
         last_version: 0,
@@ -131,6 +136,10 @@ impl Numbering<'_> {
                     self.shapes.insert(self.block, inputs[0], (shape, None));
                 }
                 let answer = self.graph.boolean(actual == shape);
+                return self.replace(id, answer);
+            }
+            Op::HasShapeAmong { shapes, .. } if let Some(passes) = self.has_shape_among(inputs[0], shapes) => {
+                let answer = self.graph.boolean(passes);
                 return self.replace(id, answer);
             }
             _ => {}
@@ -234,9 +243,22 @@ impl Numbering<'_> {
         }
     }
 
-    fn shape_of(&self, object: NodeId) -> Option<ShapeId> {
-        let (shape, version) = self.shapes.get(self.block, &object)?;
+    fn if_current<T>(&self, fact: Option<(T, Option<Version>)>) -> Option<T> {
+        let (shape, version) = fact?;
         version.is_none_or(|version| version == self.versions[Class::SHAPE.index()]).then_some(shape)
+    }
+
+    fn shape_of(&self, object: NodeId) -> Option<ShapeId> {
+        self.if_current(self.shapes.get(self.block, &object))
+    }
+
+    fn has_shape_among(&self, object: NodeId, shapes: ShapeSetId) -> Option<bool> {
+        let shapes = &self.graph.shape_sets[shapes.index()];
+        if let Some(actual) = self.shape_of(object) {
+            return Some(shapes.contains(&actual));
+        }
+        let possible = self.if_current(self.shape_sets.get(self.block, &object))?;
+        self.graph.shape_sets[possible.index()].iter().all(|shape| shapes.contains(shape)).then_some(true)
     }
 
     fn known(&self, condition: NodeId) -> Option<bool> {
@@ -254,6 +276,10 @@ impl Numbering<'_> {
             Op::HasShape { shape, stable } if holds => {
                 let version = (!stable).then_some(self.versions[Class::SHAPE.index()]);
                 self.shapes.insert(self.block, self.graph.unrefined(operand), (shape, version));
+            }
+            Op::HasShapeAmong { shapes, stable } if holds => {
+                let version = (!stable).then_some(self.versions[Class::SHAPE.index()]);
+                self.shape_sets.insert(self.block, self.graph.unrefined(operand), (shapes, version));
             }
             _ if let Some((value, ty)) = self.graph.implied_type(condition, holds) => {
                 let value = self.graph.unrefined(value);

@@ -107,8 +107,8 @@ pub struct Profile {
     /// Zero until the function is compiled.
     pub bytecode_length: Cell<u32>,
     pub deopts: PerTier<Cell<u32>>,
-    /// Those of `deopts` that came from reaching code that had never run.
-    pub new_paths: PerTier<Cell<u32>>,
+    /// Those of `deopts` that say nothing against speculating: the code had reached a new path, or was older than the last lesson.
+    pub excused_deopts: PerTier<Cell<u32>>,
     /// The tier has given the function up.
     pub is_refused: PerTier<Cell<bool>>,
     pub state: Cell<TierState>,

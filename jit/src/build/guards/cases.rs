@@ -8,6 +8,8 @@
 //! HasShape[B] ─┘                ├─▶ phi
 //! Guard HasShape[C] ─▶ slot 1 ──┘
 //! ```
+//!
+//! Without C, it would be one `Guard HasShape[A B]`.
 
 use smallvec::SmallVec;
 use upshift_vm::ic::{self, Action, Case, PropertySite, SiteFlags};
@@ -15,7 +17,7 @@ use upshift_vm::{PropertyKey, ShapeId, Value};
 
 use crate::build::known::KnownShape;
 use crate::build::{Builder, Flow};
-use crate::ir::{NodeId, Op, Reason, Type};
+use crate::ir::{NodeId, Op, Reason, ShapeSetId, Type};
 
 /// A larger object is cloned by a helper.
 const MAX_CLONED_FIELDS: usize = 24;
@@ -135,9 +137,16 @@ impl Builder<'_> {
             let is_cell = self.is(target, Type::CELL);
             self.require(is_cell, Reason::WrongShape);
         }
+        let groups = group_by_code(&plan.cases);
+        if let [cases] = &groups[..]
+            && cases.iter().all(|case| case.shape.is_object())
+        {
+            self.require_shape_among(target, cases.iter().map(|case| case.shape).collect());
+            return self.if_reachable(|b| action(b, Matched { plan, cases }));
+        }
         let mut arms = Vec::new();
         let mut left = plan.cases.len();
-        for cases in group_by_code(&plan.cases) {
+        for cases in groups {
             let mut matches = Vec::new();
             for case in &cases {
                 left -= 1;
@@ -155,6 +164,18 @@ impl Builder<'_> {
 
     pub fn require_shape(&mut self, value: NodeId, shape: ShapeId) {
         self.test_shape(value, shape, true);
+    }
+
+    /// One test, unlike a series of them, is a fact that makes the next one needless.
+    fn require_shape_among(&mut self, cell: NodeId, shapes: SmallVec<[ShapeId; 4]>) {
+        let mut stable = true;
+        shapes.iter().for_each(|&shape| stable &= self.assume_stable(shape, self.stance.trusts_shapes));
+        let ty = shapes.iter().map(|&shape| Type::of_kind(self.vm.shape(shape).kind)).collect();
+        let id = ShapeSetId(self.graph.shape_sets.len() as u32);
+        self.graph.shape_sets.push(shapes);
+        let has_shape = self.emit(Op::HasShapeAmong { shapes: id, stable }, &[cell]);
+        self.require(has_shape, Reason::WrongShape);
+        self.learn_type(cell, ty);
     }
 
     /// Goes on if `value` has the shape, and returns the other paths. The last test of a series is a requirement.
