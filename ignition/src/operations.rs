@@ -1,8 +1,6 @@
 //! What some bytecodes do, apart from any frame: the interpreter and the optimizer's generic lowerings share it.
 
-use upshift_vm::{
-    CommonShape, ForInKeys, Function, Gc, JsArray, JsResult, Object, Realm, Throw, Value, ValueArray, Vm,
-};
+use upshift_vm::{ForInKeys, Function, Gc, JsArray, JsResult, Object, Realm, Throw, Value, Vm};
 
 use crate::Body;
 use crate::bytecode::{ArgumentsKind, CallSiteId, LiteralId};
@@ -56,9 +54,7 @@ pub fn create_object(vm: &Vm, body: &Body, literal: LiteralId, values: &[Value])
 /// `CloneArray`, given its constant.
 #[inline]
 pub fn clone_array(vm: &Vm, constant: Value) -> Gc<JsArray> {
-    let model = constant.as_array().expect("the constant is an array");
-    let elements = ValueArray::from_slice(vm, model.dense().expect("a literal is dense"));
-    JsArray::from_parts(vm, vm.common_shape(CommonShape::Array), elements, elements.len(), model.elements_kind())
+    constant.as_array().expect("the constant is an array").instantiate(vm)
 }
 
 /// `AppendElement`.

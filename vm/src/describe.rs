@@ -91,6 +91,8 @@ impl crate::ElementsKind {
             "frozen"
         } else if self.contains(Self::SEALED) {
             "sealed"
+        } else if self.contains(Self::READ_ONLY) {
+            "shared"
         } else if self.contains(Self::HOLEY) {
             "holey"
         } else {

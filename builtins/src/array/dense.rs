@@ -79,11 +79,11 @@ impl Readable {
 }
 
 impl Dense {
-    /// A queue becomes dense for it, so no leaf may ask.
+    /// A queue or a shared array becomes dense for it, so no leaf may ask.
     #[inline(always)]
     pub fn of(vm: &Vm, value: Value) -> Option<Dense> {
         let array = self_contained(vm, value)?;
-        array.settle();
+        array.settle(vm);
         array.object().dense_elements().map(|_| Dense { array })
     }
 

@@ -130,7 +130,8 @@ pub(super) fn set_from_object(
     source: Gc<Object>,
     length: usize,
 ) -> JsResult<()> {
-    let dense = source.dense_elements().map_or(&[][..], |store| store.values());
+    let dense = source.as_array().and_then(|array| array.values()).or_else(|| Some(source.dense_elements()?.values()));
+    let dense = dense.unwrap_or_default();
     let stored = store_plain(target, offset, &dense[..length.min(dense.len())]);
     (stored..length).try_for_each(|index| target.set(vm, offset + index, source.get_index(vm, index as u64)?))
 }

@@ -90,7 +90,7 @@ impl<'a, const FAST: bool> Machine<'a, FAST> {
     #[inline(always)]
     pub fn spread(&self, array: Reg) -> Step<&'a [Value]> {
         self.slow_path()?;
-        let arguments = self.get(array).as_array().and_then(|array| array.dense()).expect("it is a packed array");
+        let arguments = self.get(array).as_array().and_then(|array| array.values()).expect("it is a packed array");
         self.vm.check_argument_count(arguments.len())?;
         Ok(arguments)
     }

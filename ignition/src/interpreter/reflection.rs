@@ -125,7 +125,7 @@ fn given_arguments(vm: &Vm, frame: Registers) -> Option<List> {
         Call { arguments, .. } | CallMethod { arguments, .. } | Construct { arguments, .. } => {
             list(caller.list(arguments))
         }
-        CallWithArray { array, .. } | ConstructWithArray { array, .. } => list(caller.get(array).as_array()?.dense()?),
+        CallWithArray { array, .. } | ConstructWithArray { array, .. } => list(caller.get(array).as_array()?.values()?),
         _ => unreachable!("only calls push frames"),
     })
 }

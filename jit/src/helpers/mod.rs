@@ -287,7 +287,7 @@ fn construct(
 
 /// `array` is packed, and out of the program's reach.
 fn with_elements(vm: &Vm, array: Gc<JsArray>, call: impl FnOnce(&[Value]) -> JsResult) -> JsResult {
-    let arguments = array.dense().expect("it is a packed array");
+    let arguments = array.values().expect("it is a packed array");
     vm.check_argument_count(arguments.len())?;
     call(arguments)
 }

@@ -45,7 +45,7 @@ fn objects(vm: &Vm, a: Gc<Object>, b: Gc<Object>, depth: u32) -> Outcome {
     known(depth < MAX_DEPTH && a.kind() == b.kind() && shapes[0].prototype() == shapes[1].prototype())?;
     known(shapes.iter().all(|shape| shape.exotic.is_none()))?;
     if let (Some(a), Some(b)) = (a.as_array(), b.as_array()) {
-        let (a, b) = a.dense().zip(b.dense()).ok_or(Stop::Unknown)?;
+        let (a, b) = a.values().zip(b.values()).ok_or(Stop::Unknown)?;
         same(a.len() == b.len())?;
         // Equal words are equal values, holes included.
         if a != b {

@@ -88,7 +88,7 @@ pub fn state_of<T: 'static>(vm: &Vm, handle: Value) -> JsResult<Gc<Instance<Opaq
 /// The elements of an array that the library has made.
 pub fn items<'a>(vm: &Vm, list: Value) -> JsResult<&'a [Value]> {
     let items =
-        list.as_array().and_then(|array| array.dense()).filter(|items| !items.iter().any(|item| item.is_hole()));
+        list.as_array().and_then(|array| array.values()).filter(|items| !items.iter().any(|item| item.is_hole()));
     items.ok_or_else(|| vm.type_error("Expected an array without holes"))
 }
 

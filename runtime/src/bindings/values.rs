@@ -82,7 +82,7 @@ fn instance_brand(object: Gc<Object>) -> Option<&'static str> {
 fn is_plain_array(vm: &Vm, args: &Args<'_>) -> JsResult {
     let is_plain = |array: Gc<JsArray>| {
         let shape = array.object().shape(vm);
-        let is_whole = array.dense().is_some_and(|elements| !elements.iter().any(|element| element.is_hole()));
+        let is_whole = array.values().is_some_and(|elements| !elements.iter().any(|element| element.is_hole()));
         is_whole && !shape.is_dictionary() && shape.field_count() == 0
     };
     Ok(args.get(0).as_array().is_some_and(is_plain).into())

@@ -16,6 +16,7 @@ const fn plain_bytes(kind: Kind) -> Range<usize> {
         Kind::Object
         | Kind::ValueArray
         | Kind::SealedElements
+        | Kind::SharedElements
         | Kind::Arguments
         | Kind::Error
         | Kind::Accessor

@@ -7,8 +7,10 @@ use upshift_gc::Header;
 pub enum Kind {
     // Kinds that programs never see.
     ValueArray = 1,
-    /// A `ValueArray` that holds the elements of a sealed array.
+    /// A `ValueArray` that holds the elements of a sealed array, or of a literal that shares them no further.
     SealedElements,
+    /// Likewise for a literal whose new arrays share them.
+    SharedElements,
     Queue,
     Bytes,
     Table,

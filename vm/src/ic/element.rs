@@ -152,7 +152,7 @@ impl PropertySite {
             }
             element
         } else {
-            let object = plain_dense(vm, target).or_else(|| sealed(target))?;
+            let object = plain_dense(vm, target).or_else(|| restricted(target))?;
             let element = object.dense_element(index?);
             if element.is_none() && !object.inherits_no_elements(vm) {
                 return None;
@@ -182,7 +182,8 @@ impl PropertySite {
             return true;
         }
         let Some(index) = key.as_index() else { return false };
-        if let Some(object) = sealed(target) {
+        target.as_array().filter(|array| array.is_shared()).inspect(|array| array.settle(vm));
+        if let Some(object) = restricted(target) {
             return self.store_sealed_element(vm, object, index, value);
         }
         let Some(object) = plain_dense(vm, target) else { return false };
@@ -249,7 +250,8 @@ fn plain_dense(vm: &Vm, value: Value) -> Option<Gc<Object>> {
     value.as_object().filter(|object| object.dense_elements().is_some()).filter(plain)
 }
 
+/// A sealed or a shared array.
 #[inline]
-fn sealed(value: Value) -> Option<Gc<Object>> {
-    value.as_array().filter(|array| array.elements_kind().contains(ElementsKind::SEALED)).map(|array| array.object())
+fn restricted(value: Value) -> Option<Gc<Object>> {
+    value.as_array().filter(|array| array.elements_kind().intersects(ElementsKind::FROZEN)).map(|array| array.object())
 }

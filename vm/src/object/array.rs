@@ -21,8 +21,10 @@ bitflags::bitflags! {
         const HOLEY = 4;
         /// The array is not extensible, and no element is configurable.
         const SEALED = 8;
-        /// Nor is any writable, or the length. Always set together with `SEALED`.
-        const FROZEN = 16;
+        /// The store must not be written. Without `SEALED`, that is because it is [shared](super::shared).
+        const READ_ONLY = 16;
+        /// No element is writable, nor is the length.
+        const FROZEN = Self::SEALED.bits() | Self::READ_ONLY.bits();
         /// The elements are in a table or a queue. Any other array that is not extensible or has a fixed length has a table.
         const INDIRECT = 32;
         const FIXED_LENGTH = 64;
@@ -182,7 +184,7 @@ impl JsArray {
         Some(&self.object.dense_elements()?.values()[..self.length() as usize])
     }
 
-    /// Like `dense`, for reading alone: the array may be sealed, or a queue.
+    /// Like `dense`, for reading alone: the array may be sealed, shared, or a queue.
     #[inline(always)]
     pub fn values<'a>(&self) -> Option<&'a [Value]> {
         if self.elements_kind().contains(ElementsKind::INDIRECT) {
@@ -205,6 +207,12 @@ impl JsArray {
             }
         }
         Some(values)
+    }
+
+    /// Makes a queue or a shared array dense.
+    #[inline]
+    pub fn settle(&self, vm: &Vm) {
+        if self.is_shared() { self.unshare(vm) } else { self.settle_queue() }
     }
 
     /// Makes the array's kind cover `kind` too.

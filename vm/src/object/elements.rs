@@ -1,9 +1,10 @@
-//! Storing indexed properties. An object's `elements` has one of four forms:
+//! Storing indexed properties. An object's `elements` has one of five forms:
 //!
 //! | form | cell | for |
 //! | --- | --- | --- |
 //! | dense | `ValueArray` | elements that are close together and have the default attributes |
 //! | sealed | the same, of the kind `SealedElements` | a sealed or frozen array; its elements kind gives the attributes |
+//! | [shared](super::shared) | likewise | an array that is still as its literal made it |
 //! | queue | [`Queue`](super::Queue) | a long array that is shifted often |
 //! | sparse | [`Table`] | anything else |
 //!
@@ -48,7 +49,7 @@ impl Object {
         unsafe { Gc::from_cell(self.elements.get().as_cell().unwrap_unchecked()) }
     }
 
-    /// The element at `index`, if it is in a dense or sealed store.
+    /// The element at `index`, if it is in a dense, sealed or shared store.
     #[inline(always)]
     pub fn dense_element(&self, index: usize) -> Option<Value> {
         self.element_store().values().get(index)?.present()
@@ -100,10 +101,10 @@ impl Object {
         }
     }
 
-    /// Comes before any change that a queue does not take.
+    /// Comes before any change that a queue or a shared store does not take.
     #[inline]
-    fn settle_queue(&self) {
-        self.as_array().inspect(|array| array.settle());
+    fn settle_array(&self, vm: &Vm) {
+        self.as_array().inspect(|array| array.settle(vm));
     }
 
     /// Overwrites the element at `index`, if it is in a dense store.
@@ -124,7 +125,7 @@ impl Object {
     }
 
     pub(crate) fn replace_element(&self, vm: &Vm, index: u32, property: Property) {
-        self.settle_queue();
+        self.settle_array(vm);
         if self.sparse_elements().is_none() && property.attributes == self.linear_attributes() {
             let element = self.as_array().map_or(property.value, |array| array.admit(property.value));
             return self.element_store().set(index as usize, element);
@@ -146,7 +147,7 @@ impl Object {
         if array.filter(is_push).is_some_and(|array| array.try_enqueue(vm, property.value)) {
             return;
         }
-        self.settle_queue();
+        self.settle_array(vm);
         let at = index as usize;
         let fits = |store: Gc<ValueArray>| at < store.len() + MAX_GAP && at < JsArray::MAX_DENSE;
         if property.attributes == Attributes::DEFAULT && self.dense_elements().is_some_and(fits) {
@@ -185,8 +186,8 @@ impl Object {
         new
     }
 
-    pub(crate) fn remove_element(&self, index: u32) {
-        self.settle_queue();
+    pub(crate) fn remove_element(&self, vm: &Vm, index: u32) {
+        self.settle_array(vm);
         if let Some(table) = self.sparse_elements() {
             table.find(PropertyKey::index(index)).into_iter().for_each(|entry| table.remove(entry));
         } else if let Some(store) = self.dense_elements() {
@@ -264,7 +265,7 @@ impl JsArray {
         if length == old {
             return true;
         }
-        self.settle();
+        self.settle(vm);
         if self.elements_kind().contains(ElementsKind::SEALED) {
             object.make_sparse(vm);
         }

@@ -21,7 +21,7 @@ impl Integrity {
     }
 
     fn elements_kind(self) -> ElementsKind {
-        if self == Integrity::Frozen { ElementsKind::SEALED | ElementsKind::FROZEN } else { ElementsKind::SEALED }
+        if self == Integrity::Frozen { ElementsKind::FROZEN } else { ElementsKind::SEALED }
     }
 }
 
@@ -106,7 +106,7 @@ impl JsArray {
     /// Returns false, having done nothing, for a sparse array.
     fn restrict_elements(&self, vm: &Vm, level: Integrity) -> bool {
         let object = self.object();
-        self.settle();
+        self.settle(vm);
         if object.sparse_elements().is_some() {
             return false;
         }

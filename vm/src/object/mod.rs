@@ -27,6 +27,7 @@ mod ordinary;
 mod proxy;
 mod queue;
 mod shape;
+mod shared;
 mod table;
 mod wrapper;
 

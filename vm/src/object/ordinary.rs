@@ -116,7 +116,7 @@ impl Object {
         match (self.ordinary_get_own_property(vm, key), key.as_index()) {
             (None, _) => {}
             (Some(property), _) if !property.is_configurable() => return false,
-            (Some(_), Some(index)) => self.remove_element(index),
+            (Some(_), Some(index)) => self.remove_element(vm, index),
             (Some(_), None) => self.remove_named(vm, key),
         }
         true
@@ -174,7 +174,7 @@ impl Object {
 impl JsArray {
     #[inline(always)]
     pub fn has_fixed_length(&self) -> bool {
-        self.elements_kind().intersects(ElementsKind::FIXED_LENGTH | ElementsKind::FROZEN)
+        self.elements_kind().contains(ElementsKind::FIXED_LENGTH) || self.elements_kind().contains(ElementsKind::FROZEN)
     }
 
     /// 10.4.2.4 ArraySetLength

@@ -60,7 +60,7 @@ impl JsArray {
         queue.reads_since_shift.set(0);
         self.length.update(|length| length - 1);
         if (self.length() as usize) < MIN_LENGTH / 4 {
-            self.settle();
+            self.settle_queue();
             self.trim_store(vm);
         }
         Some(element)
@@ -125,14 +125,14 @@ impl JsArray {
         if let Some(queue) = self.queue() {
             queue.reads_since_shift.update(|reads| reads + 1);
             if queue.reads_since_shift.get() > MIN_LENGTH as u32 + self.length() / MOVES_PER_READ {
-                self.settle();
+                self.settle_queue();
             }
         }
     }
 
     /// Makes a queue dense again.
     #[inline]
-    pub fn settle(&self) {
+    pub(super) fn settle_queue(&self) {
         if let Some(queue) = self.queue() {
             queue.rewind(self.length() as usize);
             self.object().elements.set(self, queue.store.get().into());

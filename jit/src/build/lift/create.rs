@@ -6,7 +6,7 @@ use upshift_vm::{ElementsKind, Function, FunctionData, Gc, JsArray, Kind, Object
 use crate::build::Builder;
 use crate::build::known::{Derivation, KnownShape};
 use crate::helpers::Helper;
-use crate::ir::{Access, NodeId, Op, Type};
+use crate::ir::{Access, Class, Compare, NodeId, Op, Reason, Type};
 
 /// A larger cell is left to a helper.
 pub const MAX_INLINE_WORDS: usize = 64;
@@ -107,14 +107,28 @@ impl Builder<'_> {
     }
 
     pub fn clone_array(&mut self, constant: Value) -> NodeId {
-        const MAX_LENGTH: u32 = 16;
         let model = constant.as_array().expect("the constant is an array");
+        let Some(store) = model.store_to_share() else { return self.copy_array(model) };
+        let share = |b: &mut Self| {
+            let store = b.constant(store);
+            let kind = b.load_int(Access { class: Class::ENGINE, ..Access::KIND }, store);
+            let still_shared = b.int(Kind::SharedElements as i32);
+            b.require_ints(kind, Compare::Equal, still_shared, Reason::WrongElementsKind);
+            let stores = [b.allocate_values(&[]), store];
+            let fields = [b.int(model.length() as i32), b.int(model.elements_kind().bits().into())];
+            b.allocate_with_stores(b.vm.shape(b.initial_array_shape()), stores, &fields)
+        };
+        self.speculate(false, share, |b| b.copy_array(model))
+    }
+
+    fn copy_array(&mut self, model: Gc<JsArray>) -> NodeId {
+        const MAX_LENGTH: u32 = 16;
         if model.length() > MAX_LENGTH {
             let model = self.constant(model);
             return self.helper(Helper::CloneArray, &[model]);
         }
         let element = |index| self.constant(model.object().dense_element(index).unwrap_or(Value::HOLE));
         let elements: Vec<_> = (0..model.length() as usize).map(element).collect();
-        self.allocate_array(model.elements_kind(), &elements)
+        self.allocate_array(model.elements_kind().of_contents(), &elements)
     }
 }
