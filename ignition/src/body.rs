@@ -27,6 +27,8 @@ pub struct Body {
     pub call_sites: Box<[CallSite]>,
     /// How many compilations of each tier have exited at each bytecode. The deoptimizer keeps it.
     pub exits: RefCell<FxHashMap<(BytecodeOffset, Tier), u8>>,
+    /// The indices of the call sites at which quick code looks for a twin.
+    pub splittable_sites: RefCell<Vec<usize>>,
     /// Its entry sequence makes an `arguments` object or a rest array.
     pub(crate) gathers_arguments: bool,
     pub(crate) retention: Retention,
@@ -95,6 +97,7 @@ impl Body {
             global_sites: global_sites.collect(),
             call_sites: unit.call_sites.iter().map(|_| CallSite::default()).collect(),
             exits: RefCell::default(),
+            splittable_sites: RefCell::default(),
             gathers_arguments: unit.arguments.is_some() || unit.rest.is_some(),
             retention: Retention::default(),
             branch_counts: OnceCell::new(),

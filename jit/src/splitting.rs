@@ -9,7 +9,7 @@
 use upshift_ignition::bytecode::{ArgumentsKind, Constant, Reg};
 use upshift_ignition::{Body, body_of};
 use upshift_vm::ic::{CallSite, CallTarget};
-use upshift_vm::{Function, FunctionData, FunctionKind, Gc, Origin, Tier, TierState, Vm};
+use upshift_vm::{Field, Function, FunctionData, FunctionKind, Gc, Origin, Tier, TierState, Value, Vm};
 
 const MAX_TWINS: u8 = 24;
 
@@ -28,11 +28,19 @@ pub fn is_shared_helper(vm: &Vm, data: Gc<FunctionData>) -> bool {
         && body_of(data).is_some_and(|body| body.unit.functions.is_empty() && blur(&body) > 0)
 }
 
+/// Where quick code finds the twin of a site's target, or `undefined`. The site is one of `body`.
+pub fn twin_slot<'a>(body: &Body, site: &'a CallSite) -> &'a Field<Option<Value>> {
+    if !site.awaits_twin() && site.twin().is_none() {
+        body.splittable_sites.borrow_mut().extend(body.call_sites.element_offset(site));
+    }
+    site.twin_slot()
+}
+
 /// The caller's quick code has ticked.
 pub fn split_callees(vm: &Vm, caller: Gc<Function>) {
     let Some(body) = body_of(caller.data()) else { return };
     let blur_of = |function: Gc<Function>| body_of(function.data()).map_or(0, |body| blur(&body));
-    for site in &body.call_sites {
+    for site in body.splittable_sites.borrow().iter().map(|&index| &body.call_sites[index]) {
         let CallTarget::Closure(callee) = site.target() else { continue };
         let data = callee.data();
         if !site.awaits_twin() {

@@ -11,7 +11,7 @@ use crate::build::inline::Invocation;
 use crate::build::{Arm, Builder, Flow};
 use crate::helpers::Helper;
 use crate::ir::{Compare, IntOp, NodeId, Op, Type, Width};
-use crate::splitting::is_shared_helper;
+use crate::splitting::{is_shared_helper, twin_slot};
 
 /// A function with less of a site's calls is not worth its test.
 const MIN_SHARE: f32 = 0.12;
@@ -75,7 +75,7 @@ impl Builder<'_> {
             return None;
         }
         self.twins += 1;
-        let slot = self.address(site.twin_slot());
+        let slot = self.address(twin_slot(self.body(), site));
         let twin = self.emit_typed(Op::Peek(Width::Tagged), &[slot], Type::FUNCTION | Type::UNDEFINED);
         let has_none = self.is(twin, Type::UNDEFINED);
         let target = self.choose(has_none, |_| callee.node(), |b| b.emit_typed(Op::Refine, &[twin], Type::FUNCTION));
