@@ -15,7 +15,7 @@
 //! The first copy dominates the second, so `gvn` finds the loop's `check a` and `load length` redundant, unless the loop
 //! writes what they read. That does the work of code motion, without its hard part: a check that is hoisted may fail
 //! for a loop that would never have reached it, and then needs a frame state that does not exist. In a peeled copy each
-//! check stays under its own conditions, with its own state.
+//! check stays under its own conditions, with its own state. `code-motion` takes that risk for the arithmetic that is left.
 //!
 //! A loop that is entered in the middle, by on-stack replacement or by a generator's resumption, is peeled in both
 //! tiers: the entry leads into the first copy, so the loop proper has one header, and the graph stays reducible.
@@ -128,6 +128,7 @@ impl Builder<'_> {
         let carried = live.registers.iter().filter(|&register| this.assigned.contains(register)).collect();
         let open =
             OpenLoop { carried, is_peeled, carries_accumulator: live.accumulator, header: self.graph.new_block(false) };
+        self.mark_entry(this.header);
         self.end(Op::Jump, &self.carried_values(&open), &[open.header]);
         for &register in &open.carried {
             let phi = self.graph.add_param(open.header, Type::ANY);
@@ -138,6 +139,15 @@ impl Builder<'_> {
         }
         self.flow = Some(Flow { known, ..Flow::start(open.header) });
         Some(open)
+    }
+
+    fn mark_entry(&mut self, header: BytecodeOffset) {
+        if self.stance.hoists && self.stance.bets && self.exits_at(header) == 0 {
+            let frame = self.frame_mut();
+            frame.offset = header;
+            frame.position = None;
+            self.emit(Op::LoopEntry, &[]);
+        }
     }
 
     fn carried_values(&self, open: &OpenLoop) -> Inputs {

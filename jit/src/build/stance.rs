@@ -28,6 +28,8 @@ pub struct Stance {
     /// See [`splitting`](crate::splitting).
     pub splits: bool,
     pub peels_loops: bool,
+    /// Loops have a `LoopEntry`.
+    pub hoists: bool,
 
     /// See [`known`](super::known).
     pub keeps_facts: bool,
@@ -61,6 +63,7 @@ impl Stance {
             folds_variables: flags.pass_enabled("steady-variables"),
             splits: flags.pass_enabled("splitting"),
             peels_loops: tier == Tier::TurboFan && flags.pass_enabled("loop-peeling"),
+            hoists: tier == Tier::TurboFan && flags.pass_enabled("code-motion"),
             keeps_facts: flags.pass_enabled("known-facts"),
             ticks: tier == Tier::Maglev && flags.allows(Tier::TurboFan),
             explains_exits: crate::deopt::are_explained(vm),

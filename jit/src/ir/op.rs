@@ -221,6 +221,8 @@ operations! {
     CheckCall => takes(&[Value]), NONE, Pinned, Can;
     /// Exits unless its condition is as `expected`.
     Guard { expected: bool, reason: Reason } => takes(&[Boolean]), NONE, Pinned, Can;
+    /// Has the state in which a loop is entered, for `code-motion`. It is no instruction.
+    LoopEntry => takes(&[]), NONE, Pinned, Can;
     /// Tells `range-analysis` what a check of something else has shown. It is no instruction.
     KnownRange { min: i32, max: i32 } => takes(&[Int32]), NONE, Pinned, Never;
     /// For `--assert-types`: what `range-analysis` has concluded.

@@ -31,6 +31,7 @@ reasons! {
     Uninitialized => "an uninitialized variable",
     Proxy => "a proxy in the prototype chain",
     Declined => "a quick path does not apply",
+    Hoisted => "a check that was moved out of this loop",
     AfterCall => "an exception for a handler that had never run",
     Climb => "a higher tier has code for this loop",
     Forced => "forced by --deopt-every-n-times",

@@ -304,7 +304,7 @@ impl Lowering<'_> {
             Count => self.count(inputs[0]),
             CheckCall => self.check_call(id),
             Guard { expected, reason } => self.guard(id, expected, reason),
-            KnownRange { .. } => {}
+            KnownRange { .. } | LoopEntry => {}
             AssertRange { min, max } => self.assert_range(inputs[0], min, max),
 
             Constant(_)

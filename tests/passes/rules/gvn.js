@@ -126,3 +126,19 @@ check(wholeProductOfDoubles, [[{ half: 0.5 }]]);
 // leaves 1 Word(Mul)
 function wordsWithEqualConstants(a) { return Number(BigInt(a) * 3n) + Number(BigInt(a) * 3n); }
 check(wordsWithEqualConstants, [[5]]);
+
+// Tests of several shapes.
+
+const twoShapes = [() => [{ x: 1, y: 2, p: 0 }], () => [{ x: 3, y: 4, q: 0 }]];
+
+// leaves 1 HasShape
+function oneTestForTwoFields(o) { return o.x + o.y; }
+check(oneTestForTwoFields, twoShapes, [() => [{ y: 5, x: 6 }]]);
+
+function dropY(o) { if (o.x === 3) delete o.y; }
+%NeverOptimizeFunction(dropY);
+dropY({ x: 3, y: 4, q: 0 });
+
+// keeps 2 HasShape
+function shapeMayChangeInACall(o) { const { x } = o; dropY(o); return [x, o.x]; }
+check(shapeMayChangeInACall, twoShapes);

@@ -90,3 +90,13 @@ const ones = new Int32Array(16).fill(1);
 // keeps 1 out of bounds
 function checkInTheHeader(j, n) { let sum = 0; do { sum += ones[j]; j--; } while (--n > 0); return sum; }
 check(checkInTheHeader, [[15, 8]], [[3, 8]]);
+
+// Extensions of the sign.
+
+// counts 1 extensions
+function byteExtendedAgain(t) { return (t[0] << 24) >> 24; }
+check(byteExtendedAgain, [[Int8Array.of(-128)], [Int8Array.of(127)]]);
+
+// counts 0 extensions
+function unsignedByteExtended(t) { return (t[0] << 24) >> 24; }
+check(unsignedByteExtended, [[Uint8Array.of(1)]], [[Uint8Array.of(128)]]);

@@ -4,6 +4,7 @@ mod aliases;
 mod allocation_folding;
 mod bigints;
 mod branch_threading;
+mod code_motion;
 mod dead_code;
 mod escape_analysis;
 mod kernel_ranges;
@@ -28,6 +29,7 @@ pub const PIPELINE: &[Pass] = &[
     Pass { name: "dead-code", run: dead_code::run },
     Pass { name: "truncation", run: truncation::run },
     Pass { name: "range-analysis", run: ranges::run },
+    Pass { name: "code-motion", run: code_motion::run },
     Pass { name: "gvn", run: value_numbering::run },
     Pass { name: "dead-code", run: dead_code::run },
     Pass { name: "vectorization", run: vectorization::run },

@@ -1,0 +1,84 @@
+//! Moves invariant arithmetic, and the checks of it, out of loops: the outer and large ones too, which are not peeled.
+//!
+//! Only operations that are safe on any input move, so none needs the checks that it leaves behind. A check that moves
+//! exits to the state of the loop's `LoopEntry`, and may fail for a loop that would never have reached it. The builder
+//! gives a loop no `LoopEntry` once code has exited there, so that costs one deoptimization at most.
+
+use rustc_hash::FxHashSet;
+use upshift_jit::ir::{BlockId, Cfg, Checked, Graph, Node, NodeId, Op, Reason};
+use upshift_jit::passes::Counters;
+
+pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
+    // Inner loops first: what leaves one may leave the next too.
+    for &header in cfg.order.iter().rev().filter(|&&block| cfg.is_loop_header(block)) {
+        let &[before] = cfg.entries(header) else { continue };
+        let Some(index) = graph[before].nodes.iter().position(|&id| graph[id].op == Op::LoopEntry) else { continue };
+        let entry = graph[before].nodes.remove(index);
+        // The state must describe all that has happened.
+        if graph[before].nodes[index..].iter().any(|&id| graph[id].op.has_side_effect()) {
+            continue;
+        }
+        for id in take_invariants(graph, cfg, header) {
+            if let Op::Guard { reason, .. } = &mut graph[id].op {
+                *reason = Reason::Hoisted;
+            }
+            let is_check = graph[id].op.can_exit();
+            if is_check {
+                graph[id].state = graph[entry].state;
+                graph[id].position = graph[entry].position;
+            }
+            counters.count(if is_check { "checks" } else { "values" });
+            let end = graph[before].nodes.len() - 1;
+            graph[before].nodes.insert(end, id);
+        }
+    }
+}
+
+fn take_invariants(graph: &mut Graph, cfg: &Cfg, header: BlockId) -> Vec<NodeId> {
+    let mut blocks = cfg.loop_blocks(header);
+    blocks.sort_unstable_by_key(|&block| cfg.rank(block));
+    let defined = |&block: &BlockId| graph[block].params.iter().chain(&graph[block].nodes).copied();
+    let mut varying: FxHashSet<NodeId> = blocks.iter().flat_map(defined).collect();
+    // A branch on an invariant is most likely what keeps the checks below it from failing.
+    let mut shielded: Vec<BlockId> = Vec::new();
+    let mut taken = Vec::new();
+    for block in blocks {
+        if graph[block].cold || shielded.iter().any(|&shield| cfg.dominates(shield, block)) {
+            continue;
+        }
+        let has_invariant_inputs =
+            |node: &Node, varying: &FxHashSet<_>| !node.inputs.iter().any(|id| varying.contains(id));
+        let mut nodes = std::mem::take(&mut graph[block].nodes);
+        nodes.retain(|&mut id| {
+            let moves = is_safe_anywhere(&graph[id]) && has_invariant_inputs(&graph[id], &varying);
+            if moves {
+                varying.remove(&id);
+                taken.push(id);
+            }
+            !moves
+        });
+        graph[block].nodes = nodes;
+        let end = &graph[graph.terminator(block)];
+        let is_invariant = |test: NodeId| {
+            !varying.contains(&test) || graph[test].op != Op::Phi && has_invariant_inputs(&graph[test], &varying)
+        };
+        if end.op == Op::Branch && is_invariant(end.inputs[0]) {
+            shielded.extend(graph[block].successors.iter().copied());
+        }
+    }
+    taken
+}
+
+fn is_safe_anywhere(node: &Node) -> bool {
+    use Op::*;
+    let is_total = match node.op {
+        Int(_) | Word(_) | Float(_) | FloatUnary(_) | IntCompare(_) | FloatCompare(_) | WordCompare(_) | Same | Not => {
+            true
+        }
+        CheckInt32 | AsFloat64 | Uint32ToFloat64 | Int32ToWord | Truncate | Guard { .. } => true,
+        Checked(op) => !matches!(op, self::Checked::Div | self::Checked::Mod),
+        _ => false,
+    };
+    // A narrower type is a claim that may rest on the node's place.
+    is_total && node.ty == node.op.output().ty
+}
