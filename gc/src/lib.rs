@@ -21,6 +21,7 @@
 //! - A collection happens only inside [`Heap::allocate`], [`Heap::allocate_tenured`] and [`Heap::collect`].
 
 mod barrier;
+mod bits;
 mod cell;
 mod code_space;
 mod embedder;
@@ -44,6 +45,7 @@ mod young;
 mod young_filter;
 
 pub use barrier::{remember, write_barrier, write_barrier_range};
+pub use bits::set_bits;
 pub use cell::{CellPtr, Header, MAX_YOUNG_SIZE, MIN_CELL_SIZE, NOT_POINTER_MASK, POISON};
 pub use code_space::{CodeBlock, CodeSpace};
 pub use embedder::{Collection, Config, Embedder, Report, Shortage, Space, Usage};

@@ -7,6 +7,7 @@
 //! The slots that the embedder shows to [`Tracer::visit`] may not last, so those are updated at once.
 
 use crate::barrier::remember_card;
+use crate::bits::set_bits;
 use crate::cell::{Header, NOT_POINTER_MASK, RawCell};
 use crate::embedder::{Embedder, Shortage};
 use crate::large::{CARD_SLOTS, LargeCell};
@@ -139,15 +140,13 @@ impl Tracer {
         let large = LargeCell::of(cell);
         large.is_remembered.set(false);
         for (index, cards) in large.cards.iter().enumerate() {
-            let mut dirty = cards.take();
-            while dirty != 0 {
+            for bit in set_bits(cards.take()) {
                 self.scavenger.remembered_bytes += size_of::<[u64; CARD_SLOTS]>();
-                let card = index * 64 + dirty.trailing_zeros() as usize;
+                let card = index * 64 + bit;
                 if is_marking {
                     self.marker.note_dirty_card(large, card);
                 }
                 self.scan_slots::<E>(cell, large.card_slots(card));
-                dirty &= dirty - 1;
             }
         }
     }

@@ -69,12 +69,7 @@ impl RegSet {
 
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = Reg> + use<> {
-        let mut rest = self.0;
-        std::iter::from_fn(move || {
-            let lowest = (rest != 0).then(|| rest.trailing_zeros())?;
-            rest &= rest - 1;
-            Some(Reg(lowest as u8))
-        })
+        upshift_gc::set_bits(self.0.into()).map(|bit| Reg(bit as u8))
     }
 }
 

@@ -52,7 +52,7 @@ impl CapturedVariables {
     }
 
     /// Counts the variable as reassigned.
-    pub fn give_up(&self, vm: &Vm, context: Gc<ValueArray>, index: usize) {
+    fn give_up(&self, vm: &Vm, context: Gc<ValueArray>, index: usize) {
         let watch = self.0.borrow_mut().insert(Place::of(context, index), None);
         watch.flatten().inspect(|watch| watch.fire(vm, &|| "a captured variable is reassigned".into()));
     }

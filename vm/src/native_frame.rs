@@ -6,7 +6,6 @@
 
 use std::cell::Cell;
 use std::mem::offset_of;
-use std::num::NonZeroU64;
 
 use upshift_gc::KnownFrames;
 
@@ -41,11 +40,9 @@ pub struct FrameMap {
 impl FrameMap {
     fn live_at(&self, safepoint: u32) -> impl Iterator<Item = usize> {
         let groups = self.live_words.iter().skip(safepoint as usize).step_by(self.safepoints.len());
-        groups.enumerate().flat_map(|(group, &bits)| {
-            let rests =
-                std::iter::successors(NonZeroU64::new(bits), |rest| NonZeroU64::new(rest.get() & (rest.get() - 1)));
-            rests.map(move |rest| group * u64::BITS as usize + rest.trailing_zeros() as usize)
-        })
+        groups
+            .enumerate()
+            .flat_map(|(group, &bits)| upshift_gc::set_bits(bits).map(move |bit| group * u64::BITS as usize + bit))
     }
 
     pub fn size_in_bytes(&self) -> usize {

@@ -42,29 +42,36 @@ impl<T: Copy> Instr<T> {
         if self.opcode().has_target() { self.target_mut().copied() } else { None }
     }
 
-    /// Visits the registers that it reads, those that no operand names included.
-    #[inline]
-    pub fn for_each_read(mut self, mut visit: impl FnMut(Reg)) {
+    /// Visits the registers that it reads, those that no operand names included, and returns the one that it writes.
+    #[inline(always)]
+    pub fn register_effects(mut self, mut read: impl FnMut(Reg)) -> Option<Reg> {
+        let mut written = None;
         match self {
-            Instr::EnterGenerator {} => visit(Reg::NEW_TARGET),
-            Instr::ReturnOrThis {} => [Reg::NEW_TARGET, Reg::THIS].into_iter().for_each(visit),
+            Instr::EnterGenerator {} => read(Reg::NEW_TARGET),
+            Instr::ReturnOrThis {} => [Reg::NEW_TARGET, Reg::THIS].into_iter().for_each(read),
             _ => self.visit_registers(|operand| match operand {
-                RegOperand::Single(_, Use::Write) => {}
-                RegOperand::Single(register, _) => visit(*register),
-                RegOperand::List(list) => list.iter().for_each(&mut visit),
+                RegOperand::Single(register, usage) => {
+                    if usage != Use::Write {
+                        read(*register);
+                    }
+                    if usage != Use::Read {
+                        written = Some(*register);
+                    }
+                }
+                RegOperand::List(list) => list.iter().for_each(&mut read),
             }),
         }
+        written
+    }
+
+    #[inline]
+    pub fn for_each_read(self, visit: impl FnMut(Reg)) {
+        self.register_effects(visit);
     }
 
     /// The register that it writes. No bytecode writes two.
     #[inline]
-    pub fn written_register(mut self) -> Option<Reg> {
-        let mut written = None;
-        self.visit_registers(|operand| {
-            if let RegOperand::Single(register, Use::Write | Use::Update) = operand {
-                written = Some(*register);
-            }
-        });
-        written
+    pub fn written_register(self) -> Option<Reg> {
+        self.register_effects(|_| {})
     }
 }

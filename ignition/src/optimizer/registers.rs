@@ -129,8 +129,9 @@ impl Sweep {
         let opcode = op.instr.opcode();
         let mut live = if opcode.falls_through() { after } else { 0 };
         op.targets(&listing.jump_tables).for_each(|label| live |= self.at_labels[label.index()]);
-        live &= !op.instr.written_register().map_or(0, |register| self.bit(register));
-        op.instr.for_each_read(|register| live |= self.bit(register));
+        let mut read = 0;
+        let written = op.instr.register_effects(|register| read |= self.bit(register));
+        live = live & !written.map_or(0, |register| self.bit(register)) | read;
         if opcode.reads_accumulator() {
             live |= ACCUMULATOR;
         } else if opcode.writes_accumulator() {

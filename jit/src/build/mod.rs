@@ -254,7 +254,7 @@ impl Builder<'_> {
             (self.stance.inlines_polymorphic, ("targets inlined", self.inlining.likely_targets)),
             (self.stance.weighs_branches, ("rare branches", self.rare_branches)),
             (self.stance.folds_variables, ("loads folded", self.steady_variables)),
-            (self.stance.splits, ("sites", self.twins)),
+            (self.stance.splits, (if self.stance.ticks { "sites that may split" } else { "twins called" }, self.twins)),
             (self.stance.peels_loops, ("loops peeled", self.peeled_loops)),
             (self.stance.keeps_facts, ("nodes reused", self.reused_nodes)),
         ];

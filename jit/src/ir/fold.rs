@@ -39,14 +39,8 @@ fn equal_value(graph: &mut Graph, node: &mut Node, type_of: impl TypeOf) -> Opti
         Op::Float(_) | Op::FloatUnary(_) | Op::FloatCompare(_) => float(graph, node),
         Op::IntCompare(compare) if first == node.inputs[1] => Some(graph.boolean(holds(compare, 0, 0))),
         Op::IntCompare(compare) => {
-            let left = graph.as_int(first)?;
-            let right = graph.as_int(node.inputs[1])?;
-            let is_unsigned = matches!(compare, Compare::Below | Compare::BelowOrEqual);
-            Some(graph.boolean(if is_unsigned {
-                holds(compare, left as u32, right as u32)
-            } else {
-                holds(compare, left, right)
-            }))
+            let answer = holds_on_integers(compare, graph.as_int(first)?.into(), graph.as_int(node.inputs[1])?.into());
+            Some(graph.boolean(answer))
         }
         Op::Same | Op::StrictEquals(..) => {
             let left = type_of(graph, first);
@@ -78,14 +72,9 @@ fn equal_value(graph: &mut Graph, node: &mut Node, type_of: impl TypeOf) -> Opti
         },
         Op::Word(op) => word(graph, op, first, node.inputs[1]),
         Op::WordCompare(compare) => {
-            let left = graph.as_word(first)?;
-            let right = graph.as_word(node.inputs[1])?;
-            let is_signed = matches!(compare, Compare::Less | Compare::LessOrEqual);
-            Some(graph.boolean(if is_signed {
-                holds(compare, left as i64, right as i64)
-            } else {
-                holds(compare, left, right)
-            }))
+            let answer =
+                holds_on_integers(compare, graph.as_word(first)? as i64, graph.as_word(node.inputs[1])? as i64);
+            Some(graph.boolean(answer))
         }
         Op::Int32ToWord => graph.as_int(first).map(|int| graph.word(int as usize)),
         Op::BigIntFits(form) => graph.fold_fits(node, form),
@@ -211,6 +200,14 @@ fn holds<T: PartialOrd>(compare: Compare, left: T, right: T) -> bool {
         Compare::Equal => left == right,
         Compare::Less | Compare::Below => left < right,
         Compare::LessOrEqual | Compare::BelowOrEqual => left <= right,
+    }
+}
+
+/// Extending an int32's sign keeps its unsigned order too.
+fn holds_on_integers(compare: Compare, left: i64, right: i64) -> bool {
+    match compare {
+        Compare::Below | Compare::BelowOrEqual => holds(compare, left as u64, right as u64),
+        _ => holds(compare, left, right),
     }
 }
 

@@ -74,8 +74,7 @@ impl Classes {
     }
 
     pub fn indices(self) -> impl Iterator<Item = usize> {
-        let rests = std::iter::successors(Some(self.0), |rest| Some(rest & rest.wrapping_sub(1)));
-        rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
+        upshift_gc::set_bits(self.0)
     }
 }
 

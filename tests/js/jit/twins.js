@@ -50,3 +50,6 @@ split(sloppy, (call) => assertSame(sloppy, call()));
 
 function templated(list) { for (let i = 0; i < list.length; i++) calls += list[i].size; return tag`one`; }
 split(templated, (call) => assertSame(templated([]), call()));
+
+function inspected(list, callback) { for (let i = 0; i < list.length; i++) calls += list[i].size; return callback(); }
+split(inspected, (call) => assertSame(2, call(() => inspected.arguments.length)));

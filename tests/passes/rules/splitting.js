@@ -16,15 +16,15 @@ function work(f, helper, calls) {
 
 %NeverOptimizeFunction(work);
 
-// counts 1 sites
+// counts 1 twins called
 // leaves 0 CachedLoad
 function busyCaller(list) { return sum(list); }
 work(busyCaller, sum, 60000);
 
-// counts 0 sites
+// counts 0 twins called
 function idleCaller(list) { return sum(list); }
 work(idleCaller, sum, 10);
 
-// counts 0 sites
+// counts 0 twins called
 function helperNamesItself(list) { return selfAware(list); }
 work(helperNamesItself, selfAware, 60000);

@@ -19,14 +19,11 @@ impl<W: AsRef<[u64]>> RegisterSet<W> {
 
     /// The members, in ascending order.
     pub fn iter(&self) -> impl Iterator<Item = Reg> {
-        self.0.as_ref().iter().enumerate().flat_map(|(index, &word)| {
-            let mut rest = word;
-            std::iter::from_fn(move || {
-                let bit = (rest != 0).then(|| rest.trailing_zeros())?;
-                rest &= rest - 1;
-                Some(Reg(index as u32 * 64 + bit))
-            })
-        })
+        self.0
+            .as_ref()
+            .iter()
+            .enumerate()
+            .flat_map(|(index, &word)| upshift_gc::set_bits(word).map(move |bit| Reg((index * 64 + bit) as u32)))
     }
 }
 

@@ -66,11 +66,7 @@ impl Builder<'_> {
 
         // Even for a key, since this also shows that the index is below the largest int32.
         let element = match typed {
-            Some(kind) => {
-                let (access, data, index) = self.require_typed_element(kind, array, index);
-                let element = self.emit_typed(Op::Load(access), &[data, index], access.width.element_type());
-                self.decode_element(kind, element, true)
-            }
+            Some(kind) => self.load_typed_element(kind, array, index, true),
             None => self.load_present_element(array, index),
         };
         let after = self.on_int(IntOp::Add, index, 1);

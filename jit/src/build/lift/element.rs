@@ -111,11 +111,8 @@ impl Builder<'_> {
             Receiver::Object => self.load_present_element(target, index),
             Receiver::String => self.string_element(target, index, may_miss),
             Receiver::TypedArray(kind) => {
-                let load = |b: &mut Self| {
-                    let (access, data, index) = b.require_typed_element(kind, target, index);
-                    let element = b.emit_typed(Op::Load(access), &[data, index], access.width.element_type());
-                    b.decode_element(kind, element, may_miss || site.flags().contains(SiteFlags::WIDE_VALUE))
-                };
+                let may_be_wide = may_miss || site.flags().contains(SiteFlags::WIDE_VALUE);
+                let load = |b: &mut Self| b.load_typed_element(kind, target, index, may_be_wide);
                 if may_miss { self.attempt(load, |b| b.undefined()) } else { load(self) }
             }
         }

@@ -8,6 +8,12 @@ use crate::helpers;
 use crate::ir::{NodeId, Op, Type};
 
 impl Builder<'_> {
+    pub fn load_typed_element(&mut self, kind: Kind, array: NodeId, index: NodeId, may_be_wide: bool) -> NodeId {
+        let (access, data, index) = self.require_typed_element(kind, array, index);
+        let element = self.emit_typed(Op::Load(access), &[data, index], access.width.element_type());
+        self.decode_element(kind, element, may_be_wide)
+    }
+
     /// `may_be_wide` says whether to expect a uint32 that is no int32.
     pub fn decode_element(&mut self, kind: Kind, element: NodeId, may_be_wide: bool) -> NodeId {
         match kind {
