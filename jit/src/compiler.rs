@@ -48,7 +48,7 @@ struct Pending {
     inlined: Vec<FunctionRef>,
     expected_shapes: ExpectedShapes,
     tolerance: u32,
-    earlier_deopts: u32,
+    earlier_lost_bets: u32,
 }
 
 enum Failure {
@@ -122,7 +122,7 @@ impl Jit {
                 .collect(),
             expected_shapes,
             tolerance: deopt::tolerance(vm, request),
-            earlier_deopts: request.function.data().profile.deopts[request.tier].get(),
+            earlier_lost_bets: request.function.data().profile.lost_bets(request.tier),
         };
         Ok((pending, job))
     }
@@ -226,7 +226,7 @@ fn print(what: &str, code: &Code, text: &str) {
 }
 
 fn report_and_install(vm: &Vm, shared: &Shared, pending: Pending, output: Output) -> Result<(), Failure> {
-    let Pending { code, building, nodes, switches, inlined, expected_shapes, tolerance, earlier_deopts } = pending;
+    let Pending { code, building, nodes, switches, inlined, expected_shapes, tolerance, earlier_lost_bets } = pending;
     let flags = &vm.flags;
     let data = code.function;
     let is_listed = !output.snapshots.is_empty();
@@ -273,7 +273,7 @@ fn report_and_install(vm: &Vm, shared: &Shared, pending: Pending, output: Output
     }
     exits.expected_shapes = expected_shapes;
     exits.exits_left.set(tolerance);
-    exits.earlier_deopts = earlier_deopts;
+    exits.earlier_lost_bets = earlier_lost_bets;
     vm.heap.add_external_bytes(block.size() + exits.size_in_bytes() + frame_map.size_in_bytes());
     _ = code.metadata.set(Box::new(exits));
     _ = code.frame_map.set(frame_map);

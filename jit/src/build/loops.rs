@@ -142,7 +142,7 @@ impl Builder<'_> {
     }
 
     fn mark_entry(&mut self, header: BytecodeOffset) {
-        if self.stance.hoists && self.stance.bets && self.exits_at(header) == 0 {
+        if self.stance.hoists && self.stance.bets {
             let frame = self.frame_mut();
             frame.offset = header;
             frame.position = None;

@@ -47,7 +47,7 @@ impl Stance {
         let deopts = data.profile.deopts[tier].get();
         // A new path is not a lost bet: code without exits never learns again, which is too high a price for a slow
         // warm-up.
-        let lost_bets = deopts.saturating_sub(data.profile.excused_deopts[tier].get());
+        let lost_bets = data.profile.lost_bets(tier);
         // Quick code puts up with ever more exits instead, and so the interpreter goes on gathering for the top tier.
         let is_tired_of_new_paths = tier == Tier::TurboFan && deopts >= flags.max_deopts;
         Stance {
@@ -63,7 +63,9 @@ impl Stance {
             folds_variables: flags.pass_enabled("steady-variables"),
             splits: flags.pass_enabled("splitting"),
             peels_loops: tier == Tier::TurboFan && flags.pass_enabled("loop-peeling"),
-            hoists: tier == Tier::TurboFan && flags.pass_enabled("code-motion"),
+            hoists: tier == Tier::TurboFan
+                && flags.pass_enabled("code-motion")
+                && !data.profile.has_hoisted_in_vain.get(),
             keeps_facts: flags.pass_enabled("known-facts"),
             ticks: tier == Tier::Maglev && flags.allows(Tier::TurboFan),
             explains_exits: crate::deopt::are_explained(vm),

@@ -31,8 +31,8 @@ pub struct ExitTable {
     pub expected_shapes: ExpectedShapes,
     /// The exits that the code will yet survive.
     pub exits_left: Cell<u32>,
-    /// How often the function had been deoptimized in this tier when the graph was built.
-    pub earlier_deopts: u32,
+    /// How many bets the function had lost in this tier when the graph was built.
+    pub earlier_lost_bets: u32,
     /// The places at which a check has failed.
     pub failures: RefCell<Vec<PositionId>>,
 }

@@ -39,7 +39,7 @@ pub fn judge(vm: &Vm, code: &Code, table: &ExitTable, exit: &Exit, actual: Optio
         return;
     }
     let is_new_path = matches!(exit.reason, Reason::NeverRun | Reason::AfterCall);
-    let is_failure = !is_new_path && !matches!(exit.reason, Reason::Forced | Reason::Climb);
+    let is_failure = !is_new_path && !matches!(exit.reason, Reason::Forced | Reason::Climb | Reason::Hoisted);
     if is_failure && !table.failures.borrow().contains(&exit.position) {
         table.failures.borrow_mut().push(exit.position);
         let body = body_of(function).expect("it has been compiled");
@@ -60,11 +60,12 @@ pub fn judge(vm: &Vm, code: &Code, table: &ExitTable, exit: &Exit, actual: Optio
     }
     let profile = &code.function.profile;
     // A function's code and that for its loops fail one after another, for one cause.
-    let is_outdated = profile.deopts[code.tier].get() > table.earlier_deopts;
+    let is_outdated = profile.lost_bets(code.tier) > table.earlier_lost_bets;
     // For a new path, the feedback is about to be there. If it will not, the function's own count of deoptimizations helps.
-    if exit.reason == Reason::NeverRun || is_outdated {
+    if matches!(exit.reason, Reason::NeverRun | Reason::Hoisted) || is_outdated {
         profile.excused_deopts[code.tier].update(|count| count + 1);
     }
+    profile.has_hoisted_in_vain.update(|already| already || exit.reason == Reason::Hoisted);
     code.deoptimize(vm, DeoptKind::Eager, || Deopt { site: Some(site()), ..explain(vm, table, exit, actual) });
 }
 

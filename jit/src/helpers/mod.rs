@@ -259,6 +259,7 @@ fn try_store_element(vm: &Vm, array: Gc<JsArray>, index: i32, value: Value) -> b
     /// A store further beyond the end could make the array sparse.
     const MAX_GAP: usize = 512;
     let Ok(index) = usize::try_from(index) else { return false };
+    array.unshare(vm);
     let Some(elements) = array.dense() else { return index == array.length() as usize && array.try_enqueue(vm, value) };
     let length = elements.len();
     if index >= (length + MAX_GAP).min(JsArray::MAX_DENSE) {

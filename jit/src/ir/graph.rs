@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use upshift_ignition::Mode;
 use upshift_ignition::bytecode::{BytecodeOffset, Reg};
@@ -103,6 +103,8 @@ pub struct Graph {
     pub shape_sets: Vec<SmallVec<[ShapeId; 4]>>,
     /// A pass has concluded from `Checked` nodes that their results are exact, which their uses no longer show.
     pub relies_on_checks: bool,
+    /// The checks that `code-motion` has moved.
+    pub hoisted_checks: FxHashSet<NodeId>,
     /// The builder has made one.
     pub has_loops: bool,
     /// For `--assert-types`: passes leave their conclusions in the graph.

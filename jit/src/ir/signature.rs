@@ -40,6 +40,19 @@ pub enum Rest {
     Many(Use),
 }
 
+impl Use {
+    /// What the input is taken to be. If its own type does not say so, a check above the use does.
+    pub fn trusted_type(self) -> Type {
+        match self {
+            Use::Int32 | Use::Index => Type::INT32,
+            Use::Number => Type::NUMBER,
+            Use::Boolean => Type::BOOLEAN,
+            Use::Cell | Use::Base => Type::CELL,
+            Use::Value | Use::Word | Use::Outcome | Use::Raw | Use::Described => Type::all(),
+        }
+    }
+}
+
 impl Operands {
     /// What the `nth` input is used as, if there can be one.
     pub fn get(self, nth: usize) -> Option<Use> {

@@ -25,11 +25,7 @@ impl Lowering<'_> {
             let trusted = match (node.op, node.op.operands().get(nth)) {
                 (Op::Is { given, .. } | Op::Truthy { given, .. }, _) => either_boxing(given),
                 (Op::StrictEquals(left, right), _) => either_boxing([left, right][nth]),
-                (_, Some(Use::Int32 | Use::Index)) => Type::INT32,
-                (_, Some(Use::Number)) => Type::NUMBER,
-                (_, Some(Use::Boolean)) => Type::BOOLEAN,
-                (_, Some(Use::Cell | Use::Base)) => Type::CELL,
-                (_, Some(Use::Value | Use::Word | Use::Outcome | Use::Raw | Use::Described) | None) => continue,
+                (_, used) => used.map_or(Type::all(), Use::trusted_type),
             };
             if !self.graph[input].ty.is(trusted) {
                 self.assert_type(input, trusted);

@@ -25,6 +25,8 @@ impl Lowering<'_> {
             (Op::CheckInt32, _) => Some(Type::INT32),
             _ => None,
         });
+        let is_hoisted = reason != Reason::Forced && self.graph.hoisted_checks.contains(&id);
+        let reason = if is_hoisted { Reason::Hoisted } else { reason };
         let state = self.state(node.state.expect("the node can exit"));
         let actual = actual.map(|actual| self.source(actual, &mut Seen::new()));
         let exit = Exit { position: node.position, reason, state, expected, actual };

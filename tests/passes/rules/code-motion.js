@@ -54,3 +54,11 @@ function varying(a) {
   return x;
 }
 check(varying, [[13]]);
+
+// counts 0 values
+function conversionBelowItsCheck(x, n) {
+  let sum = 0;
+  for (let i = 0; i < n; i++) sum += x * 0.5;
+  return sum;
+}
+check(conversionBelowItsCheck, [[1.5, 3]], [[null, 0]]);

@@ -235,7 +235,7 @@ impl Translation<'_, '_> {
             clif::Signature { params: vec![param; arguments.len()], returns: vec![param], call_conv: self.call_conv };
         let value = self.call_with(signature, callee, &arguments).expect("it has a result");
         if !self.is_cold {
-            self.residence.clobber();
+            self.residence.forget_loads();
         }
         self.define(result, value);
     }

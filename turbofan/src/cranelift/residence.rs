@@ -114,11 +114,10 @@ impl Residence {
 
     pub fn enter(&mut self, label: Label) {
         self.roots = self.roots_at[label.index()].take().unwrap_or_default();
-        self.reloaded.clear();
-        self.constant_base = None;
+        self.forget_loads();
     }
 
-    pub fn clobber(&mut self) {
+    pub fn forget_loads(&mut self) {
         self.reloaded.clear();
         self.constant_base = None;
     }

@@ -2,30 +2,28 @@
 //!
 //! Only operations that are safe on any input move, so none needs the checks that it leaves behind. A check that moves
 //! exits to the state of the loop's `LoopEntry`, and may fail for a loop that would never have reached it. The builder
-//! gives a loop no `LoopEntry` once code has exited there, so that costs one deoptimization at most.
+//! then gives that function no `LoopEntry` again, so the bet costs one deoptimization at most.
 
 use rustc_hash::FxHashSet;
-use upshift_jit::ir::{BlockId, Cfg, Checked, Graph, Node, NodeId, Op, Reason};
+use upshift_jit::ir::{BlockId, Cfg, Checked, Graph, Node, NodeId, Op};
 use upshift_jit::passes::Counters;
 
 pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
     // Inner loops first: what leaves one may leave the next too.
     for &header in cfg.order.iter().rev().filter(|&&block| cfg.is_loop_header(block)) {
         let &[before] = cfg.entries(header) else { continue };
-        let Some(index) = graph[before].nodes.iter().position(|&id| graph[id].op == Op::LoopEntry) else { continue };
+        let Some(index) = graph[before].nodes.iter().rposition(|&id| graph[id].op == Op::LoopEntry) else { continue };
         let entry = graph[before].nodes.remove(index);
         // The state must describe all that has happened.
         if graph[before].nodes[index..].iter().any(|&id| graph[id].op.has_side_effect()) {
             continue;
         }
         for id in take_invariants(graph, cfg, header) {
-            if let Op::Guard { reason, .. } = &mut graph[id].op {
-                *reason = Reason::Hoisted;
-            }
             let is_check = graph[id].op.can_exit();
             if is_check {
                 graph[id].state = graph[entry].state;
                 graph[id].position = graph[entry].position;
+                graph.hoisted_checks.insert(id);
             }
             counters.count(if is_check { "checks" } else { "values" });
             let end = graph[before].nodes.len() - 1;
@@ -50,7 +48,7 @@ fn take_invariants(graph: &mut Graph, cfg: &Cfg, header: BlockId) -> Vec<NodeId>
             |node: &Node, varying: &FxHashSet<_>| !node.inputs.iter().any(|id| varying.contains(id));
         let mut nodes = std::mem::take(&mut graph[block].nodes);
         nodes.retain(|&mut id| {
-            let moves = is_safe_anywhere(&graph[id]) && has_invariant_inputs(&graph[id], &varying);
+            let moves = is_safe_anywhere(graph, &graph[id]) && has_invariant_inputs(&graph[id], &varying);
             if moves {
                 varying.remove(&id);
                 taken.push(id);
@@ -69,7 +67,7 @@ fn take_invariants(graph: &mut Graph, cfg: &Cfg, header: BlockId) -> Vec<NodeId>
     taken
 }
 
-fn is_safe_anywhere(node: &Node) -> bool {
+fn is_safe_anywhere(graph: &Graph, node: &Node) -> bool {
     use Op::*;
     let is_total = match node.op {
         Int(_) | Word(_) | Float(_) | FloatUnary(_) | IntCompare(_) | FloatCompare(_) | WordCompare(_) | Same | Not => {
@@ -79,6 +77,7 @@ fn is_safe_anywhere(node: &Node) -> bool {
         Checked(op) => !matches!(op, self::Checked::Div | self::Checked::Mod),
         _ => false,
     };
-    // A narrower type is a claim that may rest on the node's place.
-    is_total && node.ty == node.op.output().ty
+    // Any other claim about a type may rest on a check that stays in the loop.
+    let mut uses = node.inputs.iter().zip(node.op.operands().fixed);
+    is_total && node.ty == node.op.output().ty && uses.all(|(&input, used)| graph[input].ty.is(used.trusted_type()))
 }

@@ -107,8 +107,10 @@ pub struct Profile {
     /// Zero until the function is compiled.
     pub bytecode_length: Cell<u32>,
     pub deopts: PerTier<Cell<u32>>,
-    /// Those of `deopts` that say nothing against speculating: the code had reached a new path, or was older than the last lesson.
+    /// Those of `deopts` that say nothing against speculating, such as those for a new path.
     pub excused_deopts: PerTier<Cell<u32>>,
+    /// A check that was moved out of a loop has failed.
+    pub has_hoisted_in_vain: Cell<bool>,
     /// The tier has given the function up.
     pub is_refused: PerTier<Cell<bool>>,
     pub state: Cell<TierState>,
@@ -118,6 +120,11 @@ pub struct Profile {
 }
 
 impl Profile {
+    /// The deoptimizations that count toward `--max-deopts`.
+    pub fn lost_bets(&self, tier: Tier) -> u32 {
+        self.deopts[tier].get().saturating_sub(self.excused_deopts[tier].get())
+    }
+
     /// The bytes of bytecode that the interpreter and quick code have run. It wraps around.
     pub fn work(&self) -> u32 {
         self.granted.get().wrapping_sub_signed(self.budget.get()).wrapping_sub_signed(self.withheld.get())

@@ -182,7 +182,9 @@ impl PropertySite {
             return true;
         }
         let Some(index) = key.as_index() else { return false };
-        target.as_array().filter(|array| array.is_shared()).inspect(|array| array.settle(vm));
+        if let Some(array) = target.as_array() {
+            array.unshare(vm);
+        }
         if let Some(object) = restricted(target) {
             return self.store_sealed_element(vm, object, index, value);
         }
@@ -253,5 +255,8 @@ fn plain_dense(vm: &Vm, value: Value) -> Option<Gc<Object>> {
 /// A sealed or a shared array.
 #[inline]
 fn restricted(value: Value) -> Option<Gc<Object>> {
-    value.as_array().filter(|array| array.elements_kind().intersects(ElementsKind::FROZEN)).map(|array| array.object())
+    value
+        .as_array()
+        .filter(|array| array.elements_kind().intersects(ElementsKind::RESTRICTED))
+        .map(|array| array.object())
 }

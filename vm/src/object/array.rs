@@ -33,6 +33,8 @@ bitflags::bitflags! {
 
 impl ElementsKind {
     pub const INT32: ElementsKind = ElementsKind::empty();
+    /// A sealed, frozen or shared array has some of these.
+    pub const RESTRICTED: ElementsKind = ElementsKind::SEALED.union(ElementsKind::READ_ONLY);
     /// The bits that say what the elements are, and the kind for any values.
     pub const VALUES: ElementsKind = ElementsKind::DOUBLE.union(ElementsKind::ANY);
 
@@ -212,7 +214,8 @@ impl JsArray {
     /// Makes a queue or a shared array dense.
     #[inline]
     pub fn settle(&self, vm: &Vm) {
-        if self.is_shared() { self.unshare(vm) } else { self.settle_queue() }
+        self.unshare(vm);
+        self.settle_queue();
     }
 
     /// Makes the array's kind cover `kind` too.

@@ -1,7 +1,7 @@
 //! Arrays that share their elements with the literal that made them, until they are first changed.
 //!
 //! Loads read a shared store like any other. Nothing can write to it, since it is of a kind of its own, and its arrays are
-//! [`ElementsKind::READ_ONLY`]. A change takes the slow path, which [settles](JsArray::settle) the array first. That costs
+//! [`ElementsKind::READ_ONLY`]. A change takes the slow path, which [unshares](JsArray::unshare) the array first. That costs
 //! more than a copy would have, so the store is then *retired*, and the literal's later arrays are copies from the start.
 
 use super::{ElementsKind, JsArray};
@@ -33,15 +33,24 @@ impl JsArray {
     }
 
     #[inline(always)]
-    pub fn is_shared(&self) -> bool {
-        self.elements_kind() & ElementsKind::FROZEN == ElementsKind::READ_ONLY
+    fn is_shared(&self) -> bool {
+        self.elements_kind() & ElementsKind::RESTRICTED == ElementsKind::READ_ONLY
+    }
+
+    /// Gives a shared array a store of its own.
+    #[inline]
+    pub fn unshare(&self, vm: &Vm) {
+        if self.is_shared() {
+            self.copy_store(vm);
+        }
     }
 
     #[cold]
-    pub(super) fn unshare(&self, vm: &Vm) {
+    fn copy_store(&self, vm: &Vm) {
         let object = self.object();
         object.element_store().header().kind.set(Kind::SealedElements as u8);
-        object.init_elements(ValueArray::from_slice(vm, object.element_store().values()));
+        let copy = ValueArray::from_slice(vm, object.element_store().values());
+        object.elements.set(&*object, copy.into());
         self.elements_kind.update(|kind| kind - ElementsKind::READ_ONLY);
     }
 }

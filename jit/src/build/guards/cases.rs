@@ -169,7 +169,10 @@ impl Builder<'_> {
     /// One test, unlike a series of them, is a fact that makes the next one needless.
     fn require_shape_among(&mut self, cell: NodeId, shapes: SmallVec<[ShapeId; 4]>) {
         let mut stable = true;
-        shapes.iter().for_each(|&shape| stable &= self.assume_stable(shape, self.stance.trusts_shapes));
+        // Each shape must be kept, so there is no stopping early.
+        for &shape in &shapes {
+            stable &= self.assume_stable(shape, self.stance.trusts_shapes);
+        }
         let ty = shapes.iter().map(|&shape| Type::of_kind(self.vm.shape(shape).kind)).collect();
         let id = ShapeSetId(self.graph.shape_sets.len() as u32);
         self.graph.shape_sets.push(shapes);

@@ -44,7 +44,7 @@ impl Builder<'_> {
 
     pub fn array_pop(&mut self, array: NodeId) -> NodeId {
         self.require_type(array, Type::ARRAY);
-        self.require_elements_kind(array, ElementsKind::FROZEN, ElementsKind::empty());
+        self.require_elements_kind(array, ElementsKind::RESTRICTED, ElementsKind::empty());
         let length = self.load_int(Access::ARRAY_LENGTH, array);
         let one = self.int(1);
         let hole = self.constant(Value::HOLE);
