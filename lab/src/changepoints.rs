@@ -36,7 +36,7 @@ pub struct Segment {
 
 /// The logarithms of one process's times.
 pub struct Series {
-    /// Each outlier has given way to the median of its neighbourhood.
+    /// Each outlier has given way to the level around it.
     pub values: Vec<f64>,
     /// A standard deviation that neither steps nor outliers inflate.
     pub noise: f64,
@@ -53,11 +53,15 @@ impl Series {
             let width = 2 * index.min(NEIGHBOURS) + 1;
             let end = (index + width / 2 + 1).min(raw.len());
             let usual = median(raw[end.saturating_sub(width)..end].iter().copied()).unwrap_or(value);
-            // Near a step, one spike tips that median. The level on one side then still vouches for the value.
+            let distance = |level: f64| (value - level).abs();
+            if distance(usual) <= OUTLYING * noise {
+                return value;
+            }
+            // Near a step up, one spike lifts that median. The level on one side then tells where the value belongs.
             let sides = [index.checked_sub(SIDE).map(|start| &raw[start..index]), raw.get(index + 1..=index + SIDE)];
-            let of_sides = sides.into_iter().flatten().filter_map(|side| median(side.iter().copied()));
-            let mut levels = std::iter::once(usual).chain(of_sides);
-            if levels.any(|level| (value - level).abs() <= OUTLYING * noise) { value } else { usual }
+            let levels = sides.into_iter().flatten().filter_map(|side| median(side.iter().copied()));
+            let nearest = levels.fold(usual, |best, level| if distance(level) < distance(best) { level } else { best });
+            if distance(nearest) <= OUTLYING * noise { value } else { nearest.min(usual) }
         };
         Series { values: raw.iter().enumerate().map(cleaned).collect(), noise }
     }
@@ -139,6 +143,8 @@ mod tests {
     fn a_spike_does_not_move_a_step_near_it() {
         let mut times = [[1.0; 20], [3.0; 20]].concat();
         times[17] = 7.0;
+        assert_eq!(starts(&times), [0, 20]);
+        times[18..=20].copy_from_slice(&[0.9, 0.9, 8.0]);
         assert_eq!(starts(&times), [0, 20]);
     }
 

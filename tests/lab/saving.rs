@@ -40,14 +40,13 @@ fn a_run_is_not_resumed_after_an_edit() {
 
 #[test]
 fn a_study_stops_at_an_edit_but_not_at_what_its_program_generates() {
-    let edits =
-        "require('./helper.js'); if (globalThis.edits ??= fs.existsSync('ran')) fs.appendFileSync('helper.js', ' ');
-        fs.writeFileSync('ran', '');";
+    let edits = "require('./helper.js'); fs.appendFileSync('runs', 'x');
+        if (fs.readFileSync('runs').length === 3) fs.appendFileSync('helper.js', ' ');";
     let generates = "fs.appendFileSync('made.js', ' '); require('./made.js');";
     let [edits, generates] = [edits, generates].map(|text| format!("const fs = require('fs'); {text}"));
     let project = Project::with(&[("edits.js", &edits), ("generates.js", &generates), ("helper.js", "")]);
-    project.refuses("bench edits.js --clock=virtual --runs=3 --out r.json", "helper.js changed while the study ran");
-    assert_eq!(project.json("r.json")["trials"].as_array().unwrap().len(), 1);
+    project.refuses("bench edits.js --no-profile --runs=4 --out r.json", "helper.js changed while the study ran");
+    assert_eq!(project.json("r.json")["trials"].as_array().unwrap().len(), 2);
     project.lab("bench generates.js --clock=virtual --runs=3");
 }
 
