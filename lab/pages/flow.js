@@ -73,7 +73,9 @@ function assignLayers(blocks, edges) {
   const incoming = Map.groupBy(edges.filter((edge) => !edge.isBack), (edge) => edge.to);
   const members = new Map(blocks.map((block) => [block, []]));
   for (const block of blocks) block.loops.forEach((header) => members.get(header)?.push(block));
-  const above = (block) =>
+  // The blocks that lead from a header to a member of its loop may be hidden.
+  const headers = (block) => block.loops.filter((header) => header !== block && members.has(header));
+  const before = (block) =>
     (incoming.get(block) ?? []).flatMap(({ from }) => {
       const left = from.loops.find((header) => !block.loops.includes(header));
       // A way out that ends at once is easier to read beside the loop.
@@ -83,7 +85,7 @@ function assignLayers(blocks, edges) {
   const stack = blocks.toReversed();
   while (stack.length > 0) {
     const block = stack.at(-1);
-    const earlier = above(block);
+    const earlier = [...headers(block), ...before(block)];
     const missing = earlier.filter((other) => !layers.has(other));
     if (missing.length > 0) stack.push(...missing.toSorted((a, b) => b.rank - a.rank));
     else layers.set(stack.pop(), earlier.reduce((most, other) => Math.max(most, layers.get(other) + 1), 0));

@@ -129,7 +129,8 @@ export class GraphPane {
   }
 
   #isHidden(block) {
-    return this.#onlyRun.checked && !block.count;
+    // A block that only exits has no code, and so no count.
+    return this.#onlyRun.checked && (block.count ?? block.successors.length) === 0;
   }
 
   #goToLoop() {

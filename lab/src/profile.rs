@@ -16,6 +16,8 @@ const MOST_FUNCTIONS: usize = 60;
 const MOST_SPANS: usize = 3000;
 /// Likewise of each function's exits.
 const MOST_EXITS: usize = 100;
+/// By the wall clock, even a compilation that no queue has held reports a few microseconds.
+const LEAST_QUEUED_US: u64 = 50;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -200,7 +202,7 @@ fn functions(lines: &[Line], last: &Line) -> Vec<Function> {
         let moment = || Episode::ending(&format!("{} [{}]", line.reason, line.tier().name()), line.ms(), 0.0);
         match line.event.as_str() {
             "compile" => {
-                if line.queued_us > 0 {
+                if line.queued_us >= LEAST_QUEUED_US {
                     let name = Stage::Queued.name(line.tier());
                     function.episodes.push(Episode::ending(
                         name,
