@@ -91,6 +91,21 @@ fn an_eager_deoptimization_rebuilds_inlined_frames() {
 }
 
 #[test]
+fn a_wrong_shape_is_told_by_its_difference() {
+    let events = common::events_of("tests/fixtures/shape-differences.js", &[]);
+    for (name, ending) in [
+        ("late", ", which adds n, and lacks m"),
+        ("order", ", which has s before r"),
+        ("class", ", which inherits from Square.prototype instead of Circle.prototype"),
+        ("readOnly", ", which has r read-only instead of plain"),
+        ("nearest", " adds z"),
+    ] {
+        let actual = select(&events, "deopt", &format!("{name}Reader"))[0]["actual"].as_str().unwrap();
+        assert!(actual.ends_with(ending), "{actual}");
+    }
+}
+
+#[test]
 fn a_lazy_deoptimization_reaches_a_frame_that_is_waiting() {
     let events = run("lazy", &[]);
     let [deopt] = select(&events, "deopt", "outer")[..] else { panic!("expected one deoptimization") };

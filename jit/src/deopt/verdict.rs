@@ -71,11 +71,13 @@ pub fn judge(vm: &Vm, code: &Code, table: &ExitTable, exit: &Exit, actual: Optio
 
 fn explain(vm: &Vm, table: &ExitTable, exit: &Exit, actual: Option<Value>) -> Deopt {
     let shapes = table.expected_shapes.get(&exit.position).filter(|_| exit.reason == Reason::WrongShape);
-    let shapes = shapes.map(|shapes| shapes.iter().map(|shape| shape.describe(vm)).collect::<Vec<_>>().join(" or "));
+    let described = shapes.map(|shapes| shapes.iter().map(|shape| shape.describe(vm)).collect::<Vec<_>>().join(" or "));
     Deopt {
-        expected: shapes.or(exit.expected.map(|ty| ty.to_string())),
+        expected: described.or(exit.expected.map(|ty| ty.to_string())),
         actual: actual.filter(|&value| Type::of(value).is(Type::VALUE)).map(|value| match exit.reason {
-            Reason::WrongShape if value.is_object() => ShapeId::of(value).describe(vm),
+            Reason::WrongShape if value.is_object() => {
+                ShapeId::of(value).describe_beside(vm, shapes.map_or(&[], |shapes| shapes))
+            }
             Reason::WrongCallTarget | Reason::WrongKey => value.describe(),
             _ => value.describe_type().to_string(),
         }),

@@ -16,6 +16,7 @@ mod arguments;
 mod array;
 mod copy;
 mod descriptor;
+mod difference;
 mod elements;
 mod exotic;
 mod integrity;
