@@ -41,6 +41,7 @@ pub fn create_engine(flags: Flags) -> io::Result<Box<Vm>> {
 
 pub fn create_engine_with(mut flags: Flags, policy: Option<Box<dyn Policy>>) -> io::Result<Box<Vm>> {
     flags.check().and_then(|()| flags.check_passes(&crate::pass_names())).map_err(io::Error::other)?;
+    upshift_jit::open_perf_files(&flags)?;
     let profiles = Profiles::open(&flags)?;
     let policy = create_policy(&mut flags, policy)?;
     let events = Events::new(&flags).map_err(|error| {
@@ -51,6 +52,7 @@ pub fn create_engine_with(mut flags: Flags, policy: Option<Box<dyn Policy>>) -> 
     });
     let interpreter = Box::new(Ignition::new(Tiering::new(policy, compiler), profiles));
     let vm = Vm::new(flags, events, &upshift_builtins::LIBRARY, interpreter, Box::new(Runtime { create_engine }));
+    upshift_runtime::cpu_profile::start(&vm)?;
     Profiles::of(&vm).begin(&vm);
     Ok(vm)
 }

@@ -156,6 +156,21 @@ fn inspect_begins_with_the_hottest_match() {
 }
 
 #[test]
+fn inspect_takes_a_place() {
+    let text = "function outer() {\n  function inner() {\n    [1].map(() => 0);\n  }\n  inner();\n}\nouter();";
+    let program = common::scratch_file("nest.js", text);
+    for (place, expected) in
+        [("2", &["inner"][..]), ("3", &["<anonymous>", "inner"]), ("3:15", &["<anonymous>"]), ("5", &["outer"])]
+    {
+        let printed =
+            lab(&["inspect", &program, &format!("--function={program}:{place}"), "--out", &scratch("page.html")]);
+        let mut names: Vec<_> = printed.lines().skip(1).filter_map(|line| line.split_whitespace().next()).collect();
+        names.sort_unstable();
+        assert_eq!(names, expected, "{place}");
+    }
+}
+
+#[test]
 fn reports_show_each_tier_and_its_exits() {
     let [results, trace] = ["results.json", "out.trace"].map(scratch);
     let configs = ["--config", &format!("both={QUICK_CLIMB}"), "--config", "top=--no-maglev"];

@@ -5,17 +5,16 @@
 //! thread that runs that space's code, because it makes the neighbouring code briefly non-executable.
 //!
 //! Compiled code calls Rust, and other compiled code, through `iconst` and `call_indirect`. The only relocations
-//! are the library calls that Cranelift itself introduces.
+//! are the library calls that Cranelift itself introduces. Those are absolute, so they are filled in at once.
 
 mod compiler_thread;
 mod disassemble;
 mod install;
 mod libcalls;
-mod perf_map;
+pub mod perf;
 mod target;
 
 pub use compiler_thread::CompilerThread;
 pub use disassemble::{disassemble, instructions};
 pub use install::install;
-pub use perf_map::PerfMap;
 pub use target::{Error, MachineCode, OptLevel, Options, RegisterAllocator, Target, word_signature};

@@ -1,6 +1,7 @@
 //! The host's instruction set, and compiling for it.
 
 use crate::libcalls;
+use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{self, ExternalName};
 use cranelift_codegen::isa::unwind::UnwindInst;
@@ -8,7 +9,6 @@ use cranelift_codegen::isa::{self, CallConv, OwnedTargetIsa, TargetFrontendConfi
 use cranelift_codegen::print_errors::pretty_error;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{Context, FinalizedMachReloc, FinalizedRelocTarget};
-use cranelift_module::{ModuleReloc, ModuleRelocTarget};
 use std::cell::RefCell;
 use std::fmt;
 use target_lexicon::Triple;
@@ -68,13 +68,12 @@ pub struct MachineCode {
     pub clif: Option<String>,
     /// The ranges of `bytes` that came from instructions with a source location, and that location.
     pub locations: Vec<(std::ops::Range<u32>, u32)>,
-    pub(crate) relocations: Vec<ModuleReloc>,
 }
 
 impl MachineCode {
     /// Code that Cranelift has had no part in.
     pub fn plain(bytes: Vec<u8>, frame_bytes: u32, locations: Vec<(std::ops::Range<u32>, u32)>) -> MachineCode {
-        MachineCode { bytes, frame_bytes, saved_bytes: 0, clif: None, locations, relocations: Vec::new() }
+        MachineCode { bytes, frame_bytes, saved_bytes: 0, clif: None, locations }
     }
 }
 
@@ -147,24 +146,29 @@ impl Target {
                 UnwindInst::DefineNewFrame { offset_downward_to_clobbers, .. } => Some(offset_downward_to_clobbers),
                 _ => None,
             });
+            let mut bytes = code.code_buffer().to_vec();
+            code.buffer.relocs().iter().try_for_each(|reloc| link(&mut bytes, reloc))?;
             Ok(MachineCode {
                 saved_bytes: saved_bytes.unwrap_or_default(),
-                bytes: code.code_buffer().to_vec(),
+                bytes,
                 frame_bytes: code.buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset),
                 clif,
                 locations: located.map(|range| (range.start..range.end, range.loc.bits())).collect(),
-                relocations: code.buffer.relocs().iter().map(library_call).collect::<Result<_, _>>()?,
             })
         })
     }
 }
 
-fn library_call(reloc: &FinalizedMachReloc) -> Result<ModuleReloc, Error> {
-    match reloc.target {
-        FinalizedRelocTarget::ExternalName(ExternalName::LibCall(call)) if libcalls::address(call).is_some() => {
-            let name = ModuleRelocTarget::LibCall(call);
-            Ok(ModuleReloc { offset: reloc.offset, kind: reloc.kind, name, addend: reloc.addend })
-        }
-        ref target => Err(Error(format!("cannot link to {target:?}: call an address with call_indirect"))),
-    }
+/// Fills in the address of a library call.
+fn link(bytes: &mut [u8], reloc: &FinalizedMachReloc) -> Result<(), Error> {
+    let address = match (&reloc.target, reloc.kind) {
+        (FinalizedRelocTarget::ExternalName(ExternalName::LibCall(call)), Reloc::Abs8) => libcalls::address(*call),
+        _ => None,
+    };
+    let Some(address) = address else {
+        return Err(Error(format!("cannot link to {:?}: call an address with call_indirect", reloc.target)));
+    };
+    let word = (address as u64).wrapping_add_signed(reloc.addend).to_le_bytes();
+    bytes[reloc.offset as usize..][..word.len()].copy_from_slice(&word);
+    Ok(())
 }

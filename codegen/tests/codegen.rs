@@ -44,7 +44,7 @@ fn code_from_another_thread_runs_under_every_setting() {
         thread.submit(0, Box::new(move || sent.compile(square, true).unwrap()));
         thread.wait_idle();
         let code = thread.take_finished().remove(0);
-        let block = install(&target, &space, &code).unwrap();
+        let block = install(&space, &code).unwrap();
         assert_eq!(run(&block, 12), 144);
         assert!(code.clif.unwrap().contains("imul v0, v0"));
         let listing = disassemble(block.bytes(), block.address());
@@ -67,7 +67,7 @@ fn rounding_works_on_a_baseline_processor() {
             };
             b.ins().bitcast(I64, MemFlagsData::new(), rounded)
         });
-        let block = install(&target, &space, &target.compile(round, false).unwrap()).unwrap();
+        let block = install(&space, &target.compile(round, false).unwrap()).unwrap();
         let round = |x: f64| f64::from_bits(run(&block, x.to_bits()));
         assert_eq!(
             (round(-2.5), round(2.25), round(2.75)),
@@ -87,7 +87,7 @@ fn a_large_frame_is_probed_inline_and_reported() {
     });
     let code = target.compile(through_memory, false).unwrap();
     assert!((100_000..100_100).contains(&code.frame_bytes));
-    assert_eq!(run(&install(&target, &space, &code).unwrap(), 5), 5);
+    assert_eq!(run(&install(&space, &code).unwrap(), 5), 5);
 }
 
 #[test]
@@ -98,10 +98,10 @@ fn invalid_ir_is_an_error_and_a_full_space_is_none() {
 
     let space = CodeSpace::new(64).unwrap();
     let code = target.compile(function(&target, |_, x| x), false).unwrap();
-    let first = install(&target, &space, &code).unwrap();
-    assert!(install(&target, &space, &code).is_none());
+    let first = install(&space, &code).unwrap();
+    assert!(install(&space, &code).is_none());
     drop(first);
-    assert_eq!(run(&install(&target, &space, &code).unwrap(), 9), 9);
+    assert_eq!(run(&install(&space, &code).unwrap(), 9), 9);
 }
 
 #[test]
@@ -142,9 +142,20 @@ fn a_panic_in_a_job_reaches_the_owner() {
 }
 
 #[test]
-fn the_perf_map_has_one_line_for_each_function() {
-    PerfMap::open().unwrap().record(0x1000, 32, "two\nlines").unwrap();
-    let text = std::fs::read_to_string(PerfMap::path()).unwrap();
-    std::fs::remove_file(PerfMap::path()).unwrap();
-    assert!(text.ends_with("1000 20 two lines\n"));
+fn the_perf_map_is_fresh_and_gives_each_address_one_name() {
+    let (target, space) = host();
+    let code = target.compile(function(&target, |_, x| x), false).unwrap();
+    std::fs::write(perf::map_path(), "1000 20 stale\n").unwrap();
+    let mut expected = String::new();
+    let addresses = ["two\nlines", "second"].map(|name| {
+        perf::open_map().unwrap();
+        let block = install(&space, &code).unwrap();
+        perf::record(&block, name, &[]);
+        expected += &format!("{:x} {:x} {}\n", block.address(), block.size(), name.replace('\n', " "));
+        block.address()
+    });
+    let text = std::fs::read_to_string(perf::map_path()).unwrap();
+    std::fs::remove_file(perf::map_path()).unwrap();
+    assert_eq!(text, expected);
+    assert_ne!(addresses[0], addresses[1]);
 }

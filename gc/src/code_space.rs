@@ -47,7 +47,7 @@ impl CodeSpace {
             free.insert(start + length, end);
         }
         self.0.bytes_in_use.update(|bytes| bytes + length);
-        Some(CodeBlock { space: self.0.clone(), range: start..start + length, size })
+        Some(CodeBlock { space: self.0.clone(), range: start..start + length, size, is_retired: Cell::new(false) })
     }
 
     pub fn bytes_in_use(&self) -> usize {
@@ -68,6 +68,7 @@ pub struct CodeBlock {
     space: Rc<Shared>,
     range: Range<usize>,
     size: usize,
+    is_retired: Cell<bool>,
 }
 
 impl CodeBlock {
@@ -87,6 +88,11 @@ impl CodeBlock {
     pub fn bytes(&self) -> &[u8] {
         // SAFETY: the block is always readable, and is written only through `&mut self`.
         unsafe { std::slice::from_raw_parts(self.as_ptr(), self.size) }
+    }
+
+    /// No other code will get the block's addresses after it has gone.
+    pub fn retire_addresses(&self) {
+        self.is_retired.set(true);
     }
 
     /// Lets `fill` write the block, then makes it executable. `fill` must not run code of this space.
@@ -119,6 +125,9 @@ impl CodeBlock {
 
 impl Drop for CodeBlock {
     fn drop(&mut self) {
+        if self.is_retired.get() {
+            return;
+        }
         self.space.bytes_in_use.update(|bytes| bytes - self.range.len());
         let mut free = self.space.free.borrow_mut();
         let end = free.remove(&self.range.end).unwrap_or(self.range.end);

@@ -19,7 +19,7 @@ use crate::build::{Built, ExpectedShapes, build};
 use crate::job::{Compiled, Job, Output, Stages};
 use crate::shared::Shared;
 use crate::virtual_thread::{Timed, VirtualThread};
-use crate::{deopt, listing};
+use crate::{deopt, listing, profilers};
 
 /// Liveness takes a bit for each register at each bytecode.
 const MAX_REGISTERS: u32 = 1 << 14;
@@ -90,7 +90,7 @@ impl Jit {
         code.watch.adopt_all(assumptions);
 
         let flags = &vm.flags;
-        let is_shown = |is_wanted: bool| (is_wanted || flags.record_listings) && flags.filter_matches(&data.label());
+        let is_shown = |is_wanted: bool| (is_wanted || flags.record_listings) && data.passes_filter(vm);
         let back_end = self.back_ends[request.tier];
         let nodes = graph.nodes.len();
         data.charge(vm, Work::BuiltNode, nodes as u64);
@@ -215,14 +215,9 @@ fn finish(vm: &Vm, shared: &Shared, pending: Pending, output: Output) {
     }
 }
 
-fn title(code: &Code) -> String {
-    let entry = code.osr_offset.map(|at| format!(" (OSR at {at})")).unwrap_or_default();
-    format!("{}{entry} [{}]", code.function.label(), code.tier.name())
-}
-
 fn print(what: &str, code: &Code, text: &str) {
     // A closed pipe is no reason to stop the program.
-    _ = write!(std::io::stdout(), "== {what} of {}\n{text}", title(code));
+    _ = write!(std::io::stdout(), "== {what} of {}\n{text}", listing::title(code));
 }
 
 fn report_and_install(vm: &Vm, shared: &Shared, pending: Pending, output: Output) -> Result<(), Failure> {
@@ -259,17 +254,14 @@ fn report_and_install(vm: &Vm, shared: &Shared, pending: Pending, output: Output
     }
     if is_listed && vm.events.wants(EventKind::Listing) {
         listing::emit(vm, &code, output.snapshots, &machine_code);
+        vm.events.report_blocks(output.block_counts);
     }
     if !code.is_valid() {
         return Err(Failure::Passing("an assumption changed while it was being compiled"));
     }
-    let block =
-        install(&shared.target, &shared.space, &machine_code).ok_or(Failure::Passing("the code space is full"))?;
-    if flags.print_opt_code && flags.filter_matches(&data.label()) {
+    let block = install(&shared.space, &machine_code).ok_or(Failure::Passing("the code space is full"))?;
+    if flags.print_opt_code && data.passes_filter(vm) {
         print("Code", &code, &disassemble(&machine_code.bytes, block.address()));
-    }
-    if let Some(map) = &shared.perf_map {
-        _ = map.record(block.address(), block.size(), &title(&code));
     }
     exits.expected_shapes = expected_shapes;
     exits.exits_left.set(tolerance);
@@ -277,6 +269,7 @@ fn report_and_install(vm: &Vm, shared: &Shared, pending: Pending, output: Output
     vm.heap.add_external_bytes(block.size() + exits.size_in_bytes() + frame_map.size_in_bytes());
     _ = code.metadata.set(Box::new(exits));
     _ = code.frame_map.set(frame_map);
+    profilers::announce(vm, code, &block, &machine_code);
     // SAFETY: the block holds this code, which `lower` has given that convention.
     unsafe { code.install(vm, block, convention) };
     Ok(())

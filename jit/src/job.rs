@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use upshift_codegen::MachineCode;
-use upshift_vm::events::{Meter, PassReport, Work};
+use upshift_vm::events::{BlockCounts, Meter, PassReport, Work};
 use upshift_vm::{Convention, FrameMap};
 
 use crate::back_end::{BackEnd, Generated, Settings};
@@ -38,6 +38,7 @@ pub struct Output {
     pub instructions: usize,
     /// The graph as it was built and after each pass, and the machine operations.
     pub snapshots: Vec<Snapshot>,
+    pub block_counts: BlockCounts,
 }
 
 impl Output {
@@ -103,15 +104,19 @@ impl Stages {
 
 impl Job {
     pub fn run(self) -> Output {
-        let Job { back_end, mut graph, order, environment, settings, mut stages, submitted } = self;
+        let Job { back_end, mut graph, order, mut environment, settings, mut stages, submitted } = self;
         let start = Instant::now();
         let order = (back_end.optimize)(&mut graph, order, &mut stages);
         let optimized = Instant::now();
+        let is_listed = environment.has_locations && stages.prints;
+        if is_listed && environment.metering.is_some() {
+            environment.block_counts = BlockCounts::new(graph.blocks.len());
+        }
         let function = lower(&graph, &order, &environment);
         drop(graph);
         let lowered = Instant::now();
         let generated = (back_end.generate)(&function, &settings);
-        if environment.has_locations && stages.prints {
+        if is_listed {
             stages.snapshots.push(Snapshot { stage: "lowering", lines: function.lines() });
         }
         let instructions = generated.as_ref().map_or(0, |generated| generated.instructions);
@@ -131,6 +136,7 @@ impl Job {
             passes: stages.reports,
             instructions,
             snapshots: stages.snapshots,
+            block_counts: environment.block_counts,
         }
     }
 }

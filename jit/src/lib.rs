@@ -10,6 +10,7 @@
 //! | `compiler`, `job`, `shared` | the course of a compilation, on the engine's thread and the compiler's |
 //! | `back_end` | what a tier adds to that |
 //! | `virtual_thread`, `listing` | the compiler thread of `--predictable`; a compilation as text |
+//! | `profilers` | what `perf` and `--cpu-prof` are told of new code |
 //! | `build` | from bytecode and feedback to a graph, with inlining |
 //! | `ir`, `passes` | that graph, and what a pass over it is |
 //! | `lower` | the meaning of each node, in machine operations |
@@ -28,6 +29,7 @@ mod lower;
 pub mod machine;
 pub mod passes;
 mod pretenuring;
+mod profilers;
 mod shared;
 mod splitting;
 mod virtual_thread;
@@ -36,3 +38,4 @@ pub use back_end::{BackEnd, Generated, Settings};
 pub use build::SWITCHES;
 pub use compiler::Jit;
 pub use job::Stages;
+pub use profilers::open_perf_files;

@@ -1,7 +1,7 @@
 //! What `--print-ir` and `--record-listings` show of a compilation.
 
 use upshift_codegen::{MachineCode, instructions};
-use upshift_vm::events::{Event, Stage};
+use upshift_vm::events::{Event, Site, Stage};
 use upshift_vm::{Code, StackFrame, Vm};
 
 use crate::ir::PositionId;
@@ -10,6 +10,19 @@ use crate::ir::PositionId;
 pub struct Snapshot {
     pub stage: &'static str,
     pub lines: Vec<(String, Option<PositionId>)>,
+}
+
+pub fn title(code: &Code) -> String {
+    let entry = code.osr_offset.map(|at| format!(" (OSR at {at})")).unwrap_or_default();
+    format!("{}{entry} [{}]", code.function.label(), code.tier.name())
+}
+
+/// What a builtin does is shown at the program's call of it.
+pub fn site(vm: &Vm, code: &Code, position: PositionId) -> Option<Site> {
+    let positions = code.positions.get()?;
+    let mut callers = std::iter::successors(positions.get(position.index()), |at| positions.get(at.caller? as usize));
+    let at = callers.find(|at| at.function.user_script().is_some())?;
+    Some(StackFrame::from(*at).site(vm))
 }
 
 pub fn text(snapshots: &[Snapshot]) -> String {
@@ -39,15 +52,9 @@ pub fn emit(vm: &Vm, code: &Code, mut snapshots: Vec<Snapshot>, machine_code: &M
     snapshots.push(Snapshot { stage: "machine-code", lines: lines.collect() });
 
     let positions = code.positions.get().expect("the graph is built");
-    // What a builtin does is shown at the program's call of it.
-    let site = |id: PositionId| {
-        let mut callers = std::iter::successors(positions.get(id.index()), |at| positions.get(at.caller? as usize));
-        let at = callers.find(|at| at.function.user_script().is_some())?;
-        Some(StackFrame { function: at.function, bytecode_offset: at.offset, optimized: true }.site(vm))
-    };
     let stages = snapshots.into_iter().map(|Snapshot { stage, lines }| Stage {
         name: stage,
-        lines: lines.into_iter().map(|(text, position)| (text, position.and_then(site))).collect(),
+        lines: lines.into_iter().map(|(text, position)| (text, position.and_then(|at| site(vm, code, at)))).collect(),
     });
     let mut functions: Vec<_> = positions.iter().map(|at| at.function).collect();
     functions.sort_by_key(|function| (*function != code.function, function.id.0));

@@ -1,19 +1,19 @@
 //! What all compilations share. It is set up for the first one, so a short program never pays for it.
 
-use upshift_codegen::{OptLevel, Options, PerfMap, RegisterAllocator, Target};
+use upshift_codegen::{OptLevel, Options, RegisterAllocator, Target};
 use upshift_gc::CodeSpace;
-use upshift_vm::events::Work;
+use upshift_vm::events::{BlockCounts, Work};
 use upshift_vm::{Code, Gc, Vm};
 
 use crate::deopt::{self, ExitCountdown};
 use crate::ir::Graph;
 use crate::lower::{Environment, Observation, Tally};
 use crate::pretenuring::Pretenuring;
+use crate::profilers;
 
 pub struct Shared {
     pub target: Target,
     pub space: CodeSpace,
-    pub perf_map: Option<PerfMap>,
 }
 
 impl Shared {
@@ -27,10 +27,9 @@ impl Shared {
         };
         let target = Target::host(options).map_err(|error| error.to_string())?;
         let space = CodeSpace::new(flags.max_code_space_size << 20).map_err(|error| error.to_string())?;
-        let perf_map = flags.perf_basic_prof.then(PerfMap::open).transpose().map_err(|error| error.to_string())?;
 
         vm.state::<ExitCountdown>().0.set(flags.deopt_every_n_times);
-        Ok(Shared { target, space, perf_map })
+        Ok(Shared { target, space })
     }
 
     pub fn environment(&self, vm: &Vm, code: Gc<Code>, graph: &Graph) -> Environment {
@@ -54,7 +53,9 @@ impl Shared {
                 position: vm.flags.record_slow_paths.then(|| vm.events.slow_paths.position_address()),
             }),
             is_terminable: vm.is_terminable.get(),
-            has_locations: vm.flags.record_listings,
+            has_locations: vm.flags.record_listings || profilers::want_locations(&vm.flags),
+            is_sampled: vm.flags.cpu_prof,
+            block_counts: BlockCounts::default(),
             metering: vm.events.meter().map(|meter| {
                 [Work::NativeNode, Work::HelperCall, Work::LeafCall].map(|work| Tally {
                     work,

@@ -22,6 +22,7 @@
 mod allocator;
 mod bindings;
 mod codec;
+pub mod cpu_profile;
 pub mod embedded;
 pub mod event_loop;
 mod inherited;
@@ -148,12 +149,13 @@ fn abort(vm: &Vm) -> ! {
     std::process::abort()
 }
 
-/// Closes the schedule and the event stream. A run that lost a part of either has failed.
+/// Closes the profile, the schedule and the event stream. A run that lost a part of any has failed.
 pub fn finish(vm: &Vm, status: i32) -> i32 {
     inherited::restore();
+    let profile = cpu_profile::finish(vm, worker::id(vm)).inspect_err(|error| complain(error));
     let schedule = vm.interpreter().finish(vm).inspect_err(|error| complain(error));
     let events = vm.events.finish(vm.heap.usage().peak).inspect_err(|error| {
         complain(format_args!("cannot write {}: {error}", vm.flags.events.as_deref().unwrap_or_default()))
     });
-    if status == 0 && (schedule.is_err() || events.is_err()) { 1 } else { status }
+    if status == 0 && (profile.is_err() || schedule.is_err() || events.is_err()) { 1 } else { status }
 }

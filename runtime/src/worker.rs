@@ -83,6 +83,11 @@ pub fn is_worker(vm: &Vm) -> bool {
     vm.state::<Identity>().id.get() != 0
 }
 
+/// 0 on the main thread.
+pub fn id(vm: &Vm) -> u32 {
+    vm.state::<Identity>().id.get()
+}
+
 /// Whether another thread may hold one of this engine's buffers.
 pub fn has_peers(vm: &Vm) -> bool {
     is_worker(vm) || !vm.state::<Identity>().children.borrow().is_empty()
@@ -150,6 +155,7 @@ fn run(vm: &Vm, id: u32, control: &Arc<Control>, port: Port) -> i32 {
     })();
     let status = node::run_after(vm, started);
     control.lock().reach = None;
+    crate::cpu_profile::finish(vm, id).unwrap_or_else(crate::output::complain);
     identity.children.take().iter().filter_map(std::sync::Weak::upgrade).for_each(|child| child.terminate());
     for fd in identity.files.take() {
         // SAFETY: the program has opened it in this worker, and asks for it to be closed now.

@@ -8,6 +8,7 @@ use crate::heap::{Collection, Field, Gc, Roots, Space, Trace, Tracer, ValueArray
 use crate::ic::MegamorphicCache;
 use crate::names::Names;
 use crate::object::Shapes;
+use crate::profiler::Profiler;
 use crate::promise::Microtasks;
 use crate::string::Strings;
 use crate::{Entry, Frame, FunctionData, FunctionId, JsResult, LazyWatch, Library, Object, PropertyKey, Realm, Value};
@@ -129,6 +130,8 @@ pub struct Vm {
     host: Box<dyn Host>,
     pub flags: Flags,
     pub events: Events,
+    /// Under `--cpu-prof`.
+    pub profiler: Option<Profiler>,
 }
 
 impl Vm {
@@ -205,6 +208,7 @@ impl Vm {
             zone_version: Default::default(),
             library,
             host,
+            profiler: flags.cpu_prof.then(|| Profiler::new(events.activity_cell())),
             flags,
             events,
         });
@@ -328,6 +332,7 @@ impl Vm {
 impl Drop for Vm {
     fn drop(&mut self) {
         self.events.detach();
+        self.profiler.iter().for_each(|profiler| _ = profiler.stop());
     }
 }
 

@@ -4,6 +4,7 @@
 //! text, so the two cannot disagree. An event owns its strings: ask [`Events::wants`] before building one.
 
 mod activity;
+mod block_counts;
 mod clock;
 mod detour;
 mod event;
@@ -21,8 +22,9 @@ use std::time::{Duration, Instant};
 
 use crate::flags::Flags;
 use crate::{Tier, Vm};
-use activity::ActivityCell;
+pub(crate) use activity::ActivityCell;
 pub use activity::{Activity, ActivityGuard};
+pub use block_counts::BlockCounts;
 use clock::Clock;
 pub use clock::{Meter, Work};
 pub use detour::{Detour, DetourGuard};
@@ -86,6 +88,10 @@ impl Events {
         self.recording.borrow_mut().iter_mut().for_each(|recording| _ = recording.stop_sampling());
     }
 
+    pub(crate) fn activity_cell(&self) -> ActivityCell {
+        self.activity
+    }
+
     /// Where native code puts a [`Detour`].
     pub fn detour_address(&self) -> usize {
         self.detour.as_ptr() as usize
@@ -146,6 +152,11 @@ impl Events {
     /// Charges to `account` the frames of the cell at `owner`, which may be the code of a tier.
     pub(crate) fn assign(&self, owner: usize, account: &Rc<Account>, tier: Option<Tier>) {
         self.recording.borrow().iter().for_each(|recording| recording.ledger.assign(owner, account, tier));
+    }
+
+    /// Has the summary say how often each block ran, in the code that has just been listed.
+    pub fn report_blocks(&self, counts: BlockCounts) {
+        self.recording.borrow_mut().iter_mut().for_each(|recording| recording.block_counts.push(counts));
     }
 
     /// Adds to the summary what a pass has done outside of any `compile` event.

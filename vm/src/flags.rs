@@ -300,7 +300,7 @@ flags! {
         print_clif: bool = false;
         /// print machine code
         print_opt_code: bool = false;
-        /// print only the functions of this name; a final * matches any ending
+        /// print only the functions of this name (a final * matches any ending), or around FILE:LINE[:COLUMN]
         filter: Option<String> = None;
     }
     "Recording" {
@@ -312,6 +312,18 @@ flags! {
         record_slow_paths: bool = false;
         /// write /tmp/perf-PID.map, with which Linux perf names native code
         perf_basic_prof: bool = false;
+        /// write jit-PID.dump, with which perf inject --jit lets perf annotate native code
+        perf_prof: bool = false;
+        /// the folder for that, instead of the working one
+        perf_prof_path: Option<String> = None;
+        /// sample the stack, and write a .cpuprofile for Chrome's and Firefox's profilers
+        cpu_prof: bool = false;
+        /// the name of that file, in which ${pid} is the id of the process
+        cpu_prof_name: Option<String> = None;
+        /// its folder, instead of the working one
+        cpu_prof_dir: Option<String> = None;
+        /// microseconds between two samples
+        cpu_prof_interval: u32 = 1000, in 1..=u32::MAX;
     }
 }
 
@@ -403,6 +415,13 @@ impl Flags {
         if self.record_listings && self.events.is_none() {
             return Err(FlagError("--record-listings needs --events=FILE".into()));
         }
+        let has_interval = self.cpu_prof_interval != Flags::default().cpu_prof_interval;
+        if !self.cpu_prof && (self.cpu_prof_name.is_some() || self.cpu_prof_dir.is_some() || has_interval) {
+            return Err(FlagError("--cpu-prof-name, --cpu-prof-dir and --cpu-prof-interval need --cpu-prof".into()));
+        }
+        if self.perf_prof_path.is_some() && !self.perf_prof {
+            return Err(FlagError("--perf-prof-path needs --perf-prof".into()));
+        }
         if self.record_slow_paths && self.events.is_none() {
             return Err(FlagError("--record-slow-paths needs --events=FILE".into()));
         }
@@ -438,14 +457,6 @@ impl Flags {
     pub fn pass_enabled(&self, name: &str) -> bool {
         let names = |list: &Vec<String>| list.iter().any(|pass| pass == name);
         !names(&self.disable_pass) && self.passes.as_ref().is_none_or(names)
-    }
-
-    /// Whether `--filter` lets this function be printed.
-    pub fn filter_matches(&self, function_name: &str) -> bool {
-        self.filter.as_deref().is_none_or(|filter| match filter.strip_suffix('*') {
-            Some(prefix) => function_name.starts_with(prefix),
-            None => function_name == filter,
-        })
     }
 
     /// The name and value of each of the policies' flags, and of each tier's switch, that is not at its default.
@@ -527,11 +538,10 @@ mod tests {
     }
 
     #[test]
-    fn passes_and_filter() {
-        let flags = Flags::parse(["--passes=a,b,a", "--disable-pass=b", "--filter=get*"]).unwrap();
+    fn passes() {
+        let flags = Flags::parse(["--passes=a,b,a", "--disable-pass=b"]).unwrap();
         assert_eq!(["a", "b", "c"].map(|name| flags.pass_enabled(name)), [true, false, false]);
-        assert_eq!(["get", "getX", "set"].map(|name| flags.filter_matches(name)), [true, true, false]);
-        assert!(Flags::default().pass_enabled("c") && Flags::default().filter_matches(""));
+        assert!(Flags::default().pass_enabled("c"));
         assert!(!Flags::parse(["--passes="]).unwrap().pass_enabled("a"));
         assert_eq!(Flags::parse(["--disable-pass=a", "--disable-pass=b"]).unwrap().disable_pass, ["a", "b"]);
     }

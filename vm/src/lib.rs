@@ -13,6 +13,7 @@
 //! | `regexp` | what the optimizer knows of regular expressions |
 //! | `ic`, `watch`, `captured` | inline caches and feedback; assumptions that are watched instead of checked |
 //! | `engine`, `flags`, `events` | the instance and its seams; its configuration; what it reports |
+//! | `profiler` | samples of the stack, for `--cpu-prof` |
 //!
 //! Everything takes `&Vm`. A function that can throw returns a [`JsResult`]; the exception itself is pending in the
 //! engine until somebody calls [`Vm::catch`]. Any function that takes the engine may collect garbage, unless it says
@@ -38,6 +39,7 @@ mod native_frame;
 pub mod number;
 mod object;
 mod ops;
+pub mod profiler;
 mod promise;
 mod realm;
 mod regexp;

@@ -68,8 +68,12 @@ impl NativeFrame {
         frame.code().map(|code| (unsafe { &*std::ptr::from_ref(frame).cast() }, code))
     }
 
+    pub(crate) fn safepoint_of(call_word: usize) -> u32 {
+        call_word as u32 >> NativeFrame::COUNT_BITS
+    }
+
     fn safepoint(&self) -> u32 {
-        self.link.position.get() as u32 >> NativeFrame::COUNT_BITS
+        NativeFrame::safepoint_of(self.link.position.get())
     }
 
     fn arguments_in_memory(&self, map: &FrameMap) -> usize {

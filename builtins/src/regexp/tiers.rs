@@ -3,7 +3,7 @@
 use super::{Pattern, State};
 use std::cell::{Cell, OnceCell};
 use std::sync::{Arc, Mutex};
-use upshift_codegen::CompilerThread;
+use upshift_codegen::{CompilerThread, perf};
 use upshift_regexp::{Flags, Input, Regex};
 use upshift_regexp_native::{Compiled, Compiler, Matcher, Outcome, Width};
 use upshift_vm::events::{Activity, Work};
@@ -16,6 +16,8 @@ const STEPS_PER_SEARCH: u64 = 3;
 const UNITS_PER_STEP: u64 = 16;
 /// Compiling on another thread costs this one so much less, and begins so much sooner.
 const CONCURRENT_GAIN: u64 = 6;
+/// So many characters of its source name an expression for `perf`.
+const MAX_NAMED_SOURCE: usize = 200;
 
 /// Engine state.
 #[derive(Default)]
@@ -77,7 +79,12 @@ impl Pattern {
         let regex = &self.parsed(vm)?.regex;
         let is_anchored = self.flags.contains(Flags::STICKY) || regex.search().anchored_start;
         tier.advance(vm, regex, width, if is_anchored { 0 } else { input.length() - start });
-        if tier.native.get().is_some() { self.search(vm, subject, start) } else { self.interpret(vm, subject, start) }
+        let Some(native) = tier.native.get() else { return self.interpret(vm, subject, start) };
+        if vm.flags.perf_basic_prof || vm.flags.perf_prof {
+            let source: String = self.source.to_string().chars().take(MAX_NAMED_SOURCE).collect();
+            perf::record(native.block(), &format!("/{source}/ [regexp]"), &[]);
+        }
+        self.search(vm, subject, start)
     }
 
     #[cold]

@@ -226,7 +226,7 @@ fn install(
 ) -> JsResult<Gc<Record<Body>>> {
     if vm.flags.print_bytecode && (!script.internal || vm.flags.filter.is_some()) {
         let at = function.reference();
-        if vm.flags.filter_matches(&at.name) {
+        if function.passes_filter(vm) {
             let name = if at.name.is_empty() { "<anonymous>" } else { &at.name };
             let listing = format!("[bytecode for {name} ({}:{}:{})]\n{unit}\n", at.file, at.line, at.column);
             // A closed pipe is no reason to stop the program.
@@ -253,7 +253,7 @@ fn report(vm: &Vm, function: Gc<FunctionData>, unit: &Unit) {
         .iter()
         .zip(unit.removed)
         .for_each(|(pass, count)| vm.events.count_pass(pass.name, "bytecodes removed", count));
-    if vm.events.wants(EventKind::Listing) && vm.flags.filter_matches(&function.label()) {
+    if vm.events.wants(EventKind::Listing) && function.passes_filter(vm) {
         let site =
             |offset: BytecodeOffset| StackFrame { function, bytecode_offset: offset.0, optimized: false }.site(vm);
         let lines = unit.lines(&unit.code.bytes).map(|(offset, text)| (text, Some(site(offset)))).collect();

@@ -225,6 +225,8 @@ impl Stack {
             let memory: Box<[Cell<MaybeUninit<Value>>]> = unsafe { Box::new_uninit_slice(words).assume_init() };
             self.top.set(memory.as_ptr() as usize);
             self.limit.set(memory.as_ptr() as usize + usable);
+            let addresses = self.top.get()..self.top.get() + size_of_val(&*memory);
+            vm.profiler.iter().for_each(|profiler| profiler.add_stack(addresses.clone()));
             memory
         });
         if self.end_of_next(body) <= self.limit.get() + bytes { Ok(()) } else { Err(vm.stack_overflow()) }

@@ -24,6 +24,7 @@ mod string;
 mod type_tests;
 
 use smallvec::SmallVec;
+use upshift_vm::events::BlockCounts;
 use upshift_vm::{Tier, Vm};
 
 pub use self::detour::Observation;
@@ -60,6 +61,10 @@ pub struct Environment {
     pub is_terminable: bool,
     /// Whether each instruction has its position for a source location.
     pub has_locations: bool,
+    /// Code that the profiler samples always has a frame, by which it is known while it calls a leaf.
+    pub is_sampled: bool,
+    /// Empty, unless the code is listed on the virtual clock.
+    pub block_counts: BlockCounts,
 
     /// On the virtual clock, each kind of work that the code counts.
     pub metering: Option<[Tally; 3]>,
@@ -91,7 +96,7 @@ pub fn lower(graph: &Graph, order: &[BlockId], env: &Environment) -> Function {
         graph,
         env,
         // The collector keeps running code alive through its frame.
-        is_linked: env.observation.is_some() || needs.can_collect,
+        is_linked: env.observation.is_some() || env.is_sampled || needs.can_collect,
         needs,
         temps: vec![None; graph.nodes.len()],
         labels: vec![None; graph.blocks.len()],
@@ -223,6 +228,11 @@ impl Lowering<'_> {
             return;
         }
         self.meter(block);
+        if let Some(count) = self.env.block_counts.begin(block.index()) {
+            let address = self.absolute(count);
+            let amount = self.m.word(1);
+            self.m.push(Instr::Increment { width: Width::Word, address, amount });
+        }
         let graph = self.graph;
         graph[block].params.iter().for_each(|&phi| self.assert_claim(phi));
         for (index, &id) in graph[block].nodes.iter().enumerate() {

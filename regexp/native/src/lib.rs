@@ -90,7 +90,7 @@ impl Compiler {
     pub fn install(&self, compiled: Compiled) -> Option<Matcher> {
         let Compiled { code, job, registers, capture_count, tables } = compiled;
         assert!(job.stack == self.stack_address(), "the job is another compiler's");
-        let block = upshift_codegen::install(&self.target, &self.space, &code)?;
+        let block = upshift_codegen::install(&self.space, &code)?;
         // SAFETY: the block holds an `Entry`.
         let entry = unsafe { std::mem::transmute::<*const u8, Entry>(block.as_ptr()) };
         let capture_words = 2 * capture_count;
@@ -157,6 +157,10 @@ pub enum Outcome<'a> {
 impl Matcher {
     pub fn size_in_bytes(&self) -> usize {
         self.code_bytes() + self.tables.size_in_bytes()
+    }
+
+    pub fn block(&self) -> &CodeBlock {
+        &self.block
     }
 
     pub fn code_bytes(&self) -> usize {

@@ -52,7 +52,7 @@ const LACKING: &[(&str, &str)] = &[
     ("there is no WebAssembly", "*wasm* *liftoff* experimental-wasi*"),
     ("there are no heap snapshots or heap profiles", "heap-prof* heapsnapshot-* heap-snapshot-* track-heap-objects"),
     ("there are no start-up snapshots; see --save-profile", "build-snapshot* snapshot-blob build-sea"),
-    ("there is no tick log; see --cpu-prof and --perf-basic-prof", "prof prof-process log-* perf-prof*"),
+    ("there is no tick log; see --cpu-prof and --perf-basic-prof", "prof prof-process log-* perf-prof-*"),
     ("there are no diagnostic reports", "report-* diagnostic-dir"),
     ("there are no trace events; see --events", "trace-event*"),
     ("there is no OpenSSL", "openssl-* *-fips use-openssl-ca secure-heap*"),

@@ -48,7 +48,7 @@ impl Options {
 
     /// Takes the option `name`, with its value from `parser`. Only Node's options may have that in the next word.
     pub fn read(&mut self, name: String, parser: &mut Parser) -> Result<(), String> {
-        let value = match node::takes_value(&name) {
+        let value = match node::takes_value(&name) || name.starts_with("cpu-prof-") {
             true => Some(parser.value().map_err(|_| format!("--{name} requires an argument"))?),
             false => parser.optional_value(),
         };

@@ -61,7 +61,7 @@ impl Activity {
 /// The byte that holds the current activity. It is leaked, so that a guard needs neither a borrow of the engine nor
 /// a reference count.
 #[derive(Clone, Copy)]
-pub(super) struct ActivityCell(&'static AtomicU8);
+pub(crate) struct ActivityCell(&'static AtomicU8);
 
 impl ActivityCell {
     pub(super) fn new() -> ActivityCell {
@@ -74,6 +74,10 @@ impl ActivityCell {
         let previous = self.0.load(Relaxed);
         self.set(activity);
         ActivityGuard { cell: self, previous }
+    }
+
+    pub(crate) fn get(self) -> Activity {
+        Activity::ALL[usize::from(self.0.load(Relaxed))]
     }
 
     #[inline]
@@ -121,7 +125,7 @@ impl Sampler {
                 let wake = stopped.recv_timeout(SAMPLING_PERIOD);
                 // A sample weighs as much as the time since the one before, so the sum is right on a busy machine too.
                 let now = Instant::now();
-                let stated = Activity::ALL[usize::from(cell.0.load(Relaxed))];
+                let stated = cell.get();
                 let weight = now - std::mem::replace(&mut last, now);
                 // SAFETY: frames lie in stacks that stay mapped. A frame that has just ended gives a word that owns nothing.
                 let word_at = |address: usize| unsafe { AtomicUsize::from_ptr(address as *mut usize) }.load(Relaxed);

@@ -9,7 +9,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::activity::{ActivityCell, Sampler, Times};
 use super::ledger::Ledger;
-use super::{Activity, Event, EventKind, Meter, SCHEMA, SlowPaths, Work, json};
+use super::{Activity, BlockCounts, Event, EventKind, Meter, SCHEMA, SlowPaths, Work, json};
 use crate::Tier;
 use crate::flags::Flags;
 
@@ -22,6 +22,8 @@ pub(super) struct Recording {
     passes: BTreeMap<&'static str, BTreeMap<&'static str, u64>>,
     sampler: Option<Sampler>,
     pub ledger: Ledger,
+    /// For each listing of native code.
+    pub block_counts: Vec<BlockCounts>,
 }
 
 fn by_activity(times: Times) -> Map<String, Json> {
@@ -41,6 +43,7 @@ impl Recording {
             passes: BTreeMap::new(),
             sampler: None,
             ledger: Ledger::default(),
+            block_counts: Vec::new(),
         };
         let config = json!({
             "schema": SCHEMA,
@@ -125,6 +128,7 @@ impl Recording {
             "work": work,
             "functions": functions.collect::<Json>(),
             "slow_paths": slow_paths,
+            "block_counts": self.block_counts.iter().map(|counts| counts.to_json()).collect::<Json>(),
         });
         self.write("summary", time, summary);
         self.status.and(self.file.flush())

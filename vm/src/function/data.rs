@@ -384,8 +384,9 @@ impl FunctionData {
         }
     }
 
-    /// Has the summary of the event stream show the function's time.
+    /// Has the summary of the event stream show the function's time, and the profiler know its frames.
     pub fn open_account(&self, vm: &Vm) {
+        vm.profiler.iter().for_each(|profiler| profiler.add_function(self));
         if let Some(account) = vm.events.open_account(|| self.reference()) {
             vm.events.assign(std::ptr::from_ref(self).addr(), self.account.get_or_init(|| account), None);
         }

@@ -4,6 +4,7 @@ mod bound;
 mod call;
 mod convention;
 mod data;
+mod filter;
 mod native;
 mod rare_call;
 

@@ -112,6 +112,7 @@ impl Realm {
         };
         let realm = vm.allocate(Space::Old, Kind::Realm, 0, 0, realm);
         realm.realm.set(Some(realm));
+        vm.profiler.iter().for_each(|profiler| profiler.add_other(realm.address()));
         vm.realm_count.set(vm.realm_count.get() + 1);
         // Its entries for primitives hold for one realm only.
         vm.megamorphic.clear();
