@@ -5,8 +5,9 @@
 use std::cell::Cell;
 use std::io;
 use std::rc::Rc;
+use std::time::Duration;
 
-use crate::{Decision, Facts, Policy};
+use crate::{Compilation, Decision, Facts, Policy, Tier};
 
 pub struct GuardedPolicy<P> {
     pub policy: P,
@@ -34,6 +35,26 @@ impl<P: Policy> Policy for GuardedPolicy<P> {
 
     fn wants_osr(&self, function: &Facts) -> bool {
         self.ask(|policy| policy.wants_osr(function))
+    }
+
+    fn on_compile(&self, function: &Facts, compilation: &Compilation) {
+        self.ask(|policy| policy.on_compile(function, compilation));
+    }
+
+    fn reads_inlined_functions(&self) -> bool {
+        self.ask(Policy::reads_inlined_functions)
+    }
+
+    fn on_install(&self, function: &Facts, tier: Tier, osr: bool) {
+        self.ask(|policy| policy.on_install(function, tier, osr));
+    }
+
+    fn on_exit(&self, function: &Facts) {
+        self.ask(|policy| policy.on_exit(function));
+    }
+
+    fn on_finish(&self, time: Duration) {
+        self.ask(|policy| policy.on_finish(time));
     }
 
     fn on_deopt(&self, function: &Facts, reason: &dyn Fn() -> String) {

@@ -25,10 +25,11 @@ use std::io;
 
 pub use engine::{Engine, Exception};
 pub use upshift_runtime::{Input, Program};
-pub use upshift_tiering::policy::{Decision, Facts, Policy};
-pub use upshift_vm::Tier;
-pub use upshift_vm::events::FunctionRef;
+pub use upshift_tiering::policy::{Caller, Decision, Departure, Effort, Facts, Policy};
+pub use upshift_tiering::{Orders, Queued};
+pub use upshift_vm::events::{Compilation, DeoptKind, FunctionRef, Site};
 pub use upshift_vm::flags::{FlagError, Flags};
+pub use upshift_vm::{Sites, Survey, Tier};
 pub use value::{Handle, Value};
 
 /// Runs a program and its event loop in a new engine, and returns its exit status. A program that calls `process.exit`

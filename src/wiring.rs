@@ -21,7 +21,8 @@ fn create_policy(flags: &mut Flags, given: Option<Box<dyn Policy>>) -> io::Resul
         .clone()
         .map(|path| Schedule::load(&path, flags).map(|schedule| (path, schedule)))
         .transpose()?;
-    let mut policy = match given.or_else(|| policy::built_in(flags)) {
+    let known = if given.is_some() { given } else { policy::built_in(flags)? };
+    let mut policy = match known {
         Some(policy) => policy,
         None => Box::new(ScriptPolicy::load(&flags.policy, flags)?),
     };

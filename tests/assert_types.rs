@@ -42,7 +42,7 @@ fn create_engine(flags: Flags) -> std::io::Result<Box<Vm>> {
     let maglev = BackEnd { optimize: optimize::<0>, ..upshift_maglev::BACK_END };
     let turbofan = BackEnd { optimize: optimize::<1>, ..upshift_turbofan::BACK_END };
     let tiering =
-        Tiering::new(policy::built_in(&flags).unwrap(), Some(Box::new(Jit::new(PerTier([maglev, turbofan])))));
+        Tiering::new(policy::built_in(&flags).unwrap().unwrap(), Some(Box::new(Jit::new(PerTier([maglev, turbofan])))));
     let events = Events::new(&flags)?;
     let interpreter = Box::new(Ignition::new(tiering, Default::default()));
     Ok(Vm::new(flags, events, &upshift_builtins::LIBRARY, interpreter, Box::new(Runtime { create_engine })))

@@ -9,7 +9,7 @@ use common::{events_of, scratch_file, scratch_path, select, upshift};
 use serde_json::Value as Json;
 
 const PROGRAM: &str = "examples/tiering.js";
-const POLICIES: [&str; 4] = ["ticks", "invocations", "counter", "cost-benefit"];
+const POLICIES: [&str; 5] = ["ticks", "invocations", "counter", "cost-benefit", "stability"];
 const TIERS: [&str; 3] = ["--maglev", "--no-maglev", "--no-turbofan"];
 
 /// What happened to `area`, with its number of calls at each tick.
@@ -208,4 +208,16 @@ fn time_is_charged_to_the_collector_on_both_clocks() {
         let events = events_of(&program, &["--expose-gc", clock]);
         assert!(events.last().unwrap()["activity_us"]["collector"].as_u64().unwrap_or(0) > 0, "{clock}");
     }
+}
+
+#[test]
+fn a_flag_sets_how_many_shapes_a_site_tells_apart() {
+    let program = "function read(box) { return box.a; } for (let i = 0; i < 12; i++) read({ ['p' + i]: 0, a: 1 });";
+    let program = scratch_file("shapes.js", program);
+    let states = |most: u32| {
+        let events = events_of(&program, &[&format!("--max-polymorphic-shapes={most}")]);
+        let changes = select(&events, "feedback", "read");
+        (changes.len(), changes.last().unwrap()["to"] == "megamorphic")
+    };
+    assert_eq!([1, 8, 12].map(states), [(2, true), (9, true), (12, false)]);
 }

@@ -14,9 +14,12 @@ const NOT_POISONED: &str = "jobs run outside the lock";
 
 type Job<R> = Box<dyn FnOnce() -> R + Send>;
 
+/// A job's place in the queue: by priority, then by age. The greatest is the next to run.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Ticket(u64, Reverse<u64>);
+
 struct Queue<R> {
-    /// By priority, then by age: the last is the next to run.
-    waiting: BTreeMap<(u64, Reverse<u64>), Job<R>>,
+    waiting: BTreeMap<Ticket, Job<R>>,
     submitted: u64,
     /// Jobs that are waiting or running.
     unfinished: usize,
@@ -51,7 +54,7 @@ impl<R: Send + 'static> CompilerThread<R> {
     }
 
     /// The highest priority runs first; equal ones run in order. If no thread can be started, the job runs now.
-    pub fn submit(&self, priority: u64, job: Job<R>) {
+    pub fn submit(&self, priority: u64, job: Job<R>) -> Ticket {
         if !self.started.get() {
             let shared = self.shared.clone();
             let builder = thread::Builder::new().name("compiler".into()).stack_size(STACK_SIZE);
@@ -60,13 +63,24 @@ impl<R: Send + 'static> CompilerThread<R> {
         let mut queue = self.shared.lock();
         queue.submitted += 1;
         queue.unfinished += 1;
-        let key = (priority, Reverse(queue.submitted));
-        queue.waiting.insert(key, job);
+        let ticket = Ticket(priority, Reverse(queue.submitted));
+        queue.waiting.insert(ticket, job);
         drop(queue);
         self.shared.changed.notify_all();
         if !self.started.get() {
             self.shared.run_next();
         }
+        ticket
+    }
+
+    /// Drops a job that has not started, and says whether that was so.
+    pub fn withdraw(&self, ticket: Ticket) -> bool {
+        let mut queue = self.shared.lock();
+        if queue.waiting.remove(&ticket).is_none() {
+            return false;
+        }
+        queue.unfinished -= 1;
+        true
     }
 
     /// Whether `take_finished` has something to return. One atomic load.

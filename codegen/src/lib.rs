@@ -14,7 +14,7 @@ mod libcalls;
 pub mod perf;
 mod target;
 
-pub use compiler_thread::CompilerThread;
+pub use compiler_thread::{CompilerThread, Ticket};
 pub use disassemble::{disassemble, instructions};
 pub use install::install;
 pub use target::{Error, MachineCode, OptLevel, Options, RegisterAllocator, Target, word_signature};

@@ -20,6 +20,7 @@ pub mod module;
 pub mod operations;
 pub mod optimizer;
 pub mod runtime;
+mod survey;
 mod warm;
 
 pub use body::{Body, body_of};

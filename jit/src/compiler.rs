@@ -4,15 +4,19 @@
 //! invalidate it. The [`Job`] then runs here too if its tier is quick, and otherwise on the compiler thread. Its output is
 //! installed only if the `Code` is still valid.
 
+mod queue;
+
 use std::cell::{OnceCell, RefCell};
 use std::io::Write;
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 use upshift_codegen::{CompilerThread, disassemble, install};
-use upshift_tiering::{Cause, Compiler, Request, refuse};
+use upshift_ignition::Ignition;
+use upshift_tiering::{Cause, Compiler, Orders, Queued, Request, refuse};
 use upshift_vm::events::{Compilation, Event, EventKind, FunctionRef, PassReport, Work};
-use upshift_vm::{Code, FunctionData, Gc, PerTier, Space, Tier, Tracer, Value, ValueArray, Vm, Watch};
+use upshift_vm::flags::Flags;
+use upshift_vm::{Code, FunctionData, FunctionId, Gc, PerTier, Space, Tier, Tracer, Value, ValueArray, Vm, Watch};
 
 use crate::back_end::{BackEnd, Settings};
 use crate::build::{Built, ExpectedShapes, build};
@@ -23,9 +27,6 @@ use crate::{deopt, listing, profilers};
 
 /// Liveness takes a bit for each register at each bytecode.
 const MAX_REGISTERS: u32 = 1 << 14;
-
-/// Quick code for a smaller graph takes less time than waking a thread for it costs.
-const MIN_NODES_FOR_THREAD: usize = 600;
 
 /// One engine's compilers.
 pub struct Jit {
@@ -49,6 +50,7 @@ struct Pending {
     expected_shapes: ExpectedShapes,
     tolerance: u32,
     earlier_lost_bets: u32,
+    place: queue::Place,
 }
 
 enum Failure {
@@ -69,7 +71,7 @@ impl Jit {
     }
 
     /// Builds the graph, and makes the `Code`, so that no change slips by from here on.
-    fn prepare(&self, vm: &Vm, shared: &Shared, request: Request) -> Result<(Pending, Job), Failure> {
+    fn prepare(&self, vm: &Vm, shared: &Shared, request: Request, flags: &Flags) -> Result<(Pending, Job), Failure> {
         let start = Instant::now();
         let data = request.function.data();
         if upshift_ignition::body_of(data).is_some_and(|body| body.unit.code.register_count > MAX_REGISTERS) {
@@ -77,7 +79,8 @@ impl Jit {
         }
         // Looking at an object can prepare it for being watched, and so break an earlier assumption. That happens
         // once for each object.
-        let built = (0..3).map(|_| build(vm, request)).find(|built| built.assumptions.iter().all(Watch::is_valid));
+        let built =
+            (0..3).map(|_| build(vm, request, flags)).find(|built| built.assumptions.iter().all(Watch::is_valid));
         let Built { graph, order, constants, positions, assumptions, inlined, expected_shapes, switches, is_too_large } =
             built.ok_or(Failure::Passing("its assumptions did not hold"))?;
         if is_too_large {
@@ -89,7 +92,6 @@ impl Jit {
         _ = code.positions.set(positions);
         code.watch.adopt_all(assumptions);
 
-        let flags = &vm.flags;
         let is_shown = |is_wanted: bool| (is_wanted || flags.record_listings) && data.passes_filter(vm);
         let back_end = self.back_ends[request.tier];
         let nodes = graph.nodes.len();
@@ -117,12 +119,13 @@ impl Jit {
             switches,
             inlined: inlined
                 .iter()
-                .filter(|_| vm.events.wants(EventKind::Compile))
+                .filter(|_| Ignition::of(vm).tiering.reads_compilations(vm))
                 .map(|data| data.reference())
                 .collect(),
             expected_shapes,
             tolerance: deopt::tolerance(vm, request),
             earlier_lost_bets: request.function.data().profile.lost_bets(request.tier),
+            place: queue::Place::default(),
         };
         Ok((pending, job))
     }
@@ -132,14 +135,16 @@ impl Jit {
         self.threads.0.iter().filter_map(OnceCell::get)
     }
 
-    fn submit(&self, vm: &Vm, pending: Pending, job: Job) {
+    fn submit(&self, vm: &Vm, mut pending: Pending, job: Job, orders: &Orders) {
         let key = pending.code.address();
-        // The gain is the function's share of all ticks, and the cost its size. The best ratio goes first.
-        let priority = u64::MAX - pending.nodes as u64 * u64::from(pending.code.function.profile.tick_gap.get());
-        let thread = &self.threads[pending.code.tier];
-        self.pending.borrow_mut().insert(key, pending);
+        pending.place = queue::Place::new(vm, &pending, orders);
+        let priority = pending.place.rank;
+        let mut all = self.pending.borrow_mut();
+        let pending = all.entry(key).or_insert(pending);
         let Some(meter) = vm.events.meter() else {
-            return thread.get_or_init(CompilerThread::new).submit(priority, Box::new(move || (key, job.run())));
+            let thread = self.threads[pending.code.tier].get_or_init(CompilerThread::new);
+            pending.place.ticket = Some(thread.submit(priority, Box::new(move || (key, job.run()))));
+            return;
         };
         let work = job.back_end.work;
         let mut output = job.run();
@@ -150,14 +155,14 @@ impl Jit {
 }
 
 impl Compiler for Jit {
-    fn compile(&self, vm: &Vm, request: Request) {
+    fn compile(&self, vm: &Vm, request: Request, orders: &Orders) {
         let data = request.function.data();
         let report = |failure| fail(vm, &data, request.tier, request.osr_offset, failure);
         let shared = match self.shared.get_or_init(|| Shared::new(vm)) {
             Ok(shared) => shared,
             Err(reason) => return report(Failure::Lasting(reason.clone())),
         };
-        let (pending, job) = match self.prepare(vm, shared, request) {
+        let (pending, job) = match self.prepare(vm, shared, request, &orders.apply_to(&vm.flags)) {
             Ok(prepared) => prepared,
             Err(failure) => return report(failure),
         };
@@ -165,8 +170,8 @@ impl Compiler for Jit {
         let can_wait = request.cause == Cause::Policy && is_concurrent && !vm.flags.always_turbofan;
         // What a profile has foreseen is asked for before it is needed.
         let is_early = data.profile.is_foreseen.get() && request.osr_offset.is_none() && !vm.flags.predictable;
-        if can_wait && (job.back_end.is_slow || is_early && pending.nodes >= MIN_NODES_FOR_THREAD) {
-            return self.submit(vm, pending, job);
+        if can_wait && (job.back_end.is_slow || is_early && pending.nodes >= vm.flags.profile_min_nodes_for_thread) {
+            return self.submit(vm, pending, job, orders);
         }
         let work = job.back_end.work;
         let mut output = job.run();
@@ -202,6 +207,18 @@ impl Compiler for Jit {
         vm.events.meter().inspect(|meter| meter.wait(left));
     }
 
+    fn queue(&self) -> Vec<Queued> {
+        self.list_queue()
+    }
+
+    fn queue_length(&self) -> usize {
+        self.pending.borrow().values().filter(|pending| pending.code.is_valid()).count()
+    }
+
+    fn cancel(&self, vm: &Vm, function: FunctionId) {
+        self.cancel_jobs_of(vm, function);
+    }
+
     fn trace(&self, tracer: &mut Tracer) {
         self.pending.borrow().values().for_each(|pending| tracer.visit_old(pending.code.cell()));
     }
@@ -221,7 +238,8 @@ fn print(what: &str, code: &Code, text: &str) {
 }
 
 fn report_and_install(vm: &Vm, shared: &Shared, pending: Pending, output: Output) -> Result<(), Failure> {
-    let Pending { code, building, nodes, switches, inlined, expected_shapes, tolerance, earlier_lost_bets } = pending;
+    let Pending { code, building, nodes, switches, inlined, expected_shapes, tolerance, earlier_lost_bets, place } =
+        pending;
     let flags = &vm.flags;
     let data = code.function;
     let is_listed = !output.snapshots.is_empty();
@@ -237,24 +255,26 @@ fn report_and_install(vm: &Vm, shared: &Shared, pending: Pending, output: Output
     if let Some(clif) = machine_code.clif.as_ref().filter(|_| flags.print_clif) {
         print("Cranelift IR", &code, clif);
     }
-    if vm.events.wants(EventKind::Compile) {
-        let compilation = Compilation {
-            tier: code.tier,
-            osr: code.osr_offset.is_some(),
-            queued: output.queued,
-            phases: [("build", building)].into_iter().chain(output.phases).collect(),
-            code_bytes: machine_code.bytes.len(),
-            bytecode_length: data.profile.bytecode_length.get(),
-            nodes,
-            instructions: output.instructions,
-            inlined,
-            passes: switches.into_iter().chain(output.passes).collect(),
-        };
-        vm.events.emit(Event::Compile { function: data.reference(), compilation });
-    }
+    let tiering = &Ignition::of(vm).tiering;
+    let compilation = Compilation {
+        tier: code.tier,
+        osr: code.osr_offset.is_some(),
+        queued: output.queued,
+        phases: [("build", building)].into_iter().chain(output.phases).collect(),
+        code_bytes: machine_code.bytes.len(),
+        bytecode_length: data.profile.bytecode_length.get(),
+        nodes,
+        instructions: output.instructions,
+        inlined,
+        passes: switches.into_iter().chain(output.passes).collect(),
+    };
+    tiering.after_compilation(vm, data, compilation);
     if is_listed && vm.events.wants(EventKind::Listing) {
         listing::emit(vm, &code, output.snapshots, &machine_code);
         vm.events.report_blocks(output.block_counts);
+    }
+    if place.is_cancelled {
+        return Err(queue::CANCELLED);
     }
     if !code.is_valid() {
         return Err(Failure::Passing("an assumption changed while it was being compiled"));
@@ -272,6 +292,7 @@ fn report_and_install(vm: &Vm, shared: &Shared, pending: Pending, output: Output
     profilers::announce(vm, code, &block, &machine_code);
     // SAFETY: the block holds this code, which `lower` has given that convention.
     unsafe { code.install(vm, block, convention) };
+    tiering.after_install(vm, &code);
     Ok(())
 }
 

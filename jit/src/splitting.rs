@@ -11,12 +11,14 @@ use upshift_ignition::{Body, body_of};
 use upshift_vm::ic::{CallSite, CallTarget};
 use upshift_vm::{Field, Function, FunctionData, FunctionKind, Gc, Origin, Tier, TierState, Value, Vm};
 
-const MAX_TWINS: u8 = 24;
-
 /// How many of its sites have seen too much to be quick.
-fn blur(body: &Body) -> usize {
+fn blur(vm: &Vm, body: &Body) -> usize {
     body.call_sites.iter().filter(|site| site.target() == CallTarget::Many).count()
-        + body.property_sites.iter().filter(|site| site.has_many_shapes()).count()
+        + body
+            .property_sites
+            .iter()
+            .filter(|site| site.has_more_shapes_than(vm.flags.max_shapes_before_splitting))
+            .count()
 }
 
 /// Whether its feedback might be better for fewer callers.
@@ -25,7 +27,7 @@ pub fn is_shared_helper(vm: &Vm, data: Gc<FunctionData>) -> bool {
         && matches!(data.kind, FunctionKind::Normal | FunctionKind::Method)
         && matches!(data.origin, Origin::Source { summary: Some(_), .. })
         && !data.has_many_closures()
-        && body_of(data).is_some_and(|body| body.unit.functions.is_empty() && blur(&body) > 0)
+        && body_of(data).is_some_and(|body| body.unit.functions.is_empty() && blur(vm, &body) > 0)
 }
 
 /// Where quick code finds the twin of a site's target, or `undefined`. The site is one of `body`.
@@ -39,7 +41,7 @@ pub fn twin_slot<'a>(body: &Body, site: &'a CallSite) -> &'a Field<Option<Value>
 /// The caller's quick code has ticked.
 pub fn split_callees(vm: &Vm, caller: Gc<Function>) {
     let Some(body) = body_of(caller.data()) else { return };
-    let blur_of = |function: Gc<Function>| body_of(function.data()).map_or(0, |body| blur(&body));
+    let blur_of = |function: Gc<Function>| body_of(function.data()).map_or(0, |body| blur(vm, &body));
     for site in body.splittable_sites.borrow().iter().map(|&index| &body.call_sites[index]) {
         let CallTarget::Closure(callee) = site.target() else { continue };
         let data = callee.data();
@@ -50,7 +52,10 @@ pub fn split_callees(vm: &Vm, caller: Gc<Function>) {
             }
         } else if caller.data().original() == Some(data) && caller.context() == callee.context() {
             site.set_twin(&*body, caller);
-        } else if data.twins() < MAX_TWINS && is_worth_a_twin(vm, site, &data) && is_blind_to_itself(data) {
+        } else if u32::from(data.twins()) < vm.flags.max_twins
+            && is_worth_a_twin(vm, site, &data)
+            && is_blind_to_itself(data)
+        {
             site.set_twin(&*body, Function::twin(vm, callee));
             vm.events.count_pass("splitting", "twins made", 1);
         }
@@ -62,7 +67,8 @@ fn is_worth_a_twin(vm: &Vm, site: &CallSite, callee: &FunctionData) -> bool {
     let invocations = u64::from(profile.invocations.get().max(1));
     let work = u64::from(site.count()) * u64::from(profile.work()) / invocations;
     // The top tier counts no calls.
-    let has_other_callers = callee.tier() == Some(Tier::TurboFan) || u64::from(site.count()) * 4 < invocations * 3;
+    let has_other_callers = callee.tier() == Some(Tier::TurboFan)
+        || u64::from(site.count()) * 100 < invocations * u64::from(vm.flags.max_splitting_share);
     work >= u64::from(vm.flags.bytes_before_splitting) && has_other_callers
 }
 

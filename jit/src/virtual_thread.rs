@@ -29,6 +29,13 @@ impl<R> VirtualThread<R> {
         self.waiting.push(job);
     }
 
+    /// Drops a job that has not started by `now`, and says whether that was so. Finished ones have been taken.
+    pub fn withdraw(&mut self, now: Duration, is_it: impl Fn(&R) -> bool) -> bool {
+        let running = self.next().filter(|&(_, start)| start <= now).map(|(index, _)| index);
+        let index = self.waiting.iter().position(|job| is_it(&job.result)).filter(|&index| Some(index) != running);
+        index.map(|index| self.waiting.remove(index)).is_some()
+    }
+
     /// The job that the thread runs next, and when it starts. No later submission changes that.
     fn next(&self) -> Option<(usize, Duration)> {
         let start = self.free_at.max(self.waiting.first()?.submitted);

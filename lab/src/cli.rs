@@ -63,18 +63,22 @@ pub enum Command {
     },
     /// How far is a policy from the best schedule in hindsight?
     Oracle {
-        /// The policies to compare, by name or file
-        #[arg(long = "policy", value_name = "A,B", value_delimiter = ',')]
-        #[arg(default_value = "ticks,invocations,counter,cost-benefit")]
-        policies: Vec<String>,
-        /// How many schedules to try for each program
-        #[arg(long, value_name = "N", default_value_t = 40)]
-        steps: u32,
-        /// Write each program's best schedule into this folder
-        #[arg(long, value_name = "FOLDER")]
-        schedules: Option<PathBuf>,
+        #[command(flatten)]
+        oracle: Oracle,
         #[command(flatten)]
         options: Options,
+    },
+    /// What can a policy learn from the oracle? Writes a script for --policy
+    Learn {
+        /// Those that `oracle --decisions` wrote
+        #[arg(required = true, value_name = "FILE.csv")]
+        files: Vec<PathBuf>,
+        /// How many questions the policy may ask about a function, for each tier
+        #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u32).range(0..=8))]
+        depth: u32,
+        /// [default: standard output]
+        #[arg(long, value_name = "FILE.js")]
+        out: Option<PathBuf>,
     },
     /// What did the compilers do? Writes a page
     Inspect {
@@ -104,6 +108,23 @@ pub enum Command {
         #[arg(last = true, required = true)]
         words: Vec<OsString>,
     },
+}
+
+#[derive(Args)]
+pub struct Oracle {
+    /// The policies to compare, by name or file
+    #[arg(long = "policy", value_name = "A,B", value_delimiter = ',')]
+    #[arg(default_value = "ticks,invocations,counter,cost-benefit")]
+    pub policies: Vec<String>,
+    /// How many schedules to try for each program. The first 11 try every threshold on every function
+    #[arg(long, value_name = "N", default_value_t = 14)]
+    pub steps: u32,
+    /// Write each program's best schedule into this folder
+    #[arg(long, value_name = "FOLDER")]
+    pub schedules: Option<PathBuf>,
+    /// Write into this folder, as CSV, what it chose for each function and what a policy could have known
+    #[arg(long, value_name = "FOLDER")]
+    pub decisions: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -14,6 +14,7 @@
 //! | `statistics`, `analysis` | from samples to ratios and verdicts |
 //! | `changepoints`, `steady_state`, `causes` | where a process changes its pace, whether it settles, and why |
 //! | `tables`, `output` | showing results: as text, a page, CSV or a trace |
+//! | `oracle` | the best schedule in hindsight, and the policy that can be learned from it |
 //! | `fuzz` | the differential fuzzer |
 
 #![forbid(unsafe_code)]
@@ -29,6 +30,7 @@ mod fuzz;
 mod inputs;
 mod ledger;
 mod marks;
+mod oracle;
 mod output;
 mod profile;
 mod program;
@@ -76,7 +78,8 @@ impl<E: std::error::Error> From<E> for Error {
 
 fn read(path: &Path) -> Result<String> {
     let bytes = std::fs::read(path).map_err(|error| Error::new(format!("cannot read {}: {error}", path.display())))?;
-    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
+    // A byte order mark may say that it is UTF-16.
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into())
 }
 
 fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {

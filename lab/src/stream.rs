@@ -40,6 +40,7 @@ pub struct Line {
     pub invocations: u32,
     pub back_edges: u32,
     pub decision: String,
+    pub facts: Option<Box<crate::oracle::decisions::Facts>>,
     pub from: String,
     pub to: String,
     pub reason: String,

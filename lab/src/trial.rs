@@ -23,8 +23,8 @@ use crate::stream::{self, Line};
 use crate::{Error, Result, causes, read, stopwatch, write};
 
 /// The flags whose values are files to read.
-const FILE_FLAGS: [&str; 5] =
-    ["--policy=", "--replay-schedule=", "--replay_schedule=", "--load-profile=", "--load_profile="];
+const FILE_FLAGS: [&str; 6] =
+    ["--policy=", "--thresholds=", "--replay-schedule=", "--replay_schedule=", "--load-profile=", "--load_profile="];
 
 pub struct Runner {
     pub engine: PathBuf,
@@ -171,7 +171,7 @@ impl Runner {
             ["events.jsonl", "stdout", "stderr", "sources"].map(|name| self.scratch(name));
         let policy = config.flags.as_ref().map(|flags| &flags["policy"]).and_then(Json::as_str);
         // Only the events tell virtual time, and the time that a policy script took.
-        let needs_events = recorded || clock == Clock::Virtual || policy.is_some_and(|name| name.ends_with("js"));
+        let needs_events = recorded || clock == Clock::Virtual || policy.is_some_and(|name| name.contains(['.', '/']));
         let mut flags = extra_flags.to_vec();
         flags.extend(needs_events.then(|| format!("--events={}", events.display())));
         flags.extend((clock == Clock::Virtual).then(|| "--predictable".into()));

@@ -80,6 +80,7 @@ fn spawn_engine(vm: &Vm, body: impl FnOnce(io::Result<Box<Vm>>) + Send + 'static
     let flags = Flags {
         events: None,
         record_listings: false,
+        record_facts: false,
         record_schedule: None,
         replay_schedule: None,
         save_profile: None,

@@ -92,11 +92,37 @@ pub(crate) fn log_source(path: &Path) {
     }
 }
 
-/// UTF-8, as in Node: a bad byte becomes U+FFFD.
+/// The text of a file in UTF-16 or UTF-32. It has a byte order mark, or else zeros where no script in UTF-8 has them.
+fn decode_wide(bytes: &[u8]) -> Option<String> {
+    let (width, is_big_endian) = match bytes {
+        [0xff, 0xfe, 0, 0, ..] | [1..0x80, 0, 0, 0, .., 0] => (4, false),
+        [0, 0, 0xfe, 0xff, ..] | [0, 0, 0, 1..0x80, ..] => (4, true),
+        [0xff, 0xfe, ..] | [1..0x80, 0, .., 0] => (2, false),
+        [0xfe, 0xff, ..] | [0, 1..0x80, ..] => (2, true),
+        _ => return None,
+    };
+    let append = |unit: u32, &byte: &u8| unit << 8 | u32::from(byte);
+    let units = bytes.chunks(width).map(|unit| match is_big_endian {
+        true => unit.iter().fold(0, append),
+        false => unit.iter().rfold(0, append),
+    });
+    Some(match width {
+        2 => String::from_utf16_lossy(&units.map(|unit| unit as u16).collect::<Vec<_>>()),
+        _ => units.map(|unit| char::from_u32(unit).unwrap_or(char::REPLACEMENT_CHARACTER)).collect(),
+    })
+}
+
+/// UTF-8 as in Node, where a bad byte becomes U+FFFD, and also the wider encodings that editors and shells on Windows save.
 pub(crate) fn decode(bytes: Vec<u8>) -> Source {
+    if let Some(text) = decode_wide(&bytes) {
+        return decode_text(&text);
+    }
     if bytes.is_ascii() {
         return Source::from_latin1(bytes);
     }
-    let text = String::from_utf8_lossy(&bytes);
-    text.strip_prefix('\u{feff}').unwrap_or(&text).into()
+    decode_text(&String::from_utf8_lossy(&bytes))
+}
+
+fn decode_text(text: &str) -> Source {
+    text.strip_prefix('\u{feff}').unwrap_or(text).into()
 }

@@ -78,10 +78,10 @@ impl Foresight {
     pub(crate) fn overrule(&self, vm: &Vm, facts: &Facts, own: Decision) -> Decision {
         // A policy expects quick code at once, and would take a function that still waits for it for one that has none.
         if facts.data.profile.is_foreseen.get() && facts.marked == Some(Tier::Maglev) && facts.tier.is_none() {
-            return Decision::wait(own.budget);
+            return own.overruled();
         }
         match self.way_left(vm, facts) {
-            Some((tier, 0)) if own.tier <= Some(tier) => Decision::compile(tier, "profile", own.budget),
+            Some((tier, 0)) if own.tier <= Some(tier) => own.redirected(tier, "profile"),
             Some((_, left)) if facts.step(&own).is_none() => Decision { budget: left.min(own.budget), ..own },
             _ => own,
         }

@@ -23,21 +23,23 @@ pub mod foresight;
 mod limits;
 pub mod manual;
 pub mod policy;
+mod reports;
 mod requests;
 pub mod schedule;
 mod tick;
 
-pub use compiler::{Cause, Compiler, Request};
+pub use compiler::{Cause, Compiler, Orders, Queued, Request};
 pub use limits::{is_open_to, refuse};
 pub use policy::Policy;
 pub use upshift_vm::Tier;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use foresight::Foresight;
-use policy::Facts;
+use policy::{Effort, Facts};
+use rustc_hash::FxHashMap;
 use upshift_vm::events::{Activity, Event, EventKind};
-use upshift_vm::{Code, Function, FunctionData, Gc, StackFrame, Tracer, Vm};
+use upshift_vm::{Code, Function, FunctionData, FunctionId, Gc, PerTier, StackFrame, Tracer, Vm};
 
 /// One engine's tiering.
 pub struct Tiering {
@@ -46,12 +48,22 @@ pub struct Tiering {
     pub foresight: Foresight,
     /// Of all functions.
     ticks: Cell<u32>,
+    efforts: PerTier<Cell<Effort>>,
+    /// Those that came with the last mark for each tier, unless they were the default.
+    orders: RefCell<FxHashMap<(FunctionId, Tier), Orders>>,
 }
 
 impl Tiering {
     /// With no compiler, nothing ticks and everything stays in the interpreter.
     pub fn new(policy: Box<dyn Policy>, compiler: Option<Box<dyn Compiler>>) -> Tiering {
-        Tiering { policy, compiler, foresight: Foresight::default(), ticks: Cell::new(0) }
+        Tiering {
+            policy,
+            compiler,
+            foresight: Foresight::default(),
+            ticks: Cell::new(0),
+            efforts: PerTier::default(),
+            orders: RefCell::default(),
+        }
     }
 
     pub fn compiler(&self) -> Option<&dyn Compiler> {
@@ -62,7 +74,7 @@ impl Tiering {
     pub fn on_bytecode(&self, vm: &Vm, data: Gc<FunctionData>, length: u32) {
         data.profile.bytecode_length.set(length);
         let first =
-            if self.compiler.is_some() { self.initial_budget(vm, &Facts::of(vm, data, None)) } else { u32::MAX };
+            if self.compiler.is_some() { self.initial_budget(vm, &self.facts(vm, data, None)) } else { u32::MAX };
         budget::set(vm, &data, None, first);
     }
 
@@ -120,35 +132,9 @@ impl Tiering {
         has_better || data.profile.optimize_at_loop.get()
     }
 
-    /// A call goes on in the interpreter, and its code is kept. It looks for code at its next back edge.
-    pub fn after_exit(&self, vm: &Vm, data: &FunctionData) {
-        if data.any_code(|code| code.osr_offset.is_some()) {
-            budget::look_at_once(data);
-        } else {
-            budget::renew(vm, data, None);
-        }
-    }
-
     /// Frees the code that has not been entered for long. Allocates no cell.
     pub fn after_major_collection(&self, vm: &Vm) {
         aging::age_code(vm);
-    }
-
-    /// Allocates no cell.
-    pub fn after_deopt(&self, vm: &Vm, code: &Code, reason: &dyn Fn() -> String) {
-        let data = code.function;
-        let facts = Facts::of(vm, data, None);
-        self.policy.on_deopt(&facts, reason);
-        if code.tier == Tier::Maglev && facts.tier.is_none() {
-            // The tick that is under way was meant for the next tier.
-            budget::set(vm, &data, None, self.initial_budget(vm, &facts));
-        } else {
-            budget::renew(vm, &data, None);
-        }
-    }
-
-    pub fn finish(&self) -> std::io::Result<()> {
-        self.policy.finish()
     }
 
     pub fn trace(&self, tracer: &mut Tracer) {

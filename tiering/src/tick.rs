@@ -4,10 +4,10 @@
 //! loop at whose back edge it happened, if not at a return, and `running` is the tier of that frame.
 
 use upshift_vm::events::{Event, EventKind};
-use upshift_vm::{Function, FunctionData, Gc, Tier, Vm};
+use upshift_vm::{Function, FunctionData, FunctionId, Gc, Tier, Vm};
 
 use crate::limits::{is_open_to, is_too_large, may_compile};
-use crate::policy::{Decision, Facts};
+use crate::policy::{Decision, Facts, Moment};
 use crate::requests::{mark, marked};
 use crate::{Cause, Request, Tiering, budget};
 
@@ -38,18 +38,20 @@ impl Tiering {
         if let Some(tier) = vm.flags.top_tier().filter(|_| is_too_large(vm, &data)) {
             may_compile(vm, &data, tier);
         }
-        let mut facts = Facts::of(vm, data, running);
+        let mut facts = Facts { moment: Some(Moment { header, running }), ..self.facts(vm, data, running) };
         let decision = self.decide(vm, &facts);
         budget::set(vm, &data, running, decision.budget);
         profile.ticks.set(facts.ticks.saturating_add(1));
         vm.feedback_changed.set(false);
         let same_call = profile.invocations_at_last_tick.replace(facts.invocations) == facts.invocations;
+        decision.cancelled.iter().for_each(|&id| self.cancel(vm, &data, FunctionId(id)));
 
         if let Some(tier) = facts.step(&decision) {
             if !may_compile(vm, &data, tier) {
                 return;
             }
             mark(vm, &data, tier, decision.word, None);
+            self.keep_orders(data.id, tier, decision.orders);
             self.foresight.note(&data, tier);
             // TurboFan gets a loop only at a later tick. Quick code is not worth waiting for.
             if tier == Tier::TurboFan {
@@ -62,7 +64,7 @@ impl Tiering {
         let is_busy = data.any_code(|code| code.tier == tier && code.osr_offset.is_some() && !code.is_installed());
         facts.loop_tier = Some(tier);
         if is_stuck && !is_busy && self.policy.wants_osr(&facts) && may_compile(vm, &data, tier) {
-            mark(vm, &data, tier, "long-loop", header);
+            mark(vm, &data, tier, "long-loop".into(), header);
             self.compile(vm, Request { function, tier, osr_offset: header, cause: Cause::Policy });
         }
     }
@@ -71,21 +73,21 @@ impl Tiering {
     fn decide(&self, vm: &Vm, facts: &Facts) -> Decision {
         let mut decision = self.foresight.overrule(vm, facts, self.policy.on_tick(facts));
         if facts.top_tier.is_none() || decision.tier.is_some() && facts.grant(&decision).is_none() {
-            decision = Decision::wait(decision.budget);
+            decision = decision.overruled();
         }
         if vm.events.wants(EventKind::Tick) {
             let Facts { tier, ticks, bytecode_length, invocations, back_edges, .. } = *facts;
-            let Decision { word: decision, needed, .. } = decision;
             let function = facts.function();
             vm.events.emit(Event::Tick {
                 function,
                 tier,
                 ticks,
                 bytecode_length,
-                decision,
-                needed,
+                decision: decision.word.clone(),
+                needed: decision.needed,
                 invocations,
                 back_edges,
+                facts: vm.flags.record_facts.then(|| facts.to_record()),
             });
         }
         decision

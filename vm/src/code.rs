@@ -186,7 +186,7 @@ impl Code {
             if vm.events.wants(EventKind::Deopt) {
                 details.emit(vm, self);
             }
-            vm.interpreter().after_deopt(vm, self, &|| details.reason.clone());
+            vm.interpreter().after_deopt(vm, self, &|| Deopt::clone(&details));
         }
     }
 

@@ -34,7 +34,9 @@ pub trait Interpreter: Any {
     /// A major collection has ended. It must not allocate a cell.
     fn after_major_collection(&self, vm: &Vm);
     /// Installed code was thrown away. It must not allocate a cell.
-    fn after_deopt(&self, vm: &Vm, code: &crate::Code, reason: &dyn Fn() -> String);
+    fn after_deopt(&self, vm: &Vm, code: &crate::Code, details: &dyn Fn() -> crate::Deopt);
+    /// Goes through all of the function's bytecode and feedback. It allocates no cell.
+    fn survey(&self, function: Gc<FunctionData>) -> crate::Survey;
     /// The program has ended.
     fn finish(&self, vm: &Vm) -> std::io::Result<()>;
 }

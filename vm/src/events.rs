@@ -201,10 +201,11 @@ mod tests {
             tier: None,
             ticks: 0,
             bytecode_length: 12,
-            decision: "small-function",
+            decision: "small-function".into(),
             needed: None,
             invocations: 1,
             back_edges: 0,
+            facts: None,
         });
         events.finish(99).unwrap();
         let text = std::fs::read_to_string(&path).unwrap();

@@ -11,6 +11,7 @@ use std::fmt::{self, Write};
 use serde_json::{Map, Value as Json};
 
 use crate::Tier;
+pub use setting::Parameters;
 use setting::{Bounds, PolicyName, Setting};
 
 /// One row of the table, with its type erased.
@@ -104,8 +105,10 @@ flags! {
         regexp_tier_up_steps: u32 = 4000;
     }
     "Policy" {
-        /// ticks, invocations, counter, cost-benefit, or a JavaScript module
+        /// ticks, invocations, counter, cost-benefit, stability, or a JavaScript module
         policy: String = "ticks".into(), in PolicyName;
+        /// set a parameter of a policy script; --policy.NAME=VALUE is the same
+        policy_parameter: Parameters = Parameters::default();
         /// bytes of bytecode that a function runs between two ticks
         interrupt_budget: u32 = 144 * 1024, in 1..=i32::MAX as u32;
         /// ticks with stable feedback before a function is optimized
@@ -154,6 +157,10 @@ flags! {
         counter_threshold: u32 = 64_000;
         /// policy counter: what a call adds; a back edge adds 1
         counter_entry_weight: u32 = 15;
+        /// policy counter: bytes of bytecode from which on a threshold grows with the square root of the size
+        counter_small_size: u32 = 200, in 1..=u32::MAX;
+        /// policy counter: calls' worth of bytecode between two ticks
+        counter_calls_per_tick: u32 = 64, in 1..=u32::MAX;
         /// policy cost-benefit: how many times faster than the interpreter TurboFan's code is taken to be
         expected_speedup: u32 = 8, in 2..=u32::MAX;
         /// policy cost-benefit: bytes of bytecode that could be run in the time that TurboFan takes for one
@@ -162,6 +169,16 @@ flags! {
         expected_maglev_speedup: u32 = 4, in 2..=u32::MAX;
         /// policy cost-benefit: bytes of bytecode that could be run in the time that Maglev takes for one
         maglev_compile_cost_per_byte: u32 = 600;
+        /// policy cost-benefit: what any compilation costs beyond its function's size, in bytes of bytecode
+        compile_cost_base_size: u32 = 40;
+        /// policy cost-benefit: how many times closer ticks are on the way to quick code
+        tick_density_for_maglev: u32 = 16, in 1..=u32::MAX;
+        /// policy stability: bytes of bytecode with stable feedback before a function gets quick code
+        stable_bytes_for_maglev: u32 = 32 * 1024;
+        /// policy stability: bytes of bytecode with stable feedback before it is optimized
+        stable_bytes_for_turbofan: u32 = 8 << 20;
+        /// policy stability: bytes of bytecode between two ticks toward quick code, at least
+        min_bytes_per_tick: u32 = 2048, in 1..=i32::MAX as u32;
     }
     "Warm starts" {
         /// write to this file, when the program ends, what a later run can start sooner with
@@ -180,6 +197,8 @@ flags! {
         profile_patience_for_maglev: u32 = 2048;
         /// with a profile: bytes of bytecode with no change in feedback before TurboFan compiles what is due
         profile_patience: u32 = 500_000;
+        /// with a profile: nodes from which on quick code is finished on a thread
+        profile_min_nodes_for_thread: usize = 600;
     }
     "Repeatability" {
         /// follow a virtual clock, which the work done drives, so that every run is the same
@@ -190,6 +209,8 @@ flags! {
         record_schedule: Option<String> = None;
         /// compile what this file says, when it says
         replay_schedule: Option<String> = None;
+        /// policy stability: give the functions in this file thresholds of their own
+        thresholds: Option<String> = None;
     }
     "The virtual clock's prices, in picoseconds" {
         /// of a simple bytecode
@@ -236,6 +257,34 @@ flags! {
         min_inlining_frequency: u32 = 15;
         /// bytes of bytecode that a call site must have had a shared helper run, to get a twin of it with its own feedback
         bytes_before_splitting: u32 = 8 << 20;
+        /// in percent, the share of a helper's calls from which on a site gets no twin of it
+        max_splitting_share: u32 = 75, in 0..=100;
+        /// twins of one function
+        max_twins: u32 = 24, in 0..=255;
+        /// calls of a twin before the top tier relies on its feedback
+        calls_before_using_twin: u32 = 8;
+        /// shapes that a property access tells apart; with more it is megamorphic
+        max_polymorphic_shapes: usize = 8, in 1..=64;
+        /// shapes at a property access beyond which its function may be split
+        max_shapes_before_splitting: usize = 3;
+        /// in percent, the share of a megamorphic site's calls that a function must have to be inlined there
+        min_polymorphic_inlining_share: u32 = 12, in 0..=100;
+        /// how many times more often a call is taken to run, if inlining it reveals a callback
+        inlining_callback_bonus: u32 = 4;
+        /// in percent of the cumulative size, what may be inlined with the calls that feedback did not foretell
+        max_inlining_overdraft: u32 = 150;
+        /// in percent of the cumulative size, up to where builtins that are given a callback are inlined
+        max_inlining_overdraft_for_callbacks: u32 = 200;
+        /// calls that are ranked by their benefit before a function is compiled
+        max_inlining_candidates: usize = 300, in 0..=100_000;
+        /// times that a function is inlined into itself
+        max_recursive_inlining: usize = 1, in 0..=64;
+        /// nodes in a graph from which on nothing is inlined
+        max_nodes_for_inlining: usize = 30_000, in 0..=200_000;
+        /// bytes of bytecode in the largest loop whose first round is peeled off
+        max_peeled_bytecode_size: u32 = 600;
+        /// a branch that is taken less than once in so many times is moved out of line
+        rare_branch_ratio: u32 = 16, in 2..=1 << 30;
         /// bytes of bytecode in the largest function that Maglev inlines
         max_maglev_inlined_bytecode_size: u32 = 30;
         /// levels of inlining in Maglev
@@ -310,6 +359,8 @@ flags! {
         record_listings: bool = false;
         /// add to the event stream each site that calls a helper or a builtin, or misses its inline cache
         record_slow_paths: bool = false;
+        /// add to each tick in the event stream what a policy knows of the function
+        record_facts: bool = false;
         /// write /tmp/perf-PID.map, with which Linux perf names native code
         perf_basic_prof: bool = false;
         /// write jit-PID.dump, with which perf inject --jit lets perf annotate native code
@@ -347,7 +398,7 @@ fn find_row(field: &str) -> Option<&'static Row> {
 }
 
 /// The candidate that `word` was most likely meant to be.
-fn nearest<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
+pub fn nearest<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
     // Edit distance alone would prefer any short name to the long one that `word` abbreviates.
     candidates.into_iter().min_by_key(|candidate| {
         let candidate = candidate.as_ref();
@@ -375,6 +426,10 @@ impl Flags {
 
     /// Sets one flag. `name` has no leading dashes, and `value` is what followed the `=`.
     pub fn set(&mut self, name: &str, value: Option<&str>) -> Result<(), FlagError> {
+        if let Some(parameter) = name.strip_prefix("policy.") {
+            let value = value.ok_or_else(|| FlagError(format!("--{name} needs a value: --{name}=VALUE")))?;
+            return self.set("policy-parameter", Some(&format!("{parameter}={value}")));
+        }
         let field = name.replace('-', "_");
         let negated = field.strip_prefix("no_").and_then(find_row);
         let (row, text) = match (find_row(&field), negated, value) {
@@ -425,6 +480,9 @@ impl Flags {
         if self.record_slow_paths && self.events.is_none() {
             return Err(FlagError("--record-slow-paths needs --events=FILE".into()));
         }
+        if self.record_facts && self.events.is_none() {
+            return Err(FlagError("--record-facts needs --events=FILE".into()));
+        }
         Ok(())
     }
 
@@ -465,7 +523,13 @@ impl Flags {
         let policy_rows = ROWS.iter().filter(|row| row.group == "Policy" || Tier::named(row.field).is_some());
         let changed = policy_rows.filter(|row| (row.get)(self) != (row.get)(&defaults));
         let text = |value: Json| value.as_str().map_or_else(|| value.to_string(), String::from);
-        changed.map(|row| (row.name(), text((row.get)(self)))).collect()
+        let settings = |row: &Row| match (row.get)(self) {
+            Json::Object(parameters) => {
+                parameters.into_iter().map(|(name, value)| (format!("policy.{name}"), text(value))).collect()
+            }
+            value => vec![(row.name(), text(value))],
+        };
+        changed.flat_map(settings).collect()
     }
 
     /// Every flag's value, by name.

@@ -11,7 +11,7 @@
 //! | `promise` | promises, `await` and the queue of microtasks |
 //! | `realm` | builtin objects, made on first use from static tables; protectors |
 //! | `regexp` | what the optimizer knows of regular expressions |
-//! | `ic`, `watch`, `captured` | inline caches and feedback; assumptions that are watched instead of checked |
+//! | `ic`, `survey`, `watch`, `captured` | inline caches and feedback; assumptions that are watched instead of checked |
 //! | `engine`, `flags`, `events` | the instance and its seams; its configuration; what it reports |
 //! | `profiler` | samples of the stack, for `--cpu-prof` |
 //!
@@ -46,6 +46,7 @@ mod regexp;
 mod sample;
 mod stack_trace;
 mod string;
+mod survey;
 mod tier;
 pub mod typed_array;
 mod value;
@@ -71,6 +72,7 @@ pub use promise::{Capability, Continuation, Promise, PromiseData, Settled};
 pub use realm::{Base, CommonShape, Intrinsic, IntrinsicSpec, Library, Member, MemberValue, Protector, Realm};
 pub use regexp::{RegExp, RegExpMethod};
 pub use string::{JsString, ShortText, StringBuilder, StringIterator, Text, same_text};
+pub use survey::{Sites, Survey};
 pub use tier::{PerTier, Tier};
 pub use value::{JsResult, Throw, Value};
 pub use watch::{FieldType, LazyWatch, PropertyCell, Watch};

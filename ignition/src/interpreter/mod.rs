@@ -146,11 +146,15 @@ impl Interpreter for Ignition {
         self.tiering.after_major_collection(vm);
     }
 
-    fn after_deopt(&self, vm: &Vm, code: &Code, reason: &dyn Fn() -> String) {
-        self.tiering.after_deopt(vm, code, reason);
+    fn after_deopt(&self, vm: &Vm, code: &Code, details: &dyn Fn() -> upshift_vm::Deopt) {
+        self.tiering.after_deopt(vm, code, details);
+    }
+
+    fn survey(&self, function: Gc<FunctionData>) -> upshift_vm::Survey {
+        body_of(function).map(|body| body.survey()).unwrap_or_default()
     }
 
     fn finish(&self, vm: &Vm) -> std::io::Result<()> {
-        self.tiering.finish().and(self.profiles.finish(vm))
+        self.tiering.finish(vm).and(self.profiles.finish(vm))
     }
 }

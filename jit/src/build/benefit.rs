@@ -12,9 +12,6 @@ use upshift_vm::flags::Flags;
 use upshift_vm::ic::{CallSite, CallTarget};
 use upshift_vm::{FunctionData, Gc};
 
-/// Small functions cost no budget, so something else must end the walk.
-const MAX_CALLS: usize = 300;
-
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
 pub struct Benefit(f32);
 
@@ -61,7 +58,8 @@ pub fn bar(flags: &Flags, root: Gc<FunctionData>) -> Benefit {
     let mut candidates = BinaryHeap::new();
     let mut bytes = 0;
     add_callees(flags, &mut candidates, root, 1.0, 1);
-    for _ in 0..MAX_CALLS {
+    // Small functions cost no budget, so something else must end the walk.
+    for _ in 0..flags.max_inlining_candidates {
         let Some(Candidate { callee, frequency, depth, benefit }) = candidates.pop() else { break };
         let size = callee.profile.bytecode_length.get();
         bytes += if size > flags.max_inlined_bytecode_size_small { size } else { 0 };

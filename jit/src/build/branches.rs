@@ -6,9 +6,6 @@ use upshift_vm::Tier;
 use super::Builder;
 use crate::ir::NodeId;
 
-/// A way is rare if it is taken less than once in so many times. The jump must have run that often, twice over.
-const RARITY: u32 = 16;
-
 impl Builder<'_> {
     pub(super) fn jump_if(&mut self, condition: NodeId, expected: bool, target: BytecodeOffset) {
         let is_open = self.stance.weighs_branches && self.graph.as_boolean(condition).is_none();
@@ -25,7 +22,8 @@ impl Builder<'_> {
     }
 
     fn cool_if_rare(&mut self, taken: u32, runs: u32) {
-        if self.stance.tier == Tier::TurboFan && runs >= 2 * RARITY && taken < runs / RARITY {
+        let ratio = self.vm.flags.rare_branch_ratio;
+        if self.stance.tier == Tier::TurboFan && runs >= 2 * ratio && taken < runs / ratio {
             self.rare_branches += 1;
             self.mark_cold();
         }

@@ -18,9 +18,6 @@ use super::lift::MAX_INLINE_WORDS;
 use super::speculation::OnFailure;
 use crate::ir::{NodeId, Type};
 
-/// In a graph this large, not even a small function is inlined.
-const MAX_NODES: usize = 30_000;
-
 /// A call or a construction, but for its callee.
 #[derive(Clone, Copy)]
 pub struct Invocation<'a> {
@@ -52,7 +49,9 @@ impl Builder<'_> {
 
     /// For any closure of the literal.
     pub(super) fn may_inline(&self, data: Gc<FunctionData>, call: &Invocation<'_>) -> bool {
-        self.recursions(data) <= 1 && self.depth() <= self.vm.flags.max_inlining_depth && self.is_inlinable(data, call)
+        self.recursions(data) <= self.vm.flags.max_recursive_inlining
+            && self.depth() <= self.vm.flags.max_inlining_depth
+            && self.is_inlinable(data, call)
     }
 
     fn is_inlinable(&self, data: Gc<FunctionData>, call: &Invocation<'_>) -> bool {
@@ -66,7 +65,7 @@ impl Builder<'_> {
             && data.realm == self.body().owner.realm
             && data.profile.state.get() != TierState::Never
             && call.arguments.len() <= MAX_INLINE_WORDS
-            && self.graph.nodes.len() < MAX_NODES
+            && self.graph.nodes.len() < self.vm.flags.max_nodes_for_inlining
     }
 
     /// A chain of `super()` calls counts as one level.
@@ -104,25 +103,30 @@ impl Builder<'_> {
         let uncovers_callback =
             is_builtin && call.arguments.first().is_some_and(|&first| self.ty(first) == Type::FUNCTION);
         size <= flags.max_inlined_bytecode_size_small
-            || uncovers_callback && self.inlining.bytes <= flags.max_inlined_bytecode_size_cumulative.saturating_mul(2)
+            || uncovers_callback && self.is_within(flags.max_inlining_overdraft_for_callbacks, 0)
             || size <= flags.max_inlined_bytecode_size
                 && call.frequency * 100.0 >= flags.min_inlining_frequency as f32
                 && self.deserves_budget(callee, call)
     }
 
+    /// Whether `more` bytes fit into that part of the budget.
+    fn is_within(&self, percent: u32, more: u32) -> bool {
+        let budget = u64::from(self.vm.flags.max_inlined_bytecode_size_cumulative);
+        u64::from(self.inlining.bytes + more) <= budget * u64::from(percent) / 100
+    }
+
     fn deserves_budget(&self, callee: &Body, call: &Invocation<'_>) -> bool {
-        /// A helper that is given a known function no longer calls it through a megamorphic site.
-        const CALLBACK_BONUS: f32 = 4.0;
+        let flags = &self.vm.flags;
         let size = callee.unit.code.bytes.len() as u32;
-        let budget = self.vm.flags.max_inlined_bytecode_size_cumulative;
         if !self.stance.weighs_calls {
-            return self.inlining.bytes + size <= budget;
+            return self.is_within(100, size);
         }
+        // A helper that is given a known function no longer calls it through a megamorphic site.
         let uncovers_callback = call.arguments.iter().any(|&argument| self.identify(argument).is_some())
             && callee.call_sites.iter().any(|site| site.target() == CallTarget::Many);
-        let frequency = call.frequency * if uncovers_callback { CALLBACK_BONUS } else { 1.0 };
+        let frequency = call.frequency * if uncovers_callback { flags.inlining_callback_bonus as f32 } else { 1.0 };
         // The bar knows nothing of accessors, or of callees that only the graph reveals.
-        let fits = self.inlining.bytes + size <= budget.saturating_add(budget / 2);
+        let fits = self.is_within(flags.max_inlining_overdraft, size);
         let clears_bar = Benefit::of(frequency, size) > self.inlining.bar;
         self.inlining.passed_over.update(|count| count + u32::from(fits && !clears_bar));
         fits && clears_bar

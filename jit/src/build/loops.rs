@@ -27,9 +27,6 @@ use super::Builder;
 use super::flow::Flow;
 use crate::ir::{BlockId, Classes, Inputs, Op, Type};
 
-/// Peeling doubles the code, so it is for small innermost loops.
-const MAX_PEELED_BYTES: u32 = 600;
-
 /// Which copy of a loop's body is being built.
 pub enum LoopCopy {
     /// Its back edge is a jump forward, to the loop proper.
@@ -102,7 +99,8 @@ impl Builder<'_> {
         let next = loops.with_header(this.header).and_then(|id| loops.all().get(id.0 as usize + 1));
         // A loop that calls a function with a loop would copy that too, and so on at each level of inlining.
         let is_in_peeled_copy = self.frames.iter().any(|frame| matches!(frame.loops.last(), Some(LoopCopy::Peeled)));
-        this.end.0 - this.header.0 <= MAX_PEELED_BYTES
+        // Peeling doubles the code, so it is for small innermost loops.
+        this.end.0 - this.header.0 <= self.vm.flags.max_peeled_bytecode_size
             && next.is_none_or(|next| !this.contains(next.header))
             && !is_in_peeled_copy
             && self.stance.peels_loops

@@ -150,13 +150,14 @@ struct Builder<'a> {
     reused_nodes: u32,
 }
 
-pub fn build(vm: &Vm, request: Request) -> Built {
+/// `flags` choose the passes.
+pub fn build(vm: &Vm, request: Request, flags: &upshift_vm::flags::Flags) -> Built {
     let length = request.function.data().profile.bytecode_length.get() as usize;
     let mut graph = Graph::with_capacity(length);
     graph.asserts = vm.flags.assert_types;
     let mut builder = Builder {
         vm,
-        stance: Stance::new(vm, request),
+        stance: Stance::new(vm, request, flags),
         frames: Vec::new(),
         flow: Some(Flow::start(graph.new_block(false))),
         on_failure: OnFailure::Exit,

@@ -1,6 +1,7 @@
 //! How boldly one compilation goes about its work. All of it is settled before the first bytecode is looked at.
 
 use upshift_tiering::{Cause, Request};
+use upshift_vm::flags::Flags;
 use upshift_vm::{Tier, Vm};
 
 #[derive(Clone, Copy)]
@@ -40,8 +41,7 @@ pub struct Stance {
 }
 
 impl Stance {
-    pub fn new(vm: &Vm, request: Request) -> Stance {
-        let flags = &vm.flags;
+    pub fn new(vm: &Vm, request: Request, flags: &Flags) -> Stance {
         let data = request.function.data();
         let tier = request.tier;
         let deopts = data.profile.deopts[tier].get();

@@ -56,7 +56,8 @@ pub fn judge(vm: &Vm, code: &Code, table: &ExitTable, exit: &Exit, actual: Optio
             let osr = code.osr_offset.is_some();
             vm.events.emit(Event::Exit { function, tier: code.tier, osr, reason: exit.reason.text(), site: site() });
         }
-        return Ignition::of(vm).tiering.after_exit(vm, &code.function);
+        let details = || Deopt { site: Some(site()), ..Deopt::new(DeoptKind::Eager, exit.reason.text()) };
+        return Ignition::of(vm).tiering.after_exit(vm, code, &details);
     }
     let profile = &code.function.profile;
     // A function's code and that for its loops fail one after another, for one cause.

@@ -29,9 +29,8 @@ pub fn run(command: Command, words: &[String]) -> Result<()> {
             let configs = vec![runner.config("upshift", Vec::new())?];
             Session::new(runner, &options, Study::Explain { top }, configs)?.finish(words)
         }
-        Command::Oracle { policies, steps, schedules, options } => {
-            oracle::search(&policies, steps, schedules.as_deref(), &options)?.finish(words)
-        }
+        Command::Oracle { oracle, options } => oracle::search(&oracle, &options)?.finish(words),
+        Command::Learn { files, depth, out } => oracle::learn(&files, depth, out.as_deref()),
         Command::Inspect { function, out, workload } => inspect::run(&function, &out, &workload),
         Command::Report { files, out } => report::run(&files, &out),
         Command::Fuzz(options) => crate::fuzz::run(&options),

@@ -1,125 +1,21 @@
-//! Searching for the best schedule in hindsight, on the virtual clock.
-//!
-//! The search starts from the best of the schedules that the policies record, and of two with finer ticks. Then it changes
-//! one function and tier at a time, the function with the most to gain first, and keeps each change that helps.
+//! `lab oracle` and `lab learn`. The work is that of [`crate::oracle`].
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use upshift_tiering::Tier;
-use upshift_tiering::schedule::{Entry, Schedule, place};
-
-use crate::cli::Options;
-use crate::profile::{Function, Profile};
-use crate::program::Program;
-use crate::results::{Clock, Config, Study};
+use crate::cli::{Options, Oracle};
+use crate::oracle::search::Search;
+use crate::oracle::{decisions, learn};
+use crate::results::{Clock, ConfigId, ProgramId, Slot, Study, Trial};
 use crate::session::{Progress, Session};
 use crate::trial::Runner;
-use crate::{Error, Result, read, write};
+use crate::{Error, Result, files, print};
 
-/// Under the policy `ticks`, these let a schedule act sooner than any policy does.
-const FINE_BUDGETS: [u32; 2] = [32_000, 8000];
-
-#[derive(Clone, Copy, PartialEq)]
-enum Change {
-    /// At the first tick, each time.
-    AtOnce,
-    Never,
-    Sooner,
-    Later,
-}
-
-struct Candidate {
-    schedule: Schedule,
-    profile: Profile,
-}
-
-/// Changes the lines of the function and the tier that `subject` names.
-fn apply(schedule: &Schedule, subject: &Entry, change: Change) -> Schedule {
-    let mut changed = schedule.clone();
-    let is_of_function = |entry: &Entry| (&entry.function, &entry.place) == (&subject.function, &subject.place);
-    let is_own = |entry: &Entry| is_of_function(entry) && entry.tier == subject.tier;
-    if change == Change::AtOnce && !changed.entries.iter().any(is_own) {
-        // A function's lines are followed in their order.
-        let above = changed.entries.iter().position(|entry| is_of_function(entry) && entry.tier > subject.tier);
-        changed.entries.insert(above.unwrap_or(changed.entries.len()), subject.clone());
-    }
-    changed.entries.retain(|entry| change != Change::Never || !is_own(entry));
-    for entry in changed.entries.iter_mut().filter(|entry| is_own(entry)) {
-        entry.tick = match change {
-            Change::Sooner => entry.tick / 2,
-            Change::Later => entry.tick.saturating_mul(2).saturating_add(2),
-            _ => 0,
-        };
-    }
-    changed
-}
-
-/// The time that a schedule could save a function: that in compilers, and below the top tier.
-fn waste(function: &Function) -> f64 {
-    let activities = ["interpreter", "compilers"].map(|activity| function.activity_ms.get(activity));
-    activities.into_iter().chain([function.native_ms.get(Tier::Maglev.name())]).flatten().sum()
-}
-
-struct Search<'a> {
-    runner: &'a Runner,
-    program: &'a Program,
-    /// With the flags that all configurations share.
-    replaying: &'a Config,
-    progress: &'a mut Progress,
-}
-
-impl Search<'_> {
-    /// The schedule that a run really followed: lines that matched nothing are gone. `None` if the run failed.
-    fn run(&mut self, config: &Config, replayed: Option<&Schedule>) -> Result<Option<Candidate>> {
-        self.progress.step(format!("searching for {}", self.program.subject.name));
-        let [given, followed] = ["given.schedule", "followed.schedule"].map(|name| self.runner.scratch(name));
-        let mut flags = vec![format!("--record-schedule={}", followed.display())];
-        if let Some(schedule) = replayed {
-            write(&given, schedule.to_string())?;
-            flags.push(format!("--replay-schedule={}", given.display()));
-        }
-        let (sample, _) = self.runner.run((self.program, config, Clock::Virtual), true, &flags)?;
-        let Some(profile) = sample.profile else { return Ok(None) };
-        Ok(Some(Candidate { schedule: Schedule::parse(&read(&followed)?).map_err(Error::new)?, profile }))
-    }
-
-    fn best(&mut self, seeds: &[Config], steps: u32) -> Result<Option<Schedule>> {
-        let seeds = seeds.iter().map(|seed| self.run(seed, None)).collect::<Result<Vec<_>>>()?;
-        let Some(mut best) = seeds.into_iter().flatten().min_by(|a, b| a.profile.ms.total_cmp(&b.profile.ms)) else {
-            return Ok(None);
-        };
-        let folder = self.program.folder.clone().map_or_else(std::env::current_dir, Ok)?.canonicalize()?;
-        let is_on = |tier: &Tier| self.replaying.flags.as_ref().is_some_and(|flags| flags[tier.name()] == true);
-        let tiers: Vec<_> = Tier::ALL.into_iter().rev().filter(is_on).collect();
-        let has_been_interpreted = |function: &&Function| function.activity_ms.contains_key("interpreter");
-        let mut tried = Vec::new();
-        for _ in 0..steps {
-            let mut functions: Vec<_> = best.profile.functions.iter().filter(has_been_interpreted).collect();
-            functions.sort_by(|a, b| waste(b).total_cmp(&waste(a)));
-            let mut options = functions.into_iter().flat_map(|function| {
-                let at = Some(place(&function.file, function.line, function.column, &folder));
-                let entry =
-                    move |tier| Entry { tick: 0, tier, function: function.name.clone(), place: at.clone(), line: 0 };
-                let changes = [Change::AtOnce, Change::Never, Change::Sooner, Change::Later].into_iter();
-                let changes = changes.flat_map(|change| tiers.iter().map(move |&tier| (tier, change)));
-                changes.map(move |(tier, change)| (entry(tier), change))
-            });
-            let is_new = |option: &(Entry, Change)| {
-                !tried.contains(option) && apply(&best.schedule, &option.0, option.1) != best.schedule
-            };
-            let Some((entry, change)) = options.find(is_new) else { break };
-            let candidate = self.run(self.replaying, Some(&apply(&best.schedule, &entry, change)))?;
-            tried.push((entry, change));
-            if let Some(better) = candidate.filter(|candidate| candidate.profile.ms < best.profile.ms) {
-                best = better;
-            }
-        }
-        Ok(Some(best.schedule))
-    }
+fn file_for(program: &str, folder: &Path, extension: &str) -> PathBuf {
+    folder.join(format!("{}.{extension}", program.trim_start_matches(['.', '/']).replace('/', "-")))
 }
 
 /// A session whose baseline replays the best schedule found for each program.
-pub fn search<'a>(policies: &[String], steps: u32, folder: Option<&Path>, options: &'a Options) -> Result<Session<'a>> {
+pub fn search<'a>(oracle: &Oracle, options: &'a Options) -> Result<Session<'a>> {
     if options.emit_jobs || options.job.is_some() {
         return Err(Error::usage(
             "each step of the oracle depends on the last, so it has no jobs; split it with --only",
@@ -127,36 +23,62 @@ pub fn search<'a>(policies: &[String], steps: u32, folder: Option<&Path>, option
     }
     let runner = Runner::new(&options.workload, Clock::Virtual)?;
     let mut configs = vec![runner.config("oracle", Vec::new())?];
-    for policy in policies {
+    for policy in &oracle.policies {
         configs.push(runner.config(policy, vec![format!("--policy={policy}")])?);
     }
-    let mut seeds = configs[1..].to_vec();
-    for budget in FINE_BUDGETS {
-        seeds.push(runner.config("seed", vec!["--policy=ticks".into(), format!("--interrupt-budget={budget}")])?);
+    let mut session = Session::new(runner, options, Study::Oracle { steps: oracle.steps }, configs.clone())?;
+    for folder in oracle.schedules.iter().chain(&oracle.decisions) {
+        std::fs::create_dir_all(folder)
+            .map_err(|error| Error::new(format!("cannot make {}: {error}", folder.display())))?;
     }
-    let mut session = Session::new(runner, options, Study::Oracle { steps }, configs)?;
-    let left = session.programs.len().saturating_sub(session.results.schedules.len());
-    let mut progress = Progress::new(left * (seeds.len() + steps as usize));
-    for index in 0..session.programs.len() {
-        let runner = &session.runner;
+    let table_of = |name: &str| oracle.decisions.as_ref().map(|folder| file_for(name, folder, "csv"));
+    let is_left = |&index: &usize| {
+        let name = &session.programs[index].subject.name;
+        !session.results.schedules.contains_key(name) || table_of(name).is_some_and(|path| !path.exists())
+    };
+    let left: Vec<_> = (0..session.programs.len()).filter(is_left).collect();
+    let mut progress = Progress::new(left.len() * (oracle.policies.len() + oracle.steps as usize));
+    for index in left {
         let program = &session.programs[index];
-        let results = &mut session.results;
-        if !results.schedules.contains_key(&program.subject.name) {
-            let mut search = Search { runner, program, replaying: &results.plan.configs[0], progress: &mut progress };
-            // A program that fails has no schedule, and its trials will say why.
-            let found = search.best(&seeds, steps)?.map(|best| (program.subject.name.clone(), best.to_string()));
-            results.schedules.extend(found);
-            session.save()?;
+        let name = &program.subject.name;
+        let mut search = Search::new(&session.runner, program, &configs[0], &mut progress);
+        let missing = session.results.missing();
+        for (config, policy) in configs.iter().enumerate().skip(1) {
+            let sample = search.run_policy(policy)?;
+            // Its trial would be the same run again.
+            let slot = Slot { program: ProgramId(index), config: ConfigId(config), run: Some(0) };
+            if session.runner.clock == Clock::Virtual && missing.contains(&slot) {
+                session.results.trials.push(Trial { slot, sample });
+            }
         }
+        // A program that fails has no schedule, and its trials say why.
+        if search.best.is_some() {
+            search.explore(oracle.steps as usize)?;
+        }
+        if let Some(best) = &search.best {
+            if let Some(path) = table_of(name) {
+                files::publish(&path, decisions::csv(name, &search, best)?)?;
+            }
+            session.results.schedules.insert(name.clone(), best.schedule.clone());
+        }
+        session.save()?;
     }
-    if let Some(folder) = folder {
-        std::fs::create_dir_all(folder)?;
+    if let Some(folder) = &oracle.schedules {
         for (program, schedule) in &session.results.schedules {
-            crate::files::publish(
-                &folder.join(format!("{}.schedule", program.trim_start_matches(['.', '/']).replace('/', "-"))),
-                schedule,
-            )?;
+            files::publish(&file_for(program, folder, "schedule"), schedule)?;
         }
     }
     Ok(session)
+}
+
+pub fn learn(tables: &[PathBuf], depth: u32, out: Option<&Path>) -> Result<()> {
+    let script = learn::script(tables, depth)?;
+    match out {
+        Some(path) => {
+            files::refuse_inputs(path, tables)?;
+            files::publish(path, script)?;
+        }
+        None => print(script.trim_end()),
+    }
+    Ok(())
 }

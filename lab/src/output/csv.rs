@@ -8,7 +8,7 @@ const HEAD: [&str; 9] =
     ["study", "program", "configuration", "run", "outcome", "measure", "iteration", "function", "ms"];
 
 /// A spreadsheet would run such a text as a formula.
-fn inert(text: &str) -> String {
+pub fn inert(text: &str) -> String {
     if text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']) {
         format!("'{text}")
     } else {

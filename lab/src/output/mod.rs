@@ -15,7 +15,7 @@ mod trace;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-pub use self::csv::csv;
+pub use self::csv::{csv, inert};
 pub use inspection::{Match, inspection};
 pub use report::{plot, report};
 pub use trace::trace;

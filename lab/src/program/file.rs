@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::suite::Entry;
 use super::{Files, Loader, Program, module};
-use crate::{Result, read, write};
+use crate::{Error, Result, read, write};
 
 const REPEAT: &str = include_str!("../../js/repeat.js");
 
@@ -23,6 +23,11 @@ impl Loader<'_> {
             self.subject(&entry.name, &format!("{iterations:?} {arguments:?} {:?} {text}", entry.scripts));
         subject.fixed_time = entry.fixed_time;
 
+        let is_copied = iterations.is_some() || entry.scripts.is_some();
+        if is_copied && text.chars().take(2).any(|c| c == '\0') {
+            let problem = "is UTF-32, or UTF-16 with no byte order mark; save it as UTF-8";
+            return Err(Error::usage(format!("{} {problem}", path.display())));
+        }
         // The file's lines keep their numbers.
         let body = text.strip_prefix("#!").map_or_else(|| text.clone(), |rest| format!("//{rest}"));
         let driver = super::prelude(iterations) + REPEAT;

@@ -6,13 +6,11 @@ use upshift_vm::{PerTier, Tier};
 
 use super::{Decision, Facts, Policy};
 
-/// Compiling even the smallest function costs as much as this many bytes of bytecode add.
-const BASE_LENGTH: f64 = 40.0;
-/// Quick code pays off within a small part of a budget, so on the way to it ticks are this many times closer.
-const FINER_TOWARD_MAGLEV: u32 = 16;
-
 pub struct CostBenefit {
     budget: u32,
+    /// Quick code pays off within a small part of a budget, so on the way to it ticks are closer.
+    budget_for_maglev: u32,
+    base_size: f64,
     speedups: PerTier<u32>,
     costs_per_byte: PerTier<u32>,
 }
@@ -39,6 +37,8 @@ impl CostBenefit {
     pub fn new(flags: &Flags) -> CostBenefit {
         CostBenefit {
             budget: flags.interrupt_budget,
+            budget_for_maglev: flags.interrupt_budget.div_ceil(flags.tick_density_for_maglev),
+            base_size: flags.compile_cost_base_size.into(),
             speedups: PerTier([flags.expected_maglev_speedup, flags.expected_speedup]),
             costs_per_byte: PerTier([flags.maglev_compile_cost_per_byte, flags.compile_cost_per_byte]),
         }
@@ -49,7 +49,7 @@ impl CostBenefit {
         let now = time_per_byte(function.reached().filter(|&reached| reached < tier));
         Offer {
             tier,
-            cost: (BASE_LENGTH + f64::from(function.bytecode_length)) * f64::from(self.costs_per_byte[tier]),
+            cost: (self.base_size + f64::from(function.bytecode_length)) * f64::from(self.costs_per_byte[tier]),
             saving_per_tick: f64::from(self.initial_budget(function)) * (now - time_per_byte(Some(tier))),
         }
     }
@@ -57,7 +57,7 @@ impl CostBenefit {
 
 impl Policy for CostBenefit {
     fn initial_budget(&self, function: &Facts) -> u32 {
-        if function.next_tier == Some(Tier::Maglev) { self.budget.div_ceil(FINER_TOWARD_MAGLEV) } else { self.budget }
+        if function.next_tier == Some(Tier::Maglev) { self.budget_for_maglev } else { self.budget }
     }
 
     /// Only the time since the feedback last changed counts, since code from before that would not have lasted.

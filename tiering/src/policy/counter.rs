@@ -6,14 +6,11 @@ use upshift_vm::{PerTier, Tier};
 
 use super::{Decision, Facts, Policy};
 
-/// The threshold grows with the square root of the size, from this many bytes of bytecode on.
-const SMALL: u32 = 200;
-/// The counter is read about once in this many calls.
-const CALLS_PER_TICK: u32 = 64;
-
 pub struct Counter {
     thresholds: PerTier<u32>,
     entry_weight: u32,
+    small_size: u32,
+    calls_per_tick: u32,
     most_budget: u32,
 }
 
@@ -22,6 +19,8 @@ impl Counter {
         Counter {
             thresholds: PerTier([flags.counter_threshold_for_maglev, flags.counter_threshold]),
             entry_weight: flags.counter_entry_weight,
+            small_size: flags.counter_small_size,
+            calls_per_tick: flags.counter_calls_per_tick,
             most_budget: flags.interrupt_budget,
         }
     }
@@ -29,13 +28,13 @@ impl Counter {
 
 impl Policy for Counter {
     fn initial_budget(&self, function: &Facts) -> u32 {
-        function.bytecode_length.saturating_mul(CALLS_PER_TICK).min(self.most_budget)
+        function.bytecode_length.saturating_mul(self.calls_per_tick).min(self.most_budget)
     }
 
     fn on_tick(&self, function: &Facts) -> Decision {
         let tier = function.next_tier.unwrap_or(Tier::TurboFan);
         let count = f64::from(function.invocations) * f64::from(self.entry_weight) + f64::from(function.back_edges);
-        let scale = (f64::from(function.bytecode_length.max(SMALL)) / f64::from(SMALL)).sqrt();
+        let scale = (f64::from(function.bytecode_length.max(self.small_size)) / f64::from(self.small_size)).sqrt();
         let threshold = f64::from(self.thresholds[tier]) * scale * f64::from(function.deopts_in(tier)).exp2();
         let budget = self.initial_budget(function);
         if count >= threshold { Decision::compile(tier, "counter", budget) } else { Decision::wait(budget) }

@@ -2,14 +2,24 @@
 
 mod cost_benefit;
 mod counter;
+mod decision;
 mod facts;
 mod invocations;
+pub mod json;
+mod stability;
+pub mod thresholds;
 mod ticks;
 
+use std::io;
+use std::time::Duration;
+
 use upshift_vm::Tier;
+use upshift_vm::events::Compilation;
 use upshift_vm::flags::Flags;
 
-pub use facts::Facts;
+pub use decision::Decision;
+pub(crate) use facts::Moment;
+pub use facts::{Caller, Departure, Effort, Facts};
 
 /// Budgets are in bytes of bytecode run.
 pub trait Policy {
@@ -25,53 +35,48 @@ pub trait Policy {
         true
     }
 
-    /// Installed code of the function was thrown away.
+    /// A compiler has produced code, which is installed next if it is still valid.
+    fn on_compile(&self, _function: &Facts, _compilation: &Compilation) {}
+
+    /// Whether `on_compile` reads [`Compilation::inlined`], which may otherwise be empty. Naming functions takes time.
+    fn reads_inlined_functions(&self) -> bool {
+        false
+    }
+
+    /// Code has become reachable, for the function's entry or with `osr` for a loop.
+    fn on_install(&self, _function: &Facts, _tier: Tier, _osr: bool) {}
+
+    /// One call goes on in the interpreter, and its code is kept. [`Facts::departure`] says where and why.
+    fn on_exit(&self, _function: &Facts) {}
+
+    /// Installed code of the function was thrown away. [`Facts::departure`] has more than the reason.
     fn on_deopt(&self, _function: &Facts, _reason: &dyn Fn() -> String) {}
 
-    /// The program has ended.
-    fn finish(&self) -> std::io::Result<()> {
+    /// The program has ended, at that time on its clock.
+    fn on_finish(&self, _time: Duration) {}
+
+    /// The last call of all. An error makes the run fail.
+    fn finish(&self) -> io::Result<()> {
         Ok(())
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Decision {
-    /// What is to compile the function, if anything.
-    pub tier: Option<Tier>,
-    /// How events name the decision.
-    pub word: &'static str,
-    /// The way to the next tick.
-    pub budget: u32,
-    /// The `ticks` at which the function would go to its next tier, if the policy can tell.
-    pub needed: Option<u32>,
-}
-
-impl Decision {
-    pub fn compile(tier: Tier, reason: &'static str, budget: u32) -> Decision {
-        Decision { tier: Some(tier), word: reason, budget, needed: None }
-    }
-
-    /// Chooses the top tier.
-    pub fn optimize(reason: &'static str, budget: u32) -> Decision {
-        Decision::compile(Tier::TurboFan, reason, budget)
-    }
-
-    pub fn wait(budget: u32) -> Decision {
-        Decision { tier: None, word: "do-not-optimize", budget, needed: None }
-    }
-
-    pub fn needing(self, ticks: u32) -> Decision {
-        Decision { needed: Some(ticks), ..self }
-    }
-}
-
 /// The policy that `--policy` names, unless that is a script.
-pub fn built_in(flags: &Flags) -> Option<Box<dyn Policy>> {
-    Some(match flags.policy.as_str() {
+pub fn built_in(flags: &Flags) -> io::Result<Option<Box<dyn Policy>>> {
+    if flags.thresholds.is_some() && flags.policy != "stability" {
+        return Err(io::Error::other("--thresholds needs --policy=stability"));
+    }
+    let policy: Box<dyn Policy> = match flags.policy.as_str() {
         "ticks" => Box::new(ticks::Ticks::new(flags)),
         "invocations" => Box::new(invocations::Invocations::new(flags)),
         "counter" => Box::new(counter::Counter::new(flags)),
         "cost-benefit" => Box::new(cost_benefit::CostBenefit::new(flags)),
-        _ => return None,
-    })
+        "stability" => Box::new(stability::Stability::new(flags)?),
+        _ => return Ok(None),
+    };
+    if let Some(name) = flags.policy_parameter.0.keys().next() {
+        let problem = format!("--policy.{name}: only a script has parameters, and {} is built in", flags.policy);
+        return Err(io::Error::other(problem));
+    }
+    Ok(Some(policy))
 }

@@ -8,10 +8,12 @@ use std::collections::{HashMap, VecDeque};
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
-use upshift_vm::FunctionId;
+use upshift_vm::events::Compilation;
 use upshift_vm::flags::Flags;
+use upshift_vm::{FunctionId, Tier};
 
 use crate::policy::{Decision, Facts, Policy};
 pub use format::{Entry, Schedule};
@@ -50,14 +52,14 @@ impl Replay {
 
     /// What becomes of the policy's `own` decision at a tick at which that line is due.
     fn overrule(&mut self, function: &Facts, own: Decision, due: Option<Entry>) -> Decision {
-        let scheduled = due.as_ref().map(|entry| Decision::compile(entry.tier, "scheduled", own.budget));
-        let step = scheduled.and_then(|scheduled| function.step(&scheduled));
+        let scheduled = due.as_ref().map(|entry| own.clone().redirected(entry.tier, "scheduled"));
+        let step = scheduled.as_ref().and_then(|scheduled| function.step(scheduled));
         self.idle.extend(due.filter(|_| step.is_none()));
         match scheduled {
             // Where the two agree, the events are those of the run that was recorded.
             _ if step == function.step(&own) => own,
             Some(scheduled) if step.is_some() => scheduled,
-            _ => Decision { word: "not-scheduled", ..Decision::wait(own.budget) },
+            _ => own.overruled().because("not-scheduled"),
         }
     }
 
@@ -152,6 +154,26 @@ impl Policy for Scheduled {
 
     fn wants_osr(&self, function: &Facts) -> bool {
         self.inner.wants_osr(function)
+    }
+
+    fn on_compile(&self, function: &Facts, compilation: &Compilation) {
+        self.inner.on_compile(function, compilation);
+    }
+
+    fn reads_inlined_functions(&self) -> bool {
+        self.inner.reads_inlined_functions()
+    }
+
+    fn on_install(&self, function: &Facts, tier: Tier, osr: bool) {
+        self.inner.on_install(function, tier, osr);
+    }
+
+    fn on_exit(&self, function: &Facts) {
+        self.inner.on_exit(function);
+    }
+
+    fn on_finish(&self, time: Duration) {
+        self.inner.on_finish(time);
     }
 
     fn on_deopt(&self, function: &Facts, reason: &dyn Fn() -> String) {

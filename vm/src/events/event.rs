@@ -1,5 +1,6 @@
 //! What an event can say.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use crate::Tier;
@@ -136,15 +137,16 @@ events! {
         tier: Option<Tier>,
         ticks: u32,
         bytecode_length: u32,
-        decision: &'static str,
+        decision: Cow<'static, str>,
         needed: Option<u32>,
         invocations: u32,
         back_edges: u32,
+        facts: Option<serde_json::Value>,
     }
     /// An inline cache or another feedback slot changed its state.
     Feedback = "feedback" { function: FunctionRef, site: Site, from: String, to: String }
     /// A function was chosen for a tier.
-    Marked = "marked" { function: FunctionRef, tier: Tier, reason: &'static str, osr: bool }
+    Marked = "marked" { function: FunctionRef, tier: Tier, reason: Cow<'static, str>, osr: bool }
     /// A compiler produced code.
     Compile = "compile" { function: FunctionRef, compilation: Compilation }
     /// A compiler gave up, or its code was out of date before it could be installed.

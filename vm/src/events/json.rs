@@ -61,9 +61,14 @@ fn stage(stage: &Stage) -> Json {
 /// Every field of the event's line but `event` and `time_us`.
 pub(super) fn fields(event: &Event) -> Json {
     let (subject, details) = match event {
-        Event::Tick { function, tier, ticks, bytecode_length, decision, needed, invocations, back_edges } => {
+        Event::Tick { function, tier, ticks, bytecode_length, decision, needed, invocations, back_edges, facts } => {
             let rule = json!({ "tier": tier.map(Tier::name), "ticks": ticks, "bytecode_length": bytecode_length, "decision": decision });
-            (function, merge(rule, json!({ "needed": needed, "invocations": invocations, "back_edges": back_edges })))
+            let mut fields =
+                merge(rule, json!({ "needed": needed, "invocations": invocations, "back_edges": back_edges }));
+            if let Some(facts) = facts {
+                fields["facts"] = facts.clone();
+            }
+            (function, fields)
         }
         Event::Feedback { function, site: at, from, to } => {
             (function, json!({ "site": site(at), "from": from, "to": to }))

@@ -1,7 +1,11 @@
 //! The types that a flag can have.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::path::Path;
+
+use serde_json::Value as Json;
 
 pub(super) trait Setting: Sized {
     const PLACEHOLDER: Option<&'static str>;
@@ -64,6 +68,33 @@ impl<T: Setting> Setting for Option<T> {
     }
 }
 
+/// The values given to a policy script, by name. As in a flag's name, `_` is written `-`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Parameters(pub BTreeMap<String, String>);
+
+impl Setting for Parameters {
+    const PLACEHOLDER: Option<&'static str> = Some("NAME=VALUE");
+
+    fn parse(text: &str) -> Result<Parameters, String> {
+        let (name, value) = text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("expected NAME=VALUE")?;
+        // A schedule keeps it on one line.
+        if text.contains(['\n', '\r']) {
+            return Err("expected one line".into());
+        }
+        Ok(Parameters([(name.replace('_', "-"), value.into())].into()))
+    }
+
+    fn assign(&mut self, value: Parameters) {
+        self.0.extend(value.0);
+    }
+}
+
+impl From<Parameters> for Json {
+    fn from(parameters: Parameters) -> Json {
+        parameters.0.into_iter().collect()
+    }
+}
+
 /// What follows `in` in a row of the table.
 pub(super) trait Bounds<T> {
     fn check(&self, value: &T) -> Result<(), String>;
@@ -94,9 +125,16 @@ pub(super) struct PolicyName;
 
 impl Bounds<String> for PolicyName {
     fn check(&self, value: &String) -> Result<(), String> {
-        if [".js", ".mjs", ".cjs"].iter().any(|extension| value.ends_with(extension)) {
-            return std::fs::metadata(value).map(drop).map_err(|error| error.to_string());
+        let path = Path::new(value);
+        let is_path = value.contains(['.', '/']) || path.is_file();
+        if !is_path {
+            return ["ticks", "invocations", "counter", "cost-benefit", "stability"].check(value);
         }
-        ["ticks", "invocations", "counter", "cost-benefit"].check(value)
+        path.metadata().map_err(|error| error.to_string())?;
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if ["ts", "mts", "cts"].iter().any(|typed| extension == *typed) {
+            return Err("TypeScript does not run; compile it to JavaScript first".into());
+        }
+        Ok(())
     }
 }

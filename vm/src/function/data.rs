@@ -93,6 +93,10 @@ pub struct Profile {
     /// Its work when its feedback last changed, and when it last lost code of each tier.
     pub changed_at: Cell<u32>,
     pub lost_at: PerTier<Cell<u32>>,
+    pub feedback_changes: Cell<u32>,
+    /// How often each tier has compiled it, and how long that has taken in all.
+    pub compilations: PerTier<Cell<u16>>,
+    pub compile_micros: PerTier<Cell<u32>>,
     /// A loaded profile says when to compile it.
     pub is_foreseen: Cell<bool>,
     pub ticks: Cell<u32>,
@@ -368,6 +372,7 @@ impl FunctionData {
     pub fn feedback_changed(&self, vm: &Vm, change: impl FnOnce() -> (String, String)) {
         self.profile.ticks.set(0);
         self.profile.changed_at.set(self.profile.work());
+        self.profile.feedback_changes.update(|count| count.saturating_add(1));
         vm.feedback_changed.set(true);
         if vm.events.wants(EventKind::Feedback) {
             let (from, to) = change();

@@ -5,9 +5,6 @@ use crate::{FieldType, FunctionData, Gc, JsResult, PropertyKey, ShapeId, Slot, T
 use smallvec::SmallVec;
 use std::cell::{Cell, UnsafeCell};
 
-/// A site that sees more shapes than this is megamorphic.
-const MAX_CASES: usize = 8;
-
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct SiteFlags: u8 {
@@ -122,9 +119,9 @@ impl PropertySite {
         }
     }
 
-    /// More than a short chain of tests can tell apart.
-    pub fn has_many_shapes(&self) -> bool {
-        self.case_list().len() > 3 || self.flags().contains(SiteFlags::MEGAMORPHIC)
+    /// A megamorphic site has more than any count.
+    pub fn has_more_shapes_than(&self, count: usize) -> bool {
+        self.case_list().len() > count || self.flags().contains(SiteFlags::MEGAMORPHIC)
     }
 
     pub fn has_run(&self) -> bool {
@@ -229,7 +226,7 @@ impl PropertySite {
         let action = case.action;
         let stale = self.case_list().iter().filter(|old| !old.is_valid()).count();
         self.replacements.set(self.replacements.get().saturating_add((stale > 0).into()));
-        if self.case_list().len() - stale >= MAX_CASES || self.replacements.get() == u8::MAX {
+        if self.case_list().len() - stale >= vm.flags.max_polymorphic_shapes || self.replacements.get() == u8::MAX {
             self.learn(vm, SiteFlags::MEGAMORPHIC);
         } else if self.action(target).is_none() {
             self.change(vm, || {

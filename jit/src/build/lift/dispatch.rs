@@ -13,9 +13,6 @@ use crate::helpers::Helper;
 use crate::ir::{Compare, IntOp, NodeId, Op, Type, Width};
 use crate::splitting::{is_shared_helper, twin_slot};
 
-/// A function with less of a site's calls is not worth its test.
-const MIN_SHARE: f32 = 0.12;
-
 /// One of the functions that a phi chooses between.
 struct Choice<'a> {
     callee: Callee,
@@ -55,8 +52,6 @@ impl Builder<'_> {
 
     /// Calls the site's [twin](crate::splitting) of the callee, if it has one or may get one.
     pub fn call_twin(&mut self, callee: Callee, call: Invocation<'_>) -> Option<NodeId> {
-        /// Before that its feedback is not worth compiling.
-        const WARM_CALLS: u32 = 8;
         let site = self.frame().call_site.filter(|_| self.stance.splits)?;
         callee.constant().filter(|&function| site.target() == CallTarget::Closure(function))?;
         if site.twin() == callee.constant() {
@@ -65,7 +60,9 @@ impl Builder<'_> {
         // Quick code looks each time, since the site may yet give its twin up.
         if let Some(twin) = site.twin().filter(|_| !self.counts()) {
             let twin = self.constant(twin);
-            let twin = self.identify(twin).filter(|twin| twin.data().profile.invocations.get() >= WARM_CALLS);
+            let twin = self
+                .identify(twin)
+                .filter(|twin| twin.data().profile.invocations.get() >= self.vm.flags.calls_before_using_twin);
             if let Some(twin) = twin {
                 self.twins += 1;
                 return Some(self.invoke(twin, call));
@@ -82,6 +79,11 @@ impl Builder<'_> {
         Some(self.plain_call(target, call))
     }
 
+    /// A function with less of a site's calls is not worth its test.
+    fn min_share(&self) -> f32 {
+        self.vm.flags.min_polymorphic_inlining_share as f32 / 100.0
+    }
+
     fn shares(&self) -> Vec<(Gc<FunctionData>, f32)> {
         self.frame().call_site.map(CallSite::shares).unwrap_or_default()
     }
@@ -92,7 +94,7 @@ impl Builder<'_> {
         let mut arms = Vec::new();
         for (data, share) in if is_wanted { self.shares() } else { Vec::new() } {
             let call = Invocation { frequency: call.frequency * share, ..call };
-            if share < MIN_SHARE || !self.may_inline(data, &call) {
+            if share < self.min_share() || !self.may_inline(data, &call) {
                 continue;
             }
             let mut proof = None;
@@ -133,7 +135,7 @@ impl Builder<'_> {
             let share = match shares.iter().find(|(data, _)| *data == callee.data()) {
                 Some(&(_, share)) => share,
                 None if shares.is_empty() => 1.0 / arms.len() as f32,
-                None => 0.5 * MIN_SHARE,
+                None => 0.5 * self.min_share(),
             };
             let call = Invocation { frequency: call.frequency * share, ..call };
             choices.push(Choice { callee, flows: vec![flow.clone()], call });
