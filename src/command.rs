@@ -87,12 +87,15 @@ impl Command {
                     return Err("give the engine's flags after the command: upshift lab COMMAND --flags='...'".into());
                 }
                 Some(Arg::Value(word)) => {
+                    if word == "-" {
+                        program.arguments.push("-".into());
+                    }
                     program.inputs.push(Input::named(word));
                     break;
                 }
             }
         }
-        program.arguments = parser.raw_args()?.map(lossy).collect();
+        program.arguments.extend(parser.raw_args()?.map(lossy));
         program.options = words[..words.len() - after_options].iter().cloned().map(lossy).collect();
         if !options.flags.shell {
             options = options.with_environment()?;

@@ -40,6 +40,7 @@ const CASES: &[(&str, &[FlagSet])] = &[
     ("cases/node", &[DEFAULT, JITLESS, GC_STRESS]),
     ("cases/options", &[DEFAULT]),
     ("cases/safety", &[DEFAULT]),
+    ("cases/tooling", &[DEFAULT]),
     ("cases/source", &[DEFAULT, JITLESS, GC_STRESS]),
 ];
 const SELF_CHECKING: [FlagSet; 7] = [

@@ -57,4 +57,5 @@ pub static LIBRARY: Library = Library {
     named: &[array::NAMED, binary::NAMED, collections::NAMED, iterator::NAMED, natives::NAMED],
     test_hooks: natives::NAMED,
     create_regexp: regexp::create,
+    combinator_waiter: promise::combinator_waiter,
 };

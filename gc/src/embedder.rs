@@ -31,6 +31,10 @@ pub trait Embedder {
     /// The result lives for as long as the collector has the thread.
     fn pause(&self) -> impl Sized {}
     fn collected(&self, report: &Report);
+    /// The live heap exceeds its maximum. Gives the bytes by which to raise that; with none, memory has run out.
+    fn grace_bytes(&self) -> usize {
+        0
+    }
     fn out_of_memory(&self, shortage: Shortage) -> !;
 }
 

@@ -154,7 +154,7 @@ impl Heap {
         if is_large && !self.has_room_for(size) {
             self.collect_afresh(e, Collection::MarkSweep);
             if !self.has_room_for(size) {
-                e.out_of_memory(Shortage::Limit);
+                self.exceed_maximum(e, size);
             }
         }
         let cell = self.place(to, word, kind, size).or_else(|| {
@@ -162,6 +162,15 @@ impl Heap {
             self.place(to, word, kind, size)
         });
         cell.unwrap_or_else(|| e.out_of_memory(Shortage::System)).0
+    }
+
+    #[cold]
+    fn exceed_maximum<E: Embedder>(&self, e: &E, size: usize) {
+        let grace = e.grace_bytes();
+        self.policy.borrow_mut().raise_maximum(grace);
+        if !self.has_room_for(size) {
+            e.out_of_memory(Shortage::Limit);
+        }
     }
 
     fn has_room_for(&self, size: usize) -> bool {
@@ -283,7 +292,7 @@ impl Heap {
         self.collect_with_stack(e, kind, start);
         if !self.has_room_for(0) {
             match kind {
-                Collection::MarkSweep if !was_marking => e.out_of_memory(Shortage::Limit),
+                Collection::MarkSweep if !was_marking => self.exceed_maximum(e, 0),
                 Collection::MarkSweep => self.collect_afresh(e, kind),
                 _ => {}
             }

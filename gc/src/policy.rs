@@ -127,6 +127,10 @@ impl Policy {
         self.external_allocated = self.external_allocated.saturating_add(bytes);
     }
 
+    pub fn raise_maximum(&mut self, bytes: usize) {
+        self.config.max_old_bytes += bytes;
+    }
+
     pub fn exceeds_maximum(&self, old_bytes: usize) -> bool {
         old_bytes > self.config.max_old_bytes
     }

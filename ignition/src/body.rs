@@ -159,7 +159,7 @@ impl Body {
         let inner = &self.unit.functions[index.index()];
         let name = vm.intern_text(inner.name.text(&self.unit.names));
         let data = vm.in_realm(self.owner.realm, || function_data(vm, self.script.clone(), &inner.summary, name));
-        data.assigned_to.set(inner.assigned_to);
+        data.name_hint.set(inner.name_hint);
         self.functions[index.index()].set(Some(data));
         data
     }

@@ -3,7 +3,8 @@
 'use strict';
 
 const { getContext, setContext } = binding('loop');
-const { checkInteger, checkType, defineMissing, notImplemented } = require('internal/errors');
+const { checkObject, checkType, coded, notImplemented } = require('internal/errors');
+const tracker = require('internal/async-tracker');
 
 function within(context, body, self, args) {
   const outer = getContext();
@@ -20,8 +21,9 @@ class AsyncLocalStorage {
   #key = {};
   #defaultValue;
 
-  constructor(options) {
-    [this.name, this.#defaultValue] = [options?.name ?? '', options?.defaultValue];
+  constructor(options = {}) {
+    this.name = `${checkObject(options, 'options').name ?? ''}`;
+    this.#defaultValue = options.defaultValue;
   }
 
   static bind(body) {
@@ -37,7 +39,22 @@ class AsyncLocalStorage {
   }
 
   run(store, body, ...args) {
-    return within(new Map(getContext()).set(this.#key, store), body, undefined, args);
+    const outer = getContext();
+    const inner = new Map(outer).set(this.#key, store);
+    setContext(inner);
+    try {
+      return body(...args);
+    } finally {
+      setContext(getContext() === inner ? outer : this.#restored(outer));
+    }
+  }
+
+  /** What other storages have entered meanwhile stays. */
+  #restored(outer) {
+    const context = new Map(getContext());
+    if (outer?.has(this.#key)) return context.set(this.#key, outer.get(this.#key));
+    context.delete(this.#key);
+    return context;
   }
 
   exit(body, ...args) {
@@ -48,55 +65,100 @@ class AsyncLocalStorage {
     setContext(new Map(getContext()).set(this.#key, store));
   }
 
+  withScope(store) {
+    const before = this.getStore();
+    let isOpen = true;
+    const dispose = () => {
+      if (isOpen) this.enterWith(before);
+      isOpen = false;
+    };
+    this.enterWith(store);
+    return { dispose, [Symbol.dispose]: dispose };
+  }
+
   disable() {
     this.#key = {};
   }
 }
 
-let lastId = 0;
+let collected;
 
 class AsyncResource {
   #context = getContext();
-  #id = ++lastId;
-  #trigger;
+  #record;
 
-  constructor(type, options) {
+  constructor(type, options = {}) {
     checkType(type, 'type', 'string');
-    const trigger = typeof options === 'number' ? options : options?.triggerAsyncId;
-    if (trigger !== undefined) this.#trigger = checkInteger(trigger, 'triggerAsyncId', -1);
+    const { triggerAsyncId: trigger, requireManualDestroy } = typeof options === 'number' ? { triggerAsyncId: options } : options;
+    if (trigger !== undefined && !(Number.isSafeInteger(trigger) && trigger >= -1)) throw coded(RangeError, 'ERR_INVALID_ASYNC_ID', `Invalid triggerAsyncId value: ${trigger}`);
+    if (type === '' && tracker.hasHooks()) throw coded(TypeError, 'ERR_ASYNC_TYPE', `Invalid name for async "type": ${type}`);
+    this.#record = tracker.allot(this, trigger);
+    tracker.announce(type, this.#record);
+    if (!requireManualDestroy && tracker.wants('destroy')) (collected ??= new FinalizationRegistry(tracker.end)).register(this, { id: this.#record.id }, this);
   }
 
   static bind(body, type, self) {
-    return new AsyncResource(type || 'bound').bind(body, self);
+    return new AsyncResource(type || checkType(body, 'fn', 'function').name || 'bound-anonymous-fn').bind(body, self);
   }
 
   runInAsyncScope(body, self, ...args) {
-    return within(this.#context, body, self, args);
+    tracker.enter(this.#record);
+    try {
+      return within(this.#context, body, self, args);
+    } finally {
+      tracker.leave(this.#record);
+    }
   }
 
   bind(body, self) {
-    const context = this.#context;
+    const run = (receiver, args) => this.runInAsyncScope(body, self === undefined ? receiver : self, ...args);
     function bound(...args) {
-      return within(context, body, self ?? this, args);
+      return run(this, args);
     }
     return Object.defineProperty(bound, 'length', { value: checkType(body, 'fn', 'function').length });
   }
 
   asyncId() {
-    return this.#id;
+    return this.#record.id;
   }
 
   triggerAsyncId() {
-    if (this.#trigger === undefined) throw notImplemented('The triggerAsyncId of a resource that was given none');
-    return this.#trigger;
+    return this.#record.trigger;
   }
 
-  /** There are no hooks to tell. */
   emitDestroy() {
+    collected?.unregister(this);
+    tracker.end(this.#record);
     return this;
   }
 }
 
-module.exports = { AsyncLocalStorage, AsyncResource };
-defineMissing(module.exports, 'async_hooks', 'createHook executionAsyncId executionAsyncResource triggerAsyncId');
-defineMissing(AsyncLocalStorage.prototype, 'AsyncLocalStorage', 'withScope');
+class AsyncHook {
+  #callbacks;
+
+  constructor({ init, before, after, destroy, promiseResolve, trackPromises = true }) {
+    this.#callbacks = { init, before, after, destroy, trackPromises: checkType(trackPromises, 'trackPromises', 'boolean') };
+    for (const [name, callback] of Object.entries({ init, before, after, destroy, promiseResolve })) {
+      if (callback !== undefined && typeof callback !== 'function') throw coded(TypeError, 'ERR_ASYNC_CALLBACK', `hook.${name} must be a function`);
+    }
+    if (promiseResolve) throw notImplemented("The hook 'promiseResolve'");
+  }
+
+  enable() {
+    tracker.setEnabled(this, this.#callbacks, true);
+    return this;
+  }
+
+  disable() {
+    tracker.setEnabled(this, this.#callbacks, false);
+    return this;
+  }
+}
+
+module.exports = {
+  AsyncLocalStorage, AsyncResource,
+  createHook: (callbacks) => new AsyncHook(callbacks),
+  executionAsyncId: () => tracker.ask().id,
+  executionAsyncResource: () => tracker.ask().resource,
+  triggerAsyncId: () => tracker.ask().trigger,
+};

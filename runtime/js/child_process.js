@@ -8,15 +8,13 @@ const { Buffer } = require('buffer');
 const EventEmitter = require('events');
 const process = require('process');
 const timers = require('timers');
-const { coded, invalidType, notImplemented, onAbort } = require('internal/errors');
+const { checkObject, checkType, coded, invalidType, onAbort } = require('internal/errors');
 const { launch, normalize } = require('internal/spawn');
 const { AGAIN, errno, signalName, signalNumber, systemError } = require('internal/system-errors');
 
 const MAX_BUFFER = 1024 * 1024;
 /** How often a synchronous call with a timeout looks for the end of a child that has closed its pipes. */
 const LOOK_MS = 2;
-/** Flags that would have a child run our code again, or use our files. */
-const NOT_INHERITED = /^(-e|-p|-pe|--eval|--print|--events|--record.schedule|--replay.schedule|--record.listings|--(save|load).profile)\b/;
 
 const handedOver = new WeakSet();
 
@@ -38,13 +36,12 @@ class ChildProcess extends EventEmitter {
   #open = 1;
 
   spawn(options) {
-    if (options.serialization === 'advanced' && options.stdio.includes('ipc')) throw notImplemented("The serialization 'advanced'");
     const { ends, pid, error } = launch(options);
     Object.assign(this, { pid, spawnfile: options.file, spawnargs: options.args });
     this.stdio = options.stdio.map((kind, fd) => {
       if (kind._readableState && kind._handle && kind.fd === undefined) handOver(kind);
       if (ends[fd] === undefined) return null;
-      if (kind === 'ipc') return require('internal/channel').attach(this, ends[fd], this.#hold());
+      if (kind === 'ipc') return require('internal/channel').attach(this, ends[fd], options.serialization, this.#hold());
       const socket = new (require('internal/net/socket').Socket)({ ownFd: ends[fd], readable: fd > 0 });
       return fd > 0 ? socket.once('close', this.#hold()) : socket;
     });
@@ -109,9 +106,12 @@ function spawn(...args) {
 }
 
 function fork(file, args, options) {
+  if (!file?.href) checkType(file, 'modulePath', 'string');
+  if (args != null && typeof args !== 'object') throw invalidType('args', 'an instance of Array', args);
   if (!Array.isArray(args)) [args, options] = [[], args ?? options];
-  const inherited = process.execArgv.filter((flag) => flag.startsWith('--') && !NOT_INHERITED.test(flag));
-  const { execPath = process.execPath, execArgv = inherited, silent, stdio = silent ? 'pipe' : 'inherit' } = options ?? {};
+  if (options != null) checkObject(options, 'options');
+  const inherited = require('internal/exec-argv').forChild(process.execArgv);
+  const { execPath = process.execPath, execArgv = inherited, silent, stdio = silent ? 'pipe' : 'inherit' } = { __proto__: null, ...options };
   const kinds = typeof stdio === 'string' ? [stdio, stdio, stdio, 'ipc'] : stdio;
   if (!kinds.includes('ipc')) throw coded(Error, 'ERR_CHILD_PROCESS_IPC_REQUIRED', "Forked processes must have an IPC channel, missing value 'ipc' in options.stdio");
   return spawn(execPath, [...execArgv, file?.href ? require('url').fileURLToPath(file) : file, ...args], { ...options, stdio: kinds, shell: false });
@@ -151,7 +151,7 @@ function execFile(file, ...rest) {
   }
   return child.on('error', stop).on('close', (code, signal) => {
     timer?.close();
-    const [stdout, stderr] = Object.values(output).map((chunks) => (Buffer.isEncoding(encoding) ? chunks.join('') : Buffer.concat(chunks)));
+    const [stdout, stderr] = Object.values(output).map((chunks) => (Buffer.isEncoding(encoding) || typeof chunks[0] === 'string' ? chunks.join('') : Buffer.concat(chunks)));
     if (code !== 0) problem ??= Object.assign(new Error(`Command failed: ${cmd}\n${stderr}`), { code, killed: child.killed, signal, cmd });
     callback?.(problem ?? null, stdout, stderr);
   });

@@ -16,16 +16,18 @@ const ownId = process.connected ? process.env.NODE_UNIQUE_ID : undefined;
 delete process.env.NODE_UNIQUE_ID;
 
 const tell = (target, act, details, ...rest) => target.connected && target.send({ cmd: 'NODE_CLUSTER', act, ...details }, ...rest);
-const hear = (target, acts) => target.on('internalMessage', (message, fd) => message.cmd === 'NODE_CLUSTER' && acts[message.act](message, fd));
+const hear = (target, acts) => target.on('internalMessage', (message, fd) => message.cmd === 'NODE_CLUSTER' && acts[message.act]?.(message, fd));
 
 class Worker extends EventEmitter {
   exitedAfterDisconnect = undefined;
-  state = 'none';
 
-  constructor(id, child) {
+  constructor(options) {
     super();
-    Object.assign(this, { id, process: child });
-    child.on('message', (...args) => {
+    this.id = options?.id ?? 0;
+    this.state = options?.state ?? 'none';
+    this.process = options?.process;
+    this.process?.on('error', (error) => this.emit('error', error));
+    this.process?.on('message', (...args) => {
       this.emit('message', ...args);
       cluster.emit('message', this, ...args);
     });
@@ -73,7 +75,10 @@ function startPrimary() {
     else descriptors.close(fd);
   };
 
-  function open(where, key) {
+  function open(given, key) {
+    // A socket's path may have only about a hundred bytes.
+    const relative = given.path?.[0] === '/' ? require('path').relative('.', given.path) : undefined;
+    const where = relative?.length < given.path?.length ? { ...given, path: relative } : given;
     const { Listener, openDatagram, openListening, removeSocketFile } = require('internal/net/listener');
     const fd = where.type ? openDatagram(where) : openListening(where);
     const port = { workers: new Set(), address: where.path ?? binding('net').localAddress(fd) };
@@ -103,7 +108,7 @@ function startPrimary() {
     tell(worker.process, 'bound', { key, address }, port.shared);
     worker.state = 'listening';
     const addressType = where.type ?? (where.path ? -1 : binding('net').family(where.host) || 4);
-    return announce(worker, 'listening', { address: where.path ?? where.host ?? null, port: address?.port ?? -1, addressType });
+    return announce(worker, 'listening', { address: where.path ?? where.host ?? null, port: address?.port ?? -1, addressType, fd: where.fd });
   }
 
   Object.assign(Worker.prototype, {
@@ -113,6 +118,7 @@ function startPrimary() {
     disconnect() {
       this.exitedAfterDisconnect = true;
       leaveAll(this);
+      delete cluster.workers[this.id];
       tell(this.process, 'disconnect');
       return this;
     },
@@ -134,10 +140,11 @@ function startPrimary() {
       // Left to itself, `fork` drops the flags that name this process's files.
       if (options.execArgv === process.execArgv) options.execArgv = undefined;
       const child = require('child_process').fork(exec, args, { ...options, env: { ...process.env, ...env, NODE_UNIQUE_ID: id } });
-      const worker = (cluster.workers[id] = new Worker(id, child));
+      const worker = (cluster.workers[id] = new Worker({ id, process: child }));
       hear(child, {
         online: () => announce(Object.assign(worker, { state: 'online' }), 'online'),
         listen: (message) => listen(worker, message),
+        returned: ({ key }, fd) => (ports.has(key) ? handOver(ports.get(key).workers, key, fd) : descriptors.close(fd)),
         close: ({ key }) => leave(worker, key),
         leaving: () => (worker.exitedAfterDisconnect = true),
       });
@@ -148,7 +155,6 @@ function startPrimary() {
           announce(Object.assign(worker, { state, exitedAfterDisconnect: Boolean(worker.exitedAfterDisconnect) }), event, ...details);
         });
       }
-      child.on('error', (error) => worker.emit('error', error));
       nextTick(() => cluster.emit('fork', worker));
       return worker;
     },
@@ -160,7 +166,7 @@ function startPrimary() {
 }
 
 function startWorker() {
-  const worker = Object.assign(new Worker(Number(ownId), process), { state: 'online' });
+  const worker = new Worker({ id: Number(ownId), process, state: 'online' });
   const servers = new Map();
   Object.assign(Worker.prototype, {
     async disconnect() {
@@ -175,7 +181,12 @@ function startWorker() {
   });
   hear(process, {
     disconnect: () => worker.disconnect(),
-    connection: ({ key }, fd) => (servers.get(key)?.accept ?? descriptors.close)(fd),
+    connection({ key }, fd) {
+      // One that was on its way as the server closed goes to another worker.
+      if (servers.has(key)) servers.get(key).accept(fd);
+      else if (process.connected) tell(process, 'returned', { key }, fd, () => descriptors.close(fd));
+      else descriptors.close(fd);
+    },
     bound({ key, error, address }, fd) {
       const { done, accept, where } = servers.get(key);
       const leave = () => servers.delete(key) && tell(process, 'close', { key });
@@ -185,11 +196,13 @@ function startWorker() {
       }
       if (where.type) return done(null, { fd, leave });
       const listener = fd === undefined ? undefined : new (require('internal/net/listener').Listener)(fd, undefined, accept);
+      const setReferenced = (isReferenced) => (listener ? listener.setReferenced(isReferenced) : process.channel?.setHeld(accept, isReferenced));
       const close = () => {
         listener?.close();
+        setReferenced(false);
         leave();
       };
-      return done(null, { address, close, setReferenced: (isReferenced) => listener?.setReferenced(isReferenced) });
+      return done(null, { address: where.path ?? address, close, setReferenced });
     },
   });
   process.once('disconnect', () => {
@@ -203,7 +216,9 @@ function startWorker() {
     const keyOf = () => `${where.type}:${where.fd}:${where.path}:${where.host}:${where.port}:${nth}`;
     while (servers.has(keyOf())) nth++;
     servers.set(keyOf(), { server, accept, done, where });
-    tell(process, 'listen', { where, key: keyOf() });
+    // The primary may be in another folder.
+    const path = where.path && where.path[0] !== '\0' ? require('path').resolve(where.path) : where.path;
+    tell(process, 'listen', { where: { ...where, path }, key: keyOf() });
   };
   tell(process, 'online');
 }

@@ -97,6 +97,11 @@ class Socket extends EventEmitter {
     return { type, host, port, fd, reuseAddress: reuseAddr, reusePort, ipv6Only };
   }
 
+  /** For sending it to another process. */
+  get _descriptor() {
+    return this.#handle?.fd;
+  }
+
   bind(...args) {
     if (this.#check().#state !== 'unbound') throw coded(Error, 'ERR_SOCKET_ALREADY_BOUND', 'Socket is already bound');
     if (typeof args.at(-1) === 'function') this.once('listening', args.pop());

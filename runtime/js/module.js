@@ -2,11 +2,13 @@
 'use strict';
 
 const script = binding('script');
+const { getEnv, option } = binding('process');
 const path = require('path');
 const resolver = require('internal/resolve');
 
 const errors = () => require('internal/errors');
-let mainModule;
+const WRAPPER = ['(function (exports, require, module, __filename, __dirname) { ', '\n});'];
+const wrap = (source) => Module.wrapper[0] + source + Module.wrapper[1];
 
 function Module(id = '', parent = undefined) {
   this.id = id;
@@ -25,13 +27,20 @@ function placeholder(filename) {
   return Object.assign(new Module(filename), { filename, paths: resolver.moduleFolders(path.dirname(filename)) });
 }
 
+const checkRequest = (request) => (typeof request === 'string' ? request : errors().checkType(request, 'request', 'string'));
+
+function resolveThroughHooks(request, parent, isMain, options) {
+  if (!resolver.hooks) return Module._resolveFilename(request, parent, isMain, options);
+  return resolver.hooks.resolveRequire(request, parent, (specifier, conditions) => Module._resolveFilename(specifier, parent, isMain, { ...options, conditions }));
+}
+
 function createRequire(parent) {
   const required = function require(id) {
     return parent.require(id);
   };
-  const resolve = (request, options) => Module._resolveFilename(request, parent, false, options);
-  resolve.paths = (request) => (resolver.isBuiltin(request) ? null : resolver.isPath(request) ? [parent.path] : parent.paths);
-  return Object.assign(required, { resolve, main: mainModule, extensions: Module._extensions, cache: Module._cache });
+  const resolve = (request, options) => (resolver.isBuiltin(checkRequest(request)) ? request : resolveThroughHooks(request, parent, false, options));
+  resolve.paths = (request) => Module._resolveLookupPaths(checkRequest(request), parent);
+  return Object.assign(required, { resolve, main: resolver.mainModule, extensions: Module._extensions, cache: Module._cache });
 }
 
 function notFound(request, parent) {
@@ -41,78 +50,110 @@ function notFound(request, parent) {
   return Object.assign(new Error(`Cannot find module '${request}'${trail}`), { code: 'MODULE_NOT_FOUND', requireStack });
 }
 
-function requireEsModule(target) {
-  const namespace = script.evaluateModule(target.filename);
+function requireEsModule(target, source, filename) {
+  const esm = require('internal/esm');
+  const namespace = esm.evaluate(filename, source);
   if (namespace === undefined) {
-    const message = `require() cannot be used on an ESM graph with top-level await. Use import() for ${target.filename}`;
+    const message = `require() cannot be used on an ESM graph with top-level await. Use import() for ${filename}`;
     throw errors().coded(Error, 'ERR_REQUIRE_ASYNC_MODULE', message);
   }
-  if ('module.exports' in namespace) target.exports = namespace['module.exports'];
-  else target.exports = 'default' in namespace && !('__esModule' in namespace) ? markedAsEsModule(target.filename) : namespace;
+  if ('module.exports' in namespace) return void (target.exports = namespace['module.exports']);
+  if (!('default' in namespace) || '__esModule' in namespace) return void (target.exports = namespace);
+  // Transpiled code takes `default` for the default export only beside `__esModule`.
+  const from = JSON.stringify(esm.urlOf(filename));
+  target.exports = esm.evaluate(`require:${from}`, `export * from ${from}; export { default } from ${from}; export const __esModule = true;`);
+  return undefined;
 }
 
-/** Transpiled code takes `default` for the default export only beside `__esModule`. */
-function markedAsEsModule(filename) {
-  const from = JSON.stringify(require('url').pathToFileURL(filename).href);
-  const facade = `export * from ${from}; export { default } from ${from}; export const __esModule = true;`;
-  return script.evaluateModule(`data:text/javascript,${encodeURIComponent(facade)}`);
+/** The `format` and the `source` of a file. */
+function read(filename) {
+  const format = resolver.declaredFormat(filename);
+  const imported = resolver.sources.get(filename);
+  if (resolver.sources.delete(filename)) return { format: 'commonjs', source: imported };
+  return resolver.hooks ? resolver.hooks.loadRequire(filename, format) : { format, source: script.readSource(filename) };
+}
+
+function evaluate(target, filename, { format, source }) {
+  if (format === 'json') target.exports = resolver.parseJson(source, filename);
+  else target._compile(source, filename, format);
+}
+
+function loadBuiltin(name, parent) {
+  const replaced = resolver.hooks?.loadRequire(name, 'builtin');
+  if (replaced === undefined || replaced.format === 'builtin') return resolver.requireBuiltin(name);
+  const target = (Module._cache[name] = new Module(name, parent));
+  evaluate(target, name, replaced);
+  return target.exports;
 }
 
 /** What each folder's requests resolved to. */
 const resolved = new Map();
-/** As in Node, a file that has been found is not looked for again. The key is the request and where it was sought. */
-const found = new Map();
 
 Object.assign(Module, {
   Module,
   builtinModules: resolver.builtins,
   isBuiltin: resolver.isBuiltin,
-  globalPaths: (binding('process').getEnv('NODE_PATH') ?? '').split(':').filter(Boolean),
   _cache: { __proto__: null },
+  /** As in Node, a file that has been found is not looked for again. The key is the request and where it was sought. */
+  _pathCache: { __proto__: null },
   _nodeModulePaths: (folder) => resolver.moduleFolders(path.resolve(folder)),
 
+  _initPaths() {
+    const home = getEnv('HOME');
+    const listed = (getEnv('NODE_PATH') ?? '').split(':').filter(Boolean);
+    Module.globalPaths = option('global-search-paths') ? listed.concat(home ? [`${home}/.node_modules`, `${home}/.node_libraries`] : []) : [];
+  },
+
   _preloadModules(requests) {
-    const parent = placeholder(path.join(script.realpath('.'), '[preload]'));
-    for (const request of requests) parent.require(request);
+    for (const request of requests ?? []) placeholder(path.join(resolver.currentFolder(), '[preload]')).require(request);
   },
 
   _extensions: {
     __proto__: null,
-    '.js': (target, filename) => target._compile(script.readSource(filename), filename, resolver.declaredType(filename)),
-    '.json'(target, filename) {
-      try {
-        target.exports = JSON.parse(script.readSource(filename));
-      } catch (error) {
-        error.message = `${filename}: ${error.message}`;
-        throw error;
-      }
-    },
+    '.js': (target, filename) => evaluate(target, filename, read(filename)),
+    '.json': (target, filename) => evaluate(target, filename, { ...read(filename), format: 'json' }),
     '.node'() {
       throw errors().notImplemented('Loading a native add-on');
     },
   },
 
+  _resolveLookupPaths(request, parent) {
+    if (resolver.isBuiltin(request)) return null;
+    if (/^\.\.?(\/|$)/.test(request)) return [parent?.filename ? path.dirname(parent.filename) : '.'];
+    return (parent?.paths ?? []).concat(Module.globalPaths);
+  },
+
   _resolveFilename(request, parent, isMain, options) {
     if (resolver.isBuiltin(request)) return request;
-    for (const start of options?.paths ?? [parent?.filename ? path.dirname(parent.filename) : '.']) {
-      const folder = start[0] === '/' ? start : path.resolve(script.realpath('.'), start);
-      const folders = ((!options?.paths && parent?.paths) || resolver.moduleFolders(folder)).concat(Module.globalPaths);
-      const key = `${request}\0${folder}\0${resolver.isPath(request) ? '' : folders.join('\0')}`;
-      const file = found.get(key) ?? resolver.resolve(request, folder, { condition: 'require', extensions: Object.keys(Module._extensions), folders });
-      if (file) return found.getOrInsert(key, file);
+    const paths = options?.paths;
+    if (paths !== undefined && !Array.isArray(paths)) throw errors().invalidValue('options.paths', paths);
+    for (const start of paths ?? [parent?.filename ? path.dirname(parent.filename) : '.']) {
+      if (typeof start !== 'string') throw errors().invalidType('paths', 'array of strings', paths);
+      const folder = start[0] === '/' || request[0] === '/' ? start : path.resolve(script.realpath('.'), start);
+      const folders = resolver.isPath(request) ? [] : ((!paths && parent?.paths) || resolver.moduleFolders(folder)).concat(Module.globalPaths);
+      const conditions = options?.conditions && [...options.conditions];
+      const key = `${request}\0${folder}\0${folders.join('\0')}\0${conditions}`;
+      const extensions = Object.keys(Module._extensions);
+      const file = Module._pathCache[key] ?? resolver.resolve(request, folder, { condition: 'require', conditions, extensions, folders, isMain });
+      if (file) return (Module._pathCache[key] = file);
     }
     throw notFound(request, parent);
   },
 
   _load(request, parent, isMain) {
+    if (request.startsWith('node:') && !resolver.hooks && !resolver.isBuiltin(request)) throw errors().coded(Error, 'ERR_UNKNOWN_BUILTIN_MODULE', `No such built-in module: ${request}`);
     const key = `${parent?.path}\0${request}`;
     const known = resolved.get(key);
-    const filename = known !== undefined && known in Module._cache ? known : Module._resolveFilename(request, parent, isMain);
-    if (filename in Module._cache) return Module._cache[filename].exports;
-    if (filename[0] !== '/') return resolver.requireBuiltin(filename);
+    const filename = known !== undefined && known in Module._cache ? known : resolveThroughHooks(request, parent, isMain);
+    const cached = request.startsWith('node:') && !resolver.hooks ? undefined : Module._cache[filename];
+    if (cached !== undefined) {
+      if (parent?.children?.includes(cached) === false) parent.children.push(cached);
+      return cached.exports;
+    }
+    if (filename[0] !== '/' && resolver.isBuiltin(filename)) return loadBuiltin(filename, parent);
     resolved.set(key, filename);
     const target = (Module._cache[filename] = new Module(filename, parent));
-    if (isMain) (mainModule = target).id = '.';
+    if (isMain) (resolver.mainModule = target).id = '.';
     // Not a catch: a rethrown error would be reported from here.
     try {
       target.load(filename);
@@ -123,6 +164,8 @@ Object.assign(Module, {
     return target.exports;
   },
 
+  runMain: (file = require('process').argv[1]) => require('internal/main').loadMain(path.resolve(file)),
+
   createRequire(place) {
     const filename = String(place).startsWith('file:') ? require('url').fileURLToPath(place) : place;
     if (typeof filename !== 'string' || filename[0] !== '/') {
@@ -131,18 +174,38 @@ Object.assign(Module, {
     return createRequire(placeholder(filename.endsWith('/') ? `${filename}noop.js` : filename));
   },
 
-  wrapper: ['(function (exports, require, module, __filename, __dirname) { ', '\n});'],
-  wrap: (source) => Module.wrapper[0] + source + Module.wrapper[1],
-  // There is no cache of compiled code, which Node's status 3 says, and no source map is read.
-  enableCompileCache: () => ({ status: 3 }),
+  wrapper: [...WRAPPER],
+  wrap,
+  // There is no cache of compiled code.
+  constants: { compileCacheStatus: { FAILED: 0, ENABLED: 1, ALREADY_ENABLED: 2, DISABLED: 3 } },
+  enableCompileCache: () => ({ status: Module.constants.compileCacheStatus.DISABLED }),
+  flushCompileCache() {},
   getCompileCacheDir: () => undefined,
-  findSourceMap: () => undefined,
 });
+Module._initPaths();
 
-for (const name of ['register', 'registerHooks', 'syncBuiltinESMExports', 'findPackageJSON', 'stripTypeScriptTypes', 'SourceMap']) {
-  Module[name] = function () {
-    throw errors().notImplemented(`module.${name}`);
-  };
+/** The other members, by the file of `internal/loader` that has each. */
+const ELSEWHERE = {
+  register: 'hooks', registerHooks: 'hooks', stripTypeScriptTypes: 'typescript',
+  _findPath: 'lookups', _stat: 'lookups', findPackageJSON: 'lookups', syncBuiltinESMExports: 'lookups',
+  findSourceMap: 'source-maps', getSourceMapsSupport: 'source-maps', setSourceMapsSupport: 'source-maps',
+};
+for (const name in ELSEWHERE) Module[name] = (...args) => require(`internal/loader/${ELSEWHERE[name]}`)[name](...args);
+Object.defineProperty(Module, 'SourceMap', { enumerable: true, configurable: true, get: () => require('internal/loader/source-map').SourceMap });
+
+/** The longest that has a handler, such as `.test.js`. */
+function extensionOf(filename) {
+  for (let dot = filename.lastIndexOf('/') + 1; (dot = filename.indexOf('.', dot + 1)) >= 0; ) {
+    if (Module._extensions[filename.slice(dot)]) return filename.slice(dot);
+  }
+  return '.js';
+}
+
+function compile(source, filename, format) {
+  if (format === 'module') return undefined;
+  const isWrapperReplaced = Module.wrap !== wrap || Module.wrapper[0] !== WRAPPER[0] || Module.wrapper[1] !== WRAPPER[1];
+  if (isWrapperReplaced) return script.compileScript(Module.wrap(source.replace(/^#!/, '//')), filename)();
+  return script.compileCommonJs(source, filename, format !== 'commonjs');
 }
 
 Object.assign(Module.prototype, {
@@ -155,18 +218,20 @@ Object.assign(Module.prototype, {
   load(filename) {
     this.filename = filename;
     this.paths = resolver.moduleFolders(path.dirname(filename));
-    (Module._extensions[path.extname(filename)] ?? Module._extensions['.js'])(this, filename);
+    Module._extensions[extensionOf(filename)](this, filename);
     this.loaded = true;
   },
 
-  _compile(source, filename, type) {
-    const body = type === 'module' ? undefined : script.compileCommonJs(source, filename, type !== 'commonjs');
+  _compile(source, filename, format) {
+    if (format?.endsWith('typescript')) [format, source] = require('internal/loader/typescript').toJavaScript(format, source, filename);
+    const body = compile(source, filename, format);
     if (body) return body.call(this.exports, this.exports, createRequire(this), this, filename, path.dirname(filename));
-    if (this !== mainModule) return requireEsModule(this);
-    mainModule = undefined;
+    if (this !== resolver.mainModule) return requireEsModule(this, source, filename);
+    resolver.mainModule = undefined;
     delete Module._cache[filename];
-    return script.startModule(filename);
+    return require('internal/esm').start(filename, source);
   },
 });
+Object.defineProperty(Module.prototype, 'isPreloading', { get: () => resolver.isPreloading });
 
 module.exports = Module;

@@ -1,110 +1,82 @@
-// Marks and measures. A measure is an event of the event stream too.
+// `performance`. Reading its clock loads nothing else.
 'use strict';
 
 const system = binding('process');
-const { checkType, coded, defineMissing, invalidValue, notImplemented } = require('internal/errors');
+const { coded, defineLazy, defineMissing } = require('internal/errors');
+const { EventTarget, defineHandler } = require('internal/event-target');
 
-/** Node has entries of these types, and we make none. */
-const MISSING_TYPES = ['dns', 'function', 'gc', 'http', 'http2', 'net', 'quic', 'resource'];
+const timeline = () => require('internal/perf/timeline');
+const resources = () => require('internal/perf/resources');
+const timeOrigin = Date.now() - system.now();
+let isMade = false;
 
-const observers = new Set();
-let entries = [];
+class Performance extends EventTarget {
+  constructor() {
+    if (isMade) throw coded(TypeError, 'ERR_ILLEGAL_CONSTRUCTOR', 'Illegal constructor');
+    super();
+    isMade = true;
+  }
 
-class PerformanceEntry {
-  constructor(name, entryType, startTime, duration, detail = null) {
-    Object.assign(this, { name: `${name}`, entryType, startTime, duration });
-    this.detail = detail === null ? null : require('internal/clone').structuredClone(detail);
+  get timeOrigin() {
+    return timeOrigin;
+  }
+
+  get nodeTiming() {
+    return require('internal/perf/loop').nodeTiming;
   }
 
   toJSON() {
-    return { ...this };
+    return { nodeTiming: this.nodeTiming, timeOrigin, eventLoopUtilization: this.eventLoopUtilization() };
   }
 }
 
-const listOf = (all) => ({
-  getEntries: () => all().toSorted((a, b) => a.startTime - b.startTime),
-  getEntriesByType: (type) => listOf(all).getEntries().filter((entry) => entry.entryType === type),
-  getEntriesByName: (name, type) => listOf(all).getEntries().filter((entry) => entry.name === name && (type ?? entry.entryType) === entry.entryType),
-});
+const eventLoopUtilization = (later, earlier) => require('internal/perf/loop').utilization(later, earlier);
+const timerify = (timed, options) => require('internal/perf/timerify').timerify(timed, options);
 
-class PerformanceObserver {
-  static supportedEntryTypes = ['mark', 'measure'];
-  #callback;
-  #types = [];
-  #records = [];
-
-  constructor(callback) {
-    this.#callback = checkType(callback, 'callback', 'function');
-  }
-
-  observe({ entryTypes, type, buffered }) {
-    if (entryTypes === undefined && type === undefined) throw coded(TypeError, 'ERR_MISSING_ARGS', 'The "options.entryTypes" and "options.type" arguments must be specified');
-    if (entryTypes !== undefined && type !== undefined) throw invalidValue('options.entryTypes', entryTypes, 'can not be set together with options.type');
-    const missing = (entryTypes ?? [type]).find((each) => MISSING_TYPES.includes(each));
-    if (missing) throw notImplemented(`Observing entries of the type '${missing}'`);
-    this.#types = entryTypes ?? [...this.#types, type];
-    observers.add(this);
-    if (buffered) for (const entry of entries) if (entry.entryType === type) this._notice(entry);
-  }
-
-  _notice(entry) {
-    if (!this.#types.includes(entry.entryType) || this.#records.push(entry) > 1) return;
-    require('timers').setImmediate(() => {
-      const records = this.takeRecords();
-      if (records.length > 0) this.#callback(listOf(() => records), this);
-    });
-  }
-
-  takeRecords() {
-    return this.#records.splice(0);
-  }
-
-  disconnect() {
-    observers.delete(this);
-    this.takeRecords();
-  }
-}
-
-function add(...fields) {
-  const entry = new PerformanceEntry(...fields);
-  entries.push(entry);
-  for (const observer of observers) observer._notice(entry);
-  return entry;
-}
-
-function checkTime(time) {
-  if (checkType(time, 'startTime', 'number') < 0) throw coded(TypeError, 'ERR_PERFORMANCE_INVALID_TIMESTAMP', `${time} is not a valid timestamp`);
-  return time;
-}
-
-function timeOf(mark) {
-  if (typeof mark === 'number') return checkTime(mark);
-  const time = typeof mark === 'string' ? entries.findLast((entry) => entry.entryType === 'mark' && entry.name === mark)?.startTime : mark;
-  if (time !== undefined || mark === undefined) return time;
-  throw new (require('internal/dom-exception').DOMException)(`The "${mark}" performance mark has not been set`, 'SyntaxError');
-}
-
-const clear = (type) => (name) => void (entries = entries.filter((entry) => entry.entryType !== type || (name ?? entry.name) !== entry.name));
-
-const performance = {
+Object.assign(Performance.prototype, {
   now: system.now,
-  timeOrigin: Date.now() - system.now(),
-  ...listOf(() => entries),
-  clearMarks: clear('mark'),
-  clearMeasures: clear('measure'),
-  mark: (name, options) => add(name, 'mark', checkTime(options?.startTime ?? system.now()), 0, options?.detail),
-  measure(name, first, last) {
-    const { start, end = last, duration, detail } = typeof first === 'object' ? (first ?? {}) : { start: first };
-    if (start !== undefined && end !== undefined && duration !== undefined) {
-      throw coded(TypeError, 'ERR_PERFORMANCE_MEASURE_INVALID_OPTIONS', 'Must not have options.start, options.end, and options.duration specified');
-    }
-    const to = timeOf(end) ?? (start !== undefined && duration !== undefined ? timeOf(start) + duration : system.now());
-    const from = timeOf(start) ?? (duration === undefined ? 0 : to - duration);
-    system.measure(name, to - from);
-    return add(name, 'measure', from, to - from, detail);
-  },
-};
-defineMissing(performance, 'performance', 'eventLoopUtilization timerify');
+  eventLoopUtilization,
+  timerify,
+  mark: (...args) => timeline().mark(...args),
+  measure: (...args) => timeline().measure(...args),
+  clearMarks: (name) => timeline().clear('mark', name),
+  clearMeasures: (name) => timeline().clear('measure', name),
+  getEntries: () => timeline().list.getEntries(),
+  getEntriesByName: (...args) => timeline().list.getEntriesByName(...args),
+  getEntriesByType: (...args) => timeline().list.getEntriesByType(...args),
+  markResourceTiming: (...args) => resources().mark(...args),
+  clearResourceTimings: (name) => timeline().clear('resource', name),
+  setResourceTimingBufferSize: (size) => resources().setLimit(size),
+});
+Object.defineProperty(Performance.prototype, Symbol.toStringTag, { value: 'Performance', configurable: true });
+defineHandler(Performance, 'resourcetimingbufferfull');
 
-module.exports = { PerformanceEntry, PerformanceObserver, performance };
-defineMissing(module.exports, 'perf_hooks', 'createHistogram eventLoopUtilization monitorEventLoopDelay timerify');
+Object.assign(exports, {
+  Performance, eventLoopUtilization, timerify,
+  performance: new Performance(),
+  createHistogram: (options) => require('internal/perf/histogram').createHistogram(options),
+  monitorEventLoopDelay: (options) => require('internal/perf/histogram').monitorEventLoopDelay(options),
+  constants: {
+    NODE_PERFORMANCE_GC_MAJOR: 4,
+    NODE_PERFORMANCE_GC_MINOR: 1,
+    NODE_PERFORMANCE_GC_MINOR_MARK_SWEEP: 2,
+    NODE_PERFORMANCE_GC_INCREMENTAL: 8,
+    NODE_PERFORMANCE_GC_WEAKCB: 16,
+    NODE_PERFORMANCE_GC_FLAGS_NO: 0,
+    NODE_PERFORMANCE_GC_FLAGS_CONSTRUCT_RETAINED: 2,
+    NODE_PERFORMANCE_GC_FLAGS_FORCED: 4,
+    NODE_PERFORMANCE_GC_FLAGS_SYNCHRONOUS_PHANTOM_PROCESSING: 8,
+    NODE_PERFORMANCE_GC_FLAGS_ALL_AVAILABLE_GARBAGE: 16,
+    NODE_PERFORMANCE_GC_FLAGS_ALL_EXTERNAL_MEMORY: 32,
+    NODE_PERFORMANCE_GC_FLAGS_SCHEDULE_IDLE: 64,
+  },
+});
+defineLazy(exports, {
+  PerformanceEntry: () => require('internal/perf/entries').PerformanceEntry,
+  PerformanceMark: () => require('internal/perf/entries').PerformanceMark,
+  PerformanceMeasure: () => require('internal/perf/entries').PerformanceMeasure,
+  PerformanceObserverEntryList: () => require('internal/perf/entries').PerformanceObserverEntryList,
+  PerformanceObserver: () => require('internal/perf/observer').PerformanceObserver,
+  PerformanceResourceTiming: () => resources().PerformanceResourceTiming,
+});
+defineMissing(exports, 'perf_hooks', 'createSlidingWindowHistogram importHistogram');

@@ -14,29 +14,8 @@ Object.setPrototypeOf(Process.prototype, EventEmitter.prototype);
 const process = (module.exports = new Process());
 EventEmitter.call(process);
 
-const { execPath, execArgv, argv, argv0, pid, ppid, platform, arch, version, isBrowser } = system.describe();
+const { execPath, execArgv, argv, argv0, pid, platform, arch, version, isBrowser } = system.describe();
 let exitCode;
-
-function createEnv() {
-  const isSet = (name) => typeof name === 'string' && system.getEnv(name) !== undefined;
-  // As for the system, a zero ends the text, and a name cannot be empty or hold an equals sign.
-  const assign = (key, value) => {
-    const [name] = `${key}`.split('\0');
-    if (name !== '' && !name.includes('=')) system.setEnv(name, `${value}`.split('\0')[0]);
-    return true;
-  };
-  const snapshot = () => Object.fromEntries(system.envNames().map((name) => [name, system.getEnv(name)]));
-  return new Proxy({ __proto__: { [Symbol.for('nodejs.util.inspect.custom')]: snapshot } }, {
-    get: (target, name) => (isSet(name) ? system.getEnv(name) : target[name]),
-    has: (target, name) => isSet(name) || name in target,
-    set: (_, name, value) => assign(name, value),
-    defineProperty: (_, name, { value }) => assign(name, value),
-    deleteProperty: (_, name) => typeof name !== 'string' || (system.setEnv(name, undefined) ?? true),
-    ownKeys: () => system.envNames(),
-    getOwnPropertyDescriptor: (_, name) =>
-      isSet(name) ? { value: system.getEnv(name), writable: true, enumerable: true, configurable: true } : undefined,
-  });
-}
 
 function hrtime(since) {
   const time = system.hrtime();
@@ -63,14 +42,13 @@ Object.assign(process, {
   release: { name: 'node' },
   features: {
     inspector: false, debug: false, uv: true, ipv6: true, tls_alpn: true, tls_sni: true, tls_ocsp: false, tls: true,
-    openssl_is_boringssl: false, cached_builtins: false, require_module: true, quic: false, typescript: false,
+    openssl_is_boringssl: false, cached_builtins: false, require_module: true, quic: false, typescript: system.option('strip-types') && 'strip',
   },
-  allowedNodeEnvironmentFlags: new Set(),
   config: { target_defaults: { default_configuration: 'Release' }, variables: { asan: 0, host_arch: arch, target_arch: arch, node_shared: false } },
-  arch, platform, pid, ppid, execPath, execArgv,
+  arch, platform, pid, execPath, execArgv,
   argv: [execPath, ...argv],
   argv0,
-  env: createEnv(),
+  _exiting: false,
   nextTick, hrtime, memoryUsage,
   emitWarning: (warning, type, code, ctor) => require('internal/process/warnings').emit(warning, type, code, ctor),
   abort() {
@@ -79,6 +57,9 @@ Object.assign(process, {
   },
   uptime: () => system.uptime(),
   cwd: () => system.cwd(),
+  _rawDebug: (...args) => void system.print(2, `${require('util').format(...args)}\n`),
+  ref: (target) => (target?.[Symbol.for('nodejs.ref')] ?? target?.ref)?.call(target),
+  unref: (target) => (target?.[Symbol.for('nodejs.unref')] ?? target?.unref)?.call(target),
   chdir(directory) {
     checkMainThread('process.chdir()');
     system.chdir(checkType(directory, 'directory', 'string'));
@@ -92,30 +73,37 @@ Object.assign(process, {
   geteuid: () => system.describe().euid,
   getgid: () => system.describe().gid,
   getegid: () => system.describe().egid,
-  cpuUsage(since = { user: 0, system: 0 }) {
-    const now = system.cpuUsage();
-    return { user: now.user - since.user, system: now.system - since.system };
-  },
+  getgroups: () => [...new Set([...binding('credentials').groups(), process.getegid()])],
   exit(code) {
     if (code !== undefined) process.exitCode = code;
     process.reallyExit(require('internal/lifecycle').exit(0));
   },
   reallyExit: (code) => system.exit(code),
-  hasUncaughtExceptionCaptureCallback: () => false,
   openStdin: () => process.stdin.resume(),
   kill(id, signal) {
     // As a number, what is missing would be 0: the whole group.
     const target = typeof id === 'string' && id.trim() !== '' ? Number(id) : id;
+    if (target !== (target | 0)) throw invalidType('pid', 'of type number', id);
     const { signalNumber, systemError } = require('internal/system-errors');
-    const status = binding('child').kill(checkInteger(target, 'pid', -(2 ** 31), 2 ** 31 - 1), signalNumber(signal ?? 'SIGTERM'));
+    const status = process._kill(target, signalNumber(signal ?? 'SIGTERM'));
     if (status < 0) throw systemError(status, 'kill');
     return true;
   },
-  getBuiltinModule: (name) => require('internal/resolve').requireBuiltin(name),
+  _kill: (id, signal) => binding('child').kill(id, signal),
+  getBuiltinModule: (name) => require('internal/resolve').requireBuiltin(checkType(name, 'id', 'string')),
 });
 
 Object.defineProperties(process, {
   [Symbol.toStringTag]: { value: 'process', writable: true, configurable: true },
+  ppid: { enumerable: true, configurable: true, get: system.parentId },
+  mainModule: {
+    configurable: true,
+    get: () => require('internal/resolve').mainModule,
+    set(main) {
+      require('internal/resolve').mainModule = main;
+    },
+  },
+  sourceMapsEnabled: { enumerable: true, configurable: true, get: () => require('internal/loader/source-maps').getSourceMapsSupport().enabled },
   exitCode: {
     enumerable: true,
     get: () => exitCode,
@@ -126,13 +114,32 @@ Object.defineProperties(process, {
   },
 });
 
+/** The other methods, by the module that has them. */
+const ELSEWHERE = {
+  'internal/lifecycle': 'hasUncaughtExceptionCaptureCallback setUncaughtExceptionCaptureCallback',
+  'internal/loader/source-maps': 'setSourceMapsEnabled',
+  'internal/process/credentials': 'execve initgroups setegid seteuid setgid setgroups setuid',
+  'internal/process/env': 'loadEnvFile',
+  'internal/process/usage': 'availableMemory constrainedMemory cpuUsage getActiveResourcesInfo resourceUsage threadCpuUsage',
+};
+for (const home in ELSEWHERE) {
+  for (const name of ELSEWHERE[home].split(' ')) {
+    process[name] = (first, second, third) => {
+      if (home === 'internal/process/credentials') checkMainThread(`process.${name}()`);
+      return require(home)[name](first, second, third);
+    };
+  }
+}
+
 defineLazy(process, {
+  env: () => require('internal/process/env').env,
+  allowedNodeEnvironmentFlags: () => require('internal/process/extras').allowedFlags(),
+  finalization: () => require('internal/process/extras').finalization,
   stdin: () => require('internal/stdio').createInput(),
   stdout: () => require('internal/stdio').createOutput(1),
   stderr: () => require('internal/stdio').createOutput(2),
 });
-defineMissing(process, 'process', `availableMemory binding constrainedMemory dlopen execve getActiveResourcesInfo getgroups initgroups
-  loadEnvFile resourceUsage setegid seteuid setgid setgroups setuid setSourceMapsEnabled setUncaughtExceptionCaptureCallback threadCpuUsage`);
+defineMissing(process, 'process', 'binding dlopen');
 
 if (system.option('warnings') && system.getEnv('NODE_NO_WARNINGS') !== '1') process.on('warning', (warning) => require('internal/process/warnings').show(warning));
 
@@ -151,5 +158,6 @@ if (isBrowser) delete process.nextTick;
 const channel = binding('worker').threadId() === 0 ? system.getEnv('NODE_CHANNEL_FD') : undefined;
 if (channel !== undefined) {
   system.setEnv('NODE_CHANNEL_FD', undefined);
-  require('internal/channel').attachToParent(process, Number(channel));
+  require('internal/channel').attachToParent(process, Number(channel), system.getEnv('NODE_CHANNEL_SERIALIZATION_MODE'));
+  system.setEnv('NODE_CHANNEL_SERIALIZATION_MODE', undefined);
 }

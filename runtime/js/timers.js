@@ -14,6 +14,15 @@ function checkCallback(callback) {
   return callback;
 }
 
+const warnedOf = new Set();
+
+function warnOfDelay(delay) {
+  const [name, problem] = delay > 0 ? ['Overflow', 'does not fit into a 32-bit signed integer'] : delay < 0 ? ['Negative', 'is a negative number'] : ['NaN', 'is not a number'];
+  if (warnedOf.has(name) && name !== 'Overflow') return;
+  warnedOf.add(name);
+  require('process').emitWarning(`${delay} ${problem}.\nTimeout duration was set to 1.`, `Timeout${name}Warning`);
+}
+
 class Handle {
   #token;
   #referenced = true;
@@ -67,11 +76,8 @@ class Timeout extends Handle {
   constructor(callback, delay, args, repeats) {
     super();
     this._onTimeout = checkCallback(callback);
-    delay *= 1;
-    if (delay > MAX_DELAY) {
-      const message = `${delay} does not fit into a 32-bit signed integer.\nTimeout duration was set to 1.`;
-      require('process').emitWarning(message, 'TimeoutOverflowWarning');
-    }
+    delay = delay === undefined ? 1 : delay * 1;
+    if (!(delay >= 0 && delay <= MAX_DELAY)) warnOfDelay(delay);
     this._idleTimeout = delay >= 1 && delay <= MAX_DELAY ? delay : 1;
     this._repeat = repeats ? this._idleTimeout : null;
     this._destroyed = false;
@@ -86,11 +92,12 @@ class Timeout extends Handle {
 
   #fire() {
     Handle.fired(this);
-    const start = this._repeat === null ? 0 : loop.now();
+    if (this._onTimeout == null || this._idleTimeout < 0) return this.#end();
+    const start = this._repeat === null ? undefined : loop.now();
     try {
-      apply(this._onTimeout, this, this.#arguments);
+      return apply(this._onTimeout, this, this.#arguments);
     } finally {
-      if (this._repeat !== null && this._onTimeout !== null) this.#start(start);
+      if (this._repeat !== null && this._onTimeout !== null) this.#start(start ?? loop.now());
       else if (!Handle.isActive(this)) this.#end();
     }
   }
@@ -122,6 +129,8 @@ class Timeout extends Handle {
 }
 
 class Immediate extends Handle {
+  _destroyed = false;
+
   constructor(callback, args) {
     super();
     Handle.started(this, loop.queueCheck(this.#fire, this, checkCallback(callback), args));
@@ -129,11 +138,13 @@ class Immediate extends Handle {
 
   #fire(callback, args) {
     Handle.fired(this);
+    this._destroyed = true;
     this.unref();
     apply(callback, this, args);
   }
 
   close() {
+    this._destroyed = true;
     Handle.stop(this);
     this.unref();
   }

@@ -2,66 +2,20 @@
 'use strict';
 
 const native = binding('context');
-const {
-  checkInteger, checkType, coded, defineMissing, invalidType, invalidValue, notImplemented,
-} = require('internal/errors');
+const { checkArray, checkObject, checkType, defineLazy, defineMissing, invalidType, invalidValue, notImplemented } = require('internal/errors');
+const { constants, importerOf, option, originOf, realms, reportOnCache, runFunction } = require('internal/vm/scripts');
 
-/**
- * By sandbox, a function of its realm, which is how the binding is told of that realm.
- * @type {WeakMap<object, Function>}
- */
-const realms = new WeakMap();
+/** By realm, the `importModuleDynamically` of its context. */
+const contextImporters = new WeakMap();
 
-const constants = Object.freeze({
-  __proto__: null,
-  USE_MAIN_CONTEXT_DEFAULT_LOADER: Symbol('vm_dynamic_import_main_context_default'),
-  DONT_CONTEXTIFY: Symbol('vm_context_no_contextify'),
-});
-
-/**
- * @typedef {object} Origin A text, and where it is said to come from.
- * @property {string} code
- * @property {string} filename
- * @property {number} lineOffset
- * @property {number} columnOffset
- */
-
-/** An option of that type, or `fallback` if it is not given. */
-function option(options, name, type, fallback, prefix = 'options') {
-  return options[name] === undefined ? fallback : checkType(options[name], `${prefix}.${name}`, type);
+function noteImporter(origin, realm, referrer) {
+  const fallback = origin.importer ? undefined : contextImporters.get(realm);
+  if (origin.importer || fallback) require('internal/vm/importers').setImporter(realm, { ...origin, ...fallback }, fallback?.sandbox ?? referrer);
 }
 
 /** A string stands for the file's name. */
 function optionsOf(options = {}) {
   return typeof options === 'string' ? { filename: options } : checkType(options, 'options', 'object');
-}
-
-function checkLoader({ importModuleDynamically: loader }) {
-  if (loader === undefined || loader === constants.USE_MAIN_CONTEXT_DEFAULT_LOADER) return;
-  checkType(loader, 'options.importModuleDynamically', 'function');
-  throw notImplemented("A function for the option 'importModuleDynamically' of vm");
-}
-
-const offset = (value, name) => (value === undefined ? 0 : checkInteger(value, name, -(2 ** 31), 2 ** 31 - 1));
-
-/** @returns {Origin} */
-function originOf(code, options, defaultName) {
-  checkLoader(options);
-  const filename = option(options, 'filename', 'string', defaultName);
-  return { code, filename, lineOffset: offset(options.lineOffset, 'options.lineOffset'), columnOffset: offset(options.columnOffset, 'options.columnOffset') };
-}
-
-/** There is no code cache. Node lets an engine reject one, or fail to produce one, if it says so. */
-function reportOnCache(compiled, options) {
-  const { cachedData } = options;
-  if (cachedData !== undefined) {
-    if (!ArrayBuffer.isView(cachedData)) {
-      throw invalidType('options.cachedData', 'an instance of Buffer, TypedArray, or DataView', cachedData);
-    }
-    compiled.cachedDataRejected = true;
-  }
-  if (option(options, 'produceCachedData', 'boolean', false)) compiled.cachedDataProduced = false;
-  return compiled;
 }
 
 function isContext(object) {
@@ -80,7 +34,7 @@ function createContext(sandbox = {}, options = {}) {
   // Only a debugger would show these two.
   option(options, 'name', 'string');
   option(options, 'origin', 'string');
-  checkLoader(options);
+  const importer = importerOf(options);
   const generation = option(options, 'codeGeneration', 'object', {});
   const compilesStrings = option(generation, 'strings', 'boolean', true, 'options.codeGeneration');
   // There is no WebAssembly to forbid.
@@ -92,6 +46,7 @@ function createContext(sandbox = {}, options = {}) {
   const [global, realm] = native.create(isPlain ? undefined : sandbox, compilesStrings, microtaskMode !== undefined);
   const context = isPlain ? global : sandbox;
   realms.set(context, realm);
+  if (importer) contextImporters.set(realm, { importer, sandbox: context });
   return context;
 }
 
@@ -123,13 +78,10 @@ function compile({ code, filename, lineOffset, columnOffset }, realm, displayErr
  * @param {Origin} origin
  * @param {Function | undefined} realm
  */
-function run(origin, realm, options) {
-  const { timeout } = options;
-  if (timeout !== undefined) checkInteger(timeout, 'options.timeout', 1, 2 ** 32 - 1);
-  if (option(options, 'breakOnSigint', 'boolean', false)) throw notImplemented("The option 'breakOnSigint' of vm");
-  return native.run(compile(origin, realm, option(options, 'displayErrors', 'boolean', true)), timeout, () => {
-    throw coded(Error, 'ERR_SCRIPT_EXECUTION_TIMEOUT', `Script execution timed out after ${timeout}ms`);
-  });
+function run(origin, realm, options, script) {
+  const compiled = compile(origin, realm, option(options, 'displayErrors', 'boolean', true));
+  noteImporter(origin, realm, script);
+  return runFunction(compiled, realm, options);
 }
 
 const scriptOrigin = (code, options) => originOf(`${code}`, options, 'evalmachine.<anonymous>');
@@ -147,11 +99,11 @@ class Script {
   }
 
   runInThisContext(options = {}) {
-    return run(this.#origin, undefined, checkType(options, 'options', 'object'));
+    return run(this.#origin, undefined, checkObject(options, 'options'), this);
   }
 
   runInContext(sandbox, options = {}) {
-    return run(this.#origin, realmOf(sandbox), checkType(options, 'options', 'object'));
+    return run(this.#origin, realmOf(sandbox), checkObject(options, 'options'), this);
   }
 
   runInNewContext(sandbox, options = {}) {
@@ -168,11 +120,6 @@ function runInRealm(code, realm, given) {
   return run(scriptOrigin(code, options), realm, options);
 }
 
-function checkArray(value, name) {
-  if (!Array.isArray(value)) throw invalidType(name, 'an instance of Array', value);
-  return value;
-}
-
 function compileFunction(code, parameters = [], options = {}) {
   checkType(code, 'code', 'string');
   const names = checkArray(parameters, 'params').map((name, index) => checkType(name, `params[${index}]`, 'string'));
@@ -183,8 +130,10 @@ function compileFunction(code, parameters = [], options = {}) {
   if (checkArray(contextExtensions, 'options.contextExtensions').length > 0) {
     throw notImplemented("The option 'contextExtensions' of vm.compileFunction");
   }
-  const { filename, lineOffset, columnOffset } = originOf(code, options, '');
+  const origin = originOf(code, options, '');
+  const { filename, lineOffset, columnOffset } = origin;
   const compiled = native.compileFunction(realms.get(parsingContext), code, filename, lineOffset, columnOffset, names);
+  noteImporter(origin, realms.get(parsingContext), compiled);
   return reportOnCache(compiled, options);
 }
 
@@ -198,3 +147,4 @@ module.exports = {
   },
 };
 defineMissing(module.exports, 'vm', 'measureMemory');
+for (const name of ['Module', 'SourceTextModule', 'SyntheticModule']) defineLazy(module.exports, { [name]: () => require('internal/vm/modules')[name] });

@@ -165,6 +165,8 @@ pub struct EventLoop {
     inbox: Arc<Inbox>,
     batch: mio::Events,
     turn: u64,
+    /// How long it has waited in poll.
+    pub idle_time: Duration,
     /// Between poll and check: how many more pending phases may run.
     pending_phases_left: Option<u32>,
     progress: Option<Progress>,
@@ -184,6 +186,7 @@ impl EventLoop {
             poll,
             batch: mio::Events::with_capacity(EVENTS_PER_BATCH),
             turn: 0,
+            idle_time: Duration::ZERO,
             pending_phases_left: None,
             progress: None,
         })
@@ -262,6 +265,14 @@ impl EventLoop {
         }
     }
 
+    /// The handles that keep the loop alive.
+    pub fn referenced_tokens(&self) -> Vec<Token> {
+        (0..self.handles.0.len())
+            .map(Token)
+            .filter(|&token| self.handles.get(token).is_some_and(|it| it.referenced))
+            .collect()
+    }
+
     pub fn is_alive(&self) -> bool {
         self.referenced > 0
     }
@@ -323,7 +334,9 @@ impl EventLoop {
         let mut progress = Progress { phase, start, ready, callbacks: 0, ticks: 0, microtasks: 0, batches_left: 0 };
         if let Some(timeout) = timeout {
             progress.batches_left = BATCHES_PER_POLL;
+            let asleep_since = (timeout != Some(Duration::ZERO)).then(|| events.elapsed());
             self.poll_batch(&mut progress, timeout, events)?;
+            self.idle_time += asleep_since.map_or(Duration::ZERO, |since| events.elapsed().saturating_sub(since));
         } else if phase == Phase::Timers && !self.timers.is_empty() {
             progress.ready.extend(self.timers.range(..=Millis::now(events)).flat_map(|(_, timers)| &timers.queue));
         }

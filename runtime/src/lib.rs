@@ -49,7 +49,7 @@ use std::io;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use upshift_vm::flags::Flags;
-use upshift_vm::{Gc, Host, JsResult, ModuleSource, Object, Shortage, Vm};
+use upshift_vm::{Collection, Gc, Host, JsResult, ModuleRequest, ModuleSource, Object, Script, Shortage, Value, Vm};
 
 pub use allocator::Allocator;
 pub use inherited::prepare_process;
@@ -74,8 +74,8 @@ pub fn engine_thread(flags: &Flags) -> std::thread::Builder {
     std::thread::Builder::new().name("engine".into()).stack_size((flags.stack_size << 10) + STACK_MARGIN)
 }
 
-/// Runs `body` in a new engine, on a new thread. It has the flags of `vm`, but records nothing.
-fn spawn_engine(vm: &Vm, body: impl FnOnce(io::Result<Box<Vm>>) + Send + 'static) -> JsResult<()> {
+/// Runs `body` in a new engine, on a new thread. It records nothing, whatever its flags.
+fn spawn_engine(vm: &Vm, flags: Flags, body: impl FnOnce(io::Result<Box<Vm>>) + Send + 'static) -> JsResult<()> {
     let create = (vm.host() as &dyn Any).downcast_ref::<Runtime>().expect("it is the host").create_engine;
     let flags = Flags {
         events: None,
@@ -85,7 +85,7 @@ fn spawn_engine(vm: &Vm, body: impl FnOnce(io::Result<Box<Vm>>) + Send + 'static
         replay_schedule: None,
         save_profile: None,
         load_profile: None,
-        ..vm.flags.clone()
+        ..flags
     };
     let spawned = engine_thread(&flags).spawn(move || body(create(flags)));
     spawned.map(drop).map_err(|error| vm.error(format_args!("Cannot start a thread: {error}")))
@@ -116,12 +116,28 @@ impl Host for Runtime {
         exit(vm, OUT_OF_MEMORY)
     }
 
+    fn grace_bytes(&self, vm: &Vm) -> usize {
+        worker::run_out_of_memory(vm)
+    }
+
+    fn collected(&self, vm: &Vm, kind: Collection, pause: Duration) {
+        bindings::heap::note_collection(vm, kind, pause);
+    }
+
+    fn script_url(&self, vm: &Vm, name: &str) -> Option<String> {
+        modules::url_of_module(vm, name)
+    }
+
+    fn import_dynamically(&self, vm: &Vm, script: &Script, request: &ModuleRequest) -> JsResult<Option<Value>> {
+        modules::import_dynamically(vm, script, request)
+    }
+
     fn exit(&self, vm: &Vm, status: i32) -> ! {
         exit(vm, status)
     }
 
-    fn resolve_module(&self, vm: &Vm, specifier: &str, referrer: Option<&str>) -> JsResult<String> {
-        modules::resolve(vm, specifier, referrer)
+    fn resolve_module(&self, vm: &Vm, request: &ModuleRequest, referrer: Option<&str>) -> JsResult<String> {
+        modules::resolve(vm, request, referrer)
     }
 
     fn load_module(&self, vm: &Vm, name: &str, r#type: Option<&str>) -> JsResult<ModuleSource> {

@@ -28,7 +28,13 @@ static GLOBALS: &[Member] = &[
     lazy_global!("atob" from "buffer"),
     lazy_global!("btoa" from "buffer"),
     lazy_global!("performance" from "perf_hooks"),
+    lazy_global!("Performance" from "perf_hooks"),
+    lazy_global!("PerformanceEntry" from "perf_hooks"),
+    lazy_global!("PerformanceMark" from "perf_hooks"),
+    lazy_global!("PerformanceMeasure" from "perf_hooks"),
     lazy_global!("PerformanceObserver" from "perf_hooks"),
+    lazy_global!("PerformanceObserverEntryList" from "perf_hooks"),
+    lazy_global!("PerformanceResourceTiming" from "perf_hooks"),
     lazy_global!("URL" from "internal/url"),
     lazy_global!("URLSearchParams" from "internal/url"),
     lazy_global!("TextEncoder" from "internal/encoding"),
@@ -40,6 +46,7 @@ static GLOBALS: &[Member] = &[
     lazy_global!("AbortSignal" from "internal/abort"),
     lazy_global!("DOMException" from "internal/dom-exception"),
     lazy_global!("structuredClone" from "internal/clone"),
+    lazy_global!("BroadcastChannel" from "internal/broadcast"),
     lazy_global!("MessageChannel" from "internal/port"),
     lazy_global!("MessagePort" from "internal/port"),
     lazy_global!("MessageEvent" from "internal/port"),
@@ -131,12 +138,13 @@ fn start(vm: &Vm, program: &Program) -> std::io::Result<JsResult<()>> {
     let (Input::File(path) | Input::Module(path)) = input else {
         let code = JsString::new(vm, input.read()?.text()).into();
         let arguments = [code, vm.string(&input.name()).into(), program.print_result.into()];
-        return Ok(library::call(vm, "internal/main", "runCode", &arguments).map(drop));
+        let entry = if vm.flags.interactive { "runCodeAndRepl" } else { "runCode" };
+        return Ok(library::call(vm, "internal/main", entry, &arguments).map(drop));
     };
     let absolute = absolute(path)?;
     command.arguments.borrow_mut().insert(0, absolute.clone());
     let started = string(vm, &absolute).and_then(|path| match input {
-        Input::Module(_) => modules::start(vm, path),
+        Input::Module(_) => library::call(vm, "internal/main", "runModule", &[path]),
         _ => library::call(vm, "internal/main", "runFile", &[path]),
     });
     if started.is_ok_and(|found| found == false.into()) {

@@ -12,6 +12,7 @@ const FRAME_PREFIX: &str = "\n    at ";
 /// The place of `offset`, its line with a caret under it, and an empty line.
 pub fn quote(name: &str, source: &Source, offset: u32) -> String {
     let at = source.line_column(offset);
+    let name = name.replace('\0', "");
     format!("{name}:{}:{}\n{}\n\n", at.line, at.column, excerpt(source, Span::new(offset, offset)))
 }
 
@@ -76,13 +77,16 @@ fn quote_throw_site(vm: &Vm) -> Option<String> {
 }
 
 fn quote_top_frame(vm: &Vm, error: Value) -> Option<String> {
-    let frames = frames(vm, error)?;
-    let frame = frames[FRAME_PREFIX.len()..].lines().next()?;
+    frames(vm, error)?.split(FRAME_PREFIX).find_map(|frame| quote_frame(vm, frame))
+}
+
+/// A builtin's frame has no place.
+fn quote_frame(vm: &Vm, frame: &str) -> Option<String> {
     let place = frame.strip_suffix(')').and_then(|frame| frame.split_once(" (")).map_or(frame, |(_, place)| place);
     let mut parts = place.rsplitn(3, ':');
     let column = parts.next()?.parse().ok()?;
     let line = parts.next()?.parse().ok()?;
-    let name = parts.next()?;
+    let name = &crate::modules::name_of_url(vm, parts.next()?.trim_start_matches("async "));
     let source = script::source_named(vm, name)?;
     Some(quote(name, &source, source.offset(LineColumn { line, column })?))
 }

@@ -17,7 +17,12 @@ pub struct Task(Gc<ValueArray>);
 
 impl Task {
     pub fn new(vm: &Vm, function: Value, this: Value, arguments: &[Value]) -> Task {
-        let head = [vm.async_context.get(), function, this];
+        Task::of_kind(vm, "task", function, this, arguments)
+    }
+
+    /// `kind` is for `async_hooks`.
+    pub fn of_kind(vm: &Vm, kind: &'static str, function: Value, this: Value, arguments: &[Value]) -> Task {
+        let head = [vm.context_for_callback(kind, this), function, this];
         let parts = ValueArray::new_in(vm, Space::Young, &head, head.len() + arguments.len(), Value::UNDEFINED);
         for (index, &argument) in arguments.iter().enumerate() {
             parts.set(head.len() + index, argument);
@@ -34,8 +39,7 @@ impl Task {
     }
 
     fn run_with(self, vm: &Vm, arguments: &[Value]) -> JsResult<()> {
-        vm.async_context.init(self.0.get(0));
-        vm.call(self.0.get(1), self.0.get(2), arguments).map(drop)
+        vm.run_callback(self.0.get(0), || vm.call(self.0.get(1), self.0.get(2), arguments).map(drop))
     }
 }
 
@@ -63,9 +67,11 @@ pub struct Scheduler {
     tasks: Field<Option<Gc<ValueArray>>>,
     free_tokens: RefCell<Vec<Token>>,
     ticks: Queue,
+    /// When the main script, and what it had queued, were done.
+    pub loop_start: OnceCell<std::time::Duration>,
     requests: RefCell<FxHashMap<Token, Arc<Mutex<Option<Outcome>>>>>,
 }
-trace_fields!(Scheduler { tasks, ticks } untraced { event_loop, free_tokens, requests });
+trace_fields!(Scheduler { tasks, ticks } untraced { event_loop, free_tokens, requests, loop_start });
 
 impl Scheduler {
     pub fn of(vm: &Vm) -> &Scheduler {
@@ -111,6 +117,12 @@ impl Scheduler {
         new.copy_in(0, old.fields());
         self.tasks.init(Some(new));
         self.free_tokens.borrow_mut().extend((old.len()..new.len()).rev().map(Token));
+    }
+
+    /// The async context and the `this` of a token's task.
+    pub fn context_and_owner(&self, token: Token) -> Option<[Value; 2]> {
+        let task = Task::from_word(*self.tasks.get()?.values().get(token.0)?)?;
+        Some([task.0.get(0), task.0.get(2)])
     }
 
     pub fn cancel(&self, token: Token) {
@@ -194,6 +206,7 @@ impl Scheduler {
             if crate::waits::settle(vm)? {
                 continue;
             }
+            self.loop_start.get_or_init(|| vm.events.elapsed());
             let next = self.with_loop(|event_loop| event_loop.next(&vm.events)).unwrap_or(Ok(None));
             let Some(token) = next.map_err(|error| vm.error(format_args!("Cannot poll: {error}")))? else {
                 return Ok(());

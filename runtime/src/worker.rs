@@ -11,8 +11,9 @@ use upshift_builtins::date::LocalZone;
 use upshift_vm::{Args, JsResult, Member, Throw, Value, Vm, trace_fields};
 
 use crate::bindings::port::Port;
-use crate::bindings::{array, handle, process, state_of};
+use crate::bindings::{array, handle, process, state_of, string, strings, text, texts};
 use crate::event_loop::Notifier;
+use crate::options::{self, Options};
 use crate::scheduler::{Scheduler, Task};
 use crate::{library, node};
 
@@ -20,7 +21,15 @@ use crate::{library, node};
 const TERMINATED: i32 = 1;
 
 pub static MEMBERS: &[Member] = &[
-    Member::method("start", 2, start),
+    Member::method("start", 5, start),
+    // `checkOptions(words)` gives what is wrong with them, if anything.
+    Member::method("checkOptions", 1, |vm, args| {
+        let read = Options::default().read_all(&texts(vm, args.get(0))?);
+        read.map_or_else(|problem| string(vm, &problem), |()| Ok(Value::UNDEFINED))
+    }),
+    Member::method("splitOptions", 1, |vm, args| {
+        Ok(strings(vm, options::split(&text(vm, args.get(0))?).map_err(|problem| vm.error(problem))?.iter()))
+    }),
     Member::method("terminate", 1, |vm, args| {
         state_of::<Arc<Control>>(vm, args.get(0))?.0.terminate();
         Ok(Value::UNDEFINED)
@@ -72,12 +81,13 @@ struct Identity {
     id: Cell<u32>,
     /// What it gave `process.exit`.
     status: OnceCell<i32>,
+    is_out_of_memory: Cell<bool>,
     control: OnceCell<Arc<Control>>,
     children: std::cell::RefCell<Vec<std::sync::Weak<Control>>>,
     /// What it has opened with `fs` and not closed.
     files: std::cell::RefCell<FxHashSet<RawFd>>,
 }
-trace_fields!(Identity {} untraced { id, status, control, children, files });
+trace_fields!(Identity {} untraced { id, status, is_out_of_memory, control, children, files });
 
 pub fn is_worker(vm: &Vm) -> bool {
     vm.state::<Identity>().id.get() != 0
@@ -106,24 +116,47 @@ pub fn exit(vm: &Vm, status: i32) -> Throw {
     vm.stack_overflow()
 }
 
-/// `start(port, onExit)` gives `[control, id, token]`. The worker learns all else from the port.
+/// Ends a worker whose heap is full. Gives the bytes that it may still use: a builtin that is under way must finish.
+pub fn run_out_of_memory(vm: &Vm) -> usize {
+    const GRACE_BYTES: usize = 4 << 30;
+    let identity = vm.state::<Identity>();
+    if !is_worker(vm) || identity.is_out_of_memory.replace(true) {
+        return 0;
+    }
+    _ = identity.status.set(TERMINATED);
+    vm.stack_limit.set(Vm::TERMINATING);
+    GRACE_BYTES
+}
+
+/// `start(port, onExit, words, inheritsOptions, sharesVariables)` gives `[control, id, token]`. The words go on top of
+/// this engine's flags. The worker learns all else from the port. `onExit` gets `[status, isOutOfMemory]`.
 fn start(vm: &Vm, args: &Args<'_>) -> JsResult {
     static LAST_ID: AtomicU32 = AtomicU32::new(0);
+    let mut options = Options::default();
+    options.flags = vm.flags.clone();
+    if args.get(3).to_boolean() {
+        options.node = vm.state::<node::CommandLine>().node_options.borrow().clone();
+    }
+    options.read_all(&texts(vm, args.get(2))?).map_err(|problem| vm.error(problem))?;
+    let variables = if args.get(4).to_boolean() { process::variables(vm).clone() } else { Arc::default() };
     let port = Port::take(vm, args.get(0))?.ok_or_else(|| vm.type_error("The port is closed"))?;
     let (token, completer) = Scheduler::of(vm).request(vm, args.get(1))?;
     let control = Arc::<Control>::default();
     let id = LAST_ID.fetch_add(1, Relaxed) + 1;
     let own = control.clone();
     let zone = LocalZone::of(vm);
-    let node_options = vm.state::<node::CommandLine>().node_options.borrow().clone();
     process::uptime(vm);
-    let spawned = crate::spawn_engine(vm, move |engine| {
+    let spawned = crate::spawn_engine(vm, options.flags, move |engine| {
         let status = engine.map(|vm| {
             zone.install(&vm);
-            vm.state::<node::CommandLine>().node_options.replace(node_options);
-            run(&vm, id, &own, port)
+            vm.state::<node::CommandLine>().node_options.replace(options.node);
+            process::adopt_variables(&vm, variables);
+            (run(&vm, id, &own, port), vm.state::<Identity>().is_out_of_memory.get())
         });
-        completer.complete(Box::new(|vm| status.map(Value::int).map_err(|error| vm.error(error))));
+        completer.complete(Box::new(|vm| {
+            let (status, is_out_of_memory) = status.map_err(|error| vm.error(error))?;
+            Ok(array(vm, &[Value::int(status), is_out_of_memory.into()]))
+        }));
     });
     spawned.inspect_err(|_| Scheduler::of(vm).cancel(token))?;
     let mut children = vm.state::<Identity>().children.borrow_mut();

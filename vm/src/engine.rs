@@ -27,6 +27,11 @@ pub trait Interpreter: Any {
     /// Where an interpreted frame is.
     fn bytecode_offset(&self, frame: &Frame) -> u32;
     fn source_position(&self, function: Gc<FunctionData>, bytecode_offset: u32) -> u32;
+    /// What an interpreted frame still knows of its call.
+    fn activation(&self, frame: &Frame) -> crate::Activation;
+    fn call_kind(&self, at: crate::StackFrame) -> crate::CallKind;
+    /// If the data of a promise's reaction is an async function's activation, that function.
+    fn waiter(&self, data: Value) -> Option<crate::Waiter>;
     /// The `caller` or `arguments` of a plain sloppy function, and nothing for any other.
     fn reflect(&self, vm: &Vm, function: Gc<crate::Function>, key: PropertyKey) -> Option<Value>;
     /// Traces its frames, and whatever else it holds.
@@ -50,14 +55,32 @@ pub trait Host: Any {
     /// The heap cannot grow. Says why, and ends the process.
     fn out_of_memory(&self, vm: &Vm, shortage: Shortage) -> !;
 
+    /// The heap is at its limit. A host that has stopped the program gives the bytes more that it may use to unwind.
+    fn grace_bytes(&self, _: &Vm) -> usize {
+        0
+    }
+
+    /// A collection has ended. It must not allocate a cell.
+    fn collected(&self, _: &Vm, _kind: Collection, _pause: std::time::Duration) {}
+
+    /// What stack traces call a script, if not by its name.
+    fn script_url(&self, _: &Vm, _name: &str) -> Option<String> {
+        None
+    }
+
+    /// What `import()` in this script resolves with, if the host answers it without a module's name.
+    fn import_dynamically(&self, _: &Vm, _: &crate::Script, _: &ModuleRequest) -> JsResult<Option<Value>> {
+        Ok(None)
+    }
+
     /// Ends the process.
     fn exit(&self, _: &Vm, status: i32) -> ! {
         std::process::exit(status)
     }
 
-    /// The one name of the module that `specifier` means in the script or module named `referrer`.
-    fn resolve_module(&self, _: &Vm, specifier: &str, _referrer: Option<&str>) -> JsResult<String> {
-        Ok(specifier.into())
+    /// The one name of the module that `request` means in the script or module named `referrer`.
+    fn resolve_module(&self, _: &Vm, request: &ModuleRequest, _referrer: Option<&str>) -> JsResult<String> {
+        Ok(request.specifier.clone())
     }
 
     /// The module of that name, imported with this `type` attribute. A realm asks again only after a failure.
@@ -67,6 +90,12 @@ pub trait Host: Any {
 
     /// 13.3.12.1.1 HostGetImportMetaProperties
     fn fill_import_meta(&self, _: &Vm, _name: &str, _meta: Gc<Object>) {}
+}
+
+/// 16.2.1.3 ModuleRequest Records
+pub struct ModuleRequest {
+    pub specifier: String,
+    pub attributes: Vec<(String, String)>,
 }
 
 /// What a host makes of a module's name.
@@ -100,8 +129,12 @@ pub struct Vm {
     pub stack_needs_clearing: Cell<bool>,
     /// Another thread may stop this one, so its native loops must look. Only code that is compiled later does.
     pub is_terminable: Cell<bool>,
+    /// It begins as the flag `--allow-natives-syntax`, and a program may change it.
+    pub allows_natives: Cell<bool>,
     /// What the host carries from where a callback is queued to where it runs.
     pub async_context: Field,
+    /// See [`Vm::context_for_callback`].
+    pub async_hook: Field<Option<Value>>,
     interpreter: Box<dyn Interpreter>,
     saved_registers: SavedRegisters,
     pub heap: Heap,
@@ -184,7 +217,9 @@ impl Vm {
             last_index: Cell::new(0),
             stack_needs_clearing: Cell::new(false),
             is_terminable: Cell::new(false),
+            allows_natives: Cell::new(flags.allow_natives_syntax),
             async_context: Field::default(),
+            async_hook: Field::default(),
             interpreter,
             heap: Heap::new(config),
             names: std::array::from_fn(|_| Field::new(PropertyKey::index(0))),
@@ -342,6 +377,7 @@ impl Trace for Vm {
     fn trace(&self, tracer: &mut Tracer) {
         self.exception.trace(tracer);
         self.async_context.trace(tracer);
+        self.async_hook.trace(tracer);
         self.empty_array.trace(tracer);
         self.names.trace(tracer);
         self.strings.trace(tracer);

@@ -56,7 +56,7 @@ pub use bigint::BigInt;
 pub use captured::CapturedVariables;
 pub use code::{Code, Deopt, Idle, InlinedPosition};
 pub use date::Date;
-pub use engine::{Host, Interpreter, ModuleSource, Vm};
+pub use engine::{Host, Interpreter, ModuleRequest, ModuleSource, Vm};
 pub use frame::{Frame, StackFrame};
 pub use function::*;
 pub use heap::{
@@ -71,6 +71,7 @@ pub use ops::*;
 pub use promise::{Capability, Continuation, Promise, PromiseData, Settled};
 pub use realm::{Base, CommonShape, Intrinsic, IntrinsicSpec, Library, Member, MemberValue, Protector, Realm};
 pub use regexp::{RegExp, RegExpMethod};
+pub use stack_trace::{Activation, CallKind, Waiter};
 pub use string::{JsString, ShortText, StringBuilder, StringIterator, Text, same_text};
 pub use survey::{Sites, Survey};
 pub use tier::{PerTier, Tier};

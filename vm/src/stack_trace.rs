@@ -4,11 +4,16 @@
 //! and from then on the text, or whatever the program assigns.
 
 mod call_site;
+mod capture;
+mod naming;
+
+pub use capture::{Activation, CallKind, Waiter};
+use capture::{Call, capture};
 
 use crate::heap::{Gc, HeapCell, List, ValueArray};
 use crate::{
     Accessor, Args, Attributes, Descriptor, Function, FunctionData, Intrinsic, JsArray, JsResult, JsString, Name,
-    Native, Object, PropertyKey, StackFrame, StringBuilder, Value, Vm,
+    Native, Object, PropertyKey, StringBuilder, Value, Vm,
 };
 
 static GETTER: Native = Native::new("", 0, get_stack);
@@ -27,12 +32,13 @@ fn find_holder(vm: &Vm, this: Value) -> Option<(Gc<Object>, Value)> {
 
 fn get_stack(vm: &Vm, args: &Args<'_>) -> JsResult {
     let Some((holder, stack)) = find_holder(vm, args.this) else { return Ok(Value::UNDEFINED) };
-    let Some(frames) = stack.cast() else { return Ok(stack) };
+    let Some(frames) = stack.cast::<ValueArray>() else { return Ok(stack) };
     let text = match vm.intrinsic(Intrinsic::Error).peek(vm, vm.key("prepareStackTrace")).and_then(Value::as_function) {
         Some(prepare) => {
             // The hook may read this very stack.
             holder.put(vm, vm.stack_key(), format(vm, holder.error_summary(vm)?, frames), Attributes::WRITABLE);
-            let sites = List::<Value>::collect(vm, unpack(frames).map(|frame| call_site::create(vm, frame)));
+            let indices = 0..frames.len() / Call::WORDS;
+            let sites = List::<Value>::collect(vm, indices.map(|index| call_site::create(vm, frames, index)));
             prepare.call(
                 vm,
                 vm.intrinsic(Intrinsic::Error).into(),
@@ -50,39 +56,11 @@ fn set_stack(vm: &Vm, args: &Args<'_>) -> JsResult {
     Ok(Value::UNDEFINED)
 }
 
-/// `frames` alternates functions and bytecode offsets.
-fn unpack(frames: Gc<ValueArray>) -> impl Iterator<Item = StackFrame> {
-    (0..frames.len() / 2).map(move |index| {
-        let frame = frames.get(2 * index).cast().zip(frames.get(2 * index + 1).as_index());
-        let (function, bytecode_offset) = frame.expect("`capture` made the frames");
-        StackFrame { function, bytecode_offset, optimized: false }
-    })
-}
-
-fn describe(vm: &Vm, frame: StackFrame) -> String {
-    let name = frame.function.label();
-    let site = frame.site(vm);
-    if name.is_empty() { site.to_string() } else { format!("{name} ({site})") }
-}
-
 fn format(vm: &Vm, summary: Gc<JsString>, frames: Gc<ValueArray>) -> Value {
     let mut text = StringBuilder::new();
     text.push(vm, summary);
-    unpack(frames).for_each(|frame| text.push_str(&format!("\n    at {}", describe(vm, frame))));
+    Call::all(frames).for_each(|call| text.push_str(&format!("\n    at {}", call.describe(vm))));
     JsString::new(vm, text.text()).into()
-}
-
-/// The program's frames below `hidden`, as many as `Error.stackTraceLimit` allows.
-fn capture(vm: &Vm, hidden: Option<Gc<FunctionData>>) -> Value {
-    let limit = vm.intrinsic(Intrinsic::Error).peek(vm, vm.name(Name::stackTraceLimit)).and_then(Value::as_number);
-    let Some(limit) = limit else { return Value::UNDEFINED };
-    let skipped = hidden.and_then(|hidden| {
-        vm.stack_frames().position(|frame| frame.function.original().unwrap_or(frame.function) == hidden)
-    });
-    let frames = vm.stack_frames().skip(skipped.map_or(0, |index| index + 1));
-    let shown = frames.filter(|frame| frame.function.user_script().is_some()).take(limit as usize);
-    let words = List::collect(vm, shown.flat_map(|frame| [frame.function.into(), frame.bytecode_offset.into()]));
-    ValueArray::from_slice(vm, &words).into()
 }
 
 impl Vm {

@@ -1,8 +1,11 @@
 //! The test hooks of `--allow-natives-syntax`, named as in V8. `docs/tiering.md` lists them.
 
+mod values;
+
 use std::io::Write;
+use upshift_ignition::Ignition;
 use upshift_tiering::manual;
-use upshift_vm::{Args, FunctionData, Gc, JsArray, JsResult, Member, Tier, TierState, Value, Vm};
+use upshift_vm::{Args, Collection, FunctionData, Gc, JsArray, JsResult, Member, Tier, TierState, Value, Vm};
 
 pub static NAMED: &[Member] = &[
     // Every function records feedback from its first call, so there is nothing to prepare.
@@ -20,6 +23,33 @@ pub static NAMED: &[Member] = &[
     Member::method("GetOptimizationStatus", 1, get_optimization_status),
     Member::method("HaveSameMap", 2, have_same_map),
     Member::method("HasFastProperties", 1, has_fast_properties),
+    Member::method("EnsureFeedbackVectorForFunction", 1, |vm, args| with_function(vm, args, |_, _| {})),
+    Member::method("ActiveTierIsIgnition", 1, |vm, args| has_tier(vm, args, None)),
+    Member::method("ActiveTierIsSparkplug", 1, |vm, args| args.get(0).expect_function(vm).map(|_| false.into())),
+    Member::method("ActiveTierIsMaglev", 1, |vm, args| has_tier(vm, args, Some(Tier::Maglev))),
+    Member::method("ActiveTierIsTurbofan", 1, |vm, args| has_tier(vm, args, Some(Tier::TurboFan))),
+    Member::method("IsBeingInterpreted", 0, |vm, _| Ok(matches!(script_frames(vm).next(), Some((_, None))).into())),
+    Member::method("IsSparkplugEnabled", 0, |_, _| Ok(false.into())),
+    Member::method("IsMaglevEnabled", 0, |vm, _| Ok(vm.flags.allows(Tier::Maglev).into())),
+    Member::method("IsTurbofanEnabled", 0, |vm, _| Ok(vm.flags.allows(Tier::TurboFan).into())),
+    Member::method("WaitForBackgroundOptimization", 0, finalize_optimization),
+    Member::method("FinalizeOptimization", 0, finalize_optimization),
+    Member::method("CollectGarbage", 1, |vm, _| {
+        vm.collect_garbage(Collection::MarkSweep);
+        Ok(Value::UNDEFINED)
+    }),
+    Member::method("IsSmi", 1, |_, args| Ok(args.get(0).is_int().into())),
+    Member::method("FlattenString", 1, values::flatten_string),
+    Member::method("HasSmiElements", 1, |_, args| values::has_elements(args, values::holds_integers)),
+    Member::method("HasDoubleElements", 1, |_, args| values::has_elements(args, values::holds_doubles)),
+    Member::method("HasObjectElements", 1, |_, args| values::has_elements(args, values::holds_any)),
+    Member::method("HasSmiOrObjectElements", 1, |_, args| {
+        values::has_elements(args, |kind| values::holds_integers(kind) || values::holds_any(kind))
+    }),
+    Member::method("HasHoleyElements", 1, |_, args| values::has_elements(args, values::is_holey)),
+    Member::method("HasPackedElements", 1, |_, args| values::has_elements(args, values::is_packed)),
+    Member::method("HasDictionaryElements", 1, |_, args| values::has_elements(args, values::is_sparse)),
+    Member::method("HasFastElements", 1, |_, args| values::has_elements(args, |kind| !values::is_sparse(kind))),
     Member::method("DebugPrint", 1, debug_print),
 ];
 
@@ -61,6 +91,18 @@ fn optimize_osr(vm: &Vm, args: &Args) -> JsResult {
     if let Some((function, running)) = script_frames(vm).nth(depth) {
         manual::optimize_at_next_loop(vm, &function, running);
     }
+    Ok(Value::UNDEFINED)
+}
+
+fn has_tier(vm: &Vm, args: &Args, tier: Option<Tier>) -> JsResult {
+    Ok((args.get(0).expect_function(vm)?.data().tier() == tier).into())
+}
+
+/// Waits for the compiler thread, and installs what it has made.
+fn finalize_optimization(vm: &Vm, _: &Args) -> JsResult {
+    let tiering = &Ignition::of(vm).tiering;
+    tiering.compiler().inspect(|compiler| compiler.wait_idle(vm));
+    tiering.poll(vm);
     Ok(Value::UNDEFINED)
 }
 

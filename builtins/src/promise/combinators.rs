@@ -4,7 +4,7 @@ use super::invoke_then;
 use std::cell::Cell;
 use upshift_vm::{
     Args, Attributes, Capability, CommonShape, Field, Function, Gc, Intrinsic, JsArray, JsResult, Name, Native,
-    NativeFn, Object, Promise, Record, Settled, Value, ValueArray, Vm, trace_fields,
+    NativeFn, Object, Promise, Record, Settled, Value, ValueArray, Vm, Waiter, trace_fields,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -78,6 +78,25 @@ impl Combination {
         error.put(vm, vm.name(Name::errors), self.results.get(), Attributes::METHOD);
         Some(error.into())
     }
+}
+
+/// For stack traces: the call that a place belongs to.
+pub(crate) fn waiter(vm: &Vm, place: Value) -> Option<Waiter> {
+    let &[combination, index] = place.cast::<ValueArray>()?.values() else { return None };
+    let combination = combination.cast::<Record<Combination>>()?;
+    let name = match combination.combinator {
+        Combinator::All => "all",
+        Combinator::AllSettled => "allSettled",
+        Combinator::Any => "any",
+        Combinator::Race => "race",
+    };
+    let captures = combination.resolve.get().as_function()?.context().cast::<ValueArray>()?;
+    Some(Waiter {
+        position: index.as_index()?,
+        promise: captures.values().first()?.as_promise(),
+        function: vm.realm().original(vm, Intrinsic::Promise, name).as_function()?,
+        this: Value::UNDEFINED,
+    })
 }
 
 /// Makes a place for the next promise's result.

@@ -2,6 +2,8 @@
 
 mod combinators;
 
+pub(crate) use combinators::waiter as combinator_waiter;
+
 use combinators::{Combinator, combine};
 use upshift_vm::{
     Args, Attributes, Base, Capability, Function, Intrinsic, IntrinsicSpec, JsResult, Member, Name, Native, Object,

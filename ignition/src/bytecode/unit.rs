@@ -118,8 +118,7 @@ pub struct InnerFunction {
     pub summary: FunctionSummary,
     /// The value of its `name` property, written or inferred. One that depends on a computed key is empty here.
     pub name: Str,
-    /// For a function that stays nameless, the text of what it is assigned to: a better label in traces.
-    pub assigned_to: Option<Span>,
+    pub name_hint: Option<upshift_vm::NameHint>,
 }
 
 #[derive(Clone, Debug)]

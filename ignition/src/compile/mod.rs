@@ -311,7 +311,7 @@ fn stack_limit(vm: &Vm) -> usize {
 pub fn parser_options(vm: &Vm, internal: bool) -> frontend::Options {
     frontend::Options {
         stack_limit: stack_limit(vm),
-        allow_natives: internal || vm.flags.allow_natives_syntax,
+        allow_natives: internal || vm.allows_natives.get(),
         strict: false,
         validate_regexp: Some(upshift_regexp::validate),
     }

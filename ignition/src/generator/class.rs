@@ -1,7 +1,8 @@
 //! Classes, and the statements of their initializers.
 
 use upshift_frontend::ast::{Class, ClassMember, Expr, FunctionId, Ident, MethodKind, PropertyKey};
-use upshift_frontend::{Name, PrivateMember};
+use upshift_frontend::{Name, PrivateMember, Span};
+use upshift_vm::NameHint;
 
 use super::Generator;
 use super::builder::Argument::Register;
@@ -34,6 +35,11 @@ impl<'a> Generator<'a> {
         self.store_synthetic(Name::HOME);
         for &member in class.members {
             self.with_temporaries(|g| g.class_member(member, constructor, prototype));
+            if let (ClassMember::Method { .. }, Some(name)) = (member, class.name) {
+                let span = Span::new(name.start, name.start + self.parsed.names.text(name.name).len() as u32);
+                let method = self.tables.functions.last_mut().expect("the method has just been added");
+                method.name_hint = Some(NameHint::MethodOf(span));
+            }
         }
         if let Some(initializer) = class.instance_initializer {
             self.closure(initializer, Naming::Static(Word::Static("<instance_members_initializer>")));

@@ -68,16 +68,16 @@ impl<'a> Generator<'a> {
             MethodKind::Getter => "get ",
             MethodKind::Setter => "set ",
         };
-        let (name, assigned_to) = match naming {
+        let (name, name_hint) = match naming {
             Naming::Static(word) if prefix.is_empty() => (word.into(), None),
             Naming::Static(word) => {
                 let units: Vec<u16> = prefix.encode_utf16().chain(self.text(word).units()).collect();
                 (Text::Utf16(&units).into(), None)
             }
-            Naming::AssignedTo(span) => (Str::Name(Name::EMPTY), Some(span)),
+            Naming::AssignedTo(span) => (Str::Name(Name::EMPTY), Some(upshift_vm::NameHint::AssignedTo(span))),
             Naming::None | Naming::Computed(_) => (Str::Name(Name::EMPTY), None),
         };
-        let inner = InnerFunction { summary: self.parsed.function(function).clone(), name, assigned_to };
+        let inner = InnerFunction { summary: self.parsed.function(function).clone(), name, name_hint };
         let function = FunctionIndex(append(&mut self.tables.functions, inner));
         self.emit(CreateClosure { context: self.context, function });
         if let Naming::Computed(key) = naming {

@@ -9,6 +9,7 @@
 //! | `metered` | what each bytecode costs on the virtual clock |
 //! | `retention` | which registers keep their values alive |
 //! | `reflection` | `f.arguments` and `f.caller` |
+//! | `tracing` | what stack traces ask |
 //! | `resume` | into optimized code at a loop, and back from it anywhere |
 //!
 //! Bytecode is trusted. It comes only from the generator, whose operands are in range and whose registers hold what
@@ -25,6 +26,7 @@ mod reflection;
 mod resume;
 mod retention;
 mod stack;
+mod tracing;
 
 pub use reflection::is_reflectable;
 pub(crate) use reflection::keep_interpreted_if_mentioned;
@@ -130,6 +132,18 @@ impl Interpreter for Ignition {
 
     fn source_position(&self, function: Gc<FunctionData>, offset: u32) -> u32 {
         body_of(function).map_or(0, |body| body.unit.code.position_at(BytecodeOffset(offset)))
+    }
+
+    fn activation(&self, frame: &Frame) -> upshift_vm::Activation {
+        tracing::activation(frame)
+    }
+
+    fn call_kind(&self, at: upshift_vm::StackFrame) -> upshift_vm::CallKind {
+        tracing::call_kind(at)
+    }
+
+    fn waiter(&self, data: Value) -> Option<upshift_vm::Waiter> {
+        tracing::waiter(data)
     }
 
     fn reflect(&self, vm: &Vm, function: Gc<Function>, key: PropertyKey) -> Option<Value> {

@@ -1,6 +1,8 @@
 //! 13.3.10 Import Calls, and `import.meta`.
 
-use upshift_vm::{Field, Gc, JsResult, Object, Promise, Record, Settled, Value, Vm, trace_fields};
+use std::rc::Rc;
+
+use upshift_vm::{Field, Gc, JsResult, Object, Promise, Record, Script, Settled, Value, Vm, trace_fields};
 
 use super::{Module, Request, evaluate, link, load, module_of, namespace};
 use crate::compile::EVAL_NAME;
@@ -17,21 +19,31 @@ trace_fields!(ImportCall { promise, module } untraced { request, referrer });
 /// 13.3.10.2 EvaluateImportCall. The rest is left to a job, since one evaluation must not start inside another.
 pub fn import_call(vm: &Vm, specifier: Value, options: Value) -> JsResult {
     let promise = Promise::pending(vm);
-    match request(vm, specifier, options) {
-        Ok(request) => {
-            let call =
-                ImportCall { promise: Field::new(promise), module: Field::default(), request, referrer: referrer(vm) };
-            vm.enqueue_continuation(start, Record::new(vm, call).into());
+    let begun = request(vm, specifier, options).and_then(|request| {
+        let script = referrer(vm);
+        let answer = script.as_ref().map(|script| vm.host().import_dynamically(vm, script, &request)).transpose()?;
+        if let Some(answer) = answer.flatten() {
+            promise.resolve(vm, answer);
+            return Ok(());
         }
-        Err(throw) => promise.reject(vm, vm.catch(throw)),
+        if let Some(message) = load::unsupported_attribute(&request) {
+            return Err(vm.type_error(message));
+        }
+        let referrer = script.map(|script| script.name.clone());
+        let call = ImportCall { promise: Field::new(promise), module: Field::default(), request, referrer };
+        vm.enqueue_continuation(start, Record::new(vm, call).into());
+        Ok(())
+    });
+    if let Err(throw) = begun {
+        promise.reject(vm, vm.catch(throw));
     }
     Ok(promise.into())
 }
 
-/// The name of the running script. Code from a string stands for the script that has called it.
-fn referrer(vm: &Vm) -> Option<String> {
-    let mut names = vm.stack_frames().filter_map(|frame| Some(frame.function.user_script()?.0.name.clone()));
-    names.find(|name| name != EVAL_NAME)
+/// The running script. Code from a string stands for the script that has called it.
+fn referrer(vm: &Vm) -> Option<Rc<Script>> {
+    let mut scripts = vm.stack_frames().filter_map(|frame| Some(frame.function.user_script()?.0.clone()));
+    scripts.find(|script| script.name != EVAL_NAME)
 }
 
 fn request(vm: &Vm, specifier: Value, options: Value) -> JsResult<Request> {
@@ -49,7 +61,7 @@ fn request(vm: &Vm, specifier: Value, options: Value) -> JsResult<Request> {
     }
     let entries: Option<_> = entries.into_iter().collect();
     request.attributes = entries.ok_or_else(|| vm.type_error("Import attribute values must be strings"))?;
-    request.unsupported_attribute().map_or(Ok(request), |message| Err(vm.type_error(message)))
+    Ok(request)
 }
 
 fn call_of(value: Value) -> Gc<Record<ImportCall>> {
@@ -87,7 +99,10 @@ pub fn import_meta(vm: &Vm, module: Value) -> JsResult {
         return Ok(meta.into());
     }
     let meta = Object::with_prototype(vm, None);
-    vm.host().fill_import_meta(vm, &module.name, meta);
+    match module.callback.get() {
+        Some(fill) => _ = vm.call(fill, Value::UNDEFINED, &[meta.into()])?,
+        None => vm.host().fill_import_meta(vm, &module.name, meta),
+    }
     module.meta.set(&*module, Some(meta));
     Ok(meta.into())
 }

@@ -7,7 +7,7 @@ use upshift_vm::{Field, Gc, JsResult, Promise, Settled, Value, Vm, trace_fields}
 use super::{Module, module_of};
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Status {
+pub enum Status {
     #[default]
     NotStarted,
     Evaluating,
@@ -18,13 +18,13 @@ enum Status {
 /// The fields of a 16.2.1.6 Cyclic Module Record that evaluation uses.
 #[derive(Default)]
 pub struct State {
-    status: Cell<Status>,
-    error: Field<Option<Value>>,
+    pub status: Cell<Status>,
+    pub error: Field<Option<Value>>,
     ancestor_index: Cell<u32>,
-    cycle_root: Cell<Option<Module>>,
+    pub cycle_root: Cell<Option<Module>>,
     /// \[\[AsyncEvaluationOrder]], while the module waits or runs asynchronously.
     async_order: Cell<Option<u64>>,
-    async_parents: RefCell<Vec<Module>>,
+    pub async_parents: RefCell<Vec<Module>>,
     pending_dependencies: Cell<u32>,
     /// \[\[TopLevelCapability]]
     promise: Field<Option<Gc<Promise>>>,
@@ -149,7 +149,9 @@ fn depend_on(vm: &Vm, module: Module, required: Module) -> JsResult<()> {
 
 /// ExecuteModule, or with a top-level `await` 16.2.1.6.1.3.2 ExecuteAsyncModule.
 fn execute(vm: &Vm, module: Module) -> JsResult<()> {
-    let Some(function) = module.function.get() else { return Ok(()) };
+    let Some(function) = module.function.get() else {
+        return module.callback.get().map_or(Ok(()), |steps| vm.call(steps, Value::UNDEFINED, &[]).map(drop));
+    };
     if let Some(promise) = function.call(vm, Value::UNDEFINED, &[])?.as_promise() {
         promise.when_settled(vm, after_async_execution, module.into());
     }

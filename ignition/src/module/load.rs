@@ -27,20 +27,23 @@ impl Trace for Loaded {
 /// The one key of 16.2.1.12.1 HostGetSupportedImportAttributes.
 const TYPE: &str = "type";
 
-impl Request {
-    /// Why AllImportAttributesSupported is false, if it is.
-    pub fn unsupported_attribute(&self) -> Option<String> {
-        let (key, _) = self.attributes.iter().find(|(key, _)| key != TYPE)?;
-        Some(format!("Import attribute \"{key}\" is not supported"))
-    }
+/// Why AllImportAttributesSupported is false, if it is.
+pub fn unsupported_attribute(request: &Request) -> Option<String> {
+    let (key, _) = request.attributes.iter().find(|(key, _)| key != TYPE)?;
+    Some(format!("Import attribute \"{key}\" is not supported"))
+}
+
+/// The module of that name, if this realm has imported it with no attribute.
+pub fn find(vm: &Vm, name: &str) -> Option<Module> {
+    vm.state::<Loaded>().0.borrow().get(&(vm.realm().address(), name.into(), None)).map(|&(_, module)| module)
 }
 
 /// 16.2.1.10 HostLoadImportedModule. A failure is not remembered, so another import tries again.
 pub fn import(vm: &Vm, request: &Request, referrer: Option<&str>) -> JsResult<Module> {
-    if let Some(message) = request.unsupported_attribute() {
+    if let Some(message) = unsupported_attribute(request) {
         return Err(vm.syntax_error(message));
     }
-    let name = vm.host().resolve_module(vm, &request.specifier, referrer)?;
+    let name = vm.host().resolve_module(vm, request, referrer)?;
     let key = (vm.realm().address(), name, request.attributes.first().map(|(_, value)| value.clone()));
     let loaded = &vm.state::<Loaded>().0;
     if let Some(&(_, module)) = loaded.borrow().get(&key) {
@@ -54,7 +57,7 @@ pub fn import(vm: &Vm, request: &Request, referrer: Option<&str>) -> JsResult<Mo
 }
 
 /// 16.2.1.7.1 ParseModule
-fn parse(vm: &Vm, name: &str, source: Source) -> JsResult<Module> {
+pub fn parse(vm: &Vm, name: &str, source: Source) -> JsResult<Module> {
     let arena = Arena::new();
     let (script, parsed) = compile::parse_module(vm, &arena, Script { name: name.into(), source, internal: false })?;
     let entries = Entries::new(parsed.module.as_ref().expect("it is a module"), &parsed.names);
@@ -65,7 +68,7 @@ fn parse(vm: &Vm, name: &str, source: Source) -> JsResult<Module> {
 }
 
 /// 16.2.1.8 Synthetic Module Records
-fn synthesize(vm: &Vm, name: &str, exports: Gc<Object>) -> JsResult<Module> {
+pub fn synthesize(vm: &Vm, name: &str, exports: Gc<Object>) -> JsResult<Module> {
     let keys = exports.enumerable_own_keys(vm)?;
     let slots = keys.iter().zip(0..).map(|(key, slot)| (key.to_string(), Export::Local(slot)));
     let module =

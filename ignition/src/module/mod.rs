@@ -14,15 +14,18 @@
 //! | `link` | resolving imports to cells |
 //! | `evaluate` | running a graph, with its cycles and its top-level `await`s |
 //! | `namespace` | the objects of `import * as` |
+//! | `handle` | modules that a host makes and links itself |
 //! | `dynamic` | `import()` and `import.meta` |
 
 mod dynamic;
 mod evaluate;
+mod handle;
 mod link;
 mod load;
 mod namespace;
 
 pub(crate) use dynamic::{import_call, import_meta};
+pub use handle::Handle;
 
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
@@ -31,7 +34,8 @@ use rustc_hash::FxHashMap;
 use upshift_frontend::Span;
 use upshift_frontend::module::{ImportName, ModuleInfo};
 use upshift_vm::{
-    Field, Function, Gc, JsResult, Object, Promise, Record, Script, Space, Trace, Tracer, Value, ValueArray, Vm,
+    Field, Function, Gc, JsResult, ModuleRequest as Request, Object, Promise, Record, Script, Space, Trace, Tracer,
+    Value, ValueArray, Vm,
 };
 
 use crate::runtime::FIRST_SLOT;
@@ -54,14 +58,8 @@ pub fn evaluate_now(vm: &Vm, specifier: &str) -> JsResult<Option<Gc<Object>>> {
     Ok(result.and_then(|_| namespace::object(vm, module).as_object()))
 }
 
-/// It is old, and its realm's table keeps it alive, so Rust's heap may point to it without tracing.
+/// It is old, so it never moves. It keeps alive the modules that it requests, and those that wait for it.
 type Module = Gc<Record<ModuleData>>;
-
-/// 16.2.1.3 ModuleRequest Records
-struct Request {
-    specifier: String,
-    attributes: Vec<(String, String)>,
-}
 
 /// A name in one of the modules that this one requests.
 struct Import {
@@ -102,6 +100,8 @@ struct ModuleData {
     /// The cell that holds its namespace object.
     namespace: Field<Option<Gc<ValueArray>>>,
     meta: Field<Option<Gc<Object>>>,
+    /// Of a [`Handle`]: what fills its `import.meta`; or, if it is synthetic, what evaluates it.
+    callback: Field<Option<Value>>,
 }
 
 impl Trace for ModuleData {
@@ -111,6 +111,10 @@ impl Trace for ModuleData {
         self.evaluation.trace(tracer);
         self.namespace.trace(tracer);
         self.meta.trace(tracer);
+        self.callback.trace(tracer);
+        let requested = self.entries.requests.iter().filter_map(|(_, module)| module.get().copied());
+        requested.chain(self.evaluation.cycle_root.get()).for_each(|module| tracer.visit_old(module.cell()));
+        self.evaluation.async_parents.borrow().iter().for_each(|module| tracer.visit_old(module.cell()));
     }
 }
 
@@ -168,6 +172,7 @@ impl ModuleData {
             evaluation: evaluate::State::default(),
             namespace: Field::default(),
             meta: Field::default(),
+            callback: Field::default(),
         };
         let module = Record::new_in(vm, Space::Old, module);
         outer.set(FIRST_SLOT, module.into());

@@ -12,7 +12,7 @@ pub fn create_activation(vm: &Vm, function: Value) -> JsResult {
 
 #[inline]
 fn promise_of(activation: Value) -> Gc<Promise> {
-    Generator::of(activation).waiting.get().as_promise().expect("an async function has a promise")
+    Generator::of(activation).promise().expect("an async function has a promise")
 }
 
 /// 27.7.5.3 Await. An async function's first `await` returns its promise to its caller.

@@ -120,6 +120,11 @@ impl Generator {
         Instance::with_shape(vm, shape, generator).into()
     }
 
+    /// An async function's.
+    pub fn promise(&self) -> Option<Gc<upshift_vm::Promise>> {
+        self.waiting.get().as_promise()
+    }
+
     #[inline]
     pub fn is_finished(&self) -> bool {
         self.resume_offset.get() == Generator::FINISHED

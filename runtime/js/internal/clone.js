@@ -30,6 +30,10 @@ const ERRORS = { __proto__: null, Error, EvalError, RangeError, ReferenceError, 
 const BOXES = ['Number', 'String', 'Boolean', 'BigInt'];
 /** A port has this method, which gives up its handle. */
 const detach = Symbol('detach');
+const isDetached = Symbol('isDetached');
+const untransferable = new WeakSet();
+/** It counts for objects that are no builtin's. The set is looked at only once it may have one. */
+const uncloneable = { marked: undefined, add: (object) => (uncloneable.marked ??= new WeakSet()).add(object) };
 const domException = () => require('internal/dom-exception').DOMException;
 const refusal = (message) => new (domException())(message, 'DataCloneError');
 
@@ -50,9 +54,14 @@ class Writer {
 
   constructor(transfer) {
     if (transfer == null) return;
-    this.#moved = new Map(Array.from(transfer, (each) => [each, undefined]));
-    for (const each of this.#moved.keys()) {
-      if (!each?.[detach] && (brandOf(each) !== 'ArrayBuffer' || each.detached)) throw refusal('Found invalid object in transferList.');
+    this.#moved = new Map();
+    for (const each of transfer) {
+      const kind = each?.[detach] ? 'MessagePort' : brandOf(each);
+      if (untransferable.has(each)) throw refusal('Cannot transfer object of unsupported type.');
+      if (kind !== 'MessagePort' && kind !== 'ArrayBuffer') throw refusal('Found invalid object in transferList.');
+      if (each.detached || each[isDetached]) throw refusal(kind === 'MessagePort' ? 'MessagePort in transfer list is already detached' : 'An ArrayBuffer is detached and could not be cloned');
+      if (this.#moved.has(each)) throw refusal(`Transfer list contains duplicate ${kind}`);
+      this.#moved.set(each, undefined);
     }
   }
 
@@ -94,6 +103,7 @@ class Writer {
       this.#all(value);
     } else {
       const brand = brandOf(value);
+      if (brand === 'Object' && uncloneable.marked?.has(value)) throw refusal('Cannot clone object of unsupported type.');
       if (brand !== 'Object' || Object.getPrototypeOf(value) !== Object.prototype) return this.#instance(value, brand);
       this.list.push(OBJECT);
       this.#properties(value);
@@ -131,6 +141,7 @@ class Writer {
       case 'Arguments':
         return this.#ordinary(value, brand);
       default:
+        if (brand === 'Proxy' && value === require('process').env) return list.push(OBJECT) && this.#properties(value);
         if (!BOXES.includes(brand)) throw refusal(`#<${brand}> could not be cloned.`);
         return list.push(BOX) && this.put(unwrap(value));
     }
@@ -279,6 +290,11 @@ class Reader {
   }
 }
 
+function transferList(iterable, name) {
+  if (Object(iterable) === iterable && typeof iterable[Symbol.iterator] === 'function') return [...iterable];
+  throw require('internal/errors').coded(TypeError, 'ERR_INVALID_ARG_TYPE', `${name} argument must be an iterable`);
+}
+
 function serialize(root, transfer) {
   const writer = new Writer(transfer);
   writer.put(root);
@@ -293,6 +309,10 @@ function deserialize(list, ports = []) {
   return root;
 }
 
-const structuredClone = (value, options) => deserialize(serialize(value, options?.transfer));
+function structuredClone(value, options) {
+  if (arguments.length === 0) throw require('internal/errors').missingArguments('value');
+  if (options != null && Object(options) !== options) throw require('internal/errors').invalidType('options', 'of type object', options);
+  return deserialize(serialize(value, options?.transfer === undefined ? undefined : transferList(options.transfer, 'Optional options.transfer')));
+}
 
-module.exports = { deserialize, detach, serialize, structuredClone };
+module.exports = { deserialize, detach, isDetached, serialize, structuredClone, transferList, uncloneable, untransferable };

@@ -17,13 +17,38 @@ exports.exit = (fallback) => {
   return process.exitCode ?? fallback;
 };
 
+let capture = null;
+
+exports.hasUncaughtExceptionCaptureCallback = () => capture !== null;
+
+exports.setUncaughtExceptionCaptureCallback = (callback) => {
+  const { coded, invalidType } = require('internal/errors');
+  if (callback !== null && typeof callback !== 'function') throw invalidType('fn', 'of type function or null', callback);
+  if (callback && capture) {
+    throw coded(Error, 'ERR_UNCAUGHT_EXCEPTION_CAPTURE_ALREADY_SET', '`process.setupUncaughtExceptionCapture()` was called while a capture callback was already active');
+  }
+  capture = callback;
+};
+
+/** The REPL takes the errors that no listener does. */
+exports.lastResorts = [];
+
+function offer(error, origin) {
+  if (capture === null) return process.emit('uncaughtException', error, origin) || exports.lastResorts.some((take) => take(error));
+  capture(error);
+  return true;
+}
+
 /** Returns whether the program goes on. */
 exports.uncaught = (error, isRejection) => {
   const origin = isRejection ? 'unhandledRejection' : 'uncaughtException';
   process.emit('uncaughtExceptionMonitor', error, origin);
-  if (process.emit('uncaughtException', error, origin)) return true;
-  process.exitCode = 1;
-  return false;
+  if (!offer(error, origin)) {
+    if (!process._exiting) process.exitCode = 1;
+    return false;
+  }
+  if (binding('process').isLoaded('internal/async-tracker')) require('internal/async-tracker').unwind();
+  return true;
 };
 
 const hasStack = (reason) => Object(reason) === reason && Object.hasOwn(reason, 'stack');

@@ -3,15 +3,48 @@
 
 const loop = binding('loop');
 const native = binding('port');
-const { deserialize, detach, serialize } = require('internal/clone');
-const { Event, EventTarget, countListeners, defineHandler, listenersOf } = require('internal/event-target');
+const { deserialize, detach, isDetached, serialize, transferList } = require('internal/clone');
+const { coded, invalidType } = require('internal/errors');
+const { CustomEvent, Event, EventTarget, countListeners, defineHandler, listenersOf } = require('internal/event-target');
+
+/** The method that gives the port on which a channel receives. */
+const portOf = Symbol('portOf');
+const OWN = Symbol('own');
+
+function checkPort(port, name) {
+  if (!(port instanceof MessagePort)) throw invalidType(name, 'an instance of MessagePort', port);
+  return port;
+}
 
 class MessageEvent extends Event {
-  constructor(type, options) {
-    super(type, options);
-    this.data = options?.data === undefined && !Object.hasOwn(options ?? {}, 'data') ? null : options.data;
-    this.ports = options?.ports ?? [];
+  #fields;
+
+  static {
+    for (const name of ['data', 'origin', 'lastEventId', 'source', 'ports']) {
+      Object.defineProperty(this.prototype, name, { enumerable: true, configurable: true, get() { return this.#fields[name]; } });
+    }
   }
+
+  /** A message that was really sent may be `undefined`. */
+  constructor(type, options, key) {
+    super(type, key === OWN ? undefined : options);
+    this.#fields = key === OWN ? options : {
+      data: options?.data ?? null,
+      origin: `${options?.origin ?? ''}`,
+      lastEventId: `${options?.lastEventId ?? ''}`,
+      source: options?.source == null ? null : checkPort(options.source, 'init.source'),
+      ports: [...(options?.ports ?? [])].map((port) => checkPort(port, 'init.ports')),
+    };
+  }
+}
+
+const messageEvent = (data, ports = []) => new MessageEvent('message', { data, origin: '', lastEventId: '', source: null, ports }, OWN);
+
+/** The second argument of `postMessage` is a list, or options that have one. */
+function listOf(given) {
+  if (given == null) return undefined;
+  if (Object(given) !== given || Symbol.iterator in given) return transferList(given, 'Optional transferList');
+  return given.transfer === undefined ? undefined : transferList(given.transfer, 'Optional options.transfer');
 }
 
 let receive;
@@ -34,11 +67,17 @@ class MessagePort extends EventTarget {
     };
   }
 
-  constructor(handle) {
+  constructor(key, handle) {
+    if (key !== OWN) throw coded(TypeError, 'ERR_CONSTRUCT_CALL_INVALID', 'Constructor cannot be called');
     super();
     this.#handle = handle;
-    this.#token = native.listen(handle, this.#deliver, this);
+    this.#token = native.listen(handle, this.#wake, this);
     this.unref();
+  }
+
+  #wake() {
+    if (native.acknowledge(this.#handle)) this.close();
+    else this.#deliver();
   }
 
   /** Each message is a callback of its own. */
@@ -47,7 +86,7 @@ class MessagePort extends EventTarget {
     const received = this.#isStarted ? receive(this, ports) : undefined;
     if (received === undefined) return;
     this.#deliverLater();
-    this.dispatchEvent(new MessageEvent('message', { data: received.message, ports }));
+    this.dispatchEvent(messageEvent(received.message, ports));
   }
 
   #deliverLater() {
@@ -59,9 +98,16 @@ class MessagePort extends EventTarget {
     });
   }
 
+  [portOf]() {
+    return this;
+  }
+
+  get [isDetached]() {
+    return this.#handle === undefined;
+  }
+
   [detach]() {
     const handle = this.#handle;
-    if (handle === undefined) throw new (require('internal/dom-exception').DOMException)('MessagePort in transfer list is already detached', 'DataCloneError');
     this.#handle = undefined;
     loop.cancel(this.#token);
     loop.queueClose(() => this.dispatchEvent(new Event('close')));
@@ -69,7 +115,10 @@ class MessagePort extends EventTarget {
   }
 
   postMessage(value, transfer) {
-    const list = serialize(value, transfer?.[Symbol.iterator] ? transfer : transfer?.transfer);
+    if (arguments.length === 0) throw coded(TypeError, 'ERR_MISSING_ARGS', 'Not enough arguments to MessagePort.postMessage');
+    const moved = listOf(transfer);
+    if (moved?.includes(this)) throw new (require('internal/dom-exception').DOMException)('Transfer list contains source port', 'DataCloneError');
+    const list = serialize(value, moved);
     if (this.#handle) native.post(this.#handle, list);
   }
 
@@ -79,7 +128,7 @@ class MessagePort extends EventTarget {
   }
 
   close(callback) {
-    if (callback) this.once('close', callback);
+    if (typeof callback === 'function') this.once('close', callback);
     if (this.#handle) native.close(this[detach]());
   }
 
@@ -97,7 +146,7 @@ class MessagePort extends EventTarget {
   }
 
   hasRef() {
-    return this.#isReferenced;
+    return this.#isReferenced && this.#handle !== undefined;
   }
 
   addEventListener(type, listener, options) {
@@ -115,7 +164,7 @@ class MessagePort extends EventTarget {
 
   on(type, listener, once = false) {
     const adapters = this.#adapters.get(type) ?? this.#adapters.set(type, new WeakMap()).get(type);
-    if (!adapters.has(listener)) adapters.set(listener, (event) => listener.call(this, event.data));
+    if (!adapters.has(listener)) adapters.set(listener, (event) => listener.call(this, event instanceof MessageEvent ? event.data : (event.detail ?? event)));
     this.addEventListener(type, adapters.get(listener), { once });
     return this;
   }
@@ -129,6 +178,12 @@ class MessagePort extends EventTarget {
     return this;
   }
 
+  emit(type, value) {
+    const hasListeners = this.listenerCount(type) > 0;
+    this.dispatchEvent(type === 'message' ? messageEvent(value) : new CustomEvent(type, { detail: value }));
+    return hasListeners;
+  }
+
   removeAllListeners(type = 'message') {
     for (const listener of listenersOf(this, type)) this.removeEventListener(type, listener);
     return this;
@@ -140,8 +195,9 @@ class MessagePort extends EventTarget {
 }
 Object.assign(MessagePort.prototype, { addListener: MessagePort.prototype.on, removeListener: MessagePort.prototype.off });
 defineHandler(MessagePort, 'message');
+defineHandler(MessagePort, 'messageerror');
 
-const wrap = (handle) => new MessagePort(handle);
+const wrap = (handle) => new MessagePort(OWN, handle);
 
 class MessageChannel {
   constructor() {
@@ -149,4 +205,4 @@ class MessageChannel {
   }
 }
 
-module.exports = { MessageChannel, MessageEvent, MessagePort, receive, wrap };
+module.exports = { MessageChannel, MessageEvent, MessagePort, messageEvent, portOf, receive, wrap };

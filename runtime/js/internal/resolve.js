@@ -2,21 +2,24 @@
 'use strict';
 
 const { builtinNames, entryKind, readSource, realpath } = binding('script');
+const { option } = binding('process');
 const path = require('path');
 
 const error = (code, message, Type = Error) => require('internal/errors').coded(Type, code, message);
 
+const INSPECTOR = 'DOMStorage Network NetworkResources Session close console open url waitForDebugger';
 /** Modules of Node that the library lacks, with the names that an `import` may ask of each. Only using them throws. */
 const MISSING = {
   __proto__: null,
-  domain: 'create',
-  http2: 'connect createServer createSecureServer',
-  inspector: 'Session open close url',
+  domain: 'Domain create createDomain',
+  http2: 'Http2ServerRequest Http2ServerResponse connect constants createSecureServer createServer getDefaultSettings getPackedSettings getUnpackedSettings performServerHandshake sensitiveHeaders',
+  inspector: INSPECTOR,
+  'inspector/promises': INSPECTOR,
   punycode: 'decode encode toASCII toUnicode',
-  repl: 'start',
-  trace_events: 'createTracing',
-  v8: 'serialize deserialize getHeapStatistics setFlagsFromString writeHeapSnapshot',
+  trace_events: 'createTracing getEnabledCategories',
   wasi: 'WASI',
+  'node:sea': 'getAsset getAssetAsBlob getAssetKeys getRawAsset isSea',
+  'node:sqlite': 'DatabaseSync Session StatementSync backup constants',
 };
 const ALIASES = {
   __proto__: null,
@@ -42,16 +45,20 @@ function missing(module) {
 }
 
 const withoutScheme = (name) => (name.startsWith('node:') ? name.slice('node:'.length) : name);
-const isBuiltin = (name) => builtins.includes(name) || builtins.includes(withoutScheme(name));
+const isBuiltin = (name) => builtins.includes(name) || (typeof name === 'string' && builtins.includes(withoutScheme(name)));
+
+/** The aliases and the missing modules that have been asked for. */
+const made = new Map();
 
 /** `undefined` if the specifier does not name one of Node's modules. */
 function requireBuiltin(specifier) {
   if (!isBuiltin(specifier)) return undefined;
-  const name = specifier in ALIASES ? specifier : withoutScheme(specifier);
-  return name in MISSING ? missing(name) : (ALIASES[name]?.() ?? require(name));
+  const name = builtins.includes(specifier) ? specifier : withoutScheme(specifier);
+  if (!(name in MISSING || name in ALIASES)) return require(name);
+  return made.getOrInsertComputed(name, () => ALIASES[name]?.() ?? missing(name));
 }
 
-const CONDITIONS = ['default', 'node', 'module-sync', ...binding('process').option('conditions')];
+const CONDITIONS = ['default', 'node', 'module-sync', ...option('conditions')];
 const manifests = new Map();
 
 /** The `package.json` of a folder, if it has one. */
@@ -59,7 +66,7 @@ function manifestIn(folder) {
   if (!manifests.has(folder)) {
     const file = `${folder}/package.json`;
     try {
-      manifests.set(folder, entryKind(file) === 'file' ? { ...JSON.parse(readSource(file)), folder } : undefined);
+      manifests.set(folder, entryKind(file) === 'file' ? { __proto__: null, ...JSON.parse(readSource(file)), folder } : undefined);
     } catch (cause) {
       throw error('ERR_INVALID_PACKAGE_CONFIG', `Invalid package config ${file}: ${cause.message}`);
     }
@@ -114,7 +121,7 @@ function resolveTarget(manifest, target, star, request, isImport) {
     return path.join(manifest.folder, filled);
   }
   if (target === null) return null;
-  const matches = (key) => key === request.condition || CONDITIONS.includes(key);
+  const matches = (key) => key === 'default' || (request.conditions ? request.conditions.includes(key) : key === request.condition || CONDITIONS.includes(key));
   for (const choice of Array.isArray(target) ? target : Object.keys(target).filter(matches).map((key) => target[key])) {
     const resolved = resolveTarget(manifest, choice, star, request, isImport);
     if (resolved !== undefined) return resolved;
@@ -144,9 +151,19 @@ function resolveExport(manifest, subpath, request) {
   throw error('ERR_PACKAGE_PATH_NOT_EXPORTED', `${problem} in ${folder}/package.json`);
 }
 
+const packageName = (specifier) => specifier.split('/', specifier[0] === '@' ? 2 : 1).join('/');
+const packageFolder = (specifier, start) => moduleFolders(start).map((folder) => `${folder}/${packageName(specifier)}`).find((folder) => entryKind(folder) === 'folder');
+
+/** Where the file that a specifier names would be, if its package is there. */
+function expectedFile(specifier, start) {
+  const folder = packageFolder(specifier, start);
+  if (folder === undefined) return undefined;
+  return resolvePackage(specifier, start, { condition: 'import', extensions: [] }) ?? folder + specifier.slice(packageName(specifier).length);
+}
+
 function resolvePackage(specifier, start, request) {
   if (isBuiltin(specifier)) return `node:${withoutScheme(specifier)}`;
-  const name = specifier.split('/', specifier[0] === '@' ? 2 : 1).join('/');
+  const name = packageName(specifier);
   const subpath = `.${specifier.slice(name.length)}`;
   const scope = scopeOf(start);
   if (scope?.name === name && scope.exports != null) return resolveExport(scope, subpath, request);
@@ -154,7 +171,7 @@ function resolvePackage(specifier, start, request) {
     const manifest = manifestIn(`${folder}/${name}`);
     if (manifest?.exports != null) return resolveExport(manifest, subpath, request);
     const isExact = request.condition === 'import' && subpath !== '.';
-    const file = isExact ? firstFile([path.join(folder, specifier)]) : search(folder, specifier, request.extensions);
+    const file = isExact ? [path.join(folder, specifier)].find(entryKind) : search(folder, specifier, request.extensions);
     if (file) return file;
   }
   return undefined;
@@ -162,7 +179,7 @@ function resolvePackage(specifier, start, request) {
 
 /**
  * The real path of a file, `node:NAME`, or `undefined`. A request has a `condition` (`require` or `import`), the
- * `extensions` to try, and perhaps the `folders` in which packages lie.
+ * `extensions` to try, and perhaps the `folders` in which packages lie, and `conditions` in place of the usual.
  */
 function resolve(specifier, folder, request) {
   let file;
@@ -173,19 +190,55 @@ function resolve(specifier, folder, request) {
     file = scope?.imports && resolveKey(scope, scope.imports, specifier, request);
     if (!file) throw error('ERR_PACKAGE_IMPORT_NOT_DEFINED', `Package import specifier "${specifier}" is not defined`, TypeError);
   } else if (specifier.startsWith('node:') && !isBuiltin(specifier)) {
+    if (request.condition === 'require') return undefined;
     throw error('ERR_UNKNOWN_BUILTIN_MODULE', `No such built-in module: ${specifier}`);
   } else {
     file = resolvePackage(specifier, folder, request);
   }
   if (file === undefined || file.startsWith('node:')) return file;
-  if (entryKind(file) === 'folder') throw error('ERR_UNSUPPORTED_DIR_IMPORT', `Directory import '${file}' is not supported`);
-  return entryKind(file) && realpath(file);
+  const kind = entryKind(file);
+  if (kind === 'folder') {
+    const problem = error('ERR_UNSUPPORTED_DIR_IMPORT', `Directory import '${file}' is not supported resolving ES modules imported from ${request.referrer}`);
+    throw Object.assign(problem, { url: require('url').pathToFileURL(file).href });
+  }
+  return kind && (option(request.isMain ? 'preserve-symlinks-main' : 'preserve-symlinks') ? file : realpath(file));
 }
 
-/** `module`, `commonjs`, or `undefined` where only the file's syntax can tell. */
-function declaredType(file) {
-  if (file.endsWith('.mjs')) return 'module';
-  return file.endsWith('.cjs') ? 'commonjs' : scopeOf(path.dirname(file))?.type;
+/** `json`, `module` or `commonjs`, or `undefined` where only the file's syntax can tell; and then perhaps `typescript`. */
+function declaredFormat(file) {
+  if (file.endsWith('.json')) return 'json';
+  const [, letter, language] = /\.([cm]?)([jt])s$/.exec(file) ?? [];
+  const declared = letter ? { m: 'module', c: 'commonjs' }[letter] : scopeOf(path.dirname(file))?.type;
+  const system = declared === 'module' || declared === 'commonjs' ? declared : undefined;
+  if (language !== 't' || !option('strip-types')) return system;
+  return system ? `${system}-typescript` : 'typescript';
 }
 
-module.exports = { builtins, declaredType, isBuiltin, isPath, moduleFolders, requireBuiltin, resolve };
+function parseJson(source, file) {
+  try {
+    return JSON.parse(source);
+  } catch (problem) {
+    problem.message = `${file}: ${problem.message}`;
+    throw problem;
+  }
+}
+
+/** A program may start in a folder that has been removed. */
+function currentFolder() {
+  try {
+    return realpath('.');
+  } catch {
+    return '/';
+  }
+}
+
+module.exports = {
+  CONDITIONS, builtins, currentFolder, declaredFormat, expectedFile, isBuiltin, isPath, moduleFolders, packageFolder, packageName, parseJson,
+  requireBuiltin, resolve, scopeOf,
+  /** `internal/loader/hooks`, once a hook has been registered. */
+  hooks: undefined,
+  /** By file, the CommonJS that `import` has read and `require` is about to run. */
+  sources: new Map(),
+  mainModule: undefined,
+  isPreloading: false,
+};

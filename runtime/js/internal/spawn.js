@@ -5,8 +5,8 @@ const descriptors = binding('descriptors');
 const native = binding('child');
 const { Buffer } = require('buffer');
 const process = require('process');
-const { checkInteger, checkOneOf, checkSignal, checkType, invalidType, invalidValue, outOfRange } = require('internal/errors');
-const { signalNumber, systemError } = require('internal/system-errors');
+const { checkInteger, checkOneOf, checkSignal, checkType, coded, invalidType, invalidValue, outOfRange } = require('internal/errors');
+const { signalName, signalNumber, systemError } = require('internal/system-errors');
 
 function checkText(text, name) {
   if (checkType(text, name, 'string').includes('\0')) throw invalidValue(name, text, 'must be a string without null bytes');
@@ -14,12 +14,15 @@ function checkText(text, name) {
 }
 
 /** A mistake here must not start the child as another user, or without its limits. */
-function checkSettings({ argv0, detached, gid, killSignal, maxBuffer, serialization, shell, signal, timeout, uid }) {
+function checkSettings({ argv0, detached, gid, killSignal, maxBuffer, serialization, shell, signal, timeout, uid, windowsHide, windowsVerbatimArguments }) {
   if (uid != null) checkInteger(uid, 'options.uid', 0, 2 ** 31 - 1);
   if (gid != null) checkInteger(gid, 'options.gid', 0, 2 ** 31 - 1);
   if (timeout != null) checkInteger(timeout, 'timeout', 0);
   if (maxBuffer != null && !(checkType(maxBuffer, 'options.maxBuffer', 'number') >= 0)) throw outOfRange('options.maxBuffer', 'a positive number', maxBuffer);
-  if (killSignal != null) signalNumber(killSignal);
+  if (killSignal != null && typeof killSignal !== 'string' && typeof killSignal !== 'number') throw invalidType('options.killSignal', 'one of type string or number', killSignal);
+  if (killSignal != null && signalName(signalNumber(killSignal)) === null) throw coded(TypeError, 'ERR_UNKNOWN_SIGNAL', `Unknown signal: ${killSignal}`);
+  checkType(windowsHide ?? false, 'options.windowsHide', 'boolean');
+  checkType(windowsVerbatimArguments ?? false, 'options.windowsVerbatimArguments', 'boolean');
   if (argv0 != null) checkText(argv0, 'options.argv0');
   if (shell != null && typeof shell !== 'boolean') checkText(shell, 'options.shell');
   checkType(detached ?? false, 'options.detached', 'boolean');
@@ -33,23 +36,26 @@ exports.normalize = (file, args, options) => {
   if (args != null && typeof args !== 'object') throw invalidType('args', 'of type object', args);
   if (!Array.isArray(args) && args != null) [args, options] = [[], args];
   if (options != null && typeof options !== 'object') throw invalidType('options', 'of type object', options);
-  checkSettings(options ?? {});
+  // What a polluted prototype says must not decide what is run.
+  options = { __proto__: null, ...options };
+  checkSettings(options);
   let argv = [file, ...(args ?? [])].map(String);
   if (options?.shell) argv = [options.shell === true ? '/bin/sh' : options.shell, '-c', argv.join(' ')];
   if (argv.some((word) => word.includes('\0'))) throw invalidValue('args', argv, 'must be strings without null bytes');
   const given = options?.stdio ?? 'pipe';
   const stdio = typeof given === 'string' ? [given, given, given] : Array.from({ length: Math.max(3, given.length) }, (_, fd) => given[fd]);
-  return { ...options, file: argv[0], args: argv.with(0, options?.argv0 ?? argv[0]), stdio: stdio.map((kind, fd) => kind ?? (fd < 3 ? 'pipe' : 'ignore')) };
+  if (stdio.filter((kind) => kind === 'ipc').length > 1) throw coded(Error, 'ERR_IPC_ONE_PIPE', 'Child process can have only one IPC pipe');
+  return { __proto__: null, ...options, file: argv[0], args: argv.with(0, options?.argv0 ?? argv[0]), stdio: stdio.map((kind, fd) => kind ?? (fd < 3 ? 'pipe' : 'ignore')) };
 };
 
 /** Gives the `pid` or an `error`, and in `ends` our end of each pipe. */
-exports.launch = ({ file, args, stdio, env, cwd, detached, uid, gid }) => {
+exports.launch = ({ file, args, stdio, env, cwd, detached, uid, gid, serialization = 'json' }) => {
   const variables = [];
   for (const name in env ?? process.env) {
     const value = (env ?? process.env)[name];
     if (value !== undefined) variables.push(checkText(name, `options.env['${name}']`), checkText(`${value}`, `options.env['${name}']`));
   }
-  if (stdio.includes('ipc')) variables.push('NODE_CHANNEL_FD', `${stdio.indexOf('ipc')}`);
+  if (stdio.includes('ipc')) variables.push('NODE_CHANNEL_FD', `${stdio.indexOf('ipc')}`, 'NODE_CHANNEL_SERIALIZATION_MODE', serialization);
   const folder = cwd == null ? undefined : require('internal/fs/operations').toPath(cwd, 'options.cwd');
   // All that can throw comes before the first pipe is made, so that none is left open.
   const given = stdio.map((kind, fd) => {

@@ -1,24 +1,48 @@
 // What Node's options ask for before the program runs. With no such option, this is not loaded.
 'use strict';
 
+const script = binding('script');
 const { option } = binding('process');
 const Module = require('module');
-const path = require('path');
+const resolver = require('internal/resolve');
 
-/** Runs `start` once the modules of `--require` and `--import` have loaded. */
-exports.preload = (start) => {
-  Module._preloadModules(option('require'));
-  const imports = option('import');
-  if (imports.length === 0) return start();
-  const importAll = async () => {
-    for (const specifier of imports) await require('internal/esm').importFrom(specifier, path.resolve('[preload]'));
+function disableProto(mode) {
+  const refuse = () => {
+    throw require('internal/errors').coded(Error, 'ERR_PROTO_ACCESS', 'The `Object.prototype.__proto__` accessor has been disabled');
   };
-  return binding('script').awaitStart(importAll().then(start));
+  if (mode === 'delete') Reflect.deleteProperty(Object.prototype, '__proto__');
+  else Reflect.defineProperty(Object.prototype, '__proto__', { get: refuse, set: refuse });
+}
+
+function applyOptions() {
+  if (option('enable-source-maps')) require('internal/loader/source-maps').setSourceMapsEnabled(true);
+  if (option('stack-trace-limit') !== undefined) Error.stackTraceLimit = Number(option('stack-trace-limit'));
+  if (option('disallow-code-generation-from-strings')) binding('context').forbidStrings();
+  if (option('disable-proto')) disableProto(option('disable-proto'));
+}
+
+/** Runs `start` once the modules of `--require`, `--loader` and `--import` have loaded. */
+exports.preload = (start) => {
+  applyOptions();
+  resolver.isPreloading = true;
+  Module._preloadModules(option('require'));
+  resolver.isPreloading = false;
+  if (option('loader').length + option('import').length === 0) return start();
+  const esm = require('internal/esm');
+  const referrer = `${resolver.currentFolder()}/[preload]`;
+  for (const specifier of option('loader')) Module.register(specifier, esm.urlOf(referrer));
+  const importAll = async () => {
+    for (const specifier of option('import')) await esm.importFrom(specifier, referrer);
+  };
+  // From a tick, the program's own ticks and jobs have their usual order.
+  return script.awaitStart(importAll().then(() => binding('loop').nextTick(start)));
 };
 
-/** `--check`: throws the SyntaxError of a file, or of standard input. */
-exports.check = (source, filename) => {
-  const type = path.isAbsolute(filename) ? require('internal/resolve').declaredType(filename) : option('input-type');
-  if (type === 'module') binding('script').checkModule(source, filename);
-  else binding('script').compileCommonJs(source, filename, type !== 'commonjs');
+/** `--check`: throws the SyntaxError of the code, if it has one. */
+exports.check = (source, filename, format) => {
+  if (format?.endsWith('typescript')) [format, source] = require('internal/loader/typescript').toJavaScript(format, source, filename);
+  if (format === 'module') script.checkModule(source, filename);
+  else script.compileCommonJs(source, filename, format !== 'commonjs');
 };
+
+exports.checkFile = (filename) => exports.check(script.readSource(filename), filename, resolver.declaredFormat(filename));

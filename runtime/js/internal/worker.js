@@ -6,6 +6,9 @@ const threads = require('worker_threads');
 const { defineLazy } = require('internal/errors');
 const { receive, wrap } = require('internal/port');
 
+/** What the parent may ask. */
+const QUESTIONS = { cpuUsage: () => process.threadCpuUsage(), heapStatistics: () => require('v8').getHeapStatistics() };
+
 let parent;
 
 /** What the parent writes to `worker.stdin`, or nothing. The real standard input is the main thread's. */
@@ -19,36 +22,36 @@ function createInput(port) {
   return stream;
 }
 
+function createOutput(name) {
+  const write = (chunk, _, callback) => callback(parent.postMessage([name, new Uint8Array(chunk)]));
+  return Object.assign(new (require('stream').Writable)({ write }), { _isStdio: true });
+}
+
+function run({ code, file, entry, workerData }) {
+  if (entry !== undefined) return require(entry).main(workerData);
+  const main = require('internal/main');
+  if (code !== undefined) return main.runCode(code, '[worker eval]', false);
+  if (file.startsWith('data:')) return require('internal/esm').start(file);
+  if (main.runFile(file)) return undefined;
+  throw Object.assign(new Error(`Cannot find module '${file}'`), { code: 'MODULE_NOT_FOUND' });
+}
+
 exports.main = (handle) => {
   parent = wrap(handle);
-  const { code, file, workerData, env, argv, execArgv, threadName, tracksFiles, captured, environmentData, port, input } = receive(parent).message;
-  Object.assign(threads, { workerData, threadName, parentPort: port });
+  const settings = receive(parent).message;
+  const { file, entry, workerData, env, argv, execArgv, threadName, resourceLimits, captured, environmentData, port, input } = settings;
+  Object.assign(threads, { workerData, threadName, resourceLimits, parentPort: port, isInternalThread: entry !== undefined });
   process.execArgv = execArgv;
   defineLazy(process, { stdin: () => createInput(input) });
-  exports.tracksFiles = tracksFiles;
+  exports.tracksFiles = settings.tracksFiles;
   for (const [key, value] of environmentData) threads.setEnvironmentData(key, value);
-  for (const name of Object.keys(process.env)) delete process.env[name];
   Object.assign(process.env, env);
   process.argv.push(file ?? '[worker eval]', ...argv);
   if (captured.length > 0) require('internal/stdio');
-  for (const name of captured) {
-    process[name] = new (require('stream').Writable)({ write: (chunk, _, callback) => callback(parent.postMessage([name, chunk])) });
-  }
+  for (const name of captured) process[name] = createOutput(name);
+  parent.on('message', (question) => parent.postMessage(['answer', QUESTIONS[question]()])).unref();
   parent.postMessage(['online']);
-  const main = require('internal/main');
-  if (code !== undefined) main.runCode(code, '[worker eval]', false);
-  else if (file.startsWith('data:')) binding('script').startModule(file);
-  else if (!main.runFile(file)) throw Object.assign(new Error(`Cannot find module '${file}'`), { code: 'MODULE_NOT_FOUND' });
+  run(settings);
 };
 
-/** The clone of an error lacks its own properties, so they go beside it. */
-exports.fail = (error) => {
-  const isPlain = ([, value]) => typeof value !== 'function' && typeof value !== 'symbol';
-  const details = error instanceof Error ? Object.fromEntries(Object.entries(error).filter(isPlain)) : undefined;
-  if (details && error.name !== globalThis.structuredClone(error).name) details.name = error.name;
-  try {
-    parent.postMessage(['error', error, details]);
-  } catch {
-    parent.postMessage(['error', error instanceof Error ? new Error(error.message) : require('internal/inspect').inspect(error)]);
-  }
-};
+exports.fail = (error) => parent.postMessage(['error', require('internal/thread-errors').packError(error)]);

@@ -2,7 +2,7 @@
 'use strict';
 
 const timers = require('timers');
-const { checkOptions, checkSignal, onAbort } = require('internal/errors');
+const { checkOptions, checkSignal, checkType, onAbort } = require('internal/errors');
 
 function settingsOf(options) {
   const { signal, ref = true } = checkOptions(options, { ref: 'boolean' });
@@ -24,16 +24,19 @@ function wait(start, value, options) {
   });
 }
 
-const setTimeout = (delay, value, options) => wait((done) => timers.setTimeout(done, delay), value, options);
+const checkDelay = (delay) => (delay === undefined ? delay : checkType(delay, 'delay', 'number'));
+const setTimeout = (delay, value, options) => wait((done) => timers.setTimeout(done, checkDelay(delay)), value, options);
 const setImmediate = (value, options) => wait(timers.setImmediate, value, options);
 
 async function* setInterval(delay, value, options) {
   const { signal, ref } = settingsOf(options);
+  checkDelay(delay);
   let due = 0;
   let failure;
   let wake;
   const forget = onAbort(signal, (error) => {
     failure = error;
+    binding('loop').nextTick(() => interval.close());
     wake?.();
   });
   const interval = timers.setInterval(() => {
@@ -44,7 +47,7 @@ async function* setInterval(delay, value, options) {
   try {
     for (;;) {
       if (due === 0 && !failure) await new Promise((resolve) => (wake = resolve));
-      if (failure) throw failure;
+      if (due === 0) throw failure;
       due--;
       yield value;
     }

@@ -12,7 +12,7 @@ use upshift_vm::{Args, JsResult, Member, Value, Vm};
 
 use super::descriptors::{adopt, answer, done, foreign};
 use super::error::OrThrow;
-use super::{array, items, text};
+use super::{array, items, text, texts};
 use crate::inherited;
 use crate::scheduler::Scheduler;
 
@@ -33,17 +33,19 @@ pub static MEMBERS: &[Member] = &[
     Member::method("catchSignal", 2, catch_signal),
 ];
 
-fn texts(vm: &Vm, list: Value) -> JsResult<Vec<String>> {
-    items(vm, list)?.iter().map(|&item| text(vm, item)).collect()
+/// From the arguments `(file, argv, environment)`.
+pub fn command(vm: &Vm, args: &Args<'_>) -> JsResult<Command> {
+    let mut command = Command::new(text(vm, args.get(0))?);
+    let argv = texts(vm, args.get(1))?;
+    argv.split_first().inspect(|(name, rest)| _ = command.arg0(name).args(*rest));
+    command.env_clear().envs(texts(vm, args.get(2))?.as_chunks().0.iter().map(|[name, value]| (name, value)));
+    Ok(command)
 }
 
 /// `spawn(file, argv, environment, folder, descriptors, isDetached, uid, gid)` gives a pid or a negative `errno`. The
 /// environment alternates names and values. Each descriptor becomes the child's of its place; `null` is /dev/null.
 fn spawn(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let mut command = Command::new(text(vm, args.get(0))?);
-    let argv = texts(vm, args.get(1))?;
-    argv.split_first().inspect(|(name, rest)| _ = command.arg0(name).args(*rest));
-    command.env_clear().envs(texts(vm, args.get(2))?.as_chunks().0.iter().map(|[name, value]| (name, value)));
+    let mut command = command(vm, args)?;
     args.get(3).defined().map(|folder| text(vm, folder)).transpose()?.inspect(|folder| _ = command.current_dir(folder));
     args.get(6).as_index().inspect(|&uid| _ = command.uid(uid));
     args.get(7).as_index().inspect(|&gid| _ = command.gid(gid));

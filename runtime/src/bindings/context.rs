@@ -12,7 +12,7 @@ use upshift_vm::{
     Value, Vm,
 };
 
-use super::{array, items, text};
+use super::{array, text, texts};
 use crate::{script, timeout};
 
 pub static MEMBERS: &[Member] = &[
@@ -26,11 +26,15 @@ pub static MEMBERS: &[Member] = &[
     Member::method("compileFunction", 6, |vm, args| {
         let source = script::source_of(vm, args.get(1))?.shifted(shift_of(vm, args)?);
         let script = script::named(vm, &text(vm, args.get(2))?, source);
-        let names = items(vm, args.get(5))?.iter().map(|&name| text(vm, name)).collect::<JsResult<Vec<_>>>()?;
+        let names = texts(vm, args.get(5))?;
         let names: Vec<_> = names.iter().map(String::as_str).collect();
         vm.in_realm(realm_of(vm, args.get(0)), || compile::function_body(vm, script, &names)).map(Value::from)
     }),
-    Member::method("run", 3, run),
+    Member::method("forbidStrings", 0, |vm, _| {
+        vm.realm().compiles_strings.set(false);
+        Ok(Value::UNDEFINED)
+    }),
+    Member::method("run", 4, run),
 ];
 
 /// `create(sandbox, compilesStrings, hasOwnMicrotasks)` gives `[global, member]`. With no sandbox, the global object is
@@ -48,25 +52,26 @@ fn create(vm: &Vm, args: &Args<'_>) -> JsResult {
     if args.get(2).to_boolean() {
         vm.separate_microtasks_of(realm);
     }
+    vm.in_realm(realm, || super::expose_gc(vm));
     let member = realm.intrinsic(vm, upshift_vm::Intrinsic::FunctionPrototype);
     Ok(array(vm, &[realm.global(vm).into(), member.into()]))
 }
 
 /// Anything but a function stands for the library's own realm.
-fn realm_of(vm: &Vm, member: Value) -> Gc<Realm> {
+pub fn realm_of(vm: &Vm, member: Value) -> Gc<Realm> {
     member.as_function().map_or(vm.realm(), |function| function.data().realm)
 }
 
 /// From the arguments `(member, code, name, lineOffset, columnOffset)`.
-fn shift_of(vm: &Vm, args: &Args<'_>) -> JsResult<Shift> {
+pub fn shift_of(vm: &Vm, args: &Args<'_>) -> JsResult<Shift> {
     Ok(Shift { lines: args.get(3).to_int32(vm)?, columns: args.get(4).to_int32(vm)? })
 }
 
-/// `run(script, milliseconds, timedOut)` runs a compiled script, and then the microtasks that wait in its realm. If that
+/// `run(script, milliseconds, timedOut, member)` runs a function, and then the microtasks that wait in the realm. If that
 /// takes too long, it gives what `timedOut()` does.
 fn run(vm: &Vm, args: &Args<'_>) -> JsResult {
     let script = args.get(0).expect_function(vm)?;
-    let realm = script.data().realm;
+    let realm = realm_of(vm, args.get(3));
     let evaluate = || {
         let result = script.call(vm, realm.global(vm).into(), &[])?;
         vm.run_microtasks_of(realm).map(|()| result)

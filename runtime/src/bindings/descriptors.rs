@@ -172,7 +172,7 @@ fn write(vm: &Vm, args: &Args<'_>) -> JsResult {
             Ok(count) => count,
         };
         written += count;
-        if count < batch.iter().map(|piece| piece.len()).sum() {
+        if count < batch.iter().map(|piece| piece.len()).sum::<usize>() {
             return Ok(array(vm, &[written.into()]));
         }
     }

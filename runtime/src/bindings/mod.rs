@@ -4,7 +4,8 @@
 
 pub mod bytes;
 mod child;
-mod context;
+pub mod context;
+mod credentials;
 mod crypto;
 pub mod descriptors;
 mod dns;
@@ -12,7 +13,10 @@ mod equality;
 pub mod error;
 mod formats;
 mod fs;
+pub mod heap;
+mod histogram;
 mod http;
+pub mod module_records;
 mod net;
 pub mod port;
 pub mod process;
@@ -28,23 +32,27 @@ mod zlib;
 use std::borrow::Cow;
 
 use upshift_vm::{
-    Args, Attributes, Collection, Gc, Instance, Intrinsic, JsArray, JsResult, List, Member, Object, Text, Trace,
-    Tracer, Value, Vm,
+    Attributes, Gc, Instance, Intrinsic, JsArray, JsResult, List, Member, Object, Text, Trace, Tracer, Value, Vm,
 };
 
 use crate::codec::Encoding;
+pub use heap::{expose_gc, gc};
 
 static TABLES: &[(&str, &[Member])] = &[
     ("bytes", bytes::MEMBERS),
     ("child", child::MEMBERS),
     ("context", context::MEMBERS),
+    ("credentials", credentials::MEMBERS),
     ("crypto", crypto::MEMBERS),
     ("descriptors", descriptors::MEMBERS),
     ("dns", dns::MEMBERS),
     ("formats", formats::MEMBERS),
     ("fs", fs::MEMBERS),
+    ("heap", heap::MEMBERS),
+    ("histogram", histogram::MEMBERS),
     ("http", http::MEMBERS),
     ("loop", tasks::MEMBERS),
+    ("moduleRecords", module_records::MEMBERS),
     ("net", net::MEMBERS),
     ("port", port::MEMBERS),
     ("process", process::MEMBERS),
@@ -92,6 +100,10 @@ pub fn items<'a>(vm: &Vm, list: Value) -> JsResult<&'a [Value]> {
     items.ok_or_else(|| vm.type_error("Expected an array without holes"))
 }
 
+pub fn texts(vm: &Vm, list: Value) -> JsResult<Vec<String>> {
+    items(vm, list)?.iter().map(|&item| text(vm, item)).collect()
+}
+
 pub fn array(vm: &Vm, values: &[Value]) -> Value {
     JsArray::from_values(vm, values).into()
 }
@@ -128,17 +140,4 @@ pub fn decode_utf8(vm: &Vm, bytes: &[u8]) -> JsResult {
 /// A string whose length a program has chosen.
 pub fn string(vm: &Vm, text: &str) -> JsResult {
     decode_utf8(vm, text.as_bytes())
-}
-
-pub fn gc(vm: &Vm, _: &Args<'_>) -> JsResult {
-    vm.collect_garbage(Collection::MarkSweep);
-    Ok(Value::UNDEFINED)
-}
-
-/// Defines the global of `--expose-gc`.
-pub fn expose_gc(vm: &Vm) {
-    static GC: &[Member] = &[Member::method("gc", 0, gc)];
-    if vm.flags.expose_gc {
-        vm.global().define_members(vm, GC);
-    }
 }

@@ -1,7 +1,7 @@
 //! Channels between engines. A message is a flat list, which `internal/clone.js` makes from any value.
 
 use std::cell::RefCell;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use upshift_vm::typed_array::{ArrayBuffer, SharedMemory};
@@ -15,8 +15,15 @@ use crate::scheduler::{Scheduler, Task};
 pub static MEMBERS: &[Member] = &[
     Member::method("createPair", 0, |vm, _| {
         let [first, second] = [Arc::<Mailbox>::default(), Arc::default()];
-        let ports = [Port { own: first.clone(), peer: second.clone() }, Port { own: second, peer: first }];
+        let ports =
+            [(first.clone(), second.clone()), (second, first)].map(|(own, peer)| Port { own, peer: Peer::One(peer) });
         Ok(array(vm, &ports.map(|port| port.into_value(vm))))
+    }),
+    Member::method("joinGroup", 1, |vm, args| {
+        let name = super::text(vm, args.get(0))?;
+        let own = Arc::<Mailbox>::default();
+        groups().entry(name.clone()).or_default().push(own.clone());
+        Ok(Port { own, peer: Peer::Group(name) }.into_value(vm))
     }),
     Member::method("post", 2, post),
     Member::method("receive", 1, receive),
@@ -25,6 +32,15 @@ pub static MEMBERS: &[Member] = &[
         notifier.notify();
         with(vm, args.get(0), |port| port.own.lock().notifier = Some(notifier))?;
         Ok(token.0.into())
+    }),
+    // The listener calls it first. It gives whether the channel has closed, with nothing left to receive.
+    Member::method("acknowledge", 1, |vm, args| {
+        let has_ended = with(vm, args.get(0), |port| {
+            let mut own = port.own.lock();
+            own.is_notified = false;
+            own.is_closed && own.messages.is_empty()
+        })?;
+        Ok(has_ended.unwrap_or(true).into())
     }),
     Member::method("close", 1, |vm, args| Port::take(vm, args.get(0)).map(|_| Value::UNDEFINED)),
 ];
@@ -39,10 +55,26 @@ enum Item {
     Port(Option<Port>),
 }
 
+impl Item {
+    /// A port cannot be in two places, and the library sends none to a group.
+    fn copy(&self) -> Item {
+        match self {
+            Item::Immediate(bits) => Item::Immediate(*bits),
+            Item::Latin1(units) => Item::Latin1(units.clone()),
+            Item::Utf16(units) => Item::Utf16(units.clone()),
+            Item::Bytes(bytes) => Item::Bytes(bytes.clone()),
+            Item::Shared(memory) => Item::Shared(memory.clone()),
+            Item::Port(_) => Item::Port(None),
+        }
+    }
+}
+
 #[derive(Default)]
 struct Contents {
     messages: VecDeque<Vec<Item>>,
     notifier: Option<Notifier>,
+    /// The loop has been woken and has not answered, so waking it again would only cost a system call.
+    is_notified: bool,
     is_closed: bool,
 }
 
@@ -53,20 +85,55 @@ impl Mailbox {
     fn lock(&self) -> MutexGuard<'_, Contents> {
         self.0.lock().expect("no holder panics")
     }
+
+    fn deliver(&self, message: Vec<Item>) {
+        let mut contents = self.lock();
+        if contents.is_closed {
+            // The ports in it take this lock as they close.
+            return drop((contents, message));
+        }
+        contents.messages.push_back(message);
+        if contents.messages.len() == 1 && !std::mem::replace(&mut contents.is_notified, true) {
+            contents.notifier.iter().for_each(Notifier::notify);
+        }
+    }
 }
 
-/// One end of a channel. Dropping it closes both.
+/// The mailboxes of each `BroadcastChannel` in the process, by its name.
+fn groups() -> MutexGuard<'static, BTreeMap<String, Vec<Arc<Mailbox>>>> {
+    static GROUPS: Mutex<BTreeMap<String, Vec<Arc<Mailbox>>>> = Mutex::new(BTreeMap::new());
+    GROUPS.lock().expect("no holder panics")
+}
+
+enum Peer {
+    One(Arc<Mailbox>),
+    Group(String),
+}
+
+/// One end of a channel, or one member of a group. Dropping an end closes both.
 pub struct Port {
     own: Arc<Mailbox>,
-    peer: Arc<Mailbox>,
+    peer: Peer,
 }
 
 impl Drop for Port {
     fn drop(&mut self) {
         self.own.lock().is_closed = true;
-        let mut peer = self.peer.lock();
-        peer.is_closed = true;
-        peer.notifier.iter().for_each(Notifier::notify);
+        match &self.peer {
+            Peer::One(peer) => {
+                let mut peer = peer.lock();
+                peer.is_closed = true;
+                peer.notifier.iter().for_each(Notifier::notify);
+            }
+            Peer::Group(name) => {
+                let mut groups = groups();
+                let members = groups.get_mut(name).expect("it is a member");
+                members.retain(|member| !Arc::ptr_eq(member, &self.own));
+                if members.is_empty() {
+                    groups.remove(name);
+                }
+            }
+        }
     }
 }
 
@@ -115,14 +182,13 @@ fn unpack(vm: &Vm, item: Item) -> JsResult {
 /// `post(port, list)`
 fn post(vm: &Vm, args: &Args<'_>) -> JsResult {
     let message = items(vm, args.get(1))?.iter().map(|&value| pack(vm, value)).collect::<JsResult<Vec<_>>>()?;
-    with(vm, args.get(0), |port| {
-        let mut peer = port.peer.lock();
-        if peer.is_closed {
-            // The ports in it take this lock as they close.
-            return drop((peer, message));
+    with(vm, args.get(0), |port| match &port.peer {
+        Peer::One(peer) => peer.deliver(message),
+        Peer::Group(name) => {
+            for member in groups()[name].iter().filter(|member| !Arc::ptr_eq(member, &port.own)) {
+                member.deliver(message.iter().map(Item::copy).collect());
+            }
         }
-        peer.messages.push_back(message);
-        peer.notifier.iter().filter(|_| peer.messages.len() == 1).for_each(Notifier::notify);
     })?;
     Ok(Value::UNDEFINED)
 }

@@ -1,8 +1,8 @@
 //! The process: its clocks, its environment, its standard streams and its end.
 
-use std::cell::{RefCell, RefMut};
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
 use rustix::process as os;
@@ -46,15 +46,19 @@ pub static MEMBERS: &[Member] = &[
         variable(vm, &text(vm, args.get(0))?).map_or(Ok(Value::UNDEFINED), |value| string(vm, &value))
     }),
     Member::method("setEnv", 2, set_variable),
-    Member::method("envNames", 0, |vm, _| Ok(strings(vm, environment(vm).clone().keys()))),
+    Member::method("envNames", 0, |vm, _| {
+        let names: Vec<String> = environment(vm).keys().cloned().collect();
+        Ok(strings(vm, names.iter()))
+    }),
     Member::method("cwd", 0, |vm, _| string(vm, &std::env::current_dir().or_throw(vm, "uv_cwd")?.to_string_lossy())),
     Member::method("chdir", 1, |vm, args| {
         let path = text(vm, args.get(0))?;
         std::env::set_current_dir(&path).or_throw_at(vm, "chdir", &path).map(|()| Value::UNDEFINED)
     }),
+    Member::method("parentId", 0, |_, _| Ok(std::os::unix::process::parent_id().into())),
     Member::method("umask", 1, umask),
     Member::method("memoryUsage", 0, memory_usage),
-    Member::method("cpuUsage", 0, cpu_usage),
+    Member::method("resourceUsage", 1, resource_usage),
     Member::method("exit", 1, |vm, args| {
         let status = args.get(0).to_int32(vm)?;
         if worker::is_worker(vm) { Err(worker::exit(vm, status)) } else { crate::exit(vm, status) }
@@ -96,19 +100,27 @@ pub fn uptime(vm: &Vm) -> Duration {
     now.saturating_sub(*START.get_or_init(|| now.saturating_sub(vm.events.elapsed())))
 }
 
+pub type Variables = Arc<Mutex<BTreeMap<String, String>>>;
+
 /// An engine's copy of the environment, since changing the real one is not safe beside other threads.
-struct Environment(RefCell<BTreeMap<String, String>>);
+#[derive(Default)]
+struct Environment(OnceCell<Variables>);
 trace_fields!(Environment {} untraced { 0 });
 
-impl Default for Environment {
-    fn default() -> Environment {
+pub fn variables(vm: &Vm) -> &Variables {
+    vm.state::<Environment>().0.get_or_init(|| {
         let lossy = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
-        Environment(RefCell::new(std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value))).collect()))
-    }
+        Arc::new(Mutex::new(std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value))).collect()))
+    })
 }
 
-fn environment(vm: &Vm) -> RefMut<'_, BTreeMap<String, String>> {
-    vm.state::<Environment>().0.borrow_mut()
+/// For a worker that has not run yet.
+pub fn adopt_variables(vm: &Vm, variables: Variables) {
+    _ = vm.state::<Environment>().0.set(variables);
+}
+
+fn environment(vm: &Vm) -> MutexGuard<'_, BTreeMap<String, String>> {
+    variables(vm).lock().expect("no holder panics")
 }
 
 pub fn variable(vm: &Vm, name: &str) -> Option<String> {
@@ -166,7 +178,6 @@ fn describe(vm: &Vm, _: &Args<'_>) -> JsResult {
             ("argv", strings(vm, command.arguments.borrow().iter())),
             ("pid", std::process::id().into()),
             ("isBrowser", (vm.flags.r#loop == "browser").into()),
-            ("ppid", std::os::unix::process::parent_id().into()),
             ("uid", os::getuid().as_raw().into()),
             ("euid", os::geteuid().as_raw().into()),
             ("gid", os::getgid().as_raw().into()),
@@ -192,15 +203,6 @@ fn umask(vm: &Vm, args: &Args<'_>) -> JsResult {
     Ok(Value::number(old.bits().into()))
 }
 
-fn resource_usage() -> libc::rusage {
-    // SAFETY: the struct is plain numbers, and the call fills it.
-    unsafe {
-        let mut usage = std::mem::zeroed();
-        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
-        usage
-    }
-}
-
 fn memory_usage(vm: &Vm, _: &Args<'_>) -> JsResult {
     let statistics = std::fs::read_to_string("/proc/self/statm").or_throw(vm, "uv_resident_set_memory")?;
     let pages: usize = statistics.split(' ').nth(1).and_then(|field| field.parse().ok()).unwrap_or(0);
@@ -218,8 +220,21 @@ fn memory_usage(vm: &Vm, _: &Args<'_>) -> JsResult {
     ))
 }
 
-fn cpu_usage(vm: &Vm, _: &Args<'_>) -> JsResult {
-    let micros = |time: libc::timeval| Value::number(time.tv_sec as f64 * 1e6 + time.tv_usec as f64);
-    let usage = resource_usage();
-    Ok(record(vm, [("user", micros(usage.ru_utime)), ("system", micros(usage.ru_stime))]))
+/// `resourceUsage(ofThread)` gives the fields of `getrusage` in order, with the times in microseconds.
+fn resource_usage(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let whose = if args.get(0).to_boolean() { libc::RUSAGE_THREAD } else { libc::RUSAGE_SELF };
+    // SAFETY: the struct is plain numbers, and the call fills it.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(whose, &mut usage);
+        usage
+    };
+    let micros = |time: libc::timeval| time.tv_sec * 1_000_000 + time.tv_usec;
+    #[rustfmt::skip]
+    let fields = [
+        micros(usage.ru_utime), micros(usage.ru_stime), usage.ru_maxrss, usage.ru_ixrss, usage.ru_idrss, usage.ru_isrss,
+        usage.ru_minflt, usage.ru_majflt, usage.ru_nswap, usage.ru_inblock, usage.ru_oublock, usage.ru_msgsnd,
+        usage.ru_msgrcv, usage.ru_nsignals, usage.ru_nvcsw, usage.ru_nivcsw,
+    ];
+    Ok(array(vm, &fields.map(|field| Value::number(field as f64))))
 }

@@ -40,10 +40,13 @@ pub static MEMBERS: &[Member] = &[
         let last_start = parsed.body.last().map_or(0, |statement| statement.span.start);
         Ok(array(vm, &[string(vm, &tree)?, last_start.into()]))
     }),
+    Member::method("sourceNamed", 1, |vm, args| {
+        let source = script::source_named(vm, &text(vm, args.get(0))?);
+        Ok(source.map_or(Value::UNDEFINED, |source| JsString::new(vm, source.text()).into()))
+    }),
     Member::method("checkModule", 2, |vm, args| {
         let script = named(vm, args)?;
-        let parsed = parse_module(&Arena::new(), &script.source, &compile::parser_options(vm, false)).map(drop);
-        parsed.map(|()| Value::UNDEFINED).map_err(|error| vm.syntax_error(error))
+        upshift_ignition::module::Handle::parse(vm, script, Value::UNDEFINED).map(|_| Value::UNDEFINED)
     }),
     Member::method("awaitStart", 1, |vm, args| {
         let promise = args.get(0).as_promise().ok_or_else(|| vm.type_error("Expected a promise"))?;

@@ -1,16 +1,10 @@
-//! What the system says of itself, and the REPL's line editor.
+//! What the system says of itself.
 
-use std::io;
-use std::sync::Mutex;
-
-use rustyline::DefaultEditor;
-use rustyline::error::ReadlineError;
-use upshift_vm::{Args, JsResult, Member, Value, Vm};
+use upshift_vm::Member;
 
 use super::error::{ERRORS, OrThrow};
-use super::{array, string, strings, text};
+use super::{strings, text};
 use crate::pool::Data;
-use crate::scheduler::Scheduler;
 
 macro_rules! constants {
     ($($group:literal: $($name:ident)*;)*) => {
@@ -60,41 +54,4 @@ pub static MEMBERS: &[Member] = &[
         };
         Data::List(if_addrs::get_if_addrs().or_throw(vm, "getifaddrs")?.into_iter().map(row).collect()).into_value(vm)
     }),
-    Member::method("readLine", 3, read_line),
 ];
-
-/// `readLine(prompt, history file, callback)` gives `[line]`; or `[]` for Ctrl-C, and `undefined` at the end of input.
-/// The editor has a thread of its own, so that the loop goes on while it waits.
-fn read_line(vm: &Vm, args: &Args<'_>) -> JsResult {
-    static EDITOR: Mutex<Option<DefaultEditor>> = Mutex::new(None);
-    let prompt = text(vm, args.get(0))?;
-    let history = text(vm, args.get(1))?;
-    // The editor may be in raw mode when the process ends.
-    crate::inherited::remember_own_modes();
-    let read = move || {
-        let mut editor = EDITOR.lock().expect("no holder panics");
-        let editor = match &mut *editor {
-            Some(editor) => editor,
-            none => {
-                let editor = none.insert(DefaultEditor::new()?);
-                // There is none at first, and may be nowhere to keep one.
-                _ = editor.load_history(&history);
-                editor
-            }
-        };
-        let line = editor.readline(&prompt)?;
-        _ = editor.add_history_entry(&line).and_then(|_| editor.append_history(&history));
-        Ok(line)
-    };
-    let (token, completer) = Scheduler::of(vm).request(vm, args.get(2))?;
-    let reader = std::thread::Builder::new().name("editor".into()).spawn(move || {
-        let line = read();
-        completer.complete(Box::new(|vm| match line {
-            Ok(line) => Ok(array(vm, &[string(vm, &line)?])),
-            Err(ReadlineError::Interrupted) => Ok(array(vm, &[])),
-            Err(ReadlineError::Eof) => Ok(Value::UNDEFINED),
-            Err(error) => Err(vm.error(error)),
-        }));
-    });
-    reader.inspect_err(|_: &io::Error| Scheduler::of(vm).cancel(token)).or_throw(vm, "read").map(|_| Value::UNDEFINED)
-}

@@ -1,6 +1,6 @@
 //! Putting callbacks on the loop and on the queues that are drained between them.
 
-use upshift_vm::{Args, JsResult, Member, Value, Vm};
+use upshift_vm::{Args, JsResult, List, Member, Value, Vm};
 
 use crate::event_loop::{Millis, Phase, Token};
 use crate::scheduler::{Scheduler, Task};
@@ -13,7 +13,11 @@ pub static MEMBERS: &[Member] = &[
     Member::method("queueCheck", 2, |vm, args| queue(vm, args, Phase::Check)),
     Member::method("queueClose", 2, |vm, args| queue(vm, args, Phase::Close)),
     Member::method("cancel", 1, |vm, args| {
-        Scheduler::of(vm).cancel(token(vm, args.get(0))?);
+        let token = token(vm, args.get(0))?;
+        if let Some([context, _]) = vm.async_hook.get().and_then(|_| Scheduler::of(vm).context_and_owner(token)) {
+            vm.tell_async_hook("cancel", context);
+        }
+        Scheduler::of(vm).cancel(token);
         Ok(Value::UNDEFINED)
     }),
     Member::method("setReferenced", 2, |vm, args| {
@@ -27,6 +31,24 @@ pub static MEMBERS: &[Member] = &[
     Member::method("setContext", 1, |vm, args| {
         vm.async_context.init(args.get(0));
         Ok(Value::UNDEFINED)
+    }),
+    Member::method("setAsyncHook", 1, |vm, args| {
+        vm.async_hook.init(args.get(0).defined());
+        Ok(Value::UNDEFINED)
+    }),
+    // The `this` of each callback that keeps the loop alive.
+    Member::method("activeOwners", 0, |vm, _| {
+        let scheduler = Scheduler::of(vm);
+        let tokens = scheduler.with_loop(|event_loop| event_loop.referenced_tokens()).unwrap_or_default();
+        let owners = tokens.into_iter().filter_map(|token| Some(scheduler.context_and_owner(token)?[1]));
+        Ok(super::array(vm, &List::<Value>::collect(vm, owners)))
+    }),
+    // In milliseconds: when the loop began, or -1, and how long it has been idle.
+    Member::method("times", 0, |vm, _| {
+        let scheduler = Scheduler::of(vm);
+        let start = scheduler.loop_start.get().map_or(-1.0, |start| start.as_secs_f64() * 1e3);
+        let idle = scheduler.with_loop(|event_loop| event_loop.idle_time).unwrap_or_default();
+        Ok(super::array(vm, &[start, idle.as_secs_f64() * 1e3].map(Value::number)))
     }),
     Member::method("throwRejection", 1, |vm, args| Err(report::throw_rejection(vm, args.get(0)))),
 ];
@@ -64,7 +86,8 @@ fn callback(vm: &Vm, value: Value) -> JsResult {
 }
 
 fn next_tick(vm: &Vm, args: &Args<'_>) -> JsResult {
-    Scheduler::of(vm).next_tick(vm, Task::new(vm, callback(vm, args.get(0))?, Value::UNDEFINED, args.rest(1)));
+    Scheduler::of(vm)
+        .next_tick(vm, Task::of_kind(vm, "tick", callback(vm, args.get(0))?, Value::UNDEFINED, args.rest(1)));
     Ok(Value::UNDEFINED)
 }
 

@@ -35,7 +35,7 @@ const TRANSLATED: &[(&str, &[&str])] = &[
 ];
 
 /// Options that ask for what is so in any case.
-const ALWAYS_SO: &str = "async-stack-traces experimental-detect-module experimental-import-meta-resolve \
+const ALWAYS_SO: &str = "async-context-frame async-stack-traces experimental-detect-module experimental-import-meta-resolve \
     experimental-json-modules experimental-modules experimental-require-module experimental-top-level-await \
     experimental-vm-modules experimental-worker harmony-import-attributes ignition-reo lazy maglev-inlining max-opt=3 \
     no-addons no-always-sparkplug no-baseline-batch-compilation no-concurrent-array-buffer-sweeping \

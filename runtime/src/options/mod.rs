@@ -87,10 +87,18 @@ impl Options {
             read.map_err(|problem| format!("in NODE_OPTIONS: {problem}"))?;
             command_line.into_iter().try_for_each(|given| self.set(given))?;
         }
+        for (variable, name) in SWITCHES_IN_ENVIRONMENT {
+            if std::env::var_os(variable).is_some_and(|value| value == "1") {
+                self.node.set(name, None)?;
+            }
+        }
         self.node.variables = variables;
         Ok(self)
     }
 }
+
+const SWITCHES_IN_ENVIRONMENT: [(&str, &str); 2] =
+    [("NODE_PENDING_DEPRECATION", "pending-deprecation"), ("NODE_PRESERVE_SYMLINKS", "preserve-symlinks")];
 
 /// The options that say what to run.
 const COMMANDS: [&str; 9] = ["check", "eval", "help", "interactive", "module", "print", "shell", "test", "version"];

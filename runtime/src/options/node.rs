@@ -20,9 +20,18 @@ enum Kind {
 const ROWS: &[(&str, Kind, &str)] = &[
     ("require", List("MODULE"), "load a CommonJS module before the program (also -r)"),
     ("import", List("MODULE"), "load an ES module before the program"),
+    ("loader", List("MODULE"), "register the hooks of this module, as module.register does"),
     ("check", Off, "check the program's syntax, without running it (also -c)"),
-    ("input-type", Choice(&["commonjs", "module"]), "what -e and standard input hold"),
+    ("input-type", Choice(&["commonjs", "module", "commonjs-typescript", "module-typescript"]), "what -e and standard input hold"),
     ("conditions", List("NAME"), "one more condition for a package's exports and imports (also -C)"),
+    ("preserve-symlinks", Off, "name a module by the path at which it was found, and not by its real one"),
+    ("preserve-symlinks-main", Off, "likewise for the program's file"),
+    ("global-search-paths", On, "look for packages in NODE_PATH and the home folder too"),
+    ("strip-types", On, "run TypeScript files, with their types removed"),
+    ("enable-source-maps", Off, "give stack traces the places that source maps name"),
+    ("stack-trace-limit", Text("N"), "the first value of Error.stackTraceLimit"),
+    ("disallow-code-generation-from-strings", Off, "make eval and Function throw"),
+    ("disable-proto", Choice(&["delete", "throw"]), "what becomes of Object.prototype.__proto__"),
     ("env-file", List("FILE"), "take from this file the environment variables that are not set"),
     ("env-file-if-exists", List("FILE"), "likewise, if there is such a file"),
     ("test", Off, "run the tests of the files that follow, or of all test files under the current folder"),
@@ -63,7 +72,11 @@ const ROWS: &[(&str, Kind, &str)] = &[
 ];
 
 /// Older names of options.
-const ALIASES: &[(&str, &str)] = &[("experimental-test-isolation", "test-isolation")];
+const ALIASES: &[(&str, &str)] = &[
+    ("experimental-test-isolation", "test-isolation"),
+    ("experimental-loader", "loader"),
+    ("experimental-strip-types", "strip-types"),
+];
 
 pub(crate) enum Setting<'a> {
     Switch(bool),
@@ -145,7 +158,7 @@ pub(super) fn help() -> String {
             Text(value) | List(value) => (format!("{name}={value}"), String::new()),
             Choice(choices) => (format!("{name}=NAME"), format!(": {}", choices.join(", "))),
         };
-        _ = writeln!(text, "  --{usage:<38} {help}{note}");
+        _ = writeln!(text, "  --{usage:<39} {help}{note}");
     }
     text
 }

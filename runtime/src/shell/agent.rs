@@ -61,7 +61,7 @@ fn start(vm: &Vm, args: &Args<'_>) -> JsResult {
     let code = args.get(0).to_js_string(vm)?.to_utf16();
     let (sender, receiver) = sync_channel(0);
     let reports = reports(vm).clone();
-    crate::spawn_engine(vm, move |engine| match engine {
+    crate::spawn_engine(vm, vm.flags.clone(), move |engine| match engine {
         Ok(vm) => run(&vm, Text::Utf16(&code).into(), reports, receiver),
         Err(error) => crate::output::complain(error),
     })?;

@@ -2,18 +2,16 @@
 const assert = require('assert');
 const fs = require('fs');
 const util = require('util');
-const { SHARE_ENV, Worker } = require('worker_threads');
+const { Worker } = require('worker_threads');
 const zlib = require('zlib');
 
 const start = (options) => new Worker('', { eval: true, ...options });
 const refusals = [
-  () => start({ env: SHARE_ENV }),
-  () => start({ execArgv: ['--no-warnings'] }),
-  () => start({ resourceLimits: { maxOldGenerationSizeMb: 16 } }),
+  () => require('v8').setFlagsFromString('--jitless'),
+  () => require('async_hooks').createHook({ promiseResolve() {} }),
   () => fs.watch(__dirname, { ignore: '+(a|b)' }),
   () => util.getCallSites({ sourceMap: true }),
-  () => new PerformanceObserver(() => {}).observe({ type: 'gc' }),
-  () => require('child_process').fork(__filename, { serialization: 'advanced' }),
+  () => new PerformanceObserver(() => {}).observe({ type: 'http' }),
 ];
 for (const refusal of refusals) assert.throws(refusal, { code: 'ERR_NOT_IMPLEMENTED' }, `${refusal}`);
 

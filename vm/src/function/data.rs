@@ -62,6 +62,15 @@ pub enum Origin {
     },
 }
 
+/// A text in its script that helps traces to name a function.
+#[derive(Clone, Copy, Debug)]
+pub enum NameHint {
+    /// What a nameless function is assigned to.
+    AssignedTo(Span),
+    /// The name of the class that defines it.
+    MethodOf(Span),
+}
+
 /// The facts from which the data of a function in a script is made.
 pub struct SourceFunction {
     pub origin: Origin,
@@ -175,8 +184,7 @@ pub struct FunctionData {
     single_closure: LazyWatch,
     /// Weak. It is old, so storing it needs no barrier.
     pub(super) first_closure: Field<Option<Gc<super::Function>>>,
-    /// For a nameless function, the text of what it is assigned to.
-    pub assigned_to: Cell<Option<Span>>,
+    pub name_hint: Cell<Option<NameHint>>,
     /// Only while events are recorded.
     account: OnceCell<Rc<Account>>,
     /// For a twin, the function that it stands in for.
@@ -243,7 +251,7 @@ impl FunctionData {
             codes: RefCell::default(),
             single_closure: LazyWatch::default(),
             first_closure: Field::default(),
-            assigned_to: Cell::new(None),
+            name_hint: Cell::new(None),
             account: OnceCell::new(),
         };
         vm.allocate(Space::Old, Kind::FunctionData, 0, 0, data)
@@ -257,7 +265,7 @@ impl FunctionData {
         original.twins.update(|twins| twins.saturating_add(1));
         twin.twins.set(original.twins.get());
         twin.original.set(Some(original));
-        twin.assigned_to.set(original.assigned_to.get());
+        twin.name_hint.set(original.name_hint.get());
         twin
     }
 
@@ -383,8 +391,10 @@ impl FunctionData {
 
     /// What traces call it: its name, or else what it is assigned to.
     pub fn label(&self) -> String {
-        match (&self.origin, self.assigned_to.get().filter(|span| span.range().len() <= 100)) {
-            (Origin::Source { script, .. }, Some(span)) => script.source.slice(span).to_string(),
+        match (&self.origin, self.name_hint.get()) {
+            (Origin::Source { script, .. }, Some(NameHint::AssignedTo(span))) if span.range().len() <= 100 => {
+                script.source.slice(span).to_string()
+            }
             _ => self.name().to_string(),
         }
     }

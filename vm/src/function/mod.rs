@@ -9,7 +9,7 @@ mod native;
 mod rare_call;
 
 pub use convention::{Convention, Entry, REGISTER_ARGUMENTS, RegisterEntry, Start};
-pub use data::{FunctionData, FunctionId, FunctionKind, Origin, Profile, Script, SourceFunction, TierState};
+pub use data::{FunctionData, FunctionId, FunctionKind, NameHint, Origin, Profile, Script, SourceFunction, TierState};
 pub use native::{Args, Known, Leaf, MathFn, Native, NativeFn, ScriptBuiltin};
 pub use rare_call::RareCall;
 pub(crate) use rare_call::SavedRegisters;

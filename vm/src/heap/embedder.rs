@@ -94,6 +94,11 @@ impl Embedder for Vm {
     fn collected(&self, report: &Report) {
         self.stack_needs_clearing.set(true);
         self.report_collection(report);
+        self.host().collected(self, report.kind, report.pause);
+    }
+
+    fn grace_bytes(&self) -> usize {
+        self.host().grace_bytes(self)
     }
 
     fn out_of_memory(&self, shortage: Shortage) -> ! {

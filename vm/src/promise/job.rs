@@ -67,12 +67,14 @@ impl Trace for JobData {
 pub(crate) struct Microtasks {
     first: Field<Option<Gc<Job>>>,
     last: Field<Option<Gc<Job>>>,
+    /// For stack traces: the [`Job::dependent`] of the job that is running.
+    pub subject: Field,
     /// How many have run.
     count: Cell<u64>,
     /// In the engine's queue: some realm has one of its own.
     has_rivals: Cell<bool>,
 }
-crate::trace_fields!(Microtasks { first, last } untraced { count, has_rivals });
+crate::trace_fields!(Microtasks { first, last, subject } untraced { count, has_rivals });
 
 impl Microtasks {
     #[inline(always)]
@@ -112,7 +114,7 @@ impl Job {
                 realm: vm.realm(),
                 action,
                 argument,
-                async_context: Field::new(vm.async_context.get()),
+                async_context: Field::new(vm.context_for_callback("job", Value::UNDEFINED)),
                 rejected: false.into(),
             },
         )
@@ -161,6 +163,15 @@ impl Job {
             reversed = job.next.get();
             job.next.init(None);
             job.join_queue(vm);
+        }
+    }
+
+    /// What goes on once this job has run: a continuation's data, or a promise.
+    pub(super) fn dependent(&self) -> Value {
+        match &self.action {
+            Action::Continue { data, .. } => data.get(),
+            Action::Then { derived, .. } => derived.get().unwrap_or_default(),
+            Action::Adopt { promise, .. } => promise.get().into(),
         }
     }
 
@@ -253,7 +264,9 @@ impl Vm {
     fn run_first_job(&self, queue: &Microtasks) -> JsResult<()> {
         let Some(job) = queue.take() else { return Ok(()) };
         self.microtasks.count.update(|count| count + 1);
-        self.async_context.init(job.async_context.get());
-        self.in_realm(job.realm, || job.run(self))
+        self.microtasks.subject.init(job.dependent());
+        let result = self.run_callback(job.async_context.get(), || self.in_realm(job.realm, || job.run(self)));
+        self.microtasks.subject.init(Value::UNDEFINED);
+        result
     }
 }

@@ -4,6 +4,7 @@
 //! a promise one job. Resolving functions are made only where a program could see them.
 
 mod capability;
+mod hook;
 mod job;
 
 pub use capability::Capability;
@@ -30,6 +31,14 @@ pub struct PromiseData {
     value: Field,
 }
 crate::trace_fields!(PromiseData { value } untraced { state, handled });
+
+impl PromiseData {
+    /// What depends on a pending promise that has just one reaction.
+    pub(crate) fn only_dependent(&self) -> Option<Value> {
+        let job = self.value.get().cast::<Job>().filter(|_| self.state.get() == State::Pending)?;
+        job.next.get().is_none().then(|| job.dependent())
+    }
+}
 
 pub type Promise = Instance<PromiseData>;
 

@@ -16,6 +16,8 @@ pub struct Library {
     pub test_hooks: &'static [Member],
     /// From a literal's pattern and flags, whose array it may rewrite.
     pub create_regexp: fn(&Vm, Gc<crate::ValueArray>) -> JsResult,
+    /// If the data of a promise's reaction belongs to `Promise.all` or its kin, that call.
+    pub combinator_waiter: fn(&Vm, Value) -> Option<crate::Waiter>,
 }
 
 pub struct IntrinsicSpec {
@@ -185,6 +187,21 @@ impl Object {
 }
 
 impl Library {
+    /// The builtin object that has this function among its members, or that is this function.
+    pub(crate) fn holder_of(&self, origin: &Origin) -> Option<Intrinsic> {
+        let row = match *origin {
+            Origin::Native(native) => std::ptr::from_ref(native).addr(),
+            Origin::Builtin(builtin) => std::ptr::from_ref(builtin).addr(),
+            Origin::Source { .. } => return None,
+        };
+        let lies_in = |start: usize, size: usize| row.wrapping_sub(start) < size;
+        let holds = |spec: &&IntrinsicSpec| {
+            lies_in(spec.members.as_ptr().addr(), size_of_val(spec.members))
+                || lies_in(std::ptr::from_ref(*spec).addr(), size_of::<IntrinsicSpec>())
+        };
+        self.families.iter().copied().flatten().find(holds).map(|spec| spec.id)
+    }
+
     fn spec(&self, which: Intrinsic) -> Option<&'static IntrinsicSpec> {
         self.families.iter().copied().flatten().find(|spec| spec.id == which)
     }

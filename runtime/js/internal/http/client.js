@@ -56,6 +56,7 @@ function connectWithoutAgent(request, options) {
 
 function ClientRequest(...args) {
   OutgoingMessage.call(this);
+  this._context = binding('loop').getContext();
   const [options, callback] = toOptions(args);
   const usual = options._defaultAgent ?? require('http').globalAgent;
   const agent = chooseAgent(options, usual);
@@ -112,7 +113,14 @@ class Exchange {
       },
       close: () => this.onClose(),
     };
-    for (const name of Object.keys(this.listeners)) socket.on(name, this.listeners[name]);
+    for (const [name, listener] of Object.entries(this.listeners)) {
+      // The socket may have been opened for another request, whose AsyncLocalStorage is not this one's.
+      this.listeners[name] = (value) => {
+        binding('loop').setContext(request._context);
+        listener(value);
+      };
+      socket.on(name, this.listeners[name]);
+    }
   }
 
   detach() {
@@ -249,6 +257,7 @@ inherit(ClientRequest, OutgoingMessage, {
     // It may fail before the next tick.
     const exchange = socket && new Exchange(this, socket);
     nextTick(() => {
+      binding('loop').setContext(this._context);
       if (!socket || this.destroyed) {
         exchange?.detach();
         // An error may be on its way already.

@@ -111,7 +111,8 @@ class Listener {
   }
 
   close() {
-    this.#handle.close();
+    // As in libuv, closing takes a turn of the loop, after which `beforeExit` comes again.
+    this.#handle.close(() => {});
     removeSocketFile(this.#path);
   }
 }

@@ -153,7 +153,7 @@ fn check_authority(
         between().chain(&below[..1]).try_for_each(|each| constraints::check_names(limits, each))?;
     }
     let longest = authority.basic_constraints.as_ref().and_then(|constraints| constraints.path_len_constraint);
-    if longest.is_some_and(|longest| between().count() > longest.into()) {
+    if longest.is_some_and(|longest| between().count() > usize::from(longest)) {
         return Err("PATH_LENGTH_EXCEEDED");
     }
     if authority.key_usage.is_some_and(|usage| !usage.key_cert_sign()) {
