@@ -69,7 +69,7 @@ impl RegSet {
 
     #[inline]
     pub fn iter(self) -> impl Iterator<Item = Reg> + use<> {
-        upshift_gc::set_bits(self.0.into()).map(|bit| Reg(bit as u8))
+        upshift_gc::set_bits(self.0).map(|bit| Reg(bit as u8))
     }
 }
 
