@@ -36,9 +36,11 @@ impl Place<'_> {
     /// first has a name. A line with a callback is as much a line of the function that passes it.
     fn meant<'a>(&self, around: &[&'a Line]) -> Vec<&'a Line> {
         let begins_here = |function: &Line| function.line == self.line && !self.has_column;
+        // Top-level code, which has no name, begins where a function at the very start of its file does.
+        let start = |function: &Line| (function.line, function.column, !function.function.is_empty());
         let hides = |inner: &Line, outer: &Line| {
             let is_callback = begins_here(inner) && inner.function.is_empty();
-            !is_callback && inner.file == outer.file && (inner.line, inner.column) > (outer.line, outer.column)
+            !is_callback && inner.file == outer.file && start(inner) > start(outer)
         };
         let is_meant = |function: &&Line| begins_here(function) || !around.iter().any(|inner| hides(inner, function));
         around.iter().copied().filter(is_meant).collect()
