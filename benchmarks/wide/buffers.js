@@ -10,6 +10,13 @@ const encode = (make, encoding) => on(make, (text) => Buffer.from(text, encoding
 const decode = (make, encoding) => on(make, (buffer) => buffer.toString(encoding).length);
 const utf8 = (make) => (size) => Buffer.from(make(size));
 const as = (encoding) => (size) => bytes(size).toString(encoding);
+const encrypt = (name, ivLength) => on(bytes, (buffer) => {
+  const cipher = crypto.createCipheriv(name, KEY, KEY.subarray(0, ivLength));
+  return cipher.update(buffer).length + cipher.final().length;
+});
+const signer = () => crypto.generateKeyPairSync('ed25519').privateKey;
+const KEY = Buffer.alloc(32, 'key');
+const QUICK_BROTLI = { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 4 } };
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 
@@ -53,6 +60,14 @@ module.exports = {
     'random-bytes': (size) => () => crypto.randomBytes(size * 2).length,
     'gzip': on(utf8(prose), (buffer) => zlib.gzipSync(buffer)[0]),
     'inflate': on((size) => zlib.deflateSync(prose(size)), (packed) => zlib.inflateSync(packed).length),
+    'aes-gcm': encrypt('aes-256-gcm', 12),
+    'aes-cbc': encrypt('aes-256-cbc', 16),
+    'chacha20-poly1305': encrypt('chacha20-poly1305', 12),
+    'sign-ed25519': on((size) => [bytes(size), signer()], ([buffer, key]) => crypto.sign(null, buffer, key).length),
+    'brotli': on(utf8(prose), (buffer) => +(zlib.brotliCompressSync(buffer, QUICK_BROTLI).length > 0)),
+    'unbrotli': on((size) => zlib.brotliCompressSync(prose(size), QUICK_BROTLI), (packed) => zlib.brotliDecompressSync(packed).length),
+    'zstd': on(utf8(prose), (buffer) => zlib.zstdCompressSync(buffer)[0]),
+    'unzstd': on((size) => zlib.zstdCompressSync(prose(size)), (packed) => zlib.zstdDecompressSync(packed).length),
     'crc32': on(bytes, (buffer) => zlib.crc32(buffer)),
   }),
   'buffer-slice': on(() => bytes(8), (buffer, i) => buffer.subarray(i & 7, 40).length + buffer.slice(4).length),

@@ -84,7 +84,7 @@ pub enum Files {
 }
 
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
-    format!("{:.16x}", Sha256::digest(bytes))
+    Sha256::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// Writes what the programs need into `scratch`.

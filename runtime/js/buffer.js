@@ -3,21 +3,24 @@
 
 const bytes = binding('bytes');
 const text = binding('text');
-const { isArrayBuffer, isPlainArray } = binding('values');
-const { encodingNumber, isEncoding } = require('internal/encodings');
-const { checkInteger, checkType, coded, defineMissing, invalidType, invalidValue, outOfRange } = require('internal/errors');
+const { brandOf, indexlessKeys, isArrayBuffer, isPlainArray } = binding('values');
+const { encodingNumber, isEncoding, unknownEncoding } = require('internal/encodings');
+const { checkInteger, checkNumber, checkType, coded, invalidType, invalidValue, missingArguments, outOfRange } = require('internal/errors');
 
 const MAX_LENGTH = 2 ** 40;
 const MAX_STRING_LENGTH = 2 ** 29 - 24;
-const INSPECT_MAX_BYTES = 50;
 const UTF16 = encodingNumber('utf16le');
 const BYTES = 'an instance of Buffer or Uint8Array';
+
+let mostInspected = 50;
 
 class Bytes extends Uint8Array {}
 
 // Not a class, since older code calls it without `new`.
 function Buffer(value, encodingOrOffset, length) {
-  return typeof value === 'number' ? Buffer.alloc(value) : Buffer.from(value, encodingOrOffset, length);
+  if (typeof value !== 'number') return Buffer.from(value, encodingOrOffset, length);
+  if (typeof encodingOrOffset === 'string') throw invalidType('string', 'of type string', value);
+  return Buffer.alloc(value);
 }
 Object.setPrototypeOf(Buffer, Uint8Array);
 Buffer.prototype = Bytes.prototype;
@@ -71,8 +74,9 @@ Object.assign(Buffer, {
     if (buffer !== undefined) return buffer;
     throw invalidType('first argument', 'of type string or an instance of Buffer, ArrayBuffer, or Array or an Array-like Object', value);
   },
-  copyBytesFrom(view, offset = 0, length = view.length) {
-    const part = view.subarray(offset, offset + length);
+  copyBytesFrom(view, offset = 0, length = undefined) {
+    if (brandOf(view) !== 'TypedArray') throw invalidType('view', 'an instance of TypedArray', view);
+    const part = view.subarray(checkInteger(offset, 'offset', 0), length === undefined ? undefined : offset + checkInteger(length, 'length', 0));
     return new Bytes(new Uint8Array(part.buffer, part.byteOffset, part.byteLength));
   },
   byteLength(value, encoding) {
@@ -88,7 +92,7 @@ Object.assign(Buffer, {
       if (!(list[i] instanceof Uint8Array) && list[i]?.[Symbol.toStringTag] !== 'Uint8Array') throw invalidType(`list[${i}]`, BYTES, list[i]);
       total += list[i].length;
     }
-    return bytes.concat(list, length === undefined || list.length === 0 ? total : checkInteger(length, 'length', 0));
+    return bytes.concat(list, length === undefined || list.length === 0 ? total : checkInteger(length, 'length', 0, MAX_LENGTH));
   },
 });
 
@@ -101,6 +105,10 @@ function search(buffer, value, start, encoding, backwards) {
   if (typeof value !== 'string' && !ArrayBuffer.isView(value)) throw invalidType('value', `one of type number or string or ${BYTES}`, value);
   const isNamed = typeof encoding === 'string' && (typeof value === 'string' || isEncoding(encoding));
   const number = isNamed ? encodingNumber(encoding) : 0;
+  if (number === UTF16 && typeof value !== 'string' && value.byteLength % 2 !== 0) {
+    return value.byteLength === 1 ? -1 : search(buffer, checkBytes(value).subarray(0, -1), start, encoding, backwards);
+  }
+  if (number === UTF16 && start > 0 && value.length !== 0) start -= start % 2;
   let found = start < 0 && backwards && value.length !== 0 ? -1 : bytes.find(buffer, value, number, start, backwards);
   // In UTF-16, text starts only at an even place.
   if (number === UTF16 && Buffer.byteLength(value, encoding) > 1) {
@@ -111,7 +119,10 @@ function search(buffer, value, start, encoding, backwards) {
 
 function swap(buffer, size) {
   if (buffer.length % size !== 0) throw coded(RangeError, 'ERR_INVALID_BUFFER_SIZE', `Buffer size must be a multiple of ${size * 8}-bits`);
-  return bytes.swap(buffer, size);
+  if (buffer instanceof Uint8Array || buffer.length >= (size === 2 ? 128 : 192)) return bytes.swap(buffer, size);
+  // Node reverses the elements of any other short array, and not its bytes.
+  for (let start = 0; start < buffer.length; start += size) buffer.subarray(start, start + size).reverse();
+  return buffer;
 }
 
 function write(buffer, string, offset, length, encoding) {
@@ -123,9 +134,45 @@ function write(buffer, string, offset, length, encoding) {
 function fill(buffer, value, offset, end, encoding) {
   const from = index(offset, 'offset', 0);
   const to = index(end, 'end', buffer.length, buffer.length);
+  if (typeof value === 'string' && encoding != null) checkType(encoding, 'encoding', 'string');
   if (value === '' || (typeof value !== 'string' && !ArrayBuffer.isView(value))) return fillWithNumber.call(buffer, value, from, to);
-  if (!bytes.fill(buffer, from, to, value, typeof value === 'string' ? encodingNumber(encoding) : 0)) throw invalidValue('value', value);
+  if (!bytes.fill(buffer, from, to, value, typeof value === 'string' ? encodingNumber(encoding) : 0) && from < to) throw invalidValue('value', value);
   return buffer;
+}
+
+function copy(source, target, targetStart, sourceStart, sourceEnd) {
+  if (targetStart < 0) throw outOfRange('targetStart', '>= 0', targetStart);
+  if (sourceStart < 0 || sourceStart > source.byteLength) throw outOfRange('sourceStart', `>= 0 && <= ${source.byteLength}`, sourceStart);
+  if (sourceEnd < 0) throw outOfRange('sourceEnd', '>= 0', sourceEnd);
+  return bytes.copy(source, sourceStart, sourceEnd, target, targetStart);
+}
+
+/** What is no safe integer counts as zero. */
+function toPlace(value) {
+  if (typeof value === 'number' && (value | 0) === value) return value;
+  const number = Math.floor(value);
+  return Number.isSafeInteger(number) ? number : 0;
+}
+
+function decodeLong(buffer, number, start, end) {
+  try {
+    return text.decode(buffer, number, start, end);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw coded(Error, 'ERR_STRING_TOO_LONG', `Cannot create a string longer than 0x${MAX_STRING_LENGTH.toString(16)} characters`);
+  }
+}
+
+function show(depth, options, inspect) {
+  const left = this.length - mostInspected;
+  const shown = text.decode(this, encodingNumber('hex'), 0, mostInspected).replace(/..(?!$)/g, '$& ');
+  const parts = this.length === 0 ? [] : [`${shown}${left > 0 ? ` ... ${left} more byte${left > 1 ? 's' : ''}` : ''}`];
+  const keys = inspect ? indexlessKeys(this).filter((key) => options.showHidden || Object.prototype.propertyIsEnumerable.call(this, key)) : [];
+  if (keys.length > 0) {
+    const properties = Object.fromEntries(keys.map((key) => [key, this[key]]));
+    parts.push(inspect(properties, { ...options, breakLength: Infinity, compact: true }).slice('{ '.length, -' }'.length));
+  }
+  return `<${this.constructor?.name ?? 'Buffer'} ${parts.join(', ')}>`;
 }
 
 const { fill: fillWithNumber } = Uint8Array.prototype;
@@ -133,10 +180,9 @@ const index = (value, name, fallback, max = MAX_LENGTH) => (value === undefined 
 
 Object.assign(Buffer.prototype, {
   toString(encoding, start = 0, end = this.length) {
+    if (encoding === null || encoding === '') throw unknownEncoding(encoding);
+    if (end > MAX_STRING_LENGTH / 2) return decodeLong(this, encodingNumber(encoding), start, end);
     return text.decode(this, encodingNumber(encoding), start, end);
-  },
-  toLocaleString(...args) {
-    return this.toString(...args);
   },
   toJSON() {
     return { type: 'Buffer', data: Array.from(this) };
@@ -154,15 +200,13 @@ Object.assign(Buffer.prototype, {
     target = checkBytes(target, 'target');
     if (arguments.length === 1) return bytes.compare(this, target);
     const { length } = target;
-    const own = this.subarray(index(sourceStart, 'sourceStart', 0), index(sourceEnd, 'sourceEnd', this.length, this.length));
+    const own = bytes.subarray(this, index(sourceStart, 'sourceStart', 0), index(sourceEnd, 'sourceEnd', this.length, this.length));
     return bytes.compare(own, target.subarray(index(targetStart, 'targetStart', 0), index(targetEnd, 'targetEnd', length, length)));
   },
-  copy(target, targetStart = 0, sourceStart = 0, sourceEnd = this.length) {
-    target = checkBytes(target, 'target');
-    if (targetStart < 0) throw outOfRange('targetStart', '>= 0', targetStart);
-    if (sourceStart < 0 || sourceStart > this.length) throw outOfRange('sourceStart', `>= 0 && <= ${this.length}`, sourceStart);
-    if (sourceEnd < 0) throw outOfRange('sourceEnd', '>= 0', sourceEnd);
-    return bytes.copy(this, +sourceStart, +sourceEnd, target, +targetStart);
+  copy(target, targetStart = 0, sourceStart = 0, sourceEnd = undefined) {
+    const source = checkBytes(this, 'source');
+    const end = sourceEnd === undefined ? source.length : toPlace(sourceEnd);
+    return copy(source, checkBytes(target, 'target'), toPlace(targetStart), toPlace(sourceStart), end);
   },
   write(string, offset, length, encoding) {
     if (typeof offset === 'string') return write(this, string, 0, undefined, offset);
@@ -181,12 +225,10 @@ Object.assign(Buffer.prototype, {
   includes(value, start, encoding) {
     return search(this, value, start, encoding, false) !== -1;
   },
-  [Symbol.for('nodejs.util.inspect.custom')]() {
-    const left = this.length - exports.INSPECT_MAX_BYTES;
-    const shown = this.toString('hex', 0, exports.INSPECT_MAX_BYTES).replace(/..(?!$)/g, '$& ');
-    return `<Buffer ${shown}${left > 0 ? ` ... ${left} more byte${left > 1 ? 's' : ''}` : ''}>`;
-  },
+  inspect: show,
+  [Symbol.for('nodejs.util.inspect.custom')]: show,
 });
+Buffer.prototype.toLocaleString = Buffer.prototype.toString;
 
 for (const [name, field] of [['parent', 'buffer'], ['offset', 'byteOffset']]) {
   Object.defineProperty(Buffer.prototype, name, {
@@ -204,10 +246,13 @@ for (const size of [2, 4, 8]) {
 }
 
 for (const name of ['utf8', 'latin1', 'ascii', 'ucs2', 'hex', 'base64', 'base64url']) {
+  const isStrict = name === 'utf8' || name === 'latin1' || name === 'ascii';
   Buffer.prototype[`${name}Slice`] = function (start = 0, end = this.length) {
     return text.decode(this, encodingNumber(name), start, end);
   };
-  Buffer.prototype[`${name}Write`] = function (string, offset = 0, length = this.length) {
+  Buffer.prototype[`${name}Write`] = function (string, offset = 0, length = this.length - offset) {
+    if (offset < 0 || offset > this.length) throw outOfBounds('"offset" is outside of buffer bounds');
+    if (length < 0 || (length > this.length - offset && isStrict)) throw outOfBounds('"length" is outside of buffer bounds');
     return write(this, string, offset, Math.min(length, this.length), name);
   };
 }
@@ -216,26 +261,40 @@ require('internal/buffer-numbers').defineOn(Buffer.prototype);
 
 const invalidCharacter = (message) => new (require('internal/dom-exception').DOMException)(message, 'InvalidCharacterError');
 
+function checkInput(input) {
+  if (brandOf(input) === 'TypedArray' || isArrayBuffer(input)) return input;
+  throw invalidType('input', 'an instance of ArrayBuffer, Buffer, or TypedArray', input);
+}
+
 Object.assign(exports, {
   Buffer,
-  INSPECT_MAX_BYTES,
   kMaxLength: MAX_LENGTH,
   kStringMaxLength: MAX_STRING_LENGTH,
   constants: { MAX_LENGTH, MAX_STRING_LENGTH },
-  isUtf8: (input) => text.isUtf8(input),
-  isAscii: (input) => text.isAscii(input),
+  isUtf8: (input) => text.isUtf8(checkInput(input)),
+  isAscii: (input) => text.isAscii(checkInput(input)),
+  transcode: (source, from, to) => require('internal/transcode')(source, from, to),
   btoa(data) {
+    if (arguments.length === 0) throw missingArguments('input');
     const digits = text.toBase64(data);
     if (digits === undefined) throw invalidCharacter('Invalid character');
     return digits;
   },
   atob(digits) {
+    if (arguments.length === 0) throw missingArguments('input');
     const data = text.fromBase64(digits);
     if (data === undefined) throw invalidCharacter('The string to be decoded is not correctly encoded.');
     return data;
   },
 });
-defineMissing(exports, 'buffer', 'transcode');
+Object.defineProperty(exports, 'INSPECT_MAX_BYTES', {
+  enumerable: true,
+  configurable: true,
+  get: () => mostInspected,
+  set(count) {
+    mostInspected = checkNumber(count, 'INSPECT_MAX_BYTES', 0);
+  },
+});
 require('internal/errors').defineLazy(exports, {
   Blob: () => require('internal/web/blob').Blob,
   resolveObjectURL: () => require('internal/web/object-urls').resolveObjectURL,

@@ -13,7 +13,7 @@ function duration(millis) {
   return millis < 3600000 ? `${clock.slice(3).replace(/^0/, '')} (m:ss.mmm)` : `${clock.replace(/^0/, '')} (h:mm:ss.mmm)`;
 }
 
-/** A channel has `write(text)`, and the `options` with which to inspect values for it. */
+/** A channel has its `stream`, `write(text)`, and the `options` with which to inspect values for it. */
 function createMethods(out, err, indentStep) {
   const counts = { __proto__: null };
   const timers = { __proto__: null };
@@ -55,7 +55,7 @@ function createMethods(out, err, indentStep) {
       else warn(`Count for '${label}' does not exist`);
     },
     group,
-    groupCollapsed: group,
+    groupCollapsed: (...values) => group(...values),
     groupEnd() {
       indent = indent.slice(indentStep);
     },
@@ -69,6 +69,7 @@ function createMethods(out, err, indentStep) {
       delete timers[label];
     },
     table(data, columns) {
+      if (columns !== undefined) require('internal/errors').checkArray(columns, 'properties');
       if (data === null || typeof data !== 'object') print(out, [data]);
       else line(out, require('internal/table')(data, columns));
     },
@@ -77,7 +78,7 @@ function createMethods(out, err, indentStep) {
     profileEnd() {},
     timeStamp() {},
     clear() {
-      if (out.options?.colors) out.write('\x1b[1;1H\x1b[0J');
+      if (out.stream.isTTY && system.getEnv('TERM') !== 'dumb') out.write('\x1b[1;1H\x1b[0J');
     },
   };
 }
@@ -100,11 +101,24 @@ function standardChannel(fd, name) {
   const suits = system.isTerminal(fd) && !system.getEnv('NO_COLOR') && system.getEnv('TERM') !== 'dumb';
   return {
     options: (forced === undefined ? suits : forced !== '0' && forced !== 'false') ? { colors: true } : undefined,
+    replacement: undefined,
+    get stream() {
+      return this.replacement ?? require('process')[name];
+    },
+    set stream(stream) {
+      this.replacement = stream;
+    },
     write(text) {
-      if (system.isLoaded('internal/stdio')) writeQuietly(require('process')[name], text);
+      if (this.replacement !== undefined || system.isLoaded('internal/stdio')) writeQuietly(this.stream, text);
       else system.print(fd, text);
     },
   };
+}
+
+/** Node does not document these two, but programs read and replace them. */
+function exposeStreams(target, out, err) {
+  const accessor = (channel) => ({ configurable: true, get: () => channel.stream, set: (stream) => void (channel.stream = stream) });
+  Object.defineProperties(target, { _stdout: accessor(out), _stderr: accessor(err) });
 }
 
 function Console(first, second, third) {
@@ -124,18 +138,32 @@ function Console(first, second, third) {
   }
   const channel = (stream) => ({
     options: { colors: colorMode === 'auto' ? Boolean(stream.isTTY) : colorMode, ...inspectOptionsOf(stream) },
-    write: (text) => (ignoreErrors ? writeQuietly(stream, text) : stream.write(text)),
+    stream,
+    write(text) {
+      return ignoreErrors ? writeQuietly(this.stream, text) : this.stream.write(text);
+    },
   });
-  const methods = createMethods(channel(stdout), channel(stderr), groupIndentation);
+  const channels = [channel(stdout), channel(stderr)];
+  const methods = createMethods(...channels, groupIndentation);
+  exposeStreams(this, ...channels);
   Object.defineProperty(this, ownMethods, { value: methods });
   // Programs pass the methods on without their receiver. A subclass's own come first.
-  for (const name of Object.keys(methods)) this[name] = this[name].bind(this);
+  for (const name of Object.keys(methods)) this[name] = Object.defineProperty(this[name].bind(this), 'name', { value: name });
 }
 
-module.exports = createMethods(standardChannel(1, 'stdout'), standardChannel(2, 'stderr'), 2);
+const standardChannels = [standardChannel(1, 'stdout'), standardChannel(2, 'stderr')];
+module.exports = createMethods(...standardChannels, 2);
+exposeStreams(module.exports, ...standardChannels);
 for (const name of Object.keys(module.exports)) {
-  Console.prototype[name] = function (...args) {
-    return this[ownMethods][name](...args);
-  };
+  Console.prototype[name] = {
+    method(...args) {
+      return this[ownMethods][name](...args);
+    },
+  }.method;
 }
+Object.defineProperty(Console, Symbol.hasInstance, {
+  value(object) {
+    return (this === Console && object === module.exports) || Object.prototype.isPrototypeOf.call(this.prototype, object);
+  },
+});
 module.exports.Console = Console;

@@ -1,15 +1,14 @@
 // `EventEmitter`. Packages read `_events`, so it is as in Node: a listener, or an array of them, for each name.
 'use strict';
 
-const { checkInteger, checkOptions, checkType, coded, defineMissing, onAbort, outOfRange } = require('internal/errors');
+const { checkNumber, checkType, coded, defineLazy, invalidType, unstoppable } = require('internal/errors');
 const { nextTick } = binding('loop');
 const { apply } = Reflect;
 
 const errorMonitor = Symbol('events.errorMonitor');
 const captureRejectionSymbol = Symbol.for('nodejs.rejection');
 const captures = Symbol('captures');
-/** An option of `on`, for the library: each value is an event's first argument, and not all of them. */
-const firstOnly = Symbol.for('upshift.firstArgument');
+let usualLimit = 10;
 
 // Not a class, since older code inherits with `EventEmitter.call(this)`.
 function EventEmitter(options) {
@@ -18,7 +17,8 @@ function EventEmitter(options) {
     this._eventsCount = 0;
   }
   this._maxListeners ??= undefined;
-  if (options?.captureRejections ?? EventEmitter.captureRejections) this[captures] = true;
+  if (options?.captureRejections) this[captures] = checkType(options.captureRejections, 'options.captureRejections', 'boolean');
+  else if (EventEmitter.prototype[captures]) this[captures] = true;
 }
 
 function listenersOf(emitter, name) {
@@ -39,12 +39,11 @@ function add(emitter, name, listener, atFront) {
   }
   const list = (emitter._events[name] = atFront ? [listener].concat(old) : typeof old === 'function' ? [old] : old);
   if (!atFront) list.push(listener);
-  const limit = emitter._maxListeners ?? EventEmitter.defaultMaxListeners;
-  if (limit > 0 && list.length === limit + 1) {
-    const message = `Possible EventEmitter memory leak detected. ${list.length} ${String(name)} listeners added to ` +
-      `[${emitter.constructor?.name}]. MaxListeners is ${limit}. Use emitter.setMaxListeners() to increase limit`;
-    const details = { name: 'MaxListenersExceededWarning', emitter, type: name, count: list.length };
-    require('process').emitWarning(Object.assign(new Error(message), details));
+  if (atFront && old.warned) list.warned = true;
+  const limit = emitter._maxListeners ?? usualLimit;
+  if (limit > 0 && list.length > limit && !list.warned) {
+    list.warned = true;
+    require('internal/event-target').warnOfLeak(emitter, name, list.length, limit);
   }
   return emitter;
 }
@@ -69,30 +68,46 @@ function onlyOnce(emitter, name, listener) {
 
 /** What a listener has returned may be a promise. */
 function capture(emitter, result, name, ...args) {
-  if (name === 'error') return;
-  result?.then?.(undefined, (error) => nextTick(() => {
-    if (emitter[captureRejectionSymbol]) emitter[captureRejectionSymbol](error, name, ...args);
-    else emitter.emit('error', error);
-  }));
+  const report = (error) => {
+    if (typeof emitter[captureRejectionSymbol] === 'function') return emitter[captureRejectionSymbol](error, name, ...args);
+    // A listener for errors that fails too would be called for ever.
+    emitter[captures] = false;
+    try {
+      return emitter.emit('error', error);
+    } finally {
+      emitter[captures] = true;
+    }
+  };
+  try {
+    const then = result?.then;
+    if (typeof then === 'function') then.call(result, undefined, (error) => nextTick(report, error));
+  } catch (error) {
+    emitter.emit('error', error);
+  }
 }
 
 function unhandled(error) {
   if (error instanceof Error) return error;
-  const message = `Unhandled error. (${require('internal/inspect').inspect(error)})`;
-  return Object.assign(coded(Error, 'ERR_UNHANDLED_ERROR', message), { context: error });
+  let shown;
+  try {
+    shown = require('internal/inspect').inspect(error);
+  } catch {
+    shown = error;
+  }
+  return Object.assign(coded(Error, 'ERR_UNHANDLED_ERROR', `Unhandled error. (${shown})`), { context: error });
 }
 
 Object.assign(EventEmitter.prototype, {
   _events: undefined,
   _eventsCount: 0,
   _maxListeners: undefined,
+  [captures]: false,
   setMaxListeners(count) {
-    if (!(checkType(count, 'setMaxListeners', 'number') >= 0)) throw outOfRange('setMaxListeners', '>= 0', count);
-    this._maxListeners = count;
+    this._maxListeners = checkNumber(count, 'setMaxListeners', 0);
     return this;
   },
   getMaxListeners() {
-    return this._maxListeners ?? EventEmitter.defaultMaxListeners;
+    return this._maxListeners ?? usualLimit;
   },
   emit(name, ...args) {
     if (name === 'error' && this._events?.[errorMonitor]) this.emit(errorMonitor, ...args);
@@ -130,6 +145,7 @@ Object.assign(EventEmitter.prototype, {
     if (index < 0) return this;
     if (list.length > 1) this._events[name] = list.length === 2 ? list[1 - index] : list.toSpliced(index, 1);
     else forgetName(this, name);
+    if (list.warned && list.length > 2) this._events[name].warned = true;
     if (this._events.removeListener !== undefined) this.emit('removeListener', name, listener.listener ?? listener);
     return this;
   },
@@ -159,93 +175,51 @@ Object.assign(EventEmitter.prototype, {
 EventEmitter.prototype.on = EventEmitter.prototype.addListener;
 EventEmitter.prototype.off = EventEmitter.prototype.removeListener;
 
-/** Listens to an emitter or an EventTarget for `name`, errors and the signal. Returns a function that stops this. */
-function subscribe(source, name, signal, listener, fail) {
-  const isEmitter = typeof source.on === 'function';
-  const listeners = isEmitter && name !== 'error' ? [[name, listener], ['error', fail]] : [[name, listener]];
-  const forget = onAbort(signal, (error) => nextTick(fail, error));
-  for (const each of listeners) source[isEmitter ? 'on' : 'addEventListener'](...each);
-  return () => {
-    forget();
-    for (const each of listeners) source[isEmitter ? 'removeListener' : 'removeEventListener'](...each);
-  };
+const targets = () => require('internal/event-target');
+
+/** Calls the method of an emitter, or the function for an EventTarget. */
+function ask(source, method, counterpart, ...args) {
+  if (typeof source?.[method] === 'function') return source[method](...args);
+  if (targets().isEventTarget(source)) return targets()[counterpart](source, ...args);
+  throw invalidType('emitter', 'an instance of EventEmitter or EventTarget', source);
 }
 
-function once(source, name, options) {
-  return new Promise((resolve, reject) => {
-    const settle = (how, value) => {
-      stop();
-      how(value);
-    };
-    const stop = subscribe(source, name, checkOptions(options).signal, (...args) => settle(resolve, args), (e) => settle(reject, e));
-  });
-}
-
-function on(source, name, options) {
-  const { signal, close = [] } = checkOptions(options);
-  // Node takes both spellings.
-  const most = checkInteger(options?.highWaterMark ?? options?.highWatermark ?? Number.MAX_SAFE_INTEGER, 'options.highWaterMark', 1);
-  const least = checkInteger(options?.lowWaterMark ?? options?.lowWatermark ?? 1, 'options.lowWaterMark', 1);
-  const takesFirst = options?.[firstOnly];
-  let isPaused = false;
-  const ready = [];
-  const waiting = [];
-  let ending;
-  const end = (result) => {
-    stop();
-    for (const each of close) source.removeListener(each, finish);
-    ending ??= result;
-    while (waiting.length > 0) waiting.shift()(takeEnding());
-  };
-  const finish = () => end(async () => ({ value: undefined, done: true }));
-  const takeEnding = () => {
-    const result = ending();
-    ending = undefined;
-    finish();
-    return result;
-  };
-  const arrive = (...args) => {
-    const value = takesFirst ? args[0] : args;
-    if (waiting.length > 0) {
-      waiting.shift()({ value, done: false });
-    } else if (ready.push(value) > most && !isPaused) {
-      isPaused = true;
-      source.pause();
-    }
-  };
-  const stop = subscribe(source, name, signal, arrive, (error) => end(() => Promise.reject(error)));
-  for (const each of close) source.on(each, finish);
-  return {
-    next() {
-      if (ready.length === 0) return ending ? takeEnding() : new Promise((resolve) => waiting.push(resolve));
-      const value = ready.shift();
-      if (isPaused && ready.length < least) {
-        isPaused = false;
-        source.resume();
-      }
-      return Promise.resolve({ value, done: false });
-    },
-    async return() {
-      finish();
-      return { value: undefined, done: true };
-    },
-    [Symbol.asyncIterator]() {
-      return this;
-    },
-  };
+function addAbortListener(signal, listener) {
+  if (typeof signal?.aborted !== 'boolean') throw invalidType('signal', 'an instance of AbortSignal', signal);
+  checkType(listener, 'listener', 'function');
+  if (signal.aborted) Promise.resolve().then(() => listener());
+  else signal.addEventListener('abort', listener, { once: true, [unstoppable]: true });
+  return { __proto__: null, [Symbol.dispose]: () => signal.removeEventListener('abort', listener) };
 }
 
 module.exports = Object.assign(EventEmitter, {
-  EventEmitter, once, on, errorMonitor, captureRejectionSymbol,
-  captureRejections: false,
-  defaultMaxListeners: 10,
-  listenerCount: (emitter, name) => emitter.listenerCount(name),
-  getEventListeners: (source, name) => source.listeners?.(name) ?? require('internal/event-target').listenersOf(source, name),
-  getMaxListeners: (source) => source.getMaxListeners?.() ?? 0,
-  setMaxListeners(count, ...sources) {
-    if (sources.length === 0) EventEmitter.defaultMaxListeners = count;
-    for (const source of sources) source.setMaxListeners?.(count);
+  EventEmitter, addAbortListener, errorMonitor, captureRejectionSymbol,
+  usingDomains: false,
+  once: (source, name, options) => require('internal/event-promises').once(source, name, options),
+  on: (source, name, options) => require('internal/event-promises').on(source, name, options),
+  listenerCount: (source, name) => ask(source, 'listenerCount', 'countListeners', name),
+  getEventListeners: (source, name) => ask(source, 'listeners', 'listenersOf', name),
+  getMaxListeners: (source) => ask(source, 'getMaxListeners', 'getLimit'),
+  setMaxListeners(count = usualLimit, ...sources) {
+    checkNumber(count, 'setMaxListeners', 0);
+    if (sources.length === 0) usualLimit = count;
+    for (const source of sources) ask(source, 'setMaxListeners', 'setLimit', count);
   },
-  addAbortListener: (signal, listener) => ({ [Symbol.dispose]: onAbort(signal, () => listener()) }),
 });
-defineMissing(EventEmitter, 'events', 'EventEmitterAsyncResource');
+Object.defineProperties(EventEmitter, {
+  defaultMaxListeners: {
+    enumerable: true,
+    get: () => usualLimit,
+    set(count) {
+      usualLimit = checkNumber(count, 'defaultMaxListeners', 0);
+    },
+  },
+  captureRejections: {
+    enumerable: true,
+    get: () => EventEmitter.prototype[captures],
+    set(value) {
+      EventEmitter.prototype[captures] = checkType(value, 'EventEmitter.captureRejections', 'boolean');
+    },
+  },
+});
+defineLazy(EventEmitter, { EventEmitterAsyncResource: () => require('internal/async-emitter') });

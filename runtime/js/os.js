@@ -4,10 +4,12 @@
 const native = binding('system');
 const fs = require('fs');
 const process = require('process');
-const { defineMissing } = require('internal/errors');
-const { errno, signals } = require('internal/system-errors');
+const { checkInteger, coded } = require('internal/errors');
+const { meanings, signals } = require('internal/system-errors');
 
 const TICK_MS = 10;
+const PRIORITIES = { PRIORITY_LOW: 19, PRIORITY_BELOW_NORMAL: 10, PRIORITY_NORMAL: 0, PRIORITY_ABOVE_NORMAL: -7, PRIORITY_HIGH: -14, PRIORITY_HIGHEST: -20 };
+const constantsOf = (group) => ({ __proto__: null, ...Object.fromEntries(native.constants(group)) });
 const read = (path) => (fs.existsSync(path) ? fs.readFileSync(path, 'utf8') : '');
 const numbersIn = (text) => text.trim().split(/\s+/).map(Number);
 const memory = (name) => 1024 * new RegExp(`^${name}:\\s*(\\d+)`, 'm').exec(read('/proc/meminfo'))?.[1];
@@ -37,11 +39,25 @@ function networkInterfaces() {
   return all;
 }
 
+function priority(syscall, pid, value) {
+  const result = native.priority(pid, value);
+  if (Array.isArray(result)) return result[0];
+  const [code, message] = meanings.get(result);
+  const error = coded(Error, 'ERR_SYSTEM_ERROR', `A system error occurred: ${syscall} returned ${code} (${message})`);
+  throw Object.assign(error, { name: 'SystemError', info: { errno: result, code, message, syscall }, errno: result, syscall });
+}
+
+const checkPid = (pid) => checkInteger(pid, 'pid', -(2 ** 31), 2 ** 31 - 1);
+
 module.exports = {
   cpus, userInfo, networkInterfaces,
-  EOL: '\n',
   devNull: '/dev/null',
-  constants: { signals, errno },
+  constants: { UV_UDP_REUSEADDR: 4, signals: Object.freeze(signals), errno: constantsOf('errno'), dlopen: constantsOf('dlopen'), priority: PRIORITIES },
+  getPriority: (pid = 0) => priority('uv_os_getpriority', checkPid(pid)),
+  setPriority(first, second) {
+    const pid = checkPid(second === undefined ? 0 : first);
+    priority('uv_os_setpriority', pid, checkInteger(second === undefined ? first : second, 'priority', PRIORITIES.PRIORITY_HIGHEST, PRIORITIES.PRIORITY_LOW));
+  },
   arch: () => process.arch,
   platform: () => process.platform,
   endianness: () => 'LE',
@@ -54,4 +70,4 @@ module.exports = {
   uptime: () => numbersIn(read('/proc/uptime'))[0],
 };
 ['type', 'hostname', 'release', 'version', 'machine'].forEach((name, index) => (module.exports[name] = () => native.uname()[index]));
-defineMissing(module.exports, 'os', 'getPriority setPriority');
+Object.defineProperty(module.exports, 'EOL', { value: '\n', enumerable: true, configurable: true });

@@ -60,12 +60,15 @@ function startOfName(path, end) {
   return start;
 }
 
+/** The name `..` has no extension, except that Node's `parse` takes the second dot of `/..` for one. */
+const isParent = (path, end, isForParse) => startOfName(path, end) === end - 2 && !(isForParse && end === 3);
+
 /** Where the extension of the name that ends there starts. */
-function startOfExtension(path, end) {
+function startOfExtension(path, end, isForParse) {
   let dot = end - 1;
   while (dot > 0 && path[dot] !== '.' && path[dot] !== '/') dot--;
   if (dot <= 0 || path[dot] === '/' || path[dot - 1] === '/') return end;
-  return dot === end - 1 && path[dot - 1] === '.' && startOfName(path, end) === end - 2 ? end : dot;
+  return dot === end - 1 && path[dot - 1] === '.' && isParent(path, end, isForParse) ? end : dot;
 }
 
 function dirname(path) {
@@ -84,20 +87,20 @@ function basename(path, suffix = '') {
 
 function extname(path) {
   const end = endOfName(path);
-  return path.slice(startOfExtension(path, end), end);
+  return path.slice(startOfExtension(path, end, false), end);
 }
 
 function parse(path) {
   const end = endOfName(path);
   const start = startOfName(path, end);
-  const dot = startOfExtension(path, end);
+  const dot = startOfExtension(path, end, true);
   const root = path[0] === '/' ? '/' : '';
   const dir = start > 1 ? path.slice(0, start - 1) : root;
   return { root, dir, base: path.slice(start, end), ext: path.slice(dot, end), name: path.slice(start, dot) };
 }
 
 function format(parts) {
-  const { root, dir, base, name, ext } = require('internal/errors').checkType(parts, 'pathObject', 'object');
+  const { root, dir, base, name, ext } = require('internal/errors').checkObject(parts, 'pathObject');
   const last = base || `${name || ''}${ext && ext[0] !== '.' ? '.' : ''}${ext || ''}`;
   return dir && dir !== root ? `${dir}/${last}` : (root || '') + last;
 }
@@ -107,13 +110,12 @@ module.exports = {
   isAbsolute: (path) => check(path)[0] === '/',
   join,
   toNamespacedPath: (path) => path,
-  matchesGlob() {
-    throw require('internal/errors').notImplemented('path.matchesGlob');
-  },
+  matchesGlob: (path, pattern) => require('internal/glob').compileGlob(check(pattern, 'pattern').replaceAll('\\', '/'))(check(path)),
   sep: '/',
   delimiter: ':',
   get win32() {
     return require('path/win32');
   },
 };
+module.exports._makeLong = module.exports.toNamespacedPath;
 module.exports.posix = module.exports;

@@ -1,8 +1,8 @@
 // Streams. The module is their ancestor, with the others as its properties.
 'use strict';
 
-const { checkInteger, onAbort } = require('internal/errors');
-const { Stream, highWaterMarks, webCoreOf } = require('internal/streams/base');
+const { checkInteger, invalidType, invalidValue, missingArguments, onAbort } = require('internal/errors');
+const { Stream, highWaterMarks, isStream, webCoreOf } = require('internal/streams/base');
 const { Duplex, PassThrough, Transform, join } = require('internal/streams/duplex');
 const finished = require('internal/streams/finished');
 const { pipeline, promises } = require('internal/streams/pipeline');
@@ -10,13 +10,20 @@ const { Readable } = require('internal/streams/readable');
 const { Writable } = require('internal/streams/writable');
 
 function compose(...stages) {
+  if (stages.length === 0) throw missingArguments('streams');
   const streams = stages.map((stage) => (stage instanceof Stream ? stage : Duplex.from(stage)));
+  streams.forEach((stream, index) => {
+    if (index < streams.length - 1 && !stream.readable) throw invalidValue(`streams[${index}]`, stages[index], 'must be readable');
+    if (index > 0 && !stream.writable) throw invalidValue(`streams[${index}]`, stages[index], 'must be writable');
+  });
   const joined = join(streams[0].writable ? streams[0] : undefined, streams.at(-1).readable ? streams.at(-1) : undefined);
   if (streams.length > 1) pipeline(streams, (error) => error && joined.destroy(error));
   return joined;
 }
 
 function addAbortSignal(signal, stream) {
+  if (typeof signal?.aborted !== 'boolean') throw invalidType('signal', 'an instance of AbortSignal', signal);
+  if (!isStream(stream) && !webCoreOf(stream)) throw invalidType('stream', 'an instance of ReadableStream, WritableStream, or Stream', stream);
   finished(stream, onAbort(signal, (error) => (webCoreOf(stream) ? require('internal/web/streams/to-node').fail(stream, error) : stream.destroy(error))));
   return stream;
 }

@@ -3,13 +3,13 @@
 
 const { nextTick } = binding('loop');
 const system = binding('process');
-const { checkOptions, checkType, coded, defineLazy, defineMissing, invalidValue, notImplemented } = require('internal/errors');
+const { checkObject, checkOneOf, checkOptions, checkType, coded, defineLazy, defineMissing, invalidType, invalidValue, outOfRange, notImplemented } = require('internal/errors');
 const { formatList } = require('internal/format');
 const { inspect } = require('internal/inspect');
 
 const custom = Symbol.for('nodejs.util.promisify.custom');
 // oxlint-disable-next-line no-control-regex
-const TERMINAL_CODES = /\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[()][A-Z0-9]/g;
+const TERMINAL_CODES = /\x1b\][^\x07\x1b\x9c]*(?:\x07|\x1b\\|\x9c)|(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[()][A-Z0-9]/g;
 
 function promisify(original) {
   if (checkType(original, 'original', 'function')[custom]) return checkType(original[custom], 'util.promisify.custom', 'function');
@@ -45,6 +45,7 @@ const warnedCodes = new Set();
 
 function deprecate(original, message, code, options) {
   const { modifyPrototype = true } = checkOptions(options);
+  if (code !== undefined) checkType(code, 'code', 'string');
   let hasWarned = false;
   function deprecated(...args) {
     if (!hasWarned && !warnedCodes.has(code)) require('process').emitWarning(message, 'DeprecationWarning', code, deprecated);
@@ -74,11 +75,11 @@ function debuglog(section, onFirstUse) {
 
 /** The codes that begin and end a style, which is a name or a colour such as `#f80`. */
 function codesOf(style) {
-  if (/^#([\da-f]{3}){1,2}$/i.test(style)) {
+  if (typeof style === 'string' && /^#([\da-f]{3}){1,2}$/i.test(style)) {
     const parts = style.length === 4 ? [...style.slice(1)].map((digit) => digit + digit) : style.match(/\w\w/g);
     return [`38;2;${parts.map((part) => parseInt(part, 16)).join(';')}`, 39];
   }
-  if (!inspect.colors[style]) throw invalidValue('format', style, `must be one of: ${Object.keys(inspect.colors).join(', ')}`);
+  if (typeof style !== 'string' || !inspect.colors[style]) throw invalidValue('format', style, `must be one of: ${Object.keys(inspect.colors).join(', ')}`);
   return inspect.colors[style];
 }
 
@@ -92,20 +93,46 @@ function styled(text, codes) {
 
 function styleText(format, text, options) {
   const { validateStream = true, stream = require('process').stdout } = checkOptions(options, { validateStream: 'boolean' });
+  if (validateStream && typeof stream?.write !== 'function' && typeof stream?.pipe !== 'function' && typeof stream?.locked !== 'boolean') {
+    throw invalidType('stream', 'an instance of ReadableStream, WritableStream, or Stream', stream);
+  }
   const codes = [format].flat().filter((name) => name !== 'none').map(codesOf);
   const suits = !validateStream || (stream.isTTY ? (stream.hasColors?.() ?? true) : !['0', 'false', undefined].includes(system.getEnv('FORCE_COLOR')));
   checkType(text, 'text', 'string');
   return suits ? codes.reduceRight(styled, text) : text;
 }
 
+function checkErrno(number) {
+  if (checkType(number, 'err', 'number') >= 0 || !Number.isSafeInteger(number)) throw outOfRange('err', 'a negative integer', number);
+  return number;
+}
+
+let abandoned;
+
+/** It stops listening once nothing else holds the resource. */
+async function aborted(signal, resource) {
+  if (typeof signal?.aborted !== 'boolean') throw invalidType('signal', 'an instance of AbortSignal', signal);
+  if (Object(resource) !== resource) checkObject(resource, 'resource');
+  if (signal.aborted) return undefined;
+  const { promise, resolve } = Promise.withResolvers();
+  abandoned ??= new FinalizationRegistry((subscription) => subscription[Symbol.dispose]());
+  abandoned.register(resource, require('events').addAbortListener(signal, whileAlive(new WeakRef(resource), resolve)));
+  return promise;
+}
+
+const whileAlive = (reference, resolve) => () => reference.deref() && resolve();
+
 Object.assign(exports, {
   inspect, promisify, callbackify, deprecate, debuglog, styleText,
   debug: debuglog,
   format: (...values) => formatList(undefined, values),
-  formatWithOptions: (options, ...values) => formatList(options, values),
+  formatWithOptions: (options, ...values) => formatList(checkType(options, 'inspectOptions', 'object'), values),
   inherits(Child, Parent) {
-    Object.defineProperty(checkType(Child, 'ctor', 'function'), 'super_', { value: Parent, writable: true, configurable: true });
-    Object.setPrototypeOf(Child.prototype, checkType(Parent, 'superCtor', 'function').prototype);
+    if (Child == null) throw invalidType('ctor', 'of type function', Child);
+    if (Parent == null) throw invalidType('superCtor', 'of type function', Parent);
+    if (Parent.prototype === undefined) throw invalidType('superCtor.prototype', 'of type object', undefined);
+    Object.defineProperty(Child, 'super_', { value: Parent, writable: true, configurable: true });
+    Object.setPrototypeOf(Child.prototype, Parent.prototype);
   },
   isArray: Array.isArray,
   _extend: (target, source) => Object.assign(target, source),
@@ -113,14 +140,27 @@ Object.assign(exports, {
     require('internal/deep-equal').isEqual(first, second, true, !(skipsPrototype?.skipPrototype ?? skipsPrototype)),
   stripVTControlCharacters: (text) => checkType(text, 'str', 'string').replace(TERMINAL_CODES, ''),
   toUSVString: (text) => `${text}`.toWellFormed(),
-  getSystemErrorName: (number) => require('internal/system-errors').nameOf(number),
-  getSystemErrorMessage: (number) => require('internal/system-errors').meanings.get(number)?.[1] ?? `Unknown system error ${number}`,
+  getSystemErrorName: (number) => require('internal/system-errors').nameOf(checkErrno(number)),
+  getSystemErrorMessage: (number) => require('internal/system-errors').meanings.get(checkErrno(number))?.[1] ?? `Unknown system error ${number}`,
   getSystemErrorMap: () => new Map(require('internal/system-errors').meanings),
   parseArgs: (config) => require('internal/parse-args')(config),
-  aborted: async (signal) => void (signal.aborted || (await require('events').once(signal, 'abort'))),
+  parseEnv(text) {
+    const words = system.parseEnv(checkType(text, 'content', 'string'));
+    const pairs = words.flatMap((name, at) => (at % 2 === 0 ? [[name, words[at + 1]]] : []));
+    return { __proto__: null, ...Object.fromEntries(pairs.sort(([a], [b]) => (a > b) - (a < b))) };
+  },
+  diff: (actual, expected) => require('internal/diff').diff(actual, expected),
+  markPromiseAsHandled: (promise) => void Promise.prototype.then.call(promise, undefined, () => {}),
+  convertProcessSignalToExitCode(name) {
+    const { signals } = require('internal/system-errors');
+    return 128 + signals[checkOneOf(name, 'signalCode', Object.keys(signals))];
+  },
+  aborted,
 });
 defineLazy(exports, {
   types: () => require('util/types'),
+  MIMEType: () => require('internal/mime').MIMEType,
+  MIMEParams: () => require('internal/mime').MIMEParams,
   TextEncoder: () => require('internal/encoding').TextEncoder,
   TextDecoder: () => require('internal/encoding').TextDecoder,
 });
@@ -143,4 +183,4 @@ exports.getCallSites = function getCallSites(count, options = count) {
   }
 };
 
-defineMissing(exports, 'util', 'MIMEType MIMEParams diff parseEnv setTraceSigInt transferableAbortController transferableAbortSignal');
+defineMissing(exports, 'util', 'debounce setTraceSigInt throttle transferableAbortController transferableAbortSignal');

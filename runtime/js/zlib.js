@@ -1,16 +1,16 @@
-// Deflate, as streams and as single calls.
+// Deflate, Brotli and Zstandard, as streams and as single calls.
 'use strict';
 
 const native = binding('zlib');
 const { Buffer } = require('buffer');
 const { checkInteger, checkType, coded, defineMissing, inherit, invalidType } = require('internal/errors');
-const { toBuffer } = require('internal/streams/base');
+const { streamError, toBuffer } = require('internal/streams/base');
 const { Transform } = require('internal/streams/duplex');
-const { Codec, KINDS, NOTHING, codes, constants } = require('internal/zlib-codec');
+const { Codec } = require('internal/zlib/codec');
+const { codes, constants, deflate } = require('internal/zlib/constants');
+const { Deflate, KINDS, NOTHING, checkSetting } = require('internal/zlib/formats');
 
-const { Z_BLOCK, Z_FIXED, Z_FULL_FLUSH, Z_SYNC_FLUSH } = constants;
-/** A single call has no use for small pieces. */
-const WHOLE_CHUNK_SIZE = 262144;
+const { Z_FIXED, Z_SYNC_FLUSH } = constants;
 
 /** Runs the steps on the pool. Before each, `whenReady` may have it wait. */
 function drive(steps, whenReady, callback) {
@@ -46,8 +46,16 @@ function changeParameters(stream, parameters, callback) {
     }
     return callback(error);
   };
-  return codec.compresses && codec.hasBegun ? run(stream, NOTHING, Z_SYNC_FLUSH, change) : change();
+  return codec.format.compresses && codec.hasBegun ? run(stream, NOTHING, Z_SYNC_FLUSH, change) : change();
 }
+
+const deflateMembers = {
+  params(level, strategy, callback) {
+    const { format } = this._codec;
+    const parameters = [checkSetting(level, 'level', -1, 9, format.level), checkSetting(strategy, 'strategy', 0, Z_FIXED, format.strategy)];
+    this.write(Object.assign(Buffer.alloc(0), { parameters }), callback);
+  },
+};
 
 const members = {
   /** Node does not document this or `_handle`, but packages such as tar compress synchronously through them. */
@@ -68,10 +76,6 @@ const members = {
   get bytesWritten() {
     return this._codec.taken;
   },
-  params(level, strategy, callback) {
-    const parameters = [checkInteger(level, 'level', -1, 9), checkInteger(strategy, 'strategy', 0, Z_FIXED)];
-    this.write(Object.assign(Buffer.alloc(0), { parameters }), callback);
-  },
   _flush(callback) {
     run(this, NOTHING, this._codec.finishFlush, callback);
   },
@@ -82,17 +86,27 @@ const members = {
   },
   flush(kind, callback) {
     if (typeof kind === 'function') [kind, callback] = [undefined, kind];
-    kind = checkInteger(kind ?? Z_FULL_FLUSH, 'kind', 0, Z_BLOCK);
+    const { full, most } = this._codec.format.flushes;
+    kind = checkSetting(kind, 'kind', 0, most, full);
     if (!this.writableEnded) this.write(Object.assign(Buffer.alloc(0), { flushKind: kind }), callback);
     else if (callback && this.writableFinished) binding('loop').nextTick(callback);
     else if (callback) this.once('end', callback);
   },
   reset() {
+    if (this.destroyed) throw streamError('ERR_STREAM_DESTROYED', 'reset');
     this._codec.reset();
   },
   close(callback) {
-    if (callback) this.once('close', callback);
+    if (callback) require('internal/streams/finished')(this, () => callback());
     this.destroy();
+  },
+  _destroy(error, callback) {
+    this._handle = null;
+    this._codec.reset();
+    callback(error);
+  },
+  get _closed() {
+    return this._handle === null;
   },
 };
 
@@ -100,7 +114,7 @@ const members = {
 function whole(kind, data, options) {
   const input = binding('values').brandOf(data)?.endsWith('ArrayBuffer') ? Buffer.from(data) : toBuffer(data);
   const engine = options?.info ? new exports[kind](options) : undefined;
-  const codec = engine?._codec ?? new Codec(kind, options, WHOLE_CHUNK_SIZE);
+  const codec = engine?._codec ?? new Codec(kind, options, true);
   const parts = [];
   if (!input) throw invalidType('buffer', 'of type string or an instance of Buffer, TypedArray, DataView, or ArrayBuffer', data);
   let size = 0;
@@ -108,7 +122,11 @@ function whole(kind, data, options) {
     if ((size += output.length) > codec.maxOutputLength) throw coded(RangeError, 'ERR_BUFFER_TOO_LARGE', `Cannot create a Buffer larger than ${codec.maxOutputLength} bytes`);
     parts.push(output);
   };
-  return [codec.process(input, codec.finishFlush, keep), () => (engine ? { buffer: Buffer.concat(parts), engine } : Buffer.concat(parts))];
+  const result = () => {
+    const buffer = parts.length === 1 ? parts[0] : Buffer.concat(parts);
+    return engine ? { buffer, engine } : buffer;
+  };
+  return [codec.process(input, codec.finishFlush, keep), result];
 }
 
 for (const kind of Object.keys(KINDS)) {
@@ -118,7 +136,7 @@ for (const kind of Object.keys(KINDS)) {
     Object.assign(this, { _codec: new Codec(kind, options), _waiting: undefined });
     this._handle = { close() {} };
   }, 'name', { value: kind });
-  inherit(Class, Transform, members);
+  inherit(Class, Transform, members, KINDS[kind][0] === Deflate ? deflateMembers : {});
   const name = kind[0].toLowerCase() + kind.slice(1);
   Object.assign(exports, {
     [kind]: Class,
@@ -141,9 +159,8 @@ function crc32(data, value = 0) {
   return native.crc32(bytes, checkInteger(value, 'value', 0, 2 ** 32 - 1));
 }
 
-Object.assign(exports, constants, { constants, crc32, codes: { ...codes } });
-for (const [name, number] of Object.entries(codes)) exports.codes[number] = name;
-defineMissing(exports, 'zlib', `BrotliCompress BrotliDecompress ZstdCompress ZstdDecompress
-  brotliCompress brotliCompressSync brotliDecompress brotliDecompressSync createBrotliCompress
-  createBrotliDecompress zstdCompress zstdCompressSync zstdDecompress zstdDecompressSync createZstdCompress createZstdDecompress
-  ZipBuffer ZipEntry ZipFile createZipArchive createZipArchiveSync zipFiles`);
+exports.crc32 = crc32;
+const twoWayCodes = Object.freeze({ ...codes, ...Object.fromEntries(Object.entries(codes).map(([name, number]) => [number, name])) });
+Object.defineProperties(exports, { constants: { value: constants, enumerable: true }, codes: { value: twoWayCodes, enumerable: true } });
+Object.assign(exports, deflate);
+defineMissing(exports, 'zlib', 'ZipBuffer ZipEntry ZipFile createZipArchive createZipArchiveSync zipFiles');

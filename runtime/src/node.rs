@@ -74,7 +74,11 @@ static GLOBALS: &[Member] = &[
     lazy_global!("TextDecoderStream" from "stream/web"),
     lazy_global!("CompressionStream" from "stream/web"),
     lazy_global!("DecompressionStream" from "stream/web"),
-    lazy_global!("crypto", |vm| library::export(vm, "crypto", "webcrypto")),
+    lazy_global!("crypto", |vm| library::export(vm, "internal/webcrypto/crypto", "webcrypto")),
+    lazy_global!("Crypto" from "internal/webcrypto/crypto"),
+    lazy_global!("CryptoKey" from "internal/webcrypto/key"),
+    lazy_global!("SubtleCrypto" from "internal/webcrypto/subtle"),
+    lazy_global!("QuotaExceededError" from "internal/dom-exception"),
 ];
 
 static NODE_LOOP: &[Member] =

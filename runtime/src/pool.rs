@@ -23,11 +23,14 @@ pub enum Data {
     Buffer(Vec<u8>),
     Numbers(Vec<f64>),
     List(Vec<Data>),
+    /// What only the engine's thread can make, or throw.
+    Later(Box<dyn FnOnce(&Vm) -> JsResult + Send>),
 }
 
 impl Data {
     pub fn into_value(self, vm: &Vm) -> JsResult {
         match self {
+            Data::Later(make) => make(vm),
             Data::Undefined => Ok(Value::UNDEFINED),
             Data::Number(number) => Ok(Value::number(number)),
             Data::Text(text) => bindings::decode_utf8(vm, &text),

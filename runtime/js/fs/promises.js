@@ -3,7 +3,7 @@
 
 const EventEmitter = require('events');
 const fs = require('fs');
-const { AbortError, defineMissing } = require('internal/errors');
+const { AbortError, coded } = require('internal/errors');
 const { operations, runAsPromise, toOptions } = require('internal/fs/operations');
 
 const ON_DESCRIPTORS = { stat: 'fstat', chmod: 'fchmod', chown: 'fchown', utimes: 'futimes', truncate: 'ftruncate', sync: 'fsync', datasync: 'fdatasync' };
@@ -29,7 +29,7 @@ class FileHandle extends EventEmitter {
   static {
     const define = (name, call) => {
       this.prototype[name] = function (...args) {
-        if (this.fd === -1) return Promise.reject(Object.assign(new Error('file closed'), { code: 'EBADF', syscall: name }));
+        if (this.fd === -1) return Promise.reject(Object.assign(new Error('file closed'), { code: 'EBADF', syscall: ON_DESCRIPTORS[name] ?? name }));
         const result = call(this.fd, ...args).finally(() => this.#pending.delete(result));
         this.#pending.add(result);
         return result;
@@ -94,6 +94,7 @@ for (const [name, flag] of [['writeFile', 'w'], ['appendFile', 'a']]) {
     if (settings.signal?.aborted) throw new AbortError(settings.signal);
     await using own = typeof file === 'number' || file instanceof FileHandle ? null : await exports.open(file, settings.flag ?? flag, settings.mode);
     for await (const chunk of data) await writeAtOnce(own ?? file, chunk, { ...settings, flush: false });
+    if (settings.signal?.aborted) throw new AbortError(settings.signal);
     if (settings.flush) await writeAtOnce(own ?? file, '', settings);
     return undefined;
   };
@@ -102,9 +103,21 @@ for (const [name, flag] of [['writeFile', 'w'], ['appendFile', 'a']]) {
 Object.assign(exports, {
   constants: fs.constants,
   open: async (...args) => new FileHandle(await runAsPromise(() => operations.open(...args))),
+  async *glob(patterns, options) {
+    yield* await runAsPromise(() => operations.glob(patterns, options));
+  },
+  async mkdtempDisposable(prefix, options) {
+    const base = require('process').cwd();
+    const path = await exports.mkdtemp(prefix, options);
+    const remove = () => exports.rm(require('path').resolve(base, `${path}`), { recursive: true, force: true });
+    return { __proto__: null, path, remove, [Symbol.asyncDispose]: remove };
+  },
+  async lchmod() {
+    // Linux has no such call.
+    throw coded(Error, 'ERR_METHOD_NOT_IMPLEMENTED', 'The lchmod() method is not implemented');
+  },
   watch: (path, options) => require('internal/fs/watch').changesOf(path, options),
 });
-defineMissing(exports, 'fs/promises', 'glob lchmod mkdtempDisposable');
 FileHandle.prototype.readableWebStream = function (options) {
   return require('internal/web/streams/file').streamOfFile(this, options);
 };

@@ -1,33 +1,47 @@
 // `AbortController` and `AbortSignal`.
+//
+// A signal of `any` or `timeout` is held only weakly by what will abort it, so that a long-lived source does not keep all
+// that ever followed it. While it has listeners, it is kept here.
 'use strict';
 
 const { DOMException } = require('internal/dom-exception');
-const { checkInteger, coded } = require('internal/errors');
-const { Event, EventTarget, defineHandler } = require('internal/event-target');
+const { checkInteger, coded, defineInterface, invalidType } = require('internal/errors');
+const { Event, EventTarget, defineHandler, onListeners, setLimit, trusted } = require('internal/event-target');
 
 const permit = Symbol('permit');
+const inspectSymbol = Symbol.for('nodejs.util.inspect.custom');
+const listenedTo = new Set();
+const cleanUps = new FinalizationRegistry((cleanUp) => cleanUp());
 let abort;
+
+const expire = (reference) => reference.deref() && abort(reference.deref(), new DOMException('The operation was aborted due to timeout', 'TimeoutError'));
+// These two are made apart from the signal, which they must not hold.
+const closing = (timer) => () => timer.close();
+const leaving = (sets, reference) => () => sets.forEach((followers) => followers.delete(reference));
 
 class AbortSignal extends EventTarget {
   #aborted = false;
   #reason;
-  /** The signals of `any` that follow this one, and those that this one follows. */
+  /** Weak references to the signals of `any` that follow this one. */
   #followers;
+  /** For a signal of `any`: those that it follows, none of which is of `any`. */
   #sources;
+  /** Lets go of what would abort it, if that holds it weakly. */
+  #release;
 
   static {
     abort = (signal, reason = new DOMException('This operation was aborted', 'AbortError')) => {
-      const affected = signal.#aborted ? [] : [signal];
-      signal.#aborted = true;
+      if (signal.#aborted) return signal;
+      const affected = [signal];
+      for (const reference of signal.#followers ?? []) if (reference.deref()) affected.push(reference.deref());
       for (const each of affected) {
+        each.#aborted = true;
         each.#reason = reason;
-        each.#sources?.forEach((source) => source.#followers.delete(each));
-        each.#followers?.forEach((follower) => {
-          if (!follower.#aborted) affected.push(follower);
-          follower.#aborted = true;
-        });
+        each.#release?.();
+        each.#release = each.#sources = undefined;
+        listenedTo.delete(each);
       }
-      for (const each of affected) each.dispatchEvent(new Event('abort'));
+      for (const each of affected) each.dispatchEvent(trusted(new Event('abort')));
       return signal;
     };
   }
@@ -35,6 +49,7 @@ class AbortSignal extends EventTarget {
   constructor(given) {
     if (given !== permit) throw coded(TypeError, 'ERR_ILLEGAL_CONSTRUCTOR', 'Illegal constructor');
     super();
+    setLimit(this, 0);
   }
 
   static abort(reason) {
@@ -43,16 +58,24 @@ class AbortSignal extends EventTarget {
 
   static timeout(delay) {
     const signal = new AbortSignal(permit);
-    const expire = () => abort(signal, new DOMException('The operation was aborted due to timeout', 'TimeoutError'));
-    require('timers').setTimeout(expire, checkInteger(delay, 'delay', 0, 2 ** 32 - 1)).unref();
+    signal.#release = closing(require('timers').setTimeout(expire, checkInteger(delay, 'delay', 0, 2 ** 32 - 1), new WeakRef(signal)).unref());
+    cleanUps.register(signal, signal.#release);
     return signal;
   }
 
   static any(signals) {
-    const [signal, sources] = [new AbortSignal(permit), [...signals]];
-    const first = sources.find((source) => source.#aborted);
+    if (typeof signals !== 'object' || !signals?.[Symbol.iterator]) throw invalidType('signals', 'an instance of Array', signals);
+    const given = [...signals];
+    given.forEach((source, index) => {
+      if (Object(source) !== source || !(#aborted in source)) throw invalidType(`signals[${index}]`, 'an instance of AbortSignal', source);
+    });
+    const signal = new AbortSignal(permit);
+    const first = given.find((source) => source.#aborted);
     if (first) return abort(signal, first.#reason);
-    for (const source of (signal.#sources = sources)) (source.#followers ??= new Set()).add(signal);
+    const reference = new WeakRef(signal);
+    signal.#sources = given.flatMap((source) => source.#sources ?? source);
+    signal.#release = leaving(signal.#sources.map((source) => (source.#followers ??= new Set()).add(reference)), reference);
+    cleanUps.register(signal, signal.#release);
     return signal;
   }
 
@@ -68,8 +91,14 @@ class AbortSignal extends EventTarget {
     if (this.#aborted) throw this.#reason;
   }
 
-  [Symbol.for('nodejs.util.inspect.custom')]() {
-    return `AbortSignal { aborted: ${this.aborted} }`;
+  [onListeners](type, count) {
+    if (this.#release === undefined || type !== 'abort') return;
+    if (count > 0) listenedTo.add(this);
+    else listenedTo.delete(this);
+  }
+
+  [inspectSymbol](depth) {
+    return depth <= 0 ? '[AbortSignal]' : `AbortSignal { aborted: ${this.aborted} }`;
   }
 }
 defineHandler(AbortSignal, 'abort');
@@ -84,6 +113,11 @@ class AbortController {
   abort(reason) {
     abort(this.#signal, reason);
   }
+
+  [inspectSymbol](depth, options, inspect) {
+    return depth < 0 ? this : `AbortController ${inspect({ signal: this.#signal }, { ...options, depth })}`;
+  }
 }
+for (const Class of [AbortSignal, AbortController]) defineInterface(Class);
 
 module.exports = { AbortController, AbortSignal };

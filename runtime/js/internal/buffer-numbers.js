@@ -1,14 +1,32 @@
 // The methods with which a Buffer reads and writes numbers.
 'use strict';
 
-const { checkInteger, checkType, coded, outOfRange } = require('internal/errors');
+const { checkType, coded, outOfRange } = require('internal/errors');
 
 /** Each method's name, and the typed array of its numbers. Every machine that the engine runs on is little-endian. */
 const THROUGH_A_VIEW = [['Float', Float32Array], ['Double', Float64Array], ['BigInt64', BigInt64Array], ['BigUInt64', BigUint64Array]];
 
+function checkWhole(value, name) {
+  if (Math.floor(checkType(value, name, 'number')) !== value) throw outOfRange(name, 'an integer', value);
+}
+
+function checkSize(size) {
+  if (size === (size | 0) && size >= 1 && size <= 6) return size;
+  checkWhole(size, 'byteLength');
+  throw outOfRange('byteLength', '>= 1 and <= 6', size);
+}
+
+/** Beyond four bytes, the bounds are given as powers. */
+function misfit(value, size, isSigned) {
+  const bits = size * 8 - Number(isSigned);
+  const n = typeof value === 'bigint' ? 'n' : '';
+  if (size <= 4) return outOfRange('value', `>= ${isSigned ? -(2 ** bits) : 0} and <= ${2 ** bits - 1}`, value);
+  return outOfRange('value', `>= ${isSigned ? `-(2${n} ** ${bits}${n})` : `0${n}`} and < 2${n} ** ${bits}${n}`, value);
+}
+
 function checkOffset(buffer, offset, size) {
   if (typeof offset === 'number' && buffer[offset] !== undefined && offset + size <= buffer.length) return;
-  if (!Number.isInteger(checkType(offset, 'offset', 'number'))) throw outOfRange('offset', 'an integer', offset);
+  checkWhole(offset, 'offset');
   if (buffer.length < size) throw coded(RangeError, 'ERR_BUFFER_OUT_OF_BOUNDS', 'Attempt to access memory outside buffer bounds');
   throw outOfRange('offset', `>= 0 and <= ${buffer.length - size}`, offset);
 }
@@ -21,7 +39,7 @@ function readInteger(buffer, offset, size, isLittle, isSigned) {
 }
 
 function writeInteger(buffer, value, offset, size, isLittle, min, max) {
-  if ((value = +value) < min || value > max) throw outOfRange('value', `>= ${min} and <= ${max}`, value);
+  if ((value = +value) < min || value > max) throw misfit(value, size, min < 0);
   checkOffset(buffer, offset, size);
   for (let i = 0, rest = Math.trunc(value); i < size; i++, rest = size > 4 ? Math.floor(rest / 256) : rest >> 8) {
     buffer[offset + (isLittle ? i : size - 1 - i)] = rest;
@@ -41,9 +59,9 @@ function defineIntegers(define, kind, order) {
     });
   }
   define(`${kind}${order}`, function (offset, size) {
-    return readInteger(this, offset, checkInteger(size, 'byteLength', 1, 6), isLittle, isSigned);
+    return readInteger(this, offset, checkSize(size), isLittle, isSigned);
   }, function (value, offset, size) {
-    return writeInteger(this, value, offset, checkInteger(size, 'byteLength', 1, 6), isLittle, ...bounds(size));
+    return writeInteger(this, value, offset, checkSize(size), isLittle, ...bounds(size));
   });
 }
 
@@ -57,8 +75,9 @@ function defineThroughView(define, [name, Type], order) {
     for (let i = 0; i < size; i++) scratchBytes[i ^ flip] = this[offset + i];
     return scratch[0];
   }, function (value, offset = 0) {
+    if (typeof value === 'string' && name.startsWith('Big')) checkType(value, 'value', 'bigint');
     scratch[0] = value;
-    if (typeof value === 'bigint' && scratch[0] !== value) throw outOfRange('value', `within the range of a ${Type.name.replace('Array', '')}`, value);
+    if (typeof value === 'bigint' && scratch[0] !== value) throw misfit(value, size, Type === BigInt64Array);
     checkOffset(this, offset, size);
     for (let i = 0; i < size; i++) this[offset + i] = scratchBytes[i ^ flip];
     return offset + size;

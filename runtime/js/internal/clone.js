@@ -25,6 +25,10 @@ const PORT = 14;
 const KEY = 15;
 const DOM_EXCEPTION = 16;
 const BLOB = 17;
+/** In place of an element or a property that a getter has taken away meanwhile. */
+const GONE = -1;
+/** What that is read as. No clone is a symbol. */
+const NOTHING = Symbol('nothing');
 
 const ERRORS = { __proto__: null, Error, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };
 const BOXES = ['Number', 'String', 'Boolean', 'BigInt'];
@@ -65,11 +69,14 @@ class Writer {
     }
   }
 
-  put(value) {
+  /** With a `holder`, the value is its property `key`, unless a getter has taken that away meanwhile. */
+  put(value, holder, key) {
     if (typeof value === 'number') this.list.push(NUMBER, value);
-    else if (typeof value === 'string' || typeof value === 'boolean' || value == null) this.list.push(value);
+    else if (typeof value === 'string' || typeof value === 'boolean' || value === null) this.list.push(value);
     else if (typeof value === 'object') this.#object(value);
     else if (typeof value === 'bigint') this.list.push(BIGINT, `${value}`);
+    else if (holder !== undefined && !Object.hasOwn(holder, key)) this.list.push(GONE);
+    else if (value === undefined) this.list.push(value);
     else throw refusal(`${String(value)} could not be cloned.`);
   }
 
@@ -90,7 +97,7 @@ class Writer {
       this.list.push(this.#keyListCount++);
       this.#all(keys);
     }
-    for (let index = 0; index < keys.length; index++) this.put(object[keys[index]]);
+    for (let index = 0; index < keys.length; index++) this.put(object[keys[index]], object, keys[index]);
   }
 
   #object(value) {
@@ -99,8 +106,9 @@ class Writer {
     if (number < count) {
       this.list.push(AGAIN, number);
     } else if (Array.isArray(value) && isPlainArray(value)) {
-      this.list.push(LIST);
-      this.#all(value);
+      const { length } = value;
+      this.list.push(LIST, length);
+      for (let index = 0; index < length; index++) this.put(value[index], value, index);
     } else {
       const brand = brandOf(value);
       if (brand === 'Object' && uncloneable.marked?.has(value)) throw refusal('Cannot clone object of unsupported type.');
@@ -154,13 +162,14 @@ class Writer {
       if (!this.#moved?.has(value)) throw refusal('Object that needs transfer was found in message but not listed in transferList');
       return this.#leavePlace(PORT, value);
     }
-    if (value instanceof domException()) return list.push(DOM_EXCEPTION, value.message, value.name, `${value.stack}`);
+    if (require('internal/dom-exception').isDomException(value)) return list.push(DOM_EXCEPTION, value.message, value.name, `${value.stack}`);
     if (brand === 'Error') {
       list.push(ERROR, `${value.name}`, `${value.message}`, `${value.stack}`);
       return this.#all(Object.hasOwn(value, 'cause') ? [value.cause] : []);
     }
     if (value[Symbol.toStringTag] !== undefined) {
-      if (value instanceof require('internal/key-object').KeyObject) return list.push(KEY, value.export().toString('latin1'));
+      const keys = require('internal/key-object');
+      if (keys.isKeyObject(keys.unwrap(value))) return list.push(KEY) && this.put(keys.describe(value));
       const blob = require('internal/web/cloning').describeBlob(value);
       if (blob !== undefined) return list.push(BLOB, ...blob);
       if (['URL', 'URLSearchParams'].some((name) => value instanceof require('internal/url')[name])) throw refusal('Cannot clone object of unsupported type.');
@@ -211,7 +220,11 @@ class Reader {
   }
 
   takeAll(items) {
-    for (let left = this.#next(); left > 0; left--) items.push(this.take());
+    for (let left = this.#next(); left > 0; left--) {
+      const item = this.take();
+      if (item === NOTHING) items.length++;
+      else items.push(item);
+    }
     return items;
   }
 
@@ -226,6 +239,7 @@ class Reader {
     for (let index = 0; index < keys.length; index++) {
       const key = keys[index];
       const value = this.take();
+      if (value === NOTHING) continue;
       if (canAssign || !(key in object)) object[key] = value;
       else define(object, key, value, true);
     }
@@ -242,6 +256,8 @@ class Reader {
 
   #instance(tag) {
     switch (tag) {
+      case GONE:
+        return NOTHING;
       case BIGINT:
         return BigInt(this.#next());
       case AGAIN:
@@ -283,7 +299,7 @@ class Reader {
       case BLOB:
         return this.#made(require('internal/web/cloning').makeBlob(() => this.#next()));
       case KEY:
-        return this.#made(new (require('internal/key-object').KeyObject)(require('buffer').Buffer.from(this.#next(), 'latin1')));
+        return this.#after(require('internal/key-object').revive);
       default:
         return this.#made(Object.assign(new (domException())(this.#next(), this.#next()), { stack: this.#next() }));
     }

@@ -12,7 +12,8 @@ const tagOf = (object) => Object.prototype.toString.call(object);
 /** The library's classes that keep their state private: each one's module, its name, and what tells two apart. */
 const PRIVATE_STATE = [
   ['internal/url', 'URL', (url) => url.href],
-  ['internal/key-object', 'KeyObject', (key) => key.export()],
+  ['internal/key-object', 'KeyObject', (key) => require('internal/key-object').describe(key)],
+  ['internal/webcrypto/key', 'CryptoKey', (key) => require('internal/key-object').describe(key)],
   ['internal/event-target', 'Event', (event) => [event.type, event.bubbles, event.cancelable, event.composed, event.defaultPrevented, event.detail]],
   ['internal/abort', 'AbortSignal', (signal) => [signal.aborted, signal.reason]],
   ['internal/encoding', 'TextDecoder', (decoder) => [decoder.encoding, decoder.fatal, decoder.ignoreBOM]],
@@ -105,4 +106,44 @@ function haveSameSlots(a, b, same) {
   return !['WeakMap', 'WeakSet', 'Promise'].includes(brand) && (isObject(unwrap(a)) || Object.is(unwrap(a), unwrap(b)));
 }
 
-exports.isEqual = isEqual;
+/** Whether the items of `part` all have partners in `whole`, in order. */
+function isSubsequence(whole, part, same) {
+  let next = 0;
+  for (let index = 0; index < whole.length && next < part.length; index++) if (same(whole[index], part[next])) next++;
+  return next === part.length;
+}
+
+const elementsOf = (list) => (isPlainArray(list) ? list : Object.keys(list).filter((key) => `${key >>> 0}` === key).map((key) => list[key]));
+const bytesOf = (view) => (ArrayBuffer.isView(view) ? new Uint8Array(view.buffer, view.byteOffset, view.byteLength) : new Uint8Array(view));
+
+function includesSlots(a, b, same) {
+  const brand = kindOf(a);
+  if (brand !== kindOf(b)) return false;
+  if (brand === 'Array') return a.length >= b.length && isSubsequence(elementsOf(a), elementsOf(b), same);
+  if (brand === 'TypedArray') return isSubsequence(a, b, same);
+  if (brand === 'DataView' || brand.endsWith('ArrayBuffer')) return isSubsequence(bytesOf(a), bytesOf(b), same);
+  if (brand === 'Set') return pairOff([...b.difference(a)], [...a.difference(b)], (part, whole) => same(whole, part));
+  if (brand === 'Map') {
+    const isMatched = ([key]) => a.has(key) && b.has(key) && same(a.get(key), b.get(key));
+    const [wholes, parts] = [a, b].map((map) => [...map].filter((entry) => !isMatched(entry)));
+    return pairOff(parts, wholes, (part, whole) => same(whole[0], part[0]) && same(whole[1], part[1]));
+  }
+  if (brand !== 'Error') return haveSameSlots(a, b, (x, y) => isEqual(x, y, true));
+  const isAsked = (key) => b[key] !== undefined && (key !== 'message' || b[key] !== '');
+  return (Object.hasOwn(a, 'cause') || !Object.hasOwn(b, 'cause')) && ['name', 'message', 'cause', 'errors'].filter(isAsked).every((key) => same(a[key], b[key]));
+}
+
+/** Whether `a` has all that `b` has. `open` has the partners of each object of `b` that is being compared. */
+function includes(a, b, open = new Map()) {
+  if (!isObject(a) || !isObject(b) || a === b) return Object.is(a, b);
+  const partners = open.getOrInsertComputed(b, () => new Set());
+  if (partners.has(a)) return true;
+  partners.add(a);
+  const same = (x, y) => includes(x, y, open);
+  const keys = Array.isArray(b) ? indexlessKeys(b).filter((key) => isEnumerable(b, key)) : keysOf(b, true);
+  const result = tagOf(a) === tagOf(b) && includesSlots(a, b, same) && keys.every((key) => isEnumerable(a, key) && same(a[key], b[key]));
+  partners.delete(a);
+  return result;
+}
+
+module.exports = { includes, isEqual };

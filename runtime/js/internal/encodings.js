@@ -12,14 +12,19 @@ function encodingNumber(name) {
   return name === undefined || name === 'utf8' ? 0 : otherNumber(name);
 }
 
+function unknownEncoding(name) {
+  const shown = typeof name === 'object' ? require('internal/inspect').inspect(name) : String(name);
+  return require('internal/errors').coded(TypeError, 'ERR_UNKNOWN_ENCODING', `Unknown encoding: ${shown}`);
+}
+
 function otherNumber(name) {
   const number = name === 'buffer' || name === null || name === '' ? 0 : find(name);
-  if (number === undefined) throw require('internal/errors').coded(TypeError, 'ERR_UNKNOWN_ENCODING', `Unknown encoding: ${name}`);
+  if (number === undefined) throw unknownEncoding(name);
   return number;
 }
 
 module.exports = {
-  encodingNumber,
+  encodingNumber, unknownEncoding,
   encodingName: (name) => NAMES[encodingNumber(name)],
   isEncoding: (name) => typeof name === 'string' && find(name) !== undefined,
 };

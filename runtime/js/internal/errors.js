@@ -45,7 +45,7 @@ function invalidValue(name, value, reason = 'is invalid') {
 }
 
 function invalidReturn(expected, name, value) {
-  const got = received(value).slice('Received '.length).replace(/^an /, '');
+  const got = received(value).slice('Received '.length);
   return coded(TypeError, 'ERR_INVALID_RETURN_VALUE', `Expected ${expected} to be returned from the "${name}" function but got ${got}.`);
 }
 
@@ -127,12 +127,15 @@ class AbortError extends Error {
   }
 }
 
+/** An option of `addEventListener`, for the library: `stopImmediatePropagation` does not keep this listener from its call. */
+const unstoppable = Symbol('unstoppable');
+
 /** Calls `abort` with an AbortError when the signal fires, or now if it has. Returns a function that stops this. */
 function onAbort(signal, abort) {
   if (checkSignal(signal) === undefined) return () => {};
   const listener = () => abort(new AbortError(signal));
   if (signal.aborted) listener();
-  else signal.addEventListener('abort', listener, { once: true });
+  else signal.addEventListener('abort', listener, { once: true, [unstoppable]: true });
   return () => signal.removeEventListener('abort', listener);
 }
 
@@ -173,9 +176,19 @@ function inherit(Child, Parent, ...members) {
   for (const each of members) Object.defineProperties(Child.prototype, Object.getOwnPropertyDescriptors(each));
 }
 
+/** Gives a class of the web what WebIDL asks: its tag, and members that are enumerable. */
+function defineInterface(Class, tag = Class.name) {
+  for (const holder of [Class, Class.prototype]) {
+    for (const name of Object.getOwnPropertyNames(holder)) {
+      if (!['constructor', 'length', 'name', 'prototype'].includes(name)) Object.defineProperty(holder, name, { enumerable: true });
+    }
+  }
+  Object.defineProperty(Class.prototype, Symbol.toStringTag, { value: tag, configurable: true });
+}
+
 module.exports = {
   AbortError, checkInteger, checkType, coded, defineLazy, defineMissing, inherit, invalidType, invalidValue,
   notImplemented, onAbort, outOfRange,
-  checkArray, checkNumber, checkObject, invalidReturn, invalidThis, missingArguments,
+  checkArray, checkNumber, checkObject, defineInterface, invalidReturn, invalidThis, missingArguments, unstoppable,
   checkMode, checkOneOf, checkOptions, checkSignal,
 };

@@ -6,18 +6,18 @@ const { slice } = String.prototype;
 const { apply } = Reflect;
 
 function show(value, options) {
-  if (options?.colors || options?.numericSeparator) return inspect(value, options);
+  if (options?.colors || options?.numericSeparator || exports.groupsDigits) return inspect(value, options);
   if (typeof value === 'number') return value === 0 && 1 / value < 0 ? '-0' : `${value}`;
   if (typeof value === 'bigint') return `${value}n`;
   return typeof value === 'boolean' || value == null ? `${value}` : inspect(value, options);
 }
 
 /** A placeholder's number has no colour. */
-const showNumber = (value, options) => show(value, options?.numericSeparator ? { numericSeparator: true } : undefined);
+const showNumber = (value, options) => show(value, options?.numericSeparator ?? exports.groupsDigits ? { numericSeparator: true, colors: false } : undefined);
 
 function hasOwnConversion(object) {
   for (let holder = object; holder !== null; holder = Object.getPrototypeOf(holder)) {
-    if (Object.hasOwn(holder, 'toString') || Object.hasOwn(holder, Symbol.toPrimitive)) {
+    if (['toString', Symbol.toPrimitive].some((key) => Object.hasOwn(holder, key) && typeof object[key] === 'function')) {
       return !Object.hasOwn(holder, 'constructor') || !require('internal/inspect').isBuiltinName(holder.constructor?.name);
     }
   }
@@ -76,3 +76,5 @@ function formatList(options, values) {
 }
 
 exports.formatList = formatList;
+/** `inspect.defaultOptions.numericSeparator`, which `inspect` keeps here so that it need not be loaded to be asked. */
+exports.groupsDigits = false;

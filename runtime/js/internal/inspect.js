@@ -2,16 +2,25 @@
 'use strict';
 
 const { brandOf, copyIterator, indexlessKeys, promiseState, proxyParts, unwrap } = binding('values');
+const format = require('internal/format');
 const { arrange, widthOf } = require('internal/layout');
 
-const { getOwnPropertyDescriptor, getPrototypeOf, hasOwn } = Object;
+const { getOwnPropertyDescriptor, getPrototypeOf, hasOwn, keys: keysOf } = Object;
 const custom = Symbol.for('nodejs.util.inspect.custom');
 
 const defaults = {
   showHidden: false, depth: 2, colors: false, customInspect: true, showProxy: false, maxArrayLength: 100,
-  maxStringLength: 10000, breakLength: 80, compact: 3, sorted: false, getters: false, numericSeparator: false,
+  maxStringLength: 10000, breakLength: 80, compact: 3, sorted: false, getters: false,
+  get numericSeparator() {
+    return format.groupsDigits;
+  },
+  set numericSeparator(value) {
+    format.groupsDigits = value;
+  },
 };
 const OPTIONS = Object.keys(defaults);
+/** Once the texts of one level of nesting are this long in all, what is left is shown without its contents. */
+const MOST_TEXT = 2 ** 27;
 
 function inspect(value, options, depth, colors) {
   const given = typeof options === 'boolean' ? { showHidden: options, depth, colors } : options;
@@ -19,7 +28,12 @@ function inspect(value, options, depth, colors) {
 }
 
 inspect.custom = custom;
-Object.defineProperty(inspect, 'defaultOptions', { get: () => defaults, set(given) { Object.assign(defaults, given); } });
+Object.defineProperty(inspect, 'defaultOptions', {
+  get: () => defaults,
+  set(given) {
+    Object.assign(defaults, require('internal/errors').checkObject(given, 'options'));
+  },
+});
 inspect.styles = {
   special: 'cyan', number: 'yellow', bigint: 'yellow', boolean: 'yellow', undefined: 'grey', null: 'bold',
   string: 'green', symbol: 'green', date: 'magenta', regexp: 'red', module: 'underline',
@@ -81,7 +95,20 @@ function shownKeys(object, isIndexed, showsHidden) {
   const isShown = (key) => Object.prototype.propertyIsEnumerable.call(object, key);
   if (isIndexed) return indexlessKeys(object).filter(isShown);
   const symbols = Object.getOwnPropertySymbols(object);
-  return symbols.length > 0 ? Object.keys(object).concat(symbols.filter(isShown)) : Object.keys(object);
+  return symbols.length > 0 ? keysOf(object).concat(symbols.filter(isShown)) : keysOf(object);
+}
+
+/** What the nearest three prototypes of the program's own have, other than methods: each key, with its holder. */
+function inheritedKeys(object) {
+  const found = new Map();
+  for (let holder = getPrototypeOf(object), left = 3; holder !== null && left > 0; holder = getPrototypeOf(holder), left--) {
+    const Class = getOwnPropertyDescriptor(holder, 'constructor')?.value;
+    if (typeof Class === 'function' && (globalThis[Class.name] === Class || isBuiltinName(Class.name))) break;
+    for (const key of Reflect.ownKeys(holder)) {
+      if (!hasOwn(object, key) && !found.has(key) && typeof getOwnPropertyDescriptor(holder, key).value !== 'function') found.set(key, holder);
+    }
+  }
+  return found;
 }
 
 function functionSummary(value, name, suffix) {
@@ -117,6 +144,8 @@ class Inspector {
   ancestors = [];
   /** The number of each object that was found inside itself. */
   cycles = new Map();
+  /** By level, the length of all that has been shown. */
+  lengths = [];
 
   constructor(options) {
     this.options = options;
@@ -182,13 +211,18 @@ class Inspector {
     const name = className(value);
     const form = this.form(value, name);
     const { base, open, close, keys, items } = form;
-    if (keys.length === 0 && !items) return base || open + close;
+    const inherited = this.showHidden ? inheritedKeys(value) : undefined;
+    if (keys.length === 0 && !items && !inherited?.size) return base || open + close;
     if (level > this.depth) return this.stylize(name === null ? form.label : `[${form.label}]`, 'special');
 
     this.ancestors.push(value);
     this.latestLevel = level;
     let entries = items ? items(level + 1) : [];
     const properties = keys.map((key) => this.property(value, key, level + 1));
+    inherited?.forEach((holder, key) => {
+      const text = this.property(holder, key, level + 1, value);
+      properties.push(this.colors ? `\x1b[2m${text}\x1b[22m` : text);
+    });
     this.ancestors.pop();
     const order = typeof this.sorted === 'function' ? this.sorted : undefined;
     if (this.sorted && !form.isList) entries = entries.concat(properties).sort(order);
@@ -199,7 +233,10 @@ class Inspector {
       if (this.compact === true) form.open = `${reference} ${open}`;
       else form.base = base ? `${reference} ${base}` : reference;
     }
-    return arrange(entries, form, this.latestLevel - level, this);
+    const text = arrange(entries, form, this.latestLevel - level, this);
+    while (this.lengths.length <= level) this.lengths.push(0);
+    if ((this.lengths[level] += text.length) > MOST_TEXT) this.depth = -1;
+    return text;
   }
 
   /** What stands for a value apart from its properties: a `base` text, brackets, and a function that gives `items`. */
@@ -320,7 +357,7 @@ class Inspector {
         entries.push(this.content(list, index, getOwnPropertyDescriptor(list, index++), level));
         continue;
       }
-      present ??= Object.keys(list);
+      present ??= keysOf(list);
       const end = Math.min(present.find((key) => key > index) ?? length, length);
       entries.push(this.stylize(`<${plural(end - index, 'empty item')}>`, 'undefined'));
       index = end;
@@ -337,7 +374,7 @@ class Inspector {
     return entries;
   }
 
-  property(object, key, level) {
+  property(object, key, level, receiver = object) {
     let descriptor;
     try {
       descriptor = getOwnPropertyDescriptor(object, key);
@@ -350,7 +387,7 @@ class Inspector {
     else if (key === '__proto__') name = "['__proto__']";
     else name = /^[a-zA-Z_]\w*$/.test(key) ? key : this.stylize(quote(key), 'string');
     if (descriptor?.enumerable === false) name = `[${name}]`;
-    const text = this.content(object, key, descriptor ?? {}, level, this.compact === true ? 3 : 2);
+    const text = this.content(receiver, key, descriptor ?? {}, level, this.compact === true ? 3 : 2);
     const wraps = this.compact === true && widthOf(text) > this.breakLength;
     return `${name}:${wraps ? `\n${' '.repeat(this.indentation + 3)}` : ' '}${text}`;
   }

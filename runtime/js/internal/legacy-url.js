@@ -1,7 +1,7 @@
 // `url.parse` and its kin, which take any text, and relative URLs too.
 'use strict';
 
-const { checkType } = require('internal/errors');
+const { checkType, coded, invalidType, invalidValue } = require('internal/errors');
 const { URL } = require('internal/url');
 
 const FIELDS = ['protocol', 'slashes', 'auth', 'host', 'port', 'hostname', 'hash', 'search', 'query', 'pathname', 'path', 'href'];
@@ -22,6 +22,9 @@ Object.assign(Url.prototype, {
   resolve(to) {
     return resolve(format(this), to);
   },
+  resolveObject(to) {
+    return resolveObject(this, to);
+  },
 });
 
 function parse(text, parsesQuery, slashesDenoteHost) {
@@ -33,6 +36,9 @@ function parse(text, parsesQuery, slashesDenoteHost) {
   if (place.startsWith('//') && (protocol || slashesDenoteHost)) url.slashes = true;
   if (url.slashes || (protocol && !SLASHED.test(url.protocol) && url.protocol !== 'javascript:')) {
     const [, auth, hostname, port, rest] = /^(?:([^/]*)@)?(\[[^\]/]*\]|[^/:]*)(?::(\d*))?(.*)$/s.exec(url.slashes ? place.slice(2) : place);
+    // oxlint-disable-next-line no-control-regex
+    if (/[\0\t\n\r #%/<>?@\\^|]/.test(hostname) && hostname[0] === '[') throw Object.assign(coded(TypeError, 'ERR_INVALID_URL', 'Invalid URL'), { input: text });
+    if (/^[^/]/.test(rest) && port !== undefined) throw invalidValue('url', text, 'has an invalid port');
     const host = hostname.toLowerCase() + (port ? `:${port}` : '');
     Object.assign(url, { auth: auth === undefined ? null : decodeURIComponent(auth), host, port: port || null, hostname: hostname.toLowerCase().replace(/^\[|\]$/g, '') });
     pathname = rest || (SLASHED.test(url.protocol) && hostname ? '/' : '');
@@ -44,7 +50,8 @@ function parse(text, parsesQuery, slashesDenoteHost) {
 }
 
 function format(given) {
-  const { protocol, slashes, auth, host, hostname, port, pathname, search, query, hash } = typeof given === 'string' ? parse(given) : checkType(given, 'urlObject', 'object');
+  if (typeof given !== 'string' && (typeof given !== 'object' || given === null)) throw invalidType('urlObject', 'one of type object or string', given);
+  const { protocol, slashes, auth, host, hostname, port, pathname, search, query, hash } = typeof given === 'string' ? parse(given) : given;
   const lead = (mark, text) => (!text ? '' : text[0] === mark ? text : mark + text);
   const scheme = protocol ? protocol.replace(/:?$/, ':') : '';
   const place = host || (hostname ? `${/^[^[]*:/.test(hostname) ? `[${hostname}]` : hostname}${lead(':', port && `${port}`)}` : '');
@@ -69,4 +76,6 @@ function resolve(from, to) {
   return '../'.repeat(depth - kept) + path.slice(1 + kept * FOLDER.length);
 }
 
-module.exports = { Url, format, parse, resolve };
+const resolveObject = (from, to) => (from ? parse(resolve(format(from), format(to))) : to);
+
+module.exports = { Url, format, parse, resolve, resolveObject };

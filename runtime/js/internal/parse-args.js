@@ -30,12 +30,18 @@ function* tokenize(args, options) {
   }
 }
 
-function check({ rawName, value, inlineValue }, option) {
-  const invalid = (problem) => coded(TypeError, 'ERR_PARSE_ARGS_INVALID_OPTION_VALUE', `Option '${rawName}' ${problem}`);
-  if (!option) throw coded(TypeError, 'ERR_PARSE_ARGS_UNKNOWN_OPTION', `Unknown option '${rawName}'`);
-  if (option.type === 'string' && value === undefined) throw invalid('argument missing');
-  if (option.type === 'boolean' && value !== undefined) throw invalid('does not take an argument');
-  if (!inlineValue && /^-./.test(value)) throw invalid('argument is ambiguous');
+function check({ name, rawName, value, inlineValue }, option, allowsPositionals) {
+  const invalid = (shown, problem) => coded(TypeError, 'ERR_PARSE_ARGS_INVALID_OPTION_VALUE', `Option '${shown}' ${problem}`);
+  if (!option) {
+    const advice = `. To specify a positional argument starting with a '-', place it at the end of the command after '--', as in '-- ${JSON.stringify(rawName)}`;
+    throw coded(TypeError, 'ERR_PARSE_ARGS_UNKNOWN_OPTION', `Unknown option '${rawName}'${allowsPositionals ? advice : ''}`);
+  }
+  const spellings = () => `${option.short ? `-${option.short}, ` : ''}--${name}`;
+  if (option.type === 'string' && value === undefined) throw invalid(`${spellings()} <value>`, 'argument missing');
+  if (option.type === 'boolean' && value !== undefined) throw invalid(spellings(), 'does not take an argument');
+  if (inlineValue || !/^-./.test(value)) return;
+  const example = `'--${name}=-XYZ'${rawName.startsWith('--') ? '' : ` or '${rawName}-XYZ'`}`;
+  throw invalid(rawName, `argument is ambiguous.\nDid you forget to specify the option argument for '${rawName}'?\nTo specify an option argument starting with a dash use ${example}.`);
 }
 
 function checkDeclaration(name, option) {
@@ -45,7 +51,8 @@ function checkDeclaration(name, option) {
   checkType(multiple, `options.${name}.multiple`, 'boolean');
   if (usual === undefined) return;
   if (multiple && !Array.isArray(usual)) throw invalidType(`options.${name}.default`, 'an instance of Array', usual);
-  for (const value of multiple ? usual : [usual]) checkType(value, `options.${name}.default`, type);
+  if (multiple) usual.forEach((value, index) => checkType(value, `options.${name}.default[${index}]`, type));
+  else checkType(usual, `options.${name}.default`, type);
 }
 
 /** Code that was given on the command line has no file among the arguments. */
@@ -68,12 +75,14 @@ module.exports = (config) => {
     if (token.kind === 'positional') positionals.push(token.value);
     if (token.kind !== 'option') continue;
     const isNegated = allowNegative && token.name.startsWith('no-') && token.value === undefined;
-    const name = isNegated ? token.name.slice('no-'.length) : token.name;
+    if (isNegated) token.name = token.name.slice('no-'.length);
+    const { name } = token;
     const [option, value] = [Object.hasOwn(options, name) && options[name], token.value ?? !isNegated];
-    if (strict) check(token, option);
+    if (strict) check(token, isNegated && option.type !== 'boolean' ? undefined : option, allowPositionals);
+    if (name === '__proto__') continue;
     if (option.multiple) (values[name] ??= []).push(value);
     else values[name] = value;
   }
-  for (const [name, option] of Object.entries(options)) if (option.default !== undefined) values[name] ??= option.default;
+  for (const [name, option] of Object.entries(options)) if (option.default !== undefined && name !== '__proto__') values[name] ??= option.default;
   return wantsTokens ? { values, positionals, tokens } : { values, positionals };
 };

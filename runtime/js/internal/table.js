@@ -1,7 +1,7 @@
 // The text of `console.table`.
 'use strict';
 
-const { brandOf } = binding('values');
+const { brandOf, copyIterator } = binding('values');
 const { inspect } = require('internal/inspect');
 const { widthOf } = require('internal/layout');
 
@@ -13,10 +13,11 @@ function cell(value) {
 /** Each column is its heading and a list of cells, which may have holes. */
 function columnsOf(data, wanted) {
   const brand = brandOf(data);
-  if (brand === 'Map' || brand === 'Set') {
-    const keys = brand === 'Map' ? [['Key', Array.from(data.keys(), cell)]] : [];
-    const values = Array.from(data.values(), cell);
-    return [['(iteration index)', values.map((_, index) => String(index))], ...keys, ['Values', values]];
+  const [copy, yieldsPairs] = brand === 'Map' || brand === 'Set' ? [data, brand === 'Map'] : (copyIterator(data) ?? []);
+  if (copy !== undefined) {
+    const items = [...copy];
+    const keys = yieldsPairs ? [['Key', items.map((pair) => cell(pair[0]))]] : [];
+    return [['(iteration index)', items.map((_, index) => String(index))], ...keys, ['Values', items.map((item) => cell(yieldsPairs ? item[1] : item))]];
   }
   const rows = Object.keys(data);
   const named = Object.create(null);

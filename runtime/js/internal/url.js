@@ -2,7 +2,7 @@
 'use strict';
 
 const native = binding('url');
-const { coded } = require('internal/errors');
+const { coded, defineInterface, missingArguments } = require('internal/errors');
 const { URLSearchParams, follow } = require('internal/search-params');
 
 const PARTS = ['href', 'origin', 'protocol', 'username', 'password', 'host', 'hostname', 'port', 'pathname', 'search', 'searchParams', 'hash'];
@@ -21,7 +21,7 @@ const tryParse = (input, base) => native.parse(`${input}`, base === undefined ? 
 
 function parse(input, base) {
   const parsed = tryParse(input, base);
-  if (!parsed) throw Object.assign(coded(TypeError, 'ERR_INVALID_URL', 'Invalid URL'), { input: `${input}` });
+  if (!parsed) throw Object.assign(coded(TypeError, 'ERR_INVALID_URL', 'Invalid URL'), { input: `${input}` }, base !== undefined && { base: `${base}` });
   return parsed;
 }
 
@@ -34,11 +34,13 @@ class URL {
   /** The parameters have changed. Writing the query after each change would take quadratic time. */
   #isStale = false;
 
-  constructor(input, base) {
+  constructor(input, base = undefined) {
+    if (input === undefined && arguments.length === 0) throw missingArguments('url');
     this.#parsed = parse(input, base);
   }
 
-  static canParse(input, base) {
+  static canParse(input, base = undefined) {
+    if (input === undefined && arguments.length === 0) throw missingArguments('url');
     return tryParse(input, base) !== undefined;
   }
 
@@ -47,11 +49,12 @@ class URL {
   }
 
   static revokeObjectURL(url) {
-    if (arguments.length === 0) throw coded(TypeError, 'ERR_MISSING_ARGS', 'The "url" argument must be specified');
+    if (arguments.length === 0) throw missingArguments('url');
     require('internal/web/object-urls').revokeObjectURL(url);
   }
 
-  static parse(input, base) {
+  static parse(input, base = undefined) {
+    if (input === undefined && arguments.length === 0) throw missingArguments('url');
     return URL.canParse(input, base) ? new URL(input, base) : null;
   }
 
@@ -131,28 +134,31 @@ class URL {
   static {
     for (const name of PARTS) {
       const changesQuery = name === 'href' || name === 'search';
-      function set(value) {
-        const text = `${value}`;
-        this.#parsed = name === 'href' ? parse(text) : native.update(this.#current()[HREF], name, text);
-        this.#isStale = false;
-        if (changesQuery && this.#params) this.#link();
-      }
-      Object.defineProperty(this.prototype, name, { enumerable: true, set: name === 'origin' || name === 'searchParams' ? undefined : set });
+      const { set } = Object.getOwnPropertyDescriptor({
+        set [name](value) {
+          const text = `${value}`;
+          this.#parsed = name === 'href' ? parse(text) : native.update(this.#current()[HREF], name, text);
+          this.#isStale = false;
+          if (changesQuery && this.#params) this.#link();
+        },
+      }, name);
+      if (name !== 'origin' && name !== 'searchParams') Object.defineProperty(this.prototype, name, { set });
     }
   }
 
   toString() {
-    return this.href;
+    return this.#current()[HREF];
   }
 
   toJSON() {
-    return this.href;
+    return this.#current()[HREF];
   }
 
-  [Symbol.for('nodejs.util.inspect.custom')](_, options, inspect) {
-    return `URL ${inspect(Object.fromEntries(PARTS.map((name) => [name, this[name]])), options)}`;
+  [Symbol.for('nodejs.util.inspect.custom')](depth, options, inspect) {
+    if (depth < 0) return this;
+    return `${this.constructor.name} ${inspect(Object.fromEntries(PARTS.map((name) => [name, this[name]])), options)}`;
   }
 }
-Object.defineProperty(URL.prototype, Symbol.toStringTag, { value: 'URL', configurable: true });
+defineInterface(URL);
 
 module.exports = { URL, URLSearchParams };

@@ -26,8 +26,9 @@ Object.assign(exports, {
   isAsyncFunction: tagged('AsyncFunction', 'AsyncGeneratorFunction'),
   isGeneratorFunction: tagged('GeneratorFunction', 'AsyncGeneratorFunction'),
   isModuleNamespaceObject: (value) => value?.[Symbol.toStringTag] === 'Module' && Object.getPrototypeOf(value) === null,
-  isKeyObject: (value) => value instanceof require('internal/key-object').KeyObject,
+  isKeyObject: (value) => require('internal/key-object').isKeyObject(value),
+  isCryptoKey: (value) => require('internal/key-object').isCryptoKey(value),
+  isEventTarget: (value) => require('internal/event-target').isEventTarget(value),
   // There are no such values here.
   isExternal: () => false,
-  isCryptoKey: () => false,
 });

@@ -41,6 +41,7 @@ pub use heap::{expose_gc, gc};
 static TABLES: &[(&str, &[Member])] = &[
     ("bytes", bytes::MEMBERS),
     ("child", child::MEMBERS),
+    ("ciphers", crypto::ciphers::MEMBERS),
     ("context", context::MEMBERS),
     ("credentials", credentials::MEMBERS),
     ("crypto", crypto::MEMBERS),
@@ -51,6 +52,7 @@ static TABLES: &[(&str, &[Member])] = &[
     ("heap", heap::MEMBERS),
     ("histogram", histogram::MEMBERS),
     ("http", http::MEMBERS),
+    ("keys", crypto::keys::MEMBERS),
     ("loop", tasks::MEMBERS),
     ("moduleRecords", module_records::MEMBERS),
     ("net", net::MEMBERS),

@@ -1,9 +1,9 @@
 //! What the system says of itself.
 
-use upshift_vm::Member;
+use upshift_vm::{Member, Value};
 
 use super::error::{ERRORS, OrThrow};
-use super::{strings, text};
+use super::{array, strings, text};
 use crate::pool::Data;
 
 macro_rules! constants {
@@ -15,7 +15,14 @@ macro_rules! constants {
 constants! {
     "signals": SIGHUP SIGINT SIGQUIT SIGILL SIGTRAP SIGABRT SIGBUS SIGFPE SIGKILL SIGUSR1 SIGSEGV SIGUSR2 SIGPIPE SIGALRM
         SIGTERM SIGCHLD SIGCONT SIGSTOP SIGTSTP SIGTTIN SIGTTOU SIGURG SIGXCPU SIGXFSZ SIGVTALRM SIGPROF SIGWINCH SIGIO
-        SIGPWR SIGSYS;
+        SIGPWR SIGSYS SIGIOT SIGSTKFLT SIGPOLL;
+    "errno": E2BIG EACCES EADDRINUSE EADDRNOTAVAIL EAFNOSUPPORT EAGAIN EALREADY EBADF EBADMSG EBUSY ECANCELED ECHILD
+        ECONNABORTED ECONNREFUSED ECONNRESET EDEADLK EDESTADDRREQ EDOM EDQUOT EEXIST EFAULT EFBIG EHOSTUNREACH EIDRM EILSEQ
+        EINPROGRESS EINTR EINVAL EIO EISCONN EISDIR ELOOP EMFILE EMLINK EMSGSIZE EMULTIHOP ENAMETOOLONG ENETDOWN ENETRESET
+        ENETUNREACH ENFILE ENOBUFS ENODATA ENODEV ENOENT ENOEXEC ENOLCK ENOLINK ENOMEM ENOMSG ENOPROTOOPT ENOSPC ENOSR ENOSTR
+        ENOSYS ENOTCONN ENOTDIR ENOTEMPTY ENOTSOCK ENOTSUP ENOTTY ENXIO EOPNOTSUPP EOVERFLOW EPERM EPIPE EPROTO
+        EPROTONOSUPPORT EPROTOTYPE ERANGE EROFS ESPIPE ESRCH ESTALE ETIME ETIMEDOUT ETXTBSY EWOULDBLOCK EXDEV;
+    "dlopen": RTLD_LAZY RTLD_NOW RTLD_GLOBAL RTLD_LOCAL;
     "fs": O_RDONLY O_WRONLY O_RDWR O_CREAT O_EXCL O_NOCTTY O_TRUNC O_APPEND O_DIRECTORY O_NOATIME O_NOFOLLOW O_SYNC O_DSYNC
         O_DIRECT O_NONBLOCK S_IFMT S_IFREG S_IFDIR S_IFCHR S_IFBLK S_IFIFO S_IFLNK S_IFSOCK S_IRWXU S_IRUSR S_IWUSR S_IXUSR
         S_IRWXG S_IRGRP S_IWGRP S_IXGRP S_IRWXO S_IROTH S_IWOTH S_IXOTH F_OK R_OK W_OK X_OK;
@@ -42,6 +49,17 @@ pub static MEMBERS: &[Member] = &[
                 .map(|word| word.to_string_lossy())
                 .iter(),
         ))
+    }),
+    // `priority(pid, new value)` sets it if one is given. It gives `[priority]`, or a negative `errno`.
+    Member::method("priority", 2, |vm, args| {
+        let id = args.get(0).to_int32(vm)?;
+        let process = rustix::process::Pid::from_raw(id.max(0));
+        let result = match args.get(1).as_number() {
+            _ if id < 0 => Err(rustix::io::Errno::SRCH),
+            Some(value) => rustix::process::setpriority_process(process, value as i32).map(|()| value as i32),
+            None => rustix::process::getpriority_process(process),
+        };
+        Ok(result.map_or_else(|error| Value::int(-error.raw_os_error()), |value| array(vm, &[Value::int(value)])))
     }),
     Member::method("parallelism", 0, |_, _| Ok(std::thread::available_parallelism().map_or(1, usize::from).into())),
     Member::method("interfaces", 0, |vm, _| {

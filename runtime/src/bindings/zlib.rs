@@ -1,19 +1,47 @@
-//! Deflate, in its three wrappings.
+//! Streams of `upshift_compression`.
 
 use std::sync::{Arc, Mutex};
 
+use upshift_compression::deflate::{self, Format};
+use upshift_compression::{Failure, Parameter, Step, Stream, brotli, zstd};
 use upshift_vm::{Args, JsResult, Member, Value, Vm};
-use zlib_rs::{Deflate, DeflateConfig, DeflateFlush, Inflate, InflateError, InflateFlush, Status, Strategy};
 
 use super::bytes::view;
-use super::{handle, state_of, text};
+use super::{handle, items, state_of, text};
 use crate::pool::{Data, perform};
 
+/// Each function that creates a stream gives a failure in its place, as `step` does.
 pub static MEMBERS: &[Member] = &[
-    Member::method("createDeflater", 6, create_deflater),
-    Member::method("createInflater", 3, create_inflater),
+    Member::method("createDeflater", 6, |vm, args| {
+        let level = args.get(3).to_int32(vm)?;
+        let mem_level = args.get(4).to_int32(vm)?;
+        let strategy = args.get(5).to_int32(vm)?;
+        adopt(vm, deflate::compressor(format(vm, args)?, level, mem_level, strategy))
+    }),
+    Member::method("createInflater", 3, |vm, args| adopt(vm, deflate::decompressor(format(vm, args)?))),
+    // `createBrotli(compresses, parameters, dictionary)`
+    Member::method("createBrotli", 3, |vm, args| {
+        let create = if args.get(0).to_boolean() { brotli::compressor } else { brotli::decompressor };
+        let created = create(&parameters(vm, args.get(1))?, &view(vm, args.get(2))?);
+        adopt(vm, created)
+    }),
+    // `createZstd(compresses, parameters, dictionary, size of the input)`
+    Member::method("createZstd", 4, |vm, args| {
+        let parameters = parameters(vm, args.get(1))?;
+        let dictionary = view(vm, args.get(2))?.to_vec();
+        let size = args.get(3).as_number().map(|size| size as u64);
+        match args.get(0).to_boolean() {
+            true => adopt(vm, zstd::compressor(&parameters, &dictionary, size)),
+            false => adopt(vm, zstd::decompressor(&parameters, &dictionary)),
+        }
+    }),
     Member::method("step", 5, step),
-    Member::method("setLevel", 2, set_level),
+    Member::method("setLevel", 2, |vm, args| {
+        let level = args.get(1).to_int32(vm)?;
+        let shared = state_of::<Shared>(vm, args.get(0))?;
+        let is_set = shared.0.lock().expect("no holder panics").as_mut().is_some_and(|stream| stream.set_level(level));
+        if is_set { Ok(Value::UNDEFINED) } else { Err(vm.error("The level of this stream cannot be changed")) }
+    }),
     Member::method("crc32", 2, |vm, args| {
         let mut sum = crc32fast::Hasher::new_with_initial(args.get(1).to_uint32(vm)?);
         sum.update(&view(vm, args.get(0))?);
@@ -23,139 +51,48 @@ pub static MEMBERS: &[Member] = &[
 
 /// About what a stream holds outside the heap.
 const STREAM_BYTES: usize = 256 << 10;
-/// Added to the window's bits, it asks zlib for the gzip wrapping.
-const GZIP_BITS: u8 = 16;
 
-enum Stream {
-    Deflating(Deflate),
-    /// With the dictionary that it may ask for.
-    Inflating(Inflate, Vec<u8>),
+/// A stream is let go as soon as it has ended or failed, since it may hold megabytes.
+type Shared = Arc<Mutex<Option<Box<dyn Stream>>>>;
+
+/// From `(wrapping, windowBits, dictionary)`.
+fn format(vm: &Vm, args: &Args<'_>) -> JsResult<Format> {
+    Ok(Format::new(&text(vm, args.get(0))?, args.get(1).to_uint32(vm)?, &view(vm, args.get(2))?))
 }
 
-type Shared = Arc<Mutex<Stream>>;
-
-/// zlib's name for an error, and its message.
-type Failure = (&'static str, &'static str);
-
-/// The first arguments of both kinds of stream: `(wrapping, windowBits, dictionary)`. The wrapping is `zlib`, `gzip` or
-/// `raw`.
-struct Format {
-    has_header: bool,
-    window_bits: u8,
-    dictionary: Vec<u8>,
+/// From each number and then its value.
+fn parameters(vm: &Vm, list: Value) -> JsResult<Vec<Parameter>> {
+    let numbers: Vec<i64> = items(vm, list)?.iter().map(|item| item.as_number().unwrap_or_default() as i64).collect();
+    Ok(numbers.chunks_exact(2).map(|pair| (pair[0] as u32, pair[1] as i32)).collect())
 }
 
-impl Format {
-    fn read(vm: &Vm, args: &Args<'_>) -> JsResult<Format> {
-        let wrapping = text(vm, args.get(0))?;
-        let bits = args.get(1).to_uint32(vm)?.clamp(9, 15) as u8;
-        if wrapping == "gzip" {
-            // The format has no place for a dictionary.
-            return Ok(Format { has_header: true, window_bits: bits + GZIP_BITS, dictionary: Vec::new() });
-        }
-        Ok(Format { has_header: wrapping == "zlib", window_bits: bits, dictionary: view(vm, args.get(2))?.to_vec() })
-    }
+fn describe(Failure { code, number, message }: Failure) -> Data {
+    Data::List(vec![Data::Text(code.into()), Data::Number(number.into()), Data::Text(message.into())])
 }
 
-fn level(vm: &Vm, value: Value) -> JsResult<i32> {
-    Ok(value.to_int32(vm)?.clamp(-1, 9))
-}
-
-/// `createDeflater(...format, level, memLevel, strategy)`
-fn create_deflater(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let Format { has_header, window_bits, dictionary } = Format::read(vm, args)?;
-    let mut stream = Deflate::new_with_config(DeflateConfig {
-        window_bits: i32::from(window_bits) * if has_header { 1 } else { -1 },
-        level: level(vm, args.get(3))?,
-        mem_level: args.get(4).to_int32(vm)?.clamp(1, 9),
-        strategy: Strategy::try_from(args.get(5).to_int32(vm)?).map_err(|()| vm.type_error("Unknown strategy"))?,
-        ..DeflateConfig::default()
-    });
-    if !dictionary.is_empty() {
-        stream.set_dictionary(&dictionary).map_err(|error| vm.error(error.as_str()))?;
-    }
-    Ok(Stream::Deflating(stream).into_value(vm))
-}
-
-/// `createInflater(...format)`
-fn create_inflater(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let Format { has_header, window_bits, dictionary } = Format::read(vm, args)?;
-    let mut stream = Inflate::new(has_header, window_bits);
-    if !has_header && !dictionary.is_empty() {
-        stream.set_dictionary(&dictionary).map_err(|error| vm.error(error.as_str()))?;
-    }
-    Ok(Stream::Inflating(stream, dictionary).into_value(vm))
-}
-
-impl Stream {
-    fn into_value(self, vm: &Vm) -> Value {
-        vm.heap.add_external_bytes(STREAM_BYTES);
-        handle(vm, Shared::new(Mutex::new(self)))
-    }
-
-    /// How many bytes it has taken and given.
-    fn totals(&self) -> [u64; 2] {
-        match self {
-            Stream::Deflating(stream) => [stream.total_in(), stream.total_out()],
-            Stream::Inflating(stream, _) => [stream.total_in(), stream.total_out()],
-        }
-    }
-
-    /// Returns how much it took of `input`, its output, and its status.
-    fn step(&mut self, input: &[u8], flush: DeflateFlush, room: usize) -> (u64, Vec<u8>, Result<Status, Failure>) {
-        let [taken_before, given_before] = self.totals();
-        let mut output = Vec::with_capacity(room);
-        let spare = &mut output.spare_capacity_mut()[..room];
-        let status = match self {
-            Stream::Deflating(stream) => {
-                stream.compress_uninit(input, spare, flush).map_err(|error| ("Z_STREAM_ERROR", error.as_str()))
-            }
-            Stream::Inflating(stream, dictionary) => {
-                match stream.decompress_uninit(input, spare, InflateFlush::NoFlush) {
-                    Ok(status) => Ok(status),
-                    Err(InflateError::NeedDict { .. }) if dictionary.is_empty() => {
-                        Err(("Z_NEED_DICT", "Missing dictionary"))
-                    }
-                    Err(InflateError::NeedDict { .. }) => {
-                        stream.set_dictionary(dictionary).and(Ok(Status::Ok)).or(Err(("Z_NEED_DICT", "Bad dictionary")))
-                    }
-                    Err(error) => Err(("Z_DATA_ERROR", stream.error_message().unwrap_or(error.as_str()))),
-                }
-            }
-        };
-        let [taken, given] = self.totals();
-        // SAFETY: zlib has written so many bytes at the start of the spare room.
-        unsafe { output.set_len((given - given_before) as usize) };
-        (taken - taken_before, output, status)
+fn adopt(vm: &Vm, created: Result<Box<dyn Stream>, Failure>) -> JsResult {
+    vm.heap.add_external_bytes(STREAM_BYTES);
+    match created {
+        Ok(stream) => Ok(handle(vm, Shared::new(Mutex::new(Some(stream))))),
+        Err(failure) => describe(failure).into_value(vm),
     }
 }
 
 /// `step(callback, stream, input, flush, room)` gives `[bytes taken, output, state]`. The state is 1 at the end of the
-/// stream, else 0, or an error's `[code, message]`.
+/// stream, else 0, or a failure's `[code, number, message]`.
 fn step(vm: &Vm, args: &Args<'_>) -> JsResult {
-    use DeflateFlush::*;
-    let modes = [NoFlush, PartialFlush, SyncFlush, FullFlush, Finish, Block];
-    let flush = *modes.get(args.get(3).to_uint32(vm)? as usize).ok_or_else(|| vm.type_error("Unknown flush mode"))?;
+    let flush = args.get(3).to_uint32(vm)?;
     let room = args.get(4).to_uint32(vm)? as usize;
-    let stream = state_of::<Shared>(vm, args.get(1))?.0.clone();
+    let shared = Shared::clone(&state_of::<Shared>(vm, args.get(1))?.0);
     let input = view(vm, args.get(2))?.to_vec();
     perform(vm, args.get(0), ("zlib", Vec::new()), move || {
-        let (taken, output, status) = stream.lock().expect("no holder panics").step(&input, flush, room);
-        let state = match status {
-            Ok(status) => Data::Number(f64::from(status == Status::StreamEnd)),
-            Err((code, message)) => Data::List(vec![Data::Text(code.into()), Data::Text(message.into())]),
-        };
+        let mut slot = shared.lock().expect("no holder panics");
+        let stream = slot.as_mut().ok_or(std::io::ErrorKind::InvalidInput)?;
+        let Step { taken, output, outcome } = stream.step(&input, flush, room);
+        if !matches!(outcome, Ok(false)) {
+            *slot = None;
+        }
+        let state = outcome.map_or_else(describe, |has_ended| Data::Number(has_ended.into()));
         Ok(Data::List(vec![Data::Number(taken as f64), Data::Buffer(output), state]))
     })
-}
-
-/// `setLevel(stream, level)`, for a deflater that has just been flushed. Its strategy becomes the default one.
-fn set_level(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let level = level(vm, args.get(1))?;
-    let stream = state_of::<Shared>(vm, args.get(0))?.0.clone();
-    let is_set = match &mut *stream.lock().expect("no holder panics") {
-        Stream::Deflating(stream) => stream.set_level(level) == Ok(Status::Ok),
-        Stream::Inflating(..) => false,
-    };
-    if is_set { Ok(Value::UNDEFINED) } else { Err(vm.error("The level of this stream cannot be changed")) }
 }

@@ -1,6 +1,6 @@
 // An option that is not implemented throws, except at its default value.
 const assert = require('assert');
-const fs = require('fs');
+const crypto = require('crypto');
 const util = require('util');
 const { Worker } = require('worker_threads');
 const zlib = require('zlib');
@@ -9,7 +9,9 @@ const start = (options) => new Worker('', { eval: true, ...options });
 const refusals = [
   () => require('v8').setFlagsFromString('--jitless'),
   () => require('async_hooks').createHook({ promiseResolve() {} }),
-  () => fs.watch(__dirname, { ignore: '+(a|b)' }),
+  () => crypto.createCipheriv('aes-128-ccm', Buffer.alloc(16), Buffer.alloc(12)),
+  () => crypto.generateKeyPairSync('ed448'),
+  () => crypto.generatePrimeSync(32, { add: 12n }),
   () => util.getCallSites({ sourceMap: true }),
   () => new PerformanceObserver(() => {}).observe({ type: 'http' }),
 ];

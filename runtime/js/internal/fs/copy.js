@@ -52,8 +52,8 @@ function* replace(to, create) {
 }
 
 function* copyFolder(from, to, source, existing, settings) {
-  if (!settings.recursive) throw refusal('ERR_FS_EISDIR', 'a directory needs the option recursive', from, to);
   if (isWithin(yield* futurePathOf(to), yield* realPathOf(from))) throw refusal('ERR_FS_CP_EINVAL', 'it would lie inside itself', from, to);
+  if (!settings.recursive) throw refusal('ERR_FS_EISDIR', 'a directory needs the option recursive', from, to);
   if (existing && settings.errorOnExist && !settings.force) throw refusal('ERR_FS_CP_EEXIST', 'it already exists', from, to);
   if (!existing) {
     yield* makeFolders(path.dirname(to), 0o777);
@@ -87,6 +87,7 @@ function* copyLink(from, to, existing, { errorOnExist, force, verbatimSymlinks }
     return undefined;
   }
   const oldTarget = path.resolve(home, path.dirname(to), yield* operations.readlink(fromRaw(to), 'latin1'));
+  if (target === oldTarget && isWithin(path.resolve(home, to), target)) throw refusal('ERR_FS_CP_EINVAL', 'it would lie inside itself', from, to);
   if (isWithin(target, path.resolve(home, to))) throw refusal('ERR_FS_CP_EINVAL', 'the link would lead to itself', from, to);
   if (target !== oldTarget && (yield* reach(from))?.isDirectory()) {
     if (isWithin(oldTarget, target)) throw refusal('ERR_FS_CP_EINVAL', 'it would lie inside itself', from, to);
@@ -105,7 +106,9 @@ function* copyEntry(from, to, settings, isTop = false) {
   if (isSame(source, existing) || (followed && isSame(followed, yield* reach(to)))) throw refusal('ERR_FS_CP_EINVAL', 'they are the same', from, to);
   const isFolder = (followed ?? source).isDirectory();
   if (existing && existing.isDirectory() !== isFolder) {
-    throw refusal(isFolder ? 'ERR_FS_CP_DIR_TO_NON_DIR' : 'ERR_FS_CP_NON_DIR_TO_DIR', 'only one is a directory', from, to);
+    const [kind, oldKind] = isFolder ? ['directory', 'non-directory'] : ['non-directory', 'directory'];
+    const reason = `cannot overwrite ${oldKind} ${fromRaw(to)} with ${kind} ${fromRaw(from)}`;
+    throw refusal(isFolder ? 'ERR_FS_CP_DIR_TO_NON_DIR' : 'ERR_FS_CP_NON_DIR_TO_DIR', reason, from, to);
   }
   if (source.isDirectory()) return yield* copyFolder(from, to, source, existing, settings);
   if (source.isSocket()) throw refusal('ERR_FS_CP_SOCKET', 'it is a socket', from, to);

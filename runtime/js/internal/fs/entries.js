@@ -3,6 +3,7 @@
 
 const constants = Object.assign({ __proto__: null }, Object.fromEntries(binding('system').constants('fs')), {
   COPYFILE_EXCL: 1, COPYFILE_FICLONE: 2, COPYFILE_FICLONE_FORCE: 4,
+  UV_FS_COPYFILE_EXCL: 1, UV_FS_COPYFILE_FICLONE: 2, UV_FS_COPYFILE_FICLONE_FORCE: 4, UV_FS_SYMLINK_DIR: 1, UV_FS_SYMLINK_JUNCTION: 2, UV_FS_O_FILEMAP: 0,
 });
 
 const TYPES = {
@@ -87,16 +88,22 @@ class Dir {
   #entries;
 
   constructor(path, entries) {
+    if (entries === undefined) throw require('internal/errors').missingArguments('handle');
     this.path = path;
     this.#entries = entries.values();
   }
 
-  readSync() {
+  #checkOpen() {
     if (!this.#entries) throw require('internal/errors').coded(Error, 'ERR_DIR_CLOSED', 'Directory handle was closed');
+  }
+
+  readSync() {
+    this.#checkOpen();
     return this.#entries.next().value ?? null;
   }
 
   closeSync() {
+    this.#checkOpen();
     this.#entries = undefined;
   }
 
@@ -112,16 +119,16 @@ class Dir {
     try {
       for (let entry; (entry = this.readSync()); ) yield entry;
     } finally {
-      this.closeSync();
+      this.#entries = undefined;
     }
   }
 
   [Symbol.dispose]() {
-    this.closeSync();
+    this.#entries = undefined;
   }
 
-  [Symbol.asyncDispose]() {
-    return this.close();
+  async [Symbol.asyncDispose]() {
+    this.#entries = undefined;
   }
 }
 

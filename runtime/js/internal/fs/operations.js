@@ -6,69 +6,18 @@ const native = binding('fs');
 const { nextTick } = binding('loop');
 const { Buffer } = require('buffer');
 const { encodingNumber } = require('internal/encodings');
-const { AbortError, checkInteger, checkMode, checkOneOf, checkOptions, checkSignal, checkType, invalidType, invalidValue, outOfRange } = require('internal/errors');
-const { Dir, Dirent, constants, toStats } = require('internal/fs/entries');
+const { AbortError, checkInteger, checkMode, checkOneOf, checkOptions, checkType, invalidValue } = require('internal/errors');
+const {
+  BYTES, MOST_BYTES, toBuffers, toBytes, toCopyMode, toFd, toFlags, toId, toLength, toOptions, toPath, toPosition, toRange, toSeconds,
+} = require('internal/fs/arguments');
+const { Dir, Dirent, toStats } = require('internal/fs/entries');
 
-const { O_APPEND, O_CREAT, O_EXCL, O_RDONLY, O_RDWR, O_SYNC, O_TRUNC, O_WRONLY } = constants;
-const OWN_POSITION = -1;
-const BYTES = 'an instance of Buffer, TypedArray, or DataView';
+/** A write that can be aborted goes in pieces of this size. */
+const ABORTABLE_PIECE = 512 * 1024;
 
-function toPath(path, name = 'path') {
-  if (typeof path?.href === 'string' && path.protocol) path = require('url').fileURLToPath(path);
-  if (typeof path !== 'string' && !(path instanceof Uint8Array)) throw invalidType(name, 'of type string or an instance of Buffer or URL', path);
-  if (path.includes(typeof path === 'string' ? '\0' : 0)) throw invalidValue(name, path, 'must be a string, Uint8Array, or URL without null bytes');
-  return path;
-}
-
-const toFd = (fd) => checkInteger(fd, 'fd', 0, 2 ** 31 - 1);
-const toId = (id) => checkInteger(id, 'uid', -1, 2 ** 32 - 1);
-const toCopyMode = (mode) => checkInteger(mode ?? 0, 'mode', 0, 7);
-const toPosition = (at) => (at == null ? OWN_POSITION : checkInteger(typeof at === 'bigint' ? Number(at) : at, 'position', -1));
-
-const knownFlags = new Map();
-
-function toFlags(flags) {
-  if (typeof flags === 'number') return flags;
-  return knownFlags.get(flags) ?? knownFlags.getOrInsert(`${flags}`, parseFlags(flags));
-}
-
-function parseFlags(flags) {
-  const { 1: letter } = /^(?:s(?=[ra])|x(?=[wa]))?([rwa])(?:(?<=[ra])s|(?<=[wa])x)?\+?$/.exec(flags) ?? [];
-  if (!letter) throw invalidValue('flags', flags);
-  const access = flags.includes('+') ? O_RDWR : letter === 'r' ? O_RDONLY : O_WRONLY;
-  const creation = { r: 0, w: O_CREAT | O_TRUNC, a: O_CREAT | O_APPEND }[letter];
-  return access | creation | (flags.includes('x') ? O_EXCL : 0) | (flags.includes('s') ? O_SYNC : 0);
-}
-
-function toSeconds(time) {
-  const seconds = time instanceof Date ? time.getTime() / 1000 : typeof time === 'string' ? Number(time) : time;
-  if (!Number.isFinite(seconds)) throw invalidType('time', 'an instance of Date or a time in seconds', time);
-  return seconds;
-}
-
-/** A string stands for the encoding. */
-function toOptions(options) {
-  if (options != null && typeof options !== 'string' && typeof options !== 'object') throw invalidType('options', 'one of type string or object', options);
-  const settings = typeof options === 'string' ? { encoding: options } : (options ?? {});
-  const { encoding, signal } = settings;
-  checkSignal(signal ?? undefined);
-  if (encoding && encoding !== 'buffer' && !Buffer.isEncoding(encoding)) throw invalidValue('encoding', encoding, 'is invalid encoding');
-  return settings;
-}
-
-function toBytes(view, name, expected = BYTES) {
-  if (!ArrayBuffer.isView(view)) throw invalidType(name, expected, view);
-  return view instanceof Uint8Array ? view : new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
-}
-
-/** The part of a buffer that `read` or `write` is asked for, and the position. */
-function toRange(buffer, offset, length, position) {
-  const bytes = toBytes(buffer, 'buffer');
-  if (typeof offset === 'object' && offset !== null) ({ offset, length, position } = offset);
-  const start = checkInteger(offset ?? 0, 'offset', 0, bytes.length);
-  if (length > bytes.length - start || length < 0) throw outOfRange('length', length < 0 ? '>= 0' : `<= ${bytes.length - start}`, length);
-  return [start === 0 && (length == null || length === bytes.length) ? bytes : bytes.subarray(start, length == null ? undefined : start + length), toPosition(position)];
-}
+const pathNamed = (name) => (path) => toPath(path, name);
+const toUser = toId('uid');
+const toGroup = toId('gid');
 
 /** The bytes of a name, as the program wants them. */
 const encoded = (bytes, encoding) => (encoding === 'buffer' ? bytes : bytes.toString(encoding));
@@ -114,7 +63,12 @@ function* writeWhole(file, data, options, usualFlag) {
   checkType(settings.flush ?? false, 'options.flush', 'boolean');
   const contents = typeof data === 'string' ? Buffer.from(data, settings.encoding) : toBytes(data, 'data', `of type string or ${BYTES}`);
   yield* opened(file, settings, usualFlag, function* (fd) {
-    yield ['writeAll', fd, contents];
+    const { signal } = settings;
+    if (!signal) yield ['writeAll', fd, contents];
+    for (let start = 0; signal && start < contents.length; start += ABORTABLE_PIECE) {
+      yield ['writeAll', fd, contents.subarray(start, start + ABORTABLE_PIECE)];
+      if (signal.aborted) throw new AbortError(signal);
+    }
     if (settings.flush) yield ['fsync', fd];
   });
 }
@@ -126,29 +80,32 @@ const plain = (name, ...checks) => function* (...args) {
 
 const operations = {
   access: plain('access', toPath, (mode) => checkInteger(mode ?? 0, 'mode', 0, 7)),
-  rename: plain('rename', toPath, toPath),
-  link: plain('link', toPath, toPath),
-  symlink: plain('symlink', toPath, toPath, (type) => checkOneOf(type, 'type', ['dir', 'file', 'junction', null, undefined])),
+  rename: plain('rename', pathNamed('oldPath'), pathNamed('newPath')),
+  link: plain('link', pathNamed('existingPath'), pathNamed('newPath')),
+  symlink: plain('symlink', pathNamed('target'), toPath, (type) => checkOneOf(type, 'type', ['dir', 'file', 'junction', null, undefined])),
   unlink: plain('unlink', toPath),
   rmdir: plain('rmdir', toPath, (options) => {
     if (options?.recursive !== undefined) throw invalidValue('options.recursive', options.recursive, 'is no longer supported');
   }),
-  copyFile: plain('copyfile', toPath, toPath, toCopyMode),
+  copyFile: plain('copyfile', pathNamed('src'), pathNamed('dest'), toCopyMode),
   chmod: plain('chmod', toPath, checkMode),
   fchmod: plain('fchmod', toFd, checkMode),
-  chown: plain('chown', toPath, toId, toId),
-  lchown: plain('lchown', toPath, toId, toId),
-  fchown: plain('fchown', toFd, toId, toId),
+  chown: plain('chown', toPath, toUser, toGroup),
+  lchown: plain('lchown', toPath, toUser, toGroup),
+  fchown: plain('fchown', toFd, toUser, toGroup),
   utimes: plain('utime', toPath, toSeconds, toSeconds),
   lutimes: plain('lutime', toPath, toSeconds, toSeconds),
   futimes: plain('futime', toFd, toSeconds, toSeconds),
-  ftruncate: plain('ftruncate', toFd, (length = 0) => Math.max(0, checkInteger(length, 'len'))),
+  ftruncate: plain('ftruncate', toFd, toLength),
   fsync: plain('fsync', toFd),
   fdatasync: plain('fdatasync', toFd),
-  truncate: (path, length) => opened(path, {}, 'r+', (fd) => operations.ftruncate(fd, length)),
   writeFile: (file, data, options) => writeWhole(file, data, options, 'w'),
   appendFile: (file, data, options) => writeWhole(file, data, options, 'a'),
 
+  truncate(path, length) {
+    const checked = toLength(length);
+    return opened(path, {}, 'r+', (fd) => operations.ftruncate(fd, checked));
+  },
   *open(path, flags, mode) {
     const fd = yield ['open', toPath(path), toFlags(flags ?? 'r'), checkMode(mode ?? 0o666)];
     if (tracksFiles) binding('worker').setTracked(fd, true);
@@ -177,24 +134,25 @@ const operations = {
   mkdtemp: (prefix, options) => naming('mkdtemp', Buffer.concat([toPath(prefix, 'prefix'), 'XXXXXX'].map((part) => Buffer.from(part))), options),
 
   *read(fd, buffer, offset, length, position) {
+    if (length > 0 && buffer?.byteLength === 0) throw invalidValue('buffer', buffer, 'is empty and cannot be written');
     const [target, from] = toRange(buffer, offset, length, position);
-    const bytes = yield ['read', toFd(fd), Math.min(target.length, 2 ** 31 - 1), from];
+    const bytes = yield ['read', toFd(fd), Math.min(target.length, MOST_BYTES), from];
     target.set(bytes);
     return bytes.length;
   },
   *write(fd, data, offset, length, position) {
     // After a string come its position and its encoding.
-    const [bytes, from] = typeof data === 'string' ? [Buffer.from(data, length), toPosition(offset)] : toRange(data, offset, length, position);
+    const [bytes, from] = typeof data === 'string' ? [Buffer.from(data, length), toPosition(typeof offset === 'string' ? null : offset)] : toRange(data, offset, length, position);
     return yield ['write', toFd(fd), bytes, from];
   },
   *readv(fd, buffers, position) {
-    const targets = buffers.map((buffer) => toBytes(buffer, 'buffers'));
+    const targets = toBuffers(buffers);
     const bytes = yield ['read', toFd(fd), targets.reduce((total, target) => total + target.length, 0), toPosition(position)];
     let start = 0;
     for (const target of targets) target.set(bytes.subarray(start, (start += target.length)));
     return bytes.length;
   },
-  writev: (fd, buffers, position) => operations.write(fd, Buffer.concat(buffers.map((buffer) => toBytes(buffer, 'buffers'))), { position }),
+  writev: (fd, buffers, position) => operations.write(fd, Buffer.concat(toBuffers(buffers)), { position }),
   *readFile(file, options) {
     const settings = toOptions(options);
     const encoding = settings.encoding === 'buffer' ? undefined : settings.encoding;
@@ -233,6 +191,7 @@ const operations = {
     return yield* makeFolders(toRaw(toPath(path)), checkMode(mode ?? 0o777));
   },
   rm: (path, options) => require('internal/fs/trees').remove(toPath(path), options),
+  glob: (patterns, options) => require('internal/fs/glob').glob(patterns, options),
   cp: (from, to, options) => require('internal/fs/copy').copy(toPath(from, 'src'), toPath(to, 'dest'), options),
 };
 

@@ -4,8 +4,9 @@
 const { nextTick } = binding('loop');
 const fs = require('fs');
 const { Buffer } = require('buffer');
-const { checkInteger, checkType, inherit, invalidValue, outOfRange } = require('internal/errors');
+const { checkInteger, checkSignal, checkType, coded, inherit, invalidThis, outOfRange } = require('internal/errors');
 const { toOptions, toPath } = require('internal/fs/operations');
+const { errorOrDestroy } = require('internal/streams/base');
 const { Readable, Writable, finished } = require('stream');
 
 /** What waits for the read or write that is under way. The file is not closed under it. */
@@ -13,6 +14,8 @@ const busy = Symbol('busy');
 /** The functions by which it reaches the file: those of `fs`, or of the option `fs`. */
 const calls = Symbol('calls');
 const syncs = Symbol('syncs');
+/** A write that takes nothing is tried again so many times. */
+const MOST_RETRIES = 5;
 
 /** Through a FileHandle, so that no call outlives its descriptor, whose number may then be another file's. */
 function callsOn(handle, stream) {
@@ -36,12 +39,16 @@ function prepare(stream, path, options, flags, needed) {
   if (fd === null) Object.assign(stream, { path: toPath(path), flags: options.flags ?? flags, mode: options.mode ?? 0o666 });
   else checkInteger(fd, 'options.fd', 0, 2 ** 31 - 1);
   if (options.fs) {
-    if (fd !== (options.fd ?? null)) throw invalidValue('options.fs', options.fs, 'cannot be used with a FileHandle');
+    if (fd !== (options.fd ?? null)) throw coded(Error, 'ERR_METHOD_NOT_IMPLEMENTED', 'The FileHandle with fs method is not implemented');
     for (const name of [fd === null && 'open', autoClose && 'close', ...needed].filter(Boolean)) checkType(options.fs[name], `options.fs.${name}`, 'function');
   }
   const start = options.start === undefined ? undefined : checkInteger(options.start, 'start', 0);
   Object.assign(stream, { fd, start, pos: start, [busy]: undefined, [calls]: options.fs || fs });
-  return { ...options, autoDestroy: autoClose };
+  checkSignal(options.signal);
+  const all = {};
+  // Inherited options count too.
+  for (const name in options) all[name] = options[name];
+  return Object.assign(all, { autoDestroy: autoClose });
 }
 
 /** This comes last, since a handle would wait for ever for a stream whose constructor has thrown. */
@@ -61,11 +68,39 @@ function transfer(stream, method, bytes, then) {
   else stream[calls][method](stream.fd, bytes, 0, bytes.length, stream.pos, done);
 }
 
-const writerOf = (functions) => (functions?.writev && !functions.write ? 'writev' : 'write');
+/** The functions of the option `fs` by which a stream may write. */
+const writersIn = (functions) => (functions?.writev ? ['writev', functions.write && 'write'] : ['write']);
+
+/** For a stream whose `open` the program has replaced, as graceful-fs does. That one tells its outcome by an event. */
+function openByProgram(stream, callback) {
+  const { emit } = stream;
+  stream.emit = (name, ...args) => {
+    if (name !== 'open' && name !== 'error') return emit.call(stream, name, ...args);
+    stream.emit = emit;
+    if (name === 'error') return callback(args[0]);
+    callback();
+    return stream.emit(name, ...args);
+  };
+  stream.open();
+}
+
+function write(stream, bytes, method, callback, retries = 0) {
+  transfer(stream, method, bytes, (error, written) => {
+    if (error && error.code !== 'EAGAIN') return callback(error);
+    const count = error ? 0 : written;
+    stream.bytesWritten += count;
+    if (count === bytes.length || stream.destroyed) return callback();
+    if (count === 0 && retries === MOST_RETRIES) return callback(error ?? coded(Error, 'ERR_SYSTEM_ERROR', 'write failed'));
+    return write(stream, bytes.subarray(count), method, callback, count === 0 ? retries + 1 : 0);
+  });
+}
 
 const shared = {
+  /** The stream opens its file by itself. */
+  open() {},
   _construct(callback) {
     if (this.fd !== null) return callback();
+    if (this.open !== shared.open) return openByProgram(this, callback);
     return this[calls].open(this.path, this.flags, this.mode, (error, fd) => {
       if (error) return callback(error);
       this.fd = fd;
@@ -77,13 +112,17 @@ const shared = {
   _destroy(error, callback) {
     if (this[busy]) return void this[busy].push(() => this._destroy(error, callback));
     const { fd } = this;
-    this.fd = null;
     if (fd === null) return callback(error);
-    const close = (earlier) => this[calls].close(fd, (failure) => callback(error ?? earlier ?? failure));
+    const close = (earlier) => {
+      this[calls].close(fd, (failure) => callback(error ?? earlier ?? failure));
+      this.fd = null;
+    };
     return this[syncs] ? this[calls].fsync(fd, close) : close();
   },
   get autoClose() {
-    return (this._writableState ?? this._readableState).autoDestroy;
+    const state = this._writableState ?? this._readableState;
+    if (state === undefined) throw invalidThis(this.constructor.name);
+    return state.autoDestroy;
   },
   set autoClose(closes) {
     const state = this._writableState ?? this._readableState;
@@ -109,7 +148,7 @@ inherit(ReadStream, Readable, shared, {
     const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(size, this.end - (this.pos ?? this.bytesRead) + 1)));
     if (buffer.length === 0) return void this.push(null);
     return transfer(this, 'read', buffer, (error, count) => {
-      if (error) return this.destroy(error);
+      if (error) return errorOrDestroy(this, error);
       this.bytesRead += count;
       return this.push(count === 0 ? null : count === buffer.length ? buffer : Buffer.from(buffer.subarray(0, count)));
     });
@@ -124,7 +163,7 @@ function WriteStream(path, given) {
   if (!(this instanceof WriteStream)) return new WriteStream(path, given);
   const settings = toOptions(given);
   this[syncs] = checkType(settings.flush ?? false, 'options.flush', 'boolean');
-  const options = prepare(this, path, settings, 'w', [writerOf(settings.fs), this[syncs] && 'fsync']);
+  const options = prepare(this, path, settings, 'w', [...writersIn(settings.fs), this[syncs] && 'fsync']);
   this.bytesWritten = 0;
   Writable.call(this, { ...options, decodeStrings: true, defaultEncoding: options.encoding ?? options.defaultEncoding });
   borrow(this, options);
@@ -132,14 +171,10 @@ function WriteStream(path, given) {
 
 inherit(WriteStream, Writable, shared, {
   _write(bytes, encoding, callback) {
-    transfer(this, writerOf(this[calls]), bytes, (error, count) => {
-      if (error) return callback(error);
-      this.bytesWritten += count;
-      return count < bytes.length && !this.destroyed ? this._write(bytes.subarray(count), encoding, callback) : callback();
-    });
+    write(this, bytes, this[calls].write ? 'write' : 'writev', callback);
   },
   _writev(entries, callback) {
-    this._write(Buffer.concat(entries.map((entry) => entry.chunk)), 'buffer', callback);
+    write(this, Buffer.concat(entries.map((entry) => entry.chunk)), this[calls].writev ? 'writev' : 'write', callback);
   },
   close(callback) {
     if (callback && this.closed) return nextTick(callback);

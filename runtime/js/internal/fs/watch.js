@@ -25,7 +25,7 @@ function toTest(rule) {
   if (brandOf(rule) === 'RegExp') return (name) => name.search(rule) >= 0;
   if (typeof rule !== 'string') throw invalidType('options.ignore', 'of type string or function or an instance of RegExp', rule);
   if (rule === '') throw invalidValue('options.ignore', rule, 'must be a non-empty string');
-  return require('internal/glob').compileGlob(rule);
+  return require('internal/glob').compileGlob(rule, true);
 }
 
 /** Its paths are raw: see `trees.js`. */
@@ -56,14 +56,17 @@ class FSWatcher extends EventEmitter {
     return this.#ignored.some((test) => test(`${fromRaw(name)}`));
   }
 
-  #add(folder) {
+  /** What a new folder holds may have come before it was watched, so it is added to `missed`. */
+  #add(folder, missed = undefined) {
     if (this.#watches.has(folder)) return;
     const whole = fromRaw(folder ? `${this.#root}/${folder}` : this.#root);
     this.#watches.set(folder, inotify.subscribe(whole, (bits, name) => this.#notice(folder, bits, name)));
     if (!this.#options.recursive || !fs.statSync(whole).isDirectory()) return;
     for (const entry of fs.readdirSync(whole, { withFileTypes: true, encoding: 'latin1' })) {
       const name = path.join(folder, entry.name);
-      if (entry.isDirectory() && !this.#ignores(name)) this.#add(name);
+      if (this.#ignores(name)) continue;
+      missed?.push(name);
+      if (entry.isDirectory()) this.#add(name, missed);
     }
   }
 
@@ -81,15 +84,17 @@ class FSWatcher extends EventEmitter {
     if (folder && !own) return;
     const name = own ? path.join(folder, own) : path.basename(this.#root);
     if (this.#ignores(name)) return;
+    const missed = [];
     try {
       if (this.#options.recursive && bits & IS_FOLDER) {
         if (bits & (APPEARED | VANISHED)) this.#remove(name);
-        if (bits & APPEARED) this.#add(name);
+        if (bits & APPEARED) this.#add(name, missed);
       }
     } catch (error) {
       if (error.code !== 'ENOENT') this.emit('error', error);
     }
     this.emit('change', bits & CHANGED ? 'change' : 'rename', encoded(fromRaw(name), this.#options.encoding));
+    for (const each of missed) if (this.#watches) this.emit('change', 'rename', encoded(fromRaw(each), this.#options.encoding));
   }
 
   close() {
@@ -166,14 +171,18 @@ exports.watchFile = (target, options, listener) => {
   const timer = timers.setInterval(look, checkInteger(interval, 'interval', 0, 2 ** 32 - 1));
   if (options?.persistent === false) timer.unref();
   look();
-  polled.set(file, Object.assign(watcher, { ref: () => timer.ref() && watcher, unref: () => timer.unref() && watcher, stop: () => timer.close() }));
+  const stop = () => {
+    if (polled.get(file) !== watcher) return;
+    polled.delete(file);
+    timer.close();
+    nextTick(() => watcher.emit('stop'));
+  };
+  polled.set(file, Object.assign(watcher, { ref: () => timer.ref() && watcher, unref: () => timer.unref() && watcher, stop }));
   return watcher.on('change', listener);
 };
 
 exports.unwatchFile = (target, listener) => {
   const file = path.resolve(`${toPath(target)}`);
   const watcher = listener ? polled.get(file)?.off('change', listener) : polled.get(file)?.removeAllListeners('change');
-  if (watcher?.listenerCount('change') !== 0) return;
-  watcher.stop();
-  polled.delete(file);
+  if (watcher?.listenerCount('change') === 0) watcher.stop();
 };

@@ -26,6 +26,7 @@ class Interface extends EventEmitter {
   #returnTime;
   #history;
   #editor;
+  #iterator;
   /** Each is a stream, an event and a listener. */
   #subscriptions = [];
 
@@ -225,8 +226,9 @@ class Interface extends EventEmitter {
   }
 
   [Symbol.asyncIterator]() {
-    if (this.closed) return (async function* () {})();
-    return EventEmitter.on(this, 'line', { close: ['close'], highWaterMark: MOST_WAITING_LINES, [Symbol.for('upshift.firstArgument')]: true });
+    if (this.closed && !this.#iterator) return (async function* () {})();
+    const options = { close: ['close'], highWaterMark: MOST_WAITING_LINES, [Symbol.for('upshift.firstArgument')]: true };
+    return (this.#iterator ??= EventEmitter.on(this, 'line', options));
   }
 }
 

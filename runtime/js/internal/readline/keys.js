@@ -30,6 +30,8 @@ function describeCharacter(char) {
 
 function describeSequence([, lead, first, second, last]) {
   const isNumbered = '~^$'.includes(last);
+  // Two digits before a letter are no modifier: it is the code of a colour or the like.
+  if (!isNumbered && second === undefined && first.length > 1) return { name: 'undefined', code: lead + first + last };
   const modifiers = Number((isNumbered ? second : (second ?? first)) || 1) - 1;
   // rxvt tells of a modifier by the last character instead.
   const isLower = /[a-e]/.test(last);

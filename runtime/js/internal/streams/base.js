@@ -4,7 +4,7 @@
 const { nextTick } = binding('loop');
 const EventEmitter = require('events');
 const { encodingNumber } = require('internal/encodings');
-const { checkInteger, coded, inherit, invalidType, onAbort } = require('internal/errors');
+const { coded, inherit, invalidType, invalidValue, onAbort } = require('internal/errors');
 
 const highWaterMarks = { bytes: 65536, objects: 16 };
 
@@ -30,18 +30,8 @@ function Stream(options) {
 }
 
 inherit(Stream, EventEmitter, {
-  /** For the streams that only emit `data` and `end`. */
   pipe(target, options) {
-    const write = (chunk) => target.writable && target.write(chunk) === false && this.pause?.();
-    const end = () => !target._isStdio && options?.end !== false && target.end();
-    const resume = () => this.readable && this.resume?.();
-    const stop = () => {
-      this.off('data', write).off('end', end);
-      target.off('drain', resume).off('close', stop);
-    };
-    this.on('data', write).on('end', end).once('end', stop).once('close', stop);
-    target.on('drain', resume).on('close', stop).emit('pipe', this);
-    return target;
+    return require('internal/streams/pipe').pipeOld(this, target, options);
   },
 });
 
@@ -51,7 +41,10 @@ class State {
     this.objectMode = Boolean(options?.objectMode || (isDuplex && options?.[`${side}ObjectMode`]));
     const mark = options?.highWaterMark ?? (isDuplex ? options?.[`${side}HighWaterMark`] : undefined);
     const usual = this.objectMode ? highWaterMarks.objects : highWaterMarks.bytes;
-    this.highWaterMark = mark == null ? usual : checkInteger(mark, 'options.highWaterMark', 0);
+    if (mark != null && !(Number.isInteger(mark) && mark >= 0)) {
+      throw invalidValue(options.highWaterMark == null ? `options.${side}HighWaterMark` : 'options.highWaterMark', mark);
+    }
+    this.highWaterMark = mark ?? usual;
     this.length = 0;
     this.defaultEncoding = options?.defaultEncoding ?? 'utf8';
     if (this.defaultEncoding !== 'utf8') encodingNumber(this.defaultEncoding);
@@ -173,6 +166,16 @@ function toBuffer(chunk, encoding) {
   return ArrayBuffer.isView(chunk) ? Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength) : undefined;
 }
 
+const isStream = (value) => Boolean(value?._readableState ?? value?._writableState) ||
+  (typeof value?.on === 'function' && (typeof value.write === 'function' || typeof value.pipe === 'function'));
+
+/** With `captureRejections`, a listener that fails destroys its stream. */
+const capturing = {
+  [EventEmitter.captureRejectionSymbol](error) {
+    this.destroy(error);
+  },
+};
+
 /** The core of a readable or a writable stream of the web's, or `undefined` for any other value. */
 const webCoreOf = (value) => (typeof value?.locked === 'boolean' ? require('internal/web/streams/to-node').coreOf(value) : undefined);
 
@@ -183,6 +186,6 @@ function fromAnyWeb(value) {
 }
 
 module.exports = {
-  fromAnyWeb, webCoreOf,
+  capturing, fromAnyWeb, isStream, webCoreOf,
   State, Stream, construct, destroy, errorOrDestroy, exposeState, highWaterMarks, invalidChunk, streamError, toBuffer,
 };

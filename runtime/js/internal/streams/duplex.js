@@ -1,8 +1,8 @@
 // The streams that have both sides.
 'use strict';
 
-const { inherit } = require('internal/errors');
-const { Stream, construct, fromAnyWeb, streamError } = require('internal/streams/base');
+const { inherit, invalidReturn, invalidType } = require('internal/errors');
+const { Stream, construct, fromAnyWeb, isStream, streamError } = require('internal/streams/base');
 const readable = require('internal/streams/readable');
 const writable = require('internal/streams/writable');
 
@@ -61,7 +61,9 @@ inherit(Transform, Duplex, {
     this._transform(chunk, encoding, (error, result) => {
       if (error) return callback(error);
       if (result != null) this.push(result);
-      const hasRoom = reading.ended || reading.length === before || reading.length < reading.highWaterMark;
+      // A transform that has ended its output must not draw all of its source at once.
+      if (reading.ended) return binding('loop').nextTick(callback);
+      const hasRoom = reading.length === before || reading.length < reading.highWaterMark;
       if (hasRoom || this._writableState.ended) return callback();
       return void (this[held] = callback);
     });
@@ -100,14 +102,27 @@ function join(first, last) {
   return joined;
 }
 
+function fromPromise(promise) {
+  const duplex = new Duplex({ objectMode: true, writable: false, read() {} });
+  const deliver = (value) => {
+    if (value != null) duplex.push(value);
+    duplex.push(null);
+  };
+  promise.then(deliver, (error) => duplex.destroy(error));
+  return duplex;
+}
+
+const isIterable = (value) => Boolean(value?.[Symbol.asyncIterator] ?? value?.[Symbol.iterator]);
+
 Duplex.from = (given) => {
   const source = fromAnyWeb(given);
   if (typeof source === 'function') {
     const input = new PassThrough({ objectMode: true });
     const stopping = new (require('internal/abort').AbortController)();
     input.on('error', () => stopping.abort()).on('close', () => input.readableEnded || stopping.abort());
-    const result = source(input, { signal: stopping.signal });
-    if (typeof result?.then !== 'function') return join(input, readable.Readable.from(result));
+    const result = source(input.iterator({ destroyOnReturn: false }), { signal: stopping.signal });
+    if (isIterable(result)) return join(input, readable.Readable.from(result));
+    if (typeof result?.then !== 'function') throw invalidReturn('Iterable, AsyncIterable or AsyncFunction', 'body', result);
     const sink = join(input, undefined);
     sink._final = (callback) => input.end() && result.then(() => callback(), () => {});
     result.then(undefined, (error) => sink.destroy(error));
@@ -115,9 +130,12 @@ Duplex.from = (given) => {
   }
   if (source instanceof Duplex) return source;
   if (source instanceof Stream) return source.writable ? join(source, undefined) : join(undefined, source);
-  if (source?.readable instanceof Stream || source?.writable instanceof Stream) return join(source.writable, source.readable);
+  const sides = [source?.writable, source?.readable].map(fromAnyWeb);
+  if (sides.some(isStream)) return join(...sides);
   if (source?.[Symbol.toStringTag] === 'Blob') return Duplex.from(source.stream());
-  return join(undefined, readable.Readable.from(typeof source?.then === 'function' ? [source] : source));
+  if (typeof source?.then === 'function') return fromPromise(source);
+  if (!isIterable(source)) throw invalidType('body', 'a stream, an iterable, a function, a promise, a Blob or a { readable, writable } pair', source);
+  return join(undefined, readable.Readable.from(source));
 };
 
 module.exports = { Duplex, PassThrough, Transform, join };

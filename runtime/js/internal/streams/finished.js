@@ -2,18 +2,21 @@
 'use strict';
 
 const { nextTick } = binding('loop');
-const { AbortError, checkType, invalidType, onAbort } = require('internal/errors');
-const { streamError, webCoreOf } = require('internal/streams/base');
+const { AbortError, checkObject, checkType, invalidType, onAbort } = require('internal/errors');
+const { isStream, streamError, webCoreOf } = require('internal/streams/base');
 
-const hasReadableSide = (stream) => stream._readableState?.enabled ?? (typeof stream.read === 'function' || stream.readable === true);
-const hasWritableSide = (stream) => stream._writableState?.enabled ?? typeof stream.write === 'function';
+/** Only a duplex can have a side that is switched off. */
+const isOn = (own, other) => (own === undefined ? undefined : other === undefined || own.enabled !== false);
+const hasReadableSide = (stream) => isOn(stream._readableState, stream._writableState) ?? (typeof stream.read === 'function' || stream.readable === true);
+const hasWritableSide = (stream) => isOn(stream._writableState, stream._readableState) ?? typeof stream.write === 'function';
 
 /** Returns a function that takes its listeners away. */
 function finished(stream, options, callback) {
-  if (typeof options === 'function') [options, callback] = [undefined, options];
+  if (callback === undefined) [options, callback] = [undefined, options];
+  if (options != null) checkObject(options, 'options');
   checkType(callback, 'callback', 'function');
   if (webCoreOf(stream)) return require('internal/web/streams/to-node').whenFinished(stream, options, callback);
-  if (typeof stream?.on !== 'function') throw invalidType('stream', 'an instance of ReadableStream, WritableStream, or Stream', stream);
+  if (!isStream(stream)) throw invalidType('stream', 'an instance of ReadableStream, WritableStream, or Stream', stream);
   const [reads, writes] = [hasReadableSide(stream), hasWritableSide(stream)];
   const [awaitsEnd, awaitsFinish] = [options?.readable ?? reads, options?.writable ?? writes];
   const state = stream._writableState ?? stream._readableState;
@@ -48,7 +51,7 @@ function finished(stream, options, callback) {
   for (const name of Object.keys(listeners)) stream.on(name, listeners[name]);
   const forget = onAbort(options?.signal, (error) => nextTick(done, error));
   if (stream.closed || state?.errorEmitted) nextTick(listeners.close);
-  else if (isComplete()) nextTick(progress);
+  else if (isComplete() && (state !== undefined || reads || writes)) nextTick(progress);
   return () => {
     isDone = true;
     forget();

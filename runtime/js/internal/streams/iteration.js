@@ -7,7 +7,16 @@ const { streamError } = require('internal/streams/base');
 const finished = require('internal/streams/finished');
 const { Readable } = require('internal/streams/readable');
 
-async function* iterate(stream, options) {
+/** For a stream that only emits `data` and `end`. */
+function fromOld(source) {
+  const destroy = (error, callback) => {
+    (source.destroy ?? source.close)?.call(source);
+    callback(error);
+  };
+  return new Readable({ objectMode: true, destroy }).wrap(source);
+}
+
+async function* chunksIn(stream, options) {
   let wake;
   /** `null` after a clean end. */
   let outcome;
@@ -35,6 +44,8 @@ async function* iterate(stream, options) {
   }
 }
 
+const iterate = (stream, options) => chunksIn(typeof stream.read === 'function' ? stream : fromOld(stream), options);
+
 function from(source, options) {
   const items = typeof source === 'string' || source instanceof require('buffer').Buffer ? [source] : source;
   const isAsync = items?.[Symbol.asyncIterator] !== undefined;
@@ -53,7 +64,7 @@ function from(source, options) {
   }
   async function close(error) {
     if (error && iterator.throw && (await iterator.throw(error)).done) return;
-    await iterator.return?.();
+    await (await iterator.return?.())?.value;
   }
   return new Readable({
     objectMode: true,
@@ -73,7 +84,10 @@ async function* chunksOf(stream, options) {
   const signal = options?.signal;
   const forget = onAbort(signal, (error) => stream.destroy(error));
   try {
-    yield* stream;
+    for await (const chunk of stream) {
+      if (signal?.aborted) break;
+      yield chunk;
+    }
     if (signal?.aborted) throw new AbortError(signal);
   } finally {
     forget();
@@ -87,6 +101,8 @@ async function* mapped(stream, convert, options) {
   const stopping = new AbortController();
   const details = { signal: signal ? AbortSignal.any([signal, stopping.signal]) : stopping.signal };
   const results = [];
+  const abortion = Promise.withResolvers();
+  const forget = onAbort(signal, abortion.resolve);
   let running = 0;
   let hasFailed = false;
   let hasEnded = false;
@@ -123,13 +139,14 @@ async function* mapped(stream, convert, options) {
         await change.promise;
         continue;
       }
-      const value = await results[0];
+      const value = await (signal ? Promise.race([results[0], abortion.promise]) : results[0]);
       if (signal?.aborted) throw new AbortError(signal);
       if (value !== SKIPPED) yield value;
       results.shift();
       announce();
     }
   } finally {
+    forget();
     stopping.abort();
     if (!hasEnded) finished.abandon(stream);
     announce();

@@ -7,22 +7,39 @@ const { errorOrDestroy } = require('internal/streams/base');
 exports.pipe = (source, target, options) => {
   const state = source._readableState;
   state.pipes.push(target);
-  const [full, leave] = [(state.fullTargets ??= new Set()), () => source.unpipe(target)];
-  const wait = () => full.add(target) && source.pause();
+  const full = (state.fullTargets ??= new Set());
+  const leave = () => source.unpipe(target);
   const drained = () => full.delete(target) && full.size === 0 && source.listenerCount('data') > 0 && source.resume();
   const ended = options?.end !== false && !target._isStdio ? () => target.end() : leave;
-  const write = (chunk) => target.write(chunk) === false && state.pipes.includes(target) && wait();
+  let hasWaited = false;
+  let hasLeft = false;
+  function wait() {
+    if (hasLeft) return;
+    full.add(target);
+    source.pause();
+    if (!hasWaited) target.on('drain', drained);
+    hasWaited = true;
+  }
+  function write(chunk) {
+    try {
+      if (target.write(chunk) === false) wait();
+    } catch (error) {
+      if (typeof target.destroy !== 'function') throw error;
+      target.destroy(error);
+    }
+  }
   const listeners = {
-    drain: drained,
     close: leave,
     finish: leave,
-    unpipe(from) {
-      if (from !== source) return;
+    unpipe(from, notice) {
+      // The same two may be piped twice, and each notice ends one of those.
+      if (from !== source || notice?.hasUnpiped !== false) return;
+      notice.hasUnpiped = hasLeft = true;
       for (const name of Object.keys(listeners)) target.removeListener(name, listeners[name]);
       target.removeListener('error', failed);
+      target.removeListener('drain', drained);
       source.removeListener('end', ended).removeListener('data', write);
-      if (state.pipes.length > 0) drained();
-      else full.clear();
+      drained();
     },
   };
   // Listening here must not swallow an error that nobody else listens for.
@@ -45,9 +62,39 @@ exports.pipe = (source, target, options) => {
 
 exports.unpipe = (source, target) => {
   const state = source._readableState;
-  const leaving = state.pipes.filter((each) => target === undefined || each === target);
-  state.pipes = state.pipes.filter((each) => !leaving.includes(each));
+  const index = state.pipes.indexOf(target);
+  const leaving = target === undefined ? state.pipes.splice(0) : state.pipes.splice(index, index < 0 ? 0 : 1);
   if (state.pipes.length === 0 && (leaving.length > 0 || target === undefined)) source.pause();
   for (const each of leaving) each.emit('unpipe', source, { hasUnpiped: false });
   return source;
+};
+
+/** For the streams that only emit `data` and `end`. */
+exports.pipeOld = (source, target, options) => {
+  let isOver = target._isStdio || options?.end === false;
+  const finish = (method) => () => {
+    if (!isOver) target[method]?.();
+    isOver = true;
+  };
+  const subscriptions = [
+    [source, 'data', (chunk) => target.writable && target.write(chunk) === false && source.pause?.()],
+    [target, 'drain', () => source.readable && source.resume?.()],
+    [source, 'end', finish('end')],
+    [source, 'close', finish('destroy')],
+    [source, 'end', stop],
+    [source, 'close', stop],
+    [target, 'close', stop],
+    [source, 'error', failed],
+    [target, 'error', failed],
+  ];
+  function stop() {
+    for (const [stream, name, listener] of subscriptions) stream.removeListener(name, listener);
+  }
+  function failed(error) {
+    stop();
+    if (this.listenerCount?.('error') === 0) this.emit('error', error);
+  }
+  for (const [stream, name, listener] of subscriptions) stream[name === 'error' && stream.prependListener ? 'prependListener' : 'on'](name, listener);
+  target.emit('pipe', source);
+  return target;
 };

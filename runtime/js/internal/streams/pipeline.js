@@ -2,7 +2,7 @@
 'use strict';
 
 const { nextTick } = binding('loop');
-const { checkType, coded, onAbort } = require('internal/errors');
+const { checkType, coded, invalidReturn, onAbort } = require('internal/errors');
 const { fromAnyWeb } = require('internal/streams/base');
 const finished = require('internal/streams/finished');
 const { Readable } = require('internal/streams/readable');
@@ -15,7 +15,12 @@ function run(stages, { signal, end = true } = {}, callback) {
   if (stages.length < 2) throw coded(TypeError, 'ERR_MISSING_ARGS', 'The "streams" argument must be specified');
   const controller = new (require('internal/abort').AbortController)();
   const unfinished = new Set();
-  let [waits, failure, value, previous] = [1];
+  let waits = 1;
+  let failure;
+  let value;
+  let previous;
+  /** A last stream that can be read lives on, so its later errors are the program's. */
+  let releaseLast;
   const fail = (error) => {
     if (!failure || failure.code === 'ERR_STREAM_PREMATURE_CLOSE' || (failure.name === 'AbortError' && !signal?.aborted)) failure = error;
     for (const stream of unfinished) finished.abandon(stream, failure);
@@ -25,15 +30,18 @@ function run(stages, { signal, end = true } = {}, callback) {
     if (error) fail(error);
     if (--waits > 0) return;
     forget();
+    if (!failure) releaseLast?.();
     nextTick(callback, failure, value);
   };
-  const track = (stream, readable, writable) => {
+  const track = (stream, readable, writable, isLast) => {
+    const livesOn = isLast && stream.readable;
     waits++;
     unfinished.add(stream);
-    finished(stream, { readable, writable }, (error) => {
+    const release = finished(stream, { readable, writable }, (error) => {
       if (!error) unfinished.delete(stream);
       settle(error);
     });
+    if (livesOn) releaseLast = release;
     return stream;
   };
   const forget = onAbort(signal, (error) => nextTick(fail, error));
@@ -45,11 +53,14 @@ function run(stages, { signal, end = true } = {}, callback) {
       waits++;
       stage.then((result) => ((value = result), settle()), settle);
     } else if (isCall || isFirst) {
-      previous = track(isStream(stage) ? stage : Readable.from(stage), true, false);
+      if (isCall && !isStream(stage) && !stage?.[Symbol.asyncIterator] && !(isFirst && stage?.[Symbol.iterator])) {
+        throw invalidReturn(isFirst ? 'Iterable, AsyncIterable or Stream' : 'AsyncIterable', isFirst ? 'source' : isLast ? 'destination' : `transform[${index - 1}]`, stage);
+      }
+      previous = track(isStream(stage) ? stage : Readable.from(stage), true, false, isLast);
       if (isLast) previous.resume();
     } else {
       const ends = !isLast || (end && !stage._isStdio);
-      if (ends) track(stage, !isLast, true);
+      if (ends) track(stage, !isLast, true, isLast);
       else stage.on('error', fail);
       previous.pipe(stage, { end: ends });
       previous = stage;
@@ -71,10 +82,13 @@ exports.promises = {
     const options = hasOptions ? stages.pop() : undefined;
     run(stages, options, (error, value) => (error ? reject(error) : resolve(value)));
   }),
-  finished: (stream, options) => new Promise((resolve, reject) => {
-    const stop = finished(stream, options, (error) => {
-      if (options?.cleanup) stop();
-      return error ? reject(error) : resolve();
+  finished(stream, options) {
+    const cleansUp = checkType(options?.cleanup || false, 'cleanup', 'boolean');
+    return new Promise((resolve, reject) => {
+      const stop = finished(stream, options, (error) => {
+        if (cleansUp) stop();
+        return error ? reject(error) : resolve();
+      });
     });
-  }),
+  },
 };

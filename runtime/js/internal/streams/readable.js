@@ -3,8 +3,8 @@
 
 const { nextTick } = binding('loop');
 const { Buffer } = require('buffer');
-const { AbortError, inherit } = require('internal/errors');
-const { State, Stream, construct, destroy, errorOrDestroy, exposeState, invalidChunk, streamError, toBuffer } = require('internal/streams/base');
+const { AbortError, checkOptions, inherit, outOfRange } = require('internal/errors');
+const { State, Stream, capturing, construct, destroy, errorOrDestroy, exposeState, invalidChunk, streamError, toBuffer } = require('internal/streams/base');
 
 const METHODS = ['read', 'destroy', 'construct'];
 /** Chunks that were read are cut off the buffer this many at a time. */
@@ -147,6 +147,11 @@ function readMore(stream, state) {
   state.readingMore = false;
 }
 
+function markFor(wanted) {
+  if (wanted > 2 ** 30) throw outOfRange('size', '<= 1GiB', wanted);
+  return 2 ** Math.ceil(Math.log2(wanted));
+}
+
 /** How much a `read` of `wanted` can give now. */
 function available(wanted, state) {
   if (wanted <= 0 || state.length === 0) return 0;
@@ -223,7 +228,7 @@ function reconsider(stream) {
   else if (!state.readableListening) state.flowing = null;
 }
 
-inherit(Readable, Stream, {
+inherit(Readable, Stream, capturing, {
   _read() {
     throw streamError('ERR_METHOD_NOT_IMPLEMENTED', '_read()');
   },
@@ -241,7 +246,7 @@ inherit(Readable, Stream, {
   read(size) {
     const state = this._readableState;
     const wanted = size === undefined ? NaN : Math.trunc(size);
-    if (wanted > state.highWaterMark) state.highWaterMark = 2 ** Math.ceil(Math.log2(wanted));
+    if (wanted > state.highWaterMark) state.highWaterMark = markFor(wanted);
     if (wanted !== 0) state.emittedReadable = false;
     if (wanted === 0 && state.needReadable && (state.ended || state.length >= Math.max(state.highWaterMark, 1))) {
       if (state.length === 0) endSoon(this, state);
@@ -337,10 +342,10 @@ inherit(Readable, Stream, {
     return this;
   },
   iterator(options) {
-    return require('internal/streams/iteration').iterate(this, options);
+    return require('internal/streams/iteration').iterate(this, checkOptions(options));
   },
   [Symbol.asyncIterator]() {
-    return this.iterator();
+    return require('internal/streams/iteration').iterate(this);
   },
   async [Symbol.asyncDispose]() {
     this.destroy(this.readableEnded ? null : new AbortError());
@@ -380,9 +385,14 @@ exposeState(Readable, '_readableState', {
 
 Readable.from = (source, options) => require('internal/streams/iteration').from(source, options);
 for (const name of ['map', 'filter', 'flatMap', 'drop', 'take', 'toArray', 'forEach', 'some', 'every', 'find', 'reduce']) {
-  Readable.prototype[name] = function (...args) {
-    return require('internal/streams/iteration').operate(name, this, args);
+  const { [name]: value } = {
+    [name](...args) {
+      return require('internal/streams/iteration').operate(name, this, args);
+    },
   };
+  Object.defineProperty(value, 'length', { value: name === 'reduce' ? 3 : 1 });
+  Object.defineProperty(Readable.prototype, name, { value, writable: true, configurable: true });
 }
+Readable.ReadableState = ReadableState;
 
 module.exports = { METHODS, Readable, afterConstruct, initialize };

@@ -4,7 +4,7 @@
 const { nextTick } = binding('loop');
 const { encodingNumber } = require('internal/encodings');
 const { AbortError, inherit } = require('internal/errors');
-const { State, Stream, construct, destroy, errorOrDestroy, exposeState, invalidChunk, streamError, toBuffer } = require('internal/streams/base');
+const { State, Stream, capturing, construct, destroy, errorOrDestroy, exposeState, invalidChunk, streamError, toBuffer } = require('internal/streams/base');
 
 const METHODS = ['write', 'writev', 'final', 'destroy', 'construct'];
 
@@ -30,6 +30,10 @@ class WritableState extends State {
     super(options, 'writable', isDuplex);
     this.decodeStrings = options?.decodeStrings !== false;
     this.onwrite = (error) => written(stream, this, error);
+  }
+
+  get bufferedRequestCount() {
+    return this.buffered.length - this.bufferedIndex;
   }
 
   getBuffer() {
@@ -176,8 +180,13 @@ function finishIfDone(stream, state, isSync) {
   }
   if (state.pendingcb > 0) return;
   state.pendingcb++;
-  if (isSync) nextTick(finish, stream, state);
+  if (isSync) nextTick(finishIfAlive, stream, state);
   else finish(stream, state);
+}
+
+function finishIfAlive(stream, state) {
+  if (isDone(state)) finish(stream, state);
+  else state.pendingcb--;
 }
 
 function callFinal(stream, state) {
@@ -208,7 +217,7 @@ function callFinal(stream, state) {
 
 function finish(stream, state) {
   state.pendingcb--;
-  if (state.finished || state.errored || (state.destroyed && !state.prefinished)) return;
+  if (state.finished) return;
   state.finished = true;
   for (const callback of state.onFinished.splice(0)) callback(null);
   stream.emit('finish');
@@ -216,7 +225,7 @@ function finish(stream, state) {
   if (state.autoDestroy && (reading === undefined || (reading.autoDestroy && (reading.endEmitted || !reading.enabled)))) stream.destroy();
 }
 
-inherit(Writable, Stream, {
+inherit(Writable, Stream, capturing, {
   _write(chunk, encoding, callback) {
     if (!this._writev) throw streamError('ERR_METHOD_NOT_IMPLEMENTED', '_write()');
     this._writev([{ chunk, encoding }], callback);
@@ -258,7 +267,7 @@ inherit(Writable, Stream, {
   },
   setDefaultEncoding(encoding) {
     encodingNumber(encoding);
-    this._writableState.defaultEncoding = encoding;
+    this._writableState.defaultEncoding = typeof encoding === 'string' ? encoding.toLowerCase() : encoding;
     return this;
   },
   destroy(error, callback) {
@@ -276,7 +285,7 @@ inherit(Writable, Stream, {
 
   get writable() {
     const state = this._writableState;
-    return state !== undefined && state.enabled && !state.destroyed && !state.errored && !state.ending;
+    return state !== undefined && state.enabled && !state.destroyed && !state.errored && !state.ending && !state.ended;
   },
   set writable(value) {
     if (this._writableState) this._writableState.enabled = Boolean(value);
@@ -303,5 +312,6 @@ exposeState(Writable, '_writableState', {
   writableHighWaterMark: 'highWaterMark', writableLength: 'length', writableObjectMode: 'objectMode', writableEnded: 'ending',
   writableFinished: 'finished', writableCorked: 'corked', errored: 'errored', closed: 'closed',
 });
+Writable.WritableState = WritableState;
 
 module.exports = { METHODS, Writable, afterConstruct, initialize };

@@ -1,7 +1,6 @@
 // `CompressionStream` and `DecompressionStream`, over `zlib`.
 'use strict';
 
-const zlib = require('zlib');
 const { coded, invalidType, invalidValue } = require('internal/errors');
 const { bytesOf, defineInterface, showing } = require('internal/web/idl');
 const { sinkOf, sourceOf } = require('internal/web/streams/from-node');
@@ -28,7 +27,7 @@ function defineCodecStream(name, creators) {
 
     constructor(format) {
       if (!Object.hasOwn(creators, format)) throw invalidValue('format', format);
-      const codec = zlib[creators[format]]({ chunkSize: 65536 });
+      const codec = require('zlib')[creators[format]]({ chunkSize: 65536 });
       refuseTrailingBytes(codec);
       this.#readable = toReadableStream(sourceOf(codec, { isBytes: false, toError }));
       this.#writable = toWritableStream(sinkOf(codec, { toChunk, toError }));

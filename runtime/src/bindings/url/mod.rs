@@ -1,5 +1,7 @@
 //! URLs. The `url` crate is the authority. Most URLs are already as it would write them, and are only scanned.
 
+mod file_path;
+
 use std::net::Ipv4Addr;
 
 use upshift_vm::{Args, JsResult, JsString, Member, Text, Value, Vm};
@@ -116,8 +118,18 @@ impl Bounds {
     }
 }
 
-fn parsed(vm: &Vm, url: &Url) -> JsResult {
-    Ok(Bounds::of(url).with_text(vm, string(vm, url.as_str())?))
+/// `stand_in` is asked only about a `file:` URL: see [`file_path`].
+fn parsed(vm: &Vm, url: &Url, stand_in: impl FnOnce() -> Option<Url>) -> JsResult {
+    let mut bounds = Bounds::of(url);
+    let Some(other) = (url.scheme() == "file").then(stand_in).flatten().filter(|other| other.path().starts_with("//"))
+    else {
+        return Ok(bounds.with_text(vm, string(vm, url.as_str())?));
+    };
+    let href = [&url[..Position::BeforePath], other.path(), &url[Position::AfterPath..]].concat();
+    let query_length = bounds.query_end - bounds.path_end;
+    bounds.path_end = bounds.path_start + other.path().len();
+    bounds.query_end = bounds.path_end + query_length;
+    Ok(bounds.with_text(vm, string(vm, &href)?))
 }
 
 /// The URL that the pieces make, if that needs no parsing.
@@ -167,10 +179,14 @@ fn parse(vm: &Vm, args: &Args<'_>) -> JsResult {
     if let Some(url) = scan_with_base(vm, args.get(0), args.get(1)) {
         return Ok(url);
     }
-    let base = args.get(1).defined().map(|base| text(vm, base)).transpose()?;
-    let Ok(base) = base.as_deref().map(Url::parse).transpose() else { return Ok(Value::UNDEFINED) };
-    let url = Url::options().base_url(base.as_ref()).parse(&text(vm, args.get(0))?);
-    url.map_or(Ok(Value::UNDEFINED), |url| parsed(vm, &url))
+    let base_text = args.get(1).defined().map(|base| text(vm, base)).transpose()?;
+    let Ok(base) = base_text.as_deref().map(Url::parse).transpose() else { return Ok(Value::UNDEFINED) };
+    let input = text(vm, args.get(0))?;
+    let Ok(url) = Url::options().base_url(base.as_ref()).parse(&input) else { return Ok(Value::UNDEFINED) };
+    parsed(vm, &url, || {
+        let file_base = base_text.filter(|_| base.is_some_and(|base| base.scheme() == "file"));
+        file_path::stand_in(&input, file_base.as_deref())
+    })
 }
 
 fn reparse(vm: &Vm, href: Value) -> JsResult<Url> {
@@ -212,5 +228,12 @@ fn update(vm: &Vm, args: &Args<'_>) -> JsResult {
         "search" => quirks::set_search(&mut url, &value),
         _ => quirks::set_hash(&mut url, &value),
     }
-    parsed(vm, &url)
+    let href = text(vm, args.get(0))?;
+    parsed(vm, &url, || {
+        let mut other = file_path::stand_in(&href, None).filter(|_| href.starts_with("file:"))?;
+        if part == "pathname" {
+            quirks::set_pathname(&mut other, &value);
+        }
+        Some(other)
+    })
 }
