@@ -41,6 +41,7 @@ mod scheduler;
 mod script;
 mod shell;
 mod timeout;
+mod typescript;
 mod waits;
 mod worker;
 

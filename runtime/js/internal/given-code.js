@@ -30,7 +30,9 @@ function compile(code, name, format) {
     return { code, run: script.compileScript(code, name) };
   } catch (error) {
     if (format === undefined && script.isModuleSyntax(code)) return { code };
-    throw error;
+    const stripped = format === undefined && option('strip-types') ? binding('typescript').strip(code) : code;
+    if (typeof stripped !== 'string' || stripped === code) throw error;
+    return compile(stripped, name, undefined);
   }
 }
 

@@ -62,6 +62,7 @@ static TABLES: &[(&str, &[Member])] = &[
     ("system", system::MEMBERS),
     ("text", text::MEMBERS),
     ("tls", tls::MEMBERS),
+    ("typescript", crate::typescript::MEMBERS),
     ("url", url::MEMBERS),
     ("values", values::MEMBERS),
     ("worker", crate::worker::MEMBERS),
