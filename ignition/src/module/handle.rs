@@ -82,9 +82,11 @@ impl Handle {
     }
 
     /// Returns false if it has no export of its own with that name.
-    pub fn set_export(self, name: &str, value: Value) -> bool {
+    pub fn set_export(self, vm: &Vm, name: &str, value: Value) -> bool {
         let Some(&Export::Local(slot)) = self.0.entries.exports.get(name) else { return false };
-        self.0.export_cell(slot).set(FIRST_SLOT, value);
+        let cell = self.0.export_cell(slot);
+        vm.captured.announce_store(vm, cell, FIRST_SLOT);
+        cell.set(FIRST_SLOT, value);
         true
     }
 }

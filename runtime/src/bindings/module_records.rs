@@ -38,7 +38,7 @@ pub static MEMBERS: &[Member] = &[
     Member::method("error", 1, |vm, args| Ok(own(vm, args)?.error().unwrap_or_default())),
     Member::method("hasTopLevelAwait", 1, |vm, args| Ok(own(vm, args)?.has_top_level_await().into())),
     Member::method("setExport", 3, |vm, args| {
-        Ok(own(vm, args)?.set_export(&text(vm, args.get(1))?, args.get(2)).into())
+        Ok(own(vm, args)?.set_export(vm, &text(vm, args.get(1))?, args.get(2)).into())
     }),
 ];
 

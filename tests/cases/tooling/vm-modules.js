@@ -15,6 +15,8 @@ const vm = require('vm');
   console.log(root.status, root.dependencySpecifiers);
   await root.link(find);
   await root.evaluate();
+  // Native code takes an export that has had one value for a constant.
+  for (let round = 0; round < 1e6; round++) root.namespace.a();
   counter.setExport('count', 2);
   console.log(root.status, root.namespace.a(), root.hasAsyncGraph());
 
