@@ -4,6 +4,8 @@
 mod common;
 #[path = "lab/diff.rs"]
 mod diff;
+#[path = "lab/like_with_like.rs"]
+mod like_with_like;
 #[path = "lab/project.rs"]
 mod project;
 #[path = "lab/saving.rs"]

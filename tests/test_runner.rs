@@ -45,6 +45,12 @@ fn a_file_that_is_missing_or_crashes_fails_the_run() {
 }
 
 #[test]
+fn an_early_exit_hides_no_failure() {
+    let text = output(run("--test exits-early.js").code(1));
+    assert!(text.contains("exited before reporting it") && text.contains("ℹ fail 1"), "{text}");
+}
+
+#[test]
 fn a_name_stays_text_in_xml() {
     let text = output(run("--test --test-reporter=junit test").success());
     assert!(text.contains(r#"<testcase name="carries &lt;&amp;&gt;""#), "{text}");

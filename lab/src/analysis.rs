@@ -19,6 +19,8 @@ pub enum Measure<'a> {
     Steady,
     FastestIteration,
     Score(&'a str),
+    /// One over the geometric mean of the scores, which like a time is better if it is less.
+    InverseScore,
     Pause(fn(Pauses) -> f64),
 }
 
@@ -35,9 +37,11 @@ impl Measure<'_> {
             Measure::Steady => median(times.skip(Course::of(sample)?.steady_from?))?,
             Measure::FastestIteration => times.reduce(f64::min)?,
             Measure::Score(name) => *sample.scores.get(name)?,
+            Measure::InverseScore if sample.scores.is_empty() => return None,
+            Measure::InverseScore => (-mean(&sample.scores.values().map(|score| score.ln()).collect::<Vec<_>>())).exp(),
             Measure::Pause(which) => which(sample.pauses?),
         };
-        (figure > 0.0).then_some(figure)
+        (figure > 0.0 && figure.is_finite()).then_some(figure)
     }
 }
 
@@ -153,7 +157,18 @@ impl<'a> Analysis<'a> {
         })
     }
 
+    /// How many runs have this figure both for `config` and for the baseline.
+    pub fn pairs(&self, program: ProgramId, config: ConfigId, measure: Measure<'_>) -> usize {
+        let baseline = self.times(program, BASELINE, measure);
+        self.times(program, config, measure).keys().filter(|run| baseline.contains_key(run)).count()
+    }
+
+    /// What tells how slow a program is.
+    pub fn slowness(&self, program: ProgramId) -> Measure<'static> {
+        if self.plan.programs[program.0].fixed_time { Measure::InverseScore } else { Measure::Total }
+    }
+
     pub fn overall(&self, config: ConfigId) -> Option<Ratio> {
-        self.ratio(self.plan.program_ids(), config, Measure::Total)
+        self.mean_ratio(self.plan.program_ids().map(|program| (program, self.slowness(program))), config)
     }
 }

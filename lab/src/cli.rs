@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum, value_parser};
 
 use crate::results::Clock;
@@ -227,7 +228,7 @@ pub struct Options {
     #[arg(long)]
     pub pauses: bool,
     /// Save the results here. If an interrupted run has left some, go on from there
-    #[arg(long, value_name = "FILE.json")]
+    #[arg(long, value_name = "FILE.json", value_parser = PathBufValueParser::new().try_map(for_results))]
     pub out: Option<PathBuf>,
     /// Print one command for each trial, and run nothing
     #[arg(long, conflicts_with = "job")]
@@ -235,6 +236,16 @@ pub struct Options {
     /// Run only this trial, as the commands of --emit-jobs do
     #[arg(long, value_name = "N")]
     pub job: Option<usize>,
+}
+
+/// Any name but one that promises another format.
+fn for_results(path: PathBuf) -> Result<PathBuf, &'static str> {
+    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("html" | "htm" | "csv" | "svg" | "trace" | "jsonl") => {
+            Err("results are JSON: save them as FILE.json, from which `lab report --out` makes other formats")
+        }
+        _ => Ok(path),
+    }
 }
 
 fn minutes(word: &str) -> Result<Duration, &'static str> {

@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 use crate::program::digest;
 use crate::{Error, Result};
 
+/// In place of the digest of a file that changed during the only trial that has had it. It equals no digest.
+const UNSETTLED: &str = "unsettled";
+
 /// The digest of each file, by its absolute path.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Inputs(BTreeMap<String, String>);
@@ -36,12 +39,27 @@ impl Inputs {
     }
 }
 
-#[derive(PartialEq)]
+/// The time of a file's last change, in nanoseconds of Unix time.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub struct Stamp(pub u128);
+
+impl Stamp {
+    fn at(time: SystemTime) -> Stamp {
+        Stamp(time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_nanos())
+    }
+
+    pub fn of(path: &Path) -> Option<Stamp> {
+        path.metadata().and_then(|file| file.modified()).ok().map(Stamp::at)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
 enum Sighting {
-    /// With the time of its last change, and its length. It is read again only if those differ.
-    Input(SystemTime, u64),
-    /// A trial wrote it, so its changes are the program's own doing.
-    Output,
+    /// With its length. It is read again only if those differ.
+    Input(Stamp, u64),
+    /// It changed during the trial that began at `start`. The next trial tells who did that: a program that makes a file
+    /// makes it again, or has made it before loading it. `is_stale` if the trial may have had an older version.
+    Written { start: SystemTime, stamp: Stamp, is_stale: bool },
 }
 
 /// Gathers [`Inputs`] while a study runs.
@@ -52,25 +70,48 @@ pub struct Watch {
 }
 
 impl Watch {
-    /// Notes a file of the trial that began at `start`. Fails if an earlier trial had another version.
-    pub fn note(&mut self, path: &Path, start: SystemTime) -> Result<()> {
+    /// Notes a file of the trial that began at `start`, and that found it as `found`. Fails if an earlier trial had
+    /// another version.
+    pub fn note(&mut self, path: &Path, start: SystemTime, found: Option<Stamp>) -> Result<()> {
         let Some(file) = path.metadata().ok().filter(|file| file.is_file()) else { return Ok(()) };
         let path = std::path::absolute(path)?;
-        let modified = file.modified()?;
-        let sighting = Sighting::Input(modified, file.len());
-        if self.seen.get(&path).is_some_and(|earlier| [&sighting, &Sighting::Output].contains(&earlier)) {
-            return Ok(());
-        }
         let Some(name) = path.to_str() else { return Ok(()) };
-        if !self.inputs.0.contains_key(name) && (start..=SystemTime::now()).contains(&modified) {
-            self.seen.insert(path, Sighting::Output);
-            return Ok(());
+        let stamp = Stamp::at(file.modified()?);
+        let input = Sighting::Input(stamp, file.len());
+        let is_stale = found.is_some_and(|found| found != stamp);
+        let is_written = is_stale || (Stamp::at(start)..=Stamp::at(SystemTime::now())).contains(&stamp);
+        let written = Sighting::Written { start, stamp, is_stale };
+        let changed = || Error::new(format!("{name} changed while the study ran, so further trials would not compare"));
+        match self.seen.get_mut(&path) {
+            Some(earlier) if *earlier == input => return Ok(()),
+            Some(Sighting::Written { start: then, is_stale: was_stale, .. }) if *then == start => {
+                *was_stale |= is_stale;
+                return Ok(());
+            }
+            Some(earlier @ Sighting::Written { .. }) if is_written => {
+                *earlier = written;
+                self.inputs.0.remove(name);
+                return Ok(());
+            }
+            Some(Sighting::Written { stamp: then, is_stale: false, .. }) if *then == stamp => {
+                self.inputs.0.remove(name);
+            }
+            Some(Sighting::Written { .. }) => {
+                self.inputs.0.insert(name.into(), UNSETTLED.into());
+                return Err(changed());
+            }
+            None if is_written && !self.inputs.0.contains_key(name) => {
+                self.inputs.0.insert(name.into(), UNSETTLED.into());
+                self.seen.insert(path, written);
+                return Ok(());
+            }
+            _ => {}
         }
         let Ok(now) = std::fs::read(&path).map(digest) else { return Ok(()) };
         if *self.inputs.0.entry(name.into()).or_insert_with(|| now.clone()) != now {
-            return Err(Error::new(format!("{name} changed while the study ran, so further trials would not compare")));
+            return Err(changed());
         }
-        self.seen.insert(path, sighting);
+        self.seen.insert(path, input);
         Ok(())
     }
 }

@@ -6,9 +6,9 @@
 //! | --- | --- |
 //! | `cli`, `commands` | the command line; each command makes a [`Plan`](results::Plan) |
 //! | `program` | what is run: a file, a suite file's programs, or a known suite |
-//! | `trial`, `stopwatch`, `marks` | running it once, and the figures of that process |
+//! | `trial`, `words`, `stopwatch`, `marks` | running it once, and the figures of that process |
 //! | `session` | running all of a plan's trials, with progress, saving and resuming |
-//! | `inputs`, `files` | noticing an edit to what is measured; writing without loss |
+//! | `inputs`, `setting`, `files` | noticing a change to what is measured; writing without loss |
 //! | `stream`, `profile`, `ledger`, `explanation`, `slow_paths` | reading an event stream, and what is kept of it |
 //! | `results` | the saved format |
 //! | `statistics`, `analysis` | from samples to ratios and verdicts |
@@ -36,6 +36,7 @@ mod profile;
 mod program;
 mod results;
 mod session;
+mod setting;
 mod slow_paths;
 mod statistics;
 mod steady_state;
@@ -43,6 +44,7 @@ mod stopwatch;
 mod stream;
 mod tables;
 mod trial;
+mod words;
 
 use std::ffi::OsString;
 use std::fmt::Display;

@@ -7,14 +7,13 @@ use crate::statistics::quantile;
 
 /// What a program printed, taken apart.
 #[derive(Default)]
-pub struct Marks<'a> {
+pub struct Marks {
     /// `@iteration START LENGTH`, in milliseconds.
     pub own_iterations: Vec<Span>,
     /// `@lap START LENGTH`, which the lab's drivers print.
     pub laps: Vec<Span>,
     /// `@score VALUE NAME`.
     pub scores: BTreeMap<String, f64>,
-    pub other_lines: Vec<&'a str>,
 }
 
 fn number(text: &str) -> Option<f64> {
@@ -37,8 +36,12 @@ pub fn jetstream_score(line: &str) -> Option<(String, f64)> {
     Some((name.into(), number(value)?))
 }
 
-impl<'a> Marks<'a> {
-    pub fn of(lines: impl Iterator<Item = &'a str>) -> Marks<'a> {
+pub fn is_mark(line: &str) -> bool {
+    span(line, "@iteration ").is_some() || span(line, "@lap ").is_some() || score(line).is_some()
+}
+
+impl Marks {
+    pub fn of<'a>(lines: impl Iterator<Item = &'a str>) -> Marks {
         let mut marks = Marks::default();
         for line in lines {
             if let Some(span) = span(line, "@iteration ") {
@@ -47,8 +50,6 @@ impl<'a> Marks<'a> {
                 marks.laps.push(span);
             } else if let Some((name, value)) = score(line) {
                 marks.scores.insert(name, value);
-            } else {
-                marks.other_lines.push(line);
             }
         }
         marks
@@ -83,7 +84,7 @@ mod tests {
             Marks::of("@iteration 1 2.5\r\n@iteration 1 NaN\n@iteration 1 -2\n@score 7 a b\n@score x y".lines());
         assert_eq!((marks.own_iterations.len(), marks.own_iterations[0].ms), (1, 2.5));
         assert_eq!(marks.scores, [("a b".to_owned(), 7.0)].into());
-        assert_eq!(marks.other_lines.len(), 3);
+        assert!(is_mark("@lap 1 2\r\n") && !is_mark("@iteration 1 NaN") && !is_mark("@score x y"));
     }
 
     #[test]

@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 
 use crate::inputs::Inputs;
 use crate::profile::Profile;
+use crate::setting::Setting;
 use crate::{Error, Result, files};
 
 const FORMAT: &str = "upshift-results";
@@ -18,7 +19,7 @@ pub struct Results {
     format: String,
     version: u64,
     pub engine_version: String,
-    /// Tells one build of the engine from the next, so that a run is not resumed on another.
+    /// A digest of the engine's binary, so that the trials of two builds are never pooled.
     pub engine_build: String,
     /// More than one where jobs were merged.
     pub hosts: Vec<Host>,
@@ -28,6 +29,8 @@ pub struct Results {
     /// The programs, policies and all that they have loaded.
     #[serde(default)]
     pub inputs: Inputs,
+    #[serde(default)]
+    pub setting: Setting,
     pub trials: Vec<Trial>,
 }
 
@@ -243,6 +246,7 @@ impl Results {
             plan,
             schedules: BTreeMap::new(),
             inputs: Inputs::default(),
+            setting: Setting::default(),
             trials: Vec::new(),
         }
     }
@@ -308,6 +312,12 @@ impl Results {
     pub fn is_completed_by(&self, other: &Results) -> bool {
         let is_new = |trial: &Trial| self.trials.iter().all(|known| known.slot != trial.slot);
         self.plan == other.plan && self.engine_version == other.engine_version && other.trials.iter().all(is_new)
+    }
+
+    /// What keeps their trials from being pooled, though their plans may be the same.
+    pub fn difference<'a>(&'a self, other: &'a Results) -> Option<&'a str> {
+        let rebuilt = (self.engine_build != other.engine_build).then_some("upshift");
+        rebuilt.or_else(|| self.setting.difference(&other.setting)).or_else(|| self.inputs.conflict(&other.inputs))
     }
 
     pub fn absorb(&mut self, mut other: Results) {

@@ -11,6 +11,7 @@ use crate::cli::Options;
 use crate::ledger::Ledger;
 use crate::program::{Program, digest};
 use crate::results::{BASELINE, Clock, Config, Plan, Results, Slot, Study, Trial};
+use crate::setting::Setting;
 use crate::trial::{Family, Runner};
 use crate::{Error, Result, explanation, files, print, tables, tell, write};
 
@@ -74,6 +75,12 @@ impl<'a> Session<'a> {
         }
         runner.measures_pauses = options.pauses;
         let programs = runner.programs(&options.workload, !options.no_check_output)?;
+        if let Some(program) = programs.iter().find(|program| program.subject.fixed_time)
+            && matches!(study, Study::Oracle { .. })
+        {
+            let problem = "runs for a set time, which no schedule can shorten; leave it out with --skip";
+            return Err(Error::usage(format!("{} {problem}", program.subject.name)));
+        }
         let runs = options.runs.unwrap_or(match (runner.clock, &study) {
             (Clock::Virtual, _) | (_, Study::Explain { .. }) => 1,
             (_, Study::Bench) => 30,
@@ -90,8 +97,8 @@ impl<'a> Session<'a> {
             programs: subjects,
             configs,
         };
-        let binary = runner.engine.metadata()?;
-        let results = Results::new(plan, digest(format!("{} {:?}", binary.len(), binary.modified()?)));
+        let mut results = Results::new(plan, digest(std::fs::read(&runner.engine)?));
+        results.setting = Setting::here(&programs, &results.plan.configs, &runner.scratch(""))?;
         let out = match options.job {
             Some(job) => {
                 Some(options.out.clone().unwrap_or("results.json".into()).with_extension(format!("{job}.json")))
@@ -115,11 +122,15 @@ impl<'a> Session<'a> {
             self.results.check_same_study(&earlier, path)?;
             return files::back_up(path);
         }
-        let edited = earlier.inputs.edited().map(|file| format!("{file} has changed"));
-        let rebuilt = (earlier.engine_build != self.results.engine_build).then(|| "upshift has changed".into());
-        if let Some(change) = edited.or(rebuilt) {
+        // The settings of two studies differ anyway, and that would be the wrong thing to say.
+        let difference = earlier.difference(&self.results);
+        let is_telling = earlier.plan == self.results.plan || earlier.engine_build != self.results.engine_build;
+        if let Some(what) = earlier.inputs.edited().or(difference.filter(|_| is_telling)) {
             let advice = "remove that, or choose another --out";
-            return Err(Error::new(format!("{change} since the unfinished run in {}; {advice}", path.display())));
+            return Err(Error::new(format!(
+                "{what} has changed since the unfinished run in {}; {advice}",
+                path.display()
+            )));
         }
         self.results.check_same_study(&earlier, path)?;
         tell(format_args!("Resuming {} after its {} finished trials.", path.display(), earlier.trials.len()));

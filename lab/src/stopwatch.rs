@@ -2,6 +2,9 @@
 //!
 //! Linux starts a child's peak memory at its parent's, and the lab grows large when it reads events. So each trial is the
 //! child of a small process of its own, `upshift lab stopwatch`, which also keeps the time.
+//!
+//! That process also adopts the trial's orphans, and ends them, so that none disturbs a later trial. A process group would
+//! miss those that detach themselves, and would keep Ctrl-C from the trial.
 
 use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
@@ -9,7 +12,7 @@ use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, set_child_subreaper, wait, waitpid};
 use serde::{Deserialize, Serialize};
 use wait4::Wait4;
 
@@ -53,6 +56,7 @@ pub fn run(report: &Path, timeout: Duration, words: &[OsString]) -> Result<()> {
 }
 
 fn time(timeout: Duration, words: &[OsString]) -> std::io::Result<Reading> {
+    set_child_subreaper(Some(getpid()))?;
     let start = Instant::now();
     let child = Command::new(&words[0]).args(&words[1..]).spawn()?;
     let pid = Pid::from_child(&child);
@@ -63,10 +67,37 @@ fn time(timeout: Duration, words: &[OsString]) -> std::io::Result<Reading> {
     });
     let end = child.wait4()?;
     let elapsed = start.elapsed();
+    end_orphans()?;
     Ok(Reading {
         status: (elapsed < timeout).then(|| end.status.into_raw()),
         ms: elapsed.as_secs_f64() * 1000.0,
         cpu_ms: (end.rusage.utime + end.rusage.stime).as_secs_f64() * 1000.0,
         peak_mb: end.rusage.maxrss as f64 / f64::from(1 << 20),
     })
+}
+
+/// The children of each become ours in turn.
+fn end_orphans() -> std::io::Result<()> {
+    // It fails when there is no child at all.
+    while wait(WaitOptions::NOHANG).is_ok() {
+        let mut orphans = children()?;
+        orphans.retain(|&pid| kill_process(pid, Signal::KILL).is_ok());
+        if orphans.is_empty() {
+            break;
+        }
+        for pid in orphans {
+            waitpid(Some(pid), WaitOptions::empty())?;
+        }
+    }
+    Ok(())
+}
+
+fn children() -> std::io::Result<Vec<Pid>> {
+    let own = format!("\nPPid:\t{}\n", std::process::id());
+    let child = |entry: std::fs::DirEntry| {
+        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
+        let status = std::fs::read(entry.path().join("status")).ok()?;
+        String::from_utf8_lossy(&status).contains(&own).then_some(pid)
+    };
+    Ok(std::fs::read_dir("/proc")?.flatten().filter_map(child).collect())
 }

@@ -8,7 +8,7 @@ mod steadiness;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::analysis::{Analysis, Measure};
+use crate::analysis::Analysis;
 use crate::results::{Axis, BASELINE, Clock, ConfigId, Study};
 use crate::statistics::{Ratio, Verdict};
 
@@ -121,7 +121,7 @@ fn by_program(analysis: &Analysis<'_>, title: &str, cell: fn(Option<Ratio>) -> C
     let programs = plan.programs.iter().map(|program| program.name.as_str());
     let mut table = Table::new(title, [""].into_iter().chain(programs).chain(["geometric mean"]));
     for config in plan.config_ids().skip(1) {
-        let ratios = plan.program_ids().map(|program| analysis.ratio([program], config, Measure::Total));
+        let ratios = plan.program_ids().map(|program| analysis.ratio([program], config, analysis.slowness(program)));
         let cells = ratios.chain([analysis.overall(config)]).map(cell);
         table.rows.push([name(analysis, config)].into_iter().chain(cells).collect());
     }
@@ -254,6 +254,15 @@ pub fn notes(analysis: &Analysis<'_>) -> Vec<String> {
         if subject.checks_output && analysis.expected[program.0].is_none() && plan.configs.len() > 1 {
             notes.push(format!("The output of {} was not checked: the baseline has no usual one.", subject.name));
         }
+        let consequence = match plan.study {
+            Study::Sweep { .. } | Study::Ablate | Study::Oracle { .. } => {
+                Some("its ratio is the baseline's score over the other's")
+            }
+            Study::Diff { .. } => Some("its runs do unlike work, and only their scores are compared"),
+            _ => None,
+        };
+        let consequence = consequence.filter(|_| subject.fixed_time);
+        notes.extend(consequence.map(|text| format!("{} runs for a set time, so {text}.", subject.name)));
         let explanation = analysis.recorded(program, BASELINE).map(|(_, profile)| &profile.explanation);
         notes.extend(explanation.filter(|text| !text.is_empty()).map(|text| format!("{}, {text}", subject.name)));
     }

@@ -13,18 +13,14 @@ use serde_json::Value as Json;
 use tempfile::TempDir;
 
 use crate::cli::Workload;
-use crate::inputs::Watch;
+use crate::inputs::{Stamp, Watch};
 use crate::marks::{self, Marks};
 use crate::profile::Profile;
 use crate::program::{Files, Loader, Program, digest};
 use crate::results::{Clock, Config, Failure, Pauses, Sample};
 use crate::statistics::median;
 use crate::stream::{self, Line};
-use crate::{Error, Result, causes, read, stopwatch, write};
-
-/// The flags whose values are files to read.
-const FILE_FLAGS: [&str; 6] =
-    ["--policy=", "--thresholds=", "--replay-schedule=", "--replay_schedule=", "--load-profile=", "--load_profile="];
+use crate::{Error, Result, causes, read, setting, stopwatch, words, write};
 
 pub struct Runner {
     pub engine: PathBuf,
@@ -62,13 +58,18 @@ pub fn split(text: &str) -> Result<Vec<String>> {
     shell_words::split(text).map_err(|error| Error::usage(format!("{error} in: {text}")))
 }
 
-/// A word that still names its file in another working folder.
-fn anchored(word: &str) -> Result<String> {
-    let flag = FILE_FLAGS.into_iter().find(|flag| word.starts_with(flag)).unwrap_or_default();
-    let path = Path::new(&word[flag.len()..]);
-    let is_file =
-        path.is_file() && (word.contains('/') || path.extension().is_some() || !["", "--policy="].contains(&flag));
-    Ok(if is_file { format!("{flag}{}", std::path::absolute(path)?.display()) } else { word.into() })
+/// An entry of the engine's log: the stamp that the file had when it was loaded, and its absolute path.
+fn logged(entry: &[u8]) -> (&Path, Option<Stamp>) {
+    let (digits, name) = entry.split_at(entry.iter().take_while(|byte| byte.is_ascii_digit()).count());
+    (Path::new(OsStr::from_bytes(name)), String::from_utf8_lossy(digits).parse().ok().map(Stamp))
+}
+
+/// The files that a trial's command line names, as they are now.
+fn named_files(program: &Program, config: &Config) -> Vec<(Option<Stamp>, PathBuf)> {
+    let folder = program.folder.clone().unwrap_or_default();
+    let of_program = program.arguments.iter().map(|word| folder.join(setting::file_in(word)));
+    let paths = program.inputs.iter().cloned().chain(setting::files_of(config)).chain(of_program);
+    paths.map(|path| (Stamp::of(&path), path)).collect()
 }
 
 impl Runner {
@@ -92,52 +93,43 @@ impl Runner {
         self.watch.lock().expect("a panic aborts")
     }
 
-    /// Notes the files that a trial's command line names. It began at `start`.
-    fn watch_named(&self, program: &Program, config: &Config, start: SystemTime) -> Result<()> {
-        let value = |word: &str| PathBuf::from(word.split_once('=').map_or(word, |(_, value)| value));
-        let of_config = config.words.iter().map(|word| value(word));
-        let folder = program.folder.clone().unwrap_or_default();
-        let of_program = program.arguments.iter().map(|word| folder.join(value(word)));
-        let mut paths = program.inputs.iter().cloned().chain(of_config).chain(of_program);
-        paths.try_for_each(|path| self.watch().note(&path, start))
-    }
-
     /// Notes the files that the engine has loaded as code.
     fn watch_loaded(&self, log: &Path, start: SystemTime) -> Result<()> {
         let log = std::fs::read(log)?;
         let scratch = self.scratch.path().canonicalize()?;
-        let paths = log.split(|&byte| byte == 0).map(|name| Path::new(OsStr::from_bytes(name)));
-        let mut own = paths.filter(|path| !path.starts_with(&scratch) && !path.starts_with(self.scratch.path()));
-        own.try_for_each(|path| self.watch().note(path, start))
+        let entries = log.split(|&byte| byte == 0).map(logged);
+        let mut own = entries.filter(|(path, _)| !path.starts_with(&scratch) && !path.starts_with(self.scratch.path()));
+        own.try_for_each(|(path, found)| self.watch().note(path, start, found))
     }
 
     pub fn programs(&self, workload: &Workload, checks_output: bool) -> Result<Vec<Program>> {
         let programs = Loader { workload, scratch: self.scratch.path(), engine: &self.engine, checks_output }.load()?;
         let mut inputs = programs.iter().flat_map(|program| &program.inputs);
-        inputs.try_for_each(|path| self.watch().note(path, SystemTime::now()))?;
+        inputs.try_for_each(|path| self.watch().note(path, SystemTime::now(), None))?;
         Ok(programs)
     }
 
     /// A configuration of upshift. The engine itself checks the flags, before any trial.
     pub fn config(&self, name: &str, flags: Vec<String>) -> Result<Config> {
-        let words: Vec<_> = self.common_flags.iter().cloned().chain(flags).collect();
+        let words = words::joined(self.common_flags.iter().cloned().chain(flags));
         if let Some(word) = words.iter().find(|word| !word.starts_with("--") || word.starts_with("--events")) {
             return Err(Error::usage(format!("{name}: '{word}' is not a flag that a trial can have")));
         }
         let events = self.scratch("config.jsonl");
         let mut command = Command::new(&self.engine);
-        command.args(&words).args((self.clock == Clock::Virtual).then_some("--predictable"));
-        let output = command.arg(format!("--events={}", events.display())).args(["--shell", "-e", ""]).output()?;
+        // Nothing of the user's runs here: a module may be found only from a suite's folder.
+        command.env("NODE_OPTIONS", "").args(words.iter().filter(|word| !words::is_preload(word)));
+        command.args((self.clock == Clock::Virtual).then_some("--predictable"));
+        let output = command.arg(format!("--events={}", events.display())).args(["-e", ""]).output()?;
         if !output.status.success() {
             return Err(Error::usage(format!("{name}: {}", String::from_utf8_lossy(&output.stderr).trim_end())));
         }
-        let mut flags = stream::read(&events)?.swap_remove(0).flags;
-        flags["shell"] = words.iter().any(|word| word == "--shell").into();
+        let flags = stream::read(&events)?.swap_remove(0).flags;
         Ok(Config { name: name.into(), words, flags: Some(flags) })
     }
 
     fn command(&self, program: &Program, config: &Config, extra: &[String]) -> Result<Command> {
-        let words = config.words.iter().map(|word| anchored(word)).collect::<Result<Vec<_>>>()?;
+        let words = words::anchored(&config.words)?;
         let family = Family::of(config);
         let mut command = stopwatch::command(&self.engine, &self.scratch("reading.json"), self.timeout);
         command.args(config.flags.is_some().then_some(&self.engine)).args(&words).args(extra);
@@ -180,14 +172,16 @@ impl Runner {
         write(&sources, "")?;
         command.env("UPSHIFT_SOURCE_LOG", &sources);
 
+        let named = named_files(program, config);
         let start = SystemTime::now();
         let reading = stopwatch::collect(command, &self.scratch("reading.json"))?;
-        self.watch_named(program, config, start)?;
+        named.iter().try_for_each(|(found, path)| self.watch().note(path, start, *found))?;
         self.watch_loaded(&sources, start)?;
 
         let output = read(&stdout)?;
         let complaints = read(&stderr)?;
         let (mut sample, has_laps) = self.printed(program, &output, &complaints);
+        sample.output_digest = self.output_digest(&std::fs::read(&stdout)?);
         sample.ms = reading.ms;
         // A shell may end well after a rejection that nothing handled.
         let lacks_scores = (program.is_jetstream || program.subject.fixed_time) && sample.scores.is_empty();
@@ -216,19 +210,24 @@ impl Runner {
         Ok((sample, lines))
     }
 
+    /// Of the very bytes, less the lines that hold figures.
+    fn output_digest(&self, output: &[u8]) -> String {
+        let has_figure = |line: &str| marks::is_mark(line) || self.measures_pauses && marks::pause(line).is_some();
+        let lines = output.split_inclusive(|&byte| byte == b'\n');
+        digest(lines.filter(|line| !has_figure(&String::from_utf8_lossy(line))).collect::<Vec<_>>().concat())
+    }
+
     /// The figures in what a process printed, and whether its driver got to the end.
     fn printed(&self, program: &Program, output: &str, complaints: &str) -> (Sample, bool) {
         let pause = |line: &str| marks::pause(line).filter(|_| self.measures_pauses);
         let pauses: Vec<_> = output.lines().chain(complaints.lines()).filter_map(pause).collect();
-        let Marks { own_iterations, laps, mut scores, other_lines } =
-            Marks::of(output.lines().filter(|line| pause(line).is_none()));
+        let Marks { own_iterations, laps, mut scores } = Marks::of(output.lines().filter(|line| pause(line).is_none()));
         scores.extend(output.lines().filter(|_| program.is_jetstream).filter_map(marks::jetstream_score));
         let has_laps = !laps.is_empty();
         let sample = Sample {
             iterations: if own_iterations.is_empty() { laps } else { own_iterations },
             scores,
             pauses: Pauses::of(&pauses),
-            output_digest: digest(other_lines.join("\n")),
             ..Sample::default()
         };
         (sample, has_laps)

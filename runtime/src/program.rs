@@ -80,15 +80,18 @@ pub(crate) fn read_source(path: &Path) -> io::Result<Source> {
     read_file(path).map(decode)
 }
 
-/// Appends the path and a zero byte to the file that `UPSHIFT_SOURCE_LOG` names, if it is set. The lab learns from this what
-/// a result depends on. It is no flag, so that child processes inherit it.
+/// Appends the time of the file's last change in nanoseconds, its path and a zero byte to the file that `UPSHIFT_SOURCE_LOG`
+/// names, if it is set. The lab learns from this what a result depends on. It is no flag, so that child processes inherit it.
 pub(crate) fn log_source(path: &Path) {
     static LOG: LazyLock<Option<File>> =
         LazyLock::new(|| File::options().append(true).create(true).open(std::env::var_os("UPSHIFT_SOURCE_LOG")?).ok());
     if let Some(mut log) = LOG.as_ref()
         && let Ok(path) = std::path::absolute(path)
     {
-        _ = log.write_all(&[path.as_os_str().as_encoded_bytes(), b"\0"].concat());
+        let modified = path.metadata().and_then(|file| file.modified()).ok();
+        let age = modified.and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+        let stamp = age.map(|age| age.as_nanos().to_string()).unwrap_or_default();
+        _ = log.write_all(&[stamp.as_bytes(), path.as_os_str().as_encoded_bytes(), b"\0"].concat());
     }
 }
 

@@ -14,7 +14,7 @@ const FILES: [(&str, &str); 8] = [
     ("other.js", "0"),
 ];
 
-fn interrupt(project: &Project) {
+pub fn interrupt(project: &Project) {
     let mut results = project.json("r.json");
     results["trials"].as_array_mut().unwrap().pop();
     project.write("r.json", &results.to_string());

@@ -15,12 +15,23 @@ pub fn run(named: &[(String, String)], top: usize, options: &Options, words: &[S
     let files = &options.workload.files;
     if named.is_empty() {
         let results = of_streams(files, top)?;
+        refuse_options_of_trials(words)?;
         print(tables::text(&Analysis::new(&results)));
         return options.out.iter().try_for_each(|out| results.publish(out));
     }
     let runner = Runner::new(&options.workload, Clock::Virtual)?;
     let configs = named_configs(&runner, named, 0)?;
     Session::new(runner, options, Study::Diff { top }, configs)?.finish(words)
+}
+
+fn refuse_options_of_trials(words: &[String]) -> Result<()> {
+    let names = words.iter().filter_map(|word| word.split('=').next());
+    match names.filter(|name| name.starts_with("--")).find(|name| !["--top", "--out"].contains(name)) {
+        Some(name) => {
+            Err(Error::usage(format!("'{name}' is for running programs; event streams take only --top and --out")))
+        }
+        None => Ok(()),
+    }
 }
 
 /// Event streams, as the configurations of one program.

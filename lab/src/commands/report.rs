@@ -53,18 +53,16 @@ pub fn run(files: &[PathBuf], outs: &[PathBuf]) -> Result<()> {
         } else {
             Results::parse(&text, path)?
         };
-        match studies.iter_mut().find(|study| study.is_completed_by(&results)) {
-            Some(study) => {
-                if let Some(file) = study.inputs.conflict(&results.inputs) {
-                    return Err(Error::new(format!(
-                        "{file} changed between {} and other jobs of its study",
-                        path.display()
-                    )));
-                }
-                study.absorb(results);
-            }
-            None => studies.push(results),
+        let is_alike = |study: &Results| study.is_completed_by(&results) && study.difference(&results).is_none();
+        if let Some(study) = studies.iter_mut().find(|study| is_alike(study)) {
+            study.absorb(results);
+            continue;
         }
+        let mut same_plans = studies.iter().filter(|study| study.is_completed_by(&results));
+        if let Some(what) = same_plans.find_map(|study| study.difference(&results)) {
+            return Err(Error::new(format!("{what} changed between {} and other jobs of its study", path.display())));
+        }
+        studies.push(results);
     }
     let analyses: Vec<_> = studies.iter().map(Analysis::new).collect();
     for out in outs {

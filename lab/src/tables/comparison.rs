@@ -50,10 +50,15 @@ pub(super) fn figure_cells(analysis: &Analysis<'_>, (program, measure): Figure<'
         (Measure::Score(_), Some(score)) => format!("{score:.0$}", if score < 100.0 { 2 } else { 0 }).into(),
         (_, ms) => millis(ms),
     };
-    [
-        median,
-        if config == BASELINE { Cell::default() } else { with_interval(analysis.ratio([program], config, measure)) },
-    ]
+    if config == BASELINE {
+        return [median, Cell::default()];
+    }
+    let mut ratio = with_interval(analysis.ratio([program], config, measure));
+    let [kept, all] = [measure, Measure::Total].map(|measure| analysis.pairs(program, config, measure));
+    if (1..all).contains(&kept) {
+        ratio.text += &format!(" ({kept} of {all} pairs)");
+    }
+    [median, ratio]
 }
 
 /// The geometric mean over the figures that can be compared, and a remark if those are not all.
@@ -114,7 +119,7 @@ fn verdicts(analysis: &Analysis<'_>) -> Table {
 }
 
 /// A name that several programs share has a mean of its own, as in JetStream. The others have one, as in Octane.
-fn scores(analysis: &Analysis<'_>) -> Table {
+pub(super) fn scores(analysis: &Analysis<'_>) -> Table {
     let plan = analysis.plan;
     let mut table = Table::new("Scores: above 1 is better", ["program", "configuration", "score", "median", "ratio"]);
     let mut by_name = BTreeMap::<&str, Vec<Figure<'_>>>::new();

@@ -16,7 +16,8 @@ pub fn tables(analysis: &Analysis<'_>, top: usize) -> Vec<Table> {
     let plan = analysis.plan;
     let mut tables = Vec::new();
     tables.extend((plan.runs > 0).then(|| comparison::totals(analysis)));
-    for (program, subject) in plan.program_ids().zip(&plan.programs) {
+    tables.extend(plan.programs.iter().any(|subject| subject.fixed_time).then(|| comparison::scores(analysis)));
+    for (program, subject) in plan.program_ids().zip(&plan.programs).filter(|(_, subject)| !subject.fixed_time) {
         let ledger = |config| analysis.recorded(program, config)?.1.ledger.as_ref();
         for config in plan.config_ids().skip(1) {
             let (Some(first), Some(second)) = (ledger(BASELINE), ledger(config)) else { continue };

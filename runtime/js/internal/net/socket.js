@@ -160,7 +160,11 @@ function send(socket, pieces, callback, isCounted = false) {
   socket._unfinished = undefined;
   if (!socket._handle) return callback(coded(Error, 'ERR_SOCKET_CLOSED', 'Socket is closed'));
   const result = descriptors.write(socket._handle.fd, pieces, socket._isTcp);
-  if (typeof result === 'number' && result < 0) return callback(systemError(result, 'write'));
+  if (typeof result === 'number' && result < 0) {
+    // The peer may have answered and left while this write waited. libuv reads first, so there that answer is not lost.
+    if (isCounted && socket._handle.isReading) receive(socket);
+    return callback(systemError(result, 'write'));
+  }
   socket._touch();
   if (typeof result === 'number') {
     if (!isCounted) socket._bytesDispatched += result;

@@ -31,6 +31,9 @@ exports.FileTest = class FileTest extends Test {
   #events = [];
   #hasTests = false;
   #hasFailures = false;
+  /** A test's end is told at once, but its result waits for its turn, which an early exit may cut off. */
+  #hasFailedEnd = false;
+  #hasSummary = false;
 
   constructor(root, name, launch) {
     super(root, { name, location: { line: 1, column: 1, file: path.resolve(launch.cwd, name) }, tags: [] });
@@ -57,6 +60,7 @@ exports.FileTest = class FileTest extends Test {
     });
     freeIds.push(id);
     if (exitCode !== 0) this.fail(Object.assign(failure('test failed', this.#hasFailures ? 'subtestsFailed' : 'testCodeFailure'), { exitCode, signal }));
+    else if (this.#hasFailedEnd && !this.#hasFailures && !this.#hasSummary) this.fail(failure('a test failed, and the process exited before reporting it', 'testCodeFailure'));
   }
 
   #readOutput({ text, event }) {
@@ -65,6 +69,8 @@ exports.FileTest = class FileTest extends Test {
     const { type, data } = event;
     const isOfItsSummary = data.nesting === 0 && data.file === undefined && (type === 'test:plan' || type === 'test:diagnostic');
     if (type === 'test:fail' && !data.todo && !data.skip) this.#hasFailures = true;
+    if (type === 'test:complete' && !data.details.passed && !data.todo && !data.skip) this.#hasFailedEnd = true;
+    if (type === 'test:summary') this.#hasSummary = true;
     if (PROMPT_EVENTS.includes(type)) this.root.emit(type, { ...data, entryFile: this.location.file });
     else if (!isOfItsSummary) this.#keep(type, type === 'test:summary' ? { ...data, file: this.location.file } : data);
   }

@@ -108,7 +108,9 @@ exports.ask = (request) => new Promise((resolve, reject) => {
   const module = url.protocol.slice(0, -1);
   const parts = body === null ? [] : body.parts;
   const headers = linesToSend(request, parts?.reduce((total, part) => total + part.length, 0));
-  const place = { host: url.hostname.replace(/^\[|\]$/g, ''), port: url.port, path: url.pathname + url.search };
+  // `search` does not tell an empty query from none.
+  const query = url.search || (url.href.split('#', 1)[0].endsWith('?') ? '?' : '');
+  const place = { host: url.hostname.replace(/^\[|\]$/g, ''), port: url.port, path: url.pathname + query };
   const outgoing = require(module).request({ ...place, method, headers, agent: agentFor(module), timeout: LONGEST_SILENCE });
   // A method keeps its case.
   outgoing.method = method;
