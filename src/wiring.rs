@@ -43,6 +43,9 @@ pub fn create_engine(flags: Flags) -> io::Result<Box<Vm>> {
 pub fn create_engine_with(mut flags: Flags, policy: Option<Box<dyn Policy>>) -> io::Result<Box<Vm>> {
     flags.check().and_then(|()| flags.check_passes(&crate::pass_names())).map_err(io::Error::other)?;
     upshift_jit::open_perf_files(&flags)?;
+    if flags.predictable {
+        upshift_runtime::make_allocation_traceless();
+    }
     let profiles = Profiles::open(&flags)?;
     let policy = create_policy(&mut flags, policy)?;
     let events = Events::new(&flags).map_err(|error| {

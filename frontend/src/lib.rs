@@ -59,6 +59,7 @@ pub use bumpalo::Bump as Arena;
 pub use entry::*;
 pub use error::{Error, ErrorKind};
 pub use function::{FunctionFlags, FunctionKind, FunctionSummary};
+pub use lexer::take_token_count;
 pub use mentions::Mentions;
 pub use names::{Name, Names};
 pub use scope::*;

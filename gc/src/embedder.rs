@@ -28,6 +28,8 @@ pub trait Embedder {
     fn describe_frames(&self, _known: &mut KnownFrames) {}
     /// Called after weak slots and ephemerons are settled, and before dead cells are dropped.
     fn sweep_weak(&self, s: &Survivors);
+    /// Under `Config::reports_cells`, [`Heap::allocate`](crate::Heap::allocate) is about to make a cell.
+    fn allocating(&self, _size: usize) {}
     /// The result lives for as long as the collector has the thread.
     fn pause(&self) -> impl Sized {}
     fn collected(&self, report: &Report);
@@ -61,6 +63,8 @@ pub struct Config {
     pub helper_thread: bool,
     /// Whether cells have the same addresses in every run, as far as the operating system allows.
     pub fixed_addresses: bool,
+    /// Whether the embedder is told of each cell that it asks for.
+    pub reports_cells: bool,
     /// If not zero, every so many allocations collect, and dead memory is poisoned.
     pub gc_interval: u32,
     /// Checks the whole heap before and after each collection, and panics at a fault.
@@ -75,6 +79,7 @@ impl Default for Config {
             incremental_marking: true,
             helper_thread: true,
             fixed_addresses: false,
+            reports_cells: false,
             gc_interval: 0,
             verify: false,
         }
@@ -131,11 +136,25 @@ impl Usage {
     }
 }
 
+/// The work of a collection, in bytes but for the last.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Effort {
+    pub copied: usize,
+    /// Of remembered cells and of the stack.
+    pub scanned: usize,
+    pub marked: usize,
+    /// What the old spaces held when a marking ended.
+    pub swept: usize,
+    /// The cells of [`Heap::on_death`](crate::Heap::on_death) whose fate was looked up.
+    pub watched_cells: usize,
+}
+
 /// One finished collection.
 #[derive(Clone, Copy, Debug)]
 pub struct Report {
     pub kind: Collection,
     pub pause: Duration,
+    pub effort: Effort,
     pub before: Usage,
     pub after: Usage,
 }

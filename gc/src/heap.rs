@@ -2,11 +2,11 @@
 
 use crate::barrier::{RememberedSet, remember, remember_fresh};
 use crate::cell::{CellPtr, Header, MAX_YOUNG_SIZE, RawCell, cell_size};
-use crate::embedder::{Collection, Config, Embedder, Report, Shortage, Space, Usage};
+use crate::embedder::{Collection, Config, Effort, Embedder, Report, Shortage, Space, Usage};
 use crate::policy::{EXTERNAL_SCAVENGE_BYTES, Policy, ScavengeWork};
 use crate::prefetch::{prefetch_start, prefetching};
 use crate::scavenge::old_flags;
-use crate::stack::{StackWords, clear_dead_stack, stack_bounds, with_stack_top};
+use crate::stack::{StackWords, clear_dead_stack, dirty_depth, stack_bounds, with_stack_top};
 use crate::tracer::Tracer;
 use crate::weak::Survivors;
 use std::cell::{Cell, RefCell};
@@ -26,13 +26,21 @@ type DropList = RefCell<Vec<(CellPtr, unsafe fn(CellPtr))>>;
 struct BumpPointer {
     top: Cell<usize>,
     limit: Cell<usize>,
+    /// The limit for [`Heap::allocate`]. It stays zero under `Config::reports_cells`, which so costs the others nothing.
+    own_limit: Cell<usize>,
 }
 
 impl BumpPointer {
     /// Returns the `top`, which is zero if no run was open.
     fn close(&self) -> usize {
-        self.limit.set(0);
+        self.set_limit(0, false);
         self.top.take()
+    }
+
+    #[inline]
+    fn set_limit(&self, limit: usize, reports_cells: bool) {
+        self.limit.set(limit);
+        self.own_limit.set(if reports_cells { 0 } else { limit });
     }
 }
 
@@ -103,13 +111,32 @@ impl Heap {
     #[inline(always)]
     pub fn allocate<E: Embedder>(&self, e: &E, space: Space, word: u32, kind: u8, size: usize) -> CellPtr {
         debug_assert!(kind != 0, "kind 0 marks freed memory");
-        if space.is_young() && size <= MAX_YOUNG_SIZE {
-            let top = self.young.top.get();
-            let size = cell_size(size);
-            if top + size <= self.young.limit.get() {
-                self.young.top.set(top + size);
-                // SAFETY: the bytes were in the open run.
-                return unsafe { RawCell::create(top, Header::bits(word, kind, initial_flags(space), size)) }.0;
+        let cell = self.try_bump(&self.young.own_limit, space, word, kind, size);
+        cell.unwrap_or_else(|| self.allocate_past_own_limit(e, space, word, kind, size))
+    }
+
+    #[inline(always)]
+    fn try_bump(&self, limit: &Cell<usize>, space: Space, word: u32, kind: u8, size: usize) -> Option<CellPtr> {
+        if !space.is_young() || size > MAX_YOUNG_SIZE {
+            return None;
+        }
+        let top = self.young.top.get();
+        let size = cell_size(size);
+        if top + size > limit.get() {
+            return None;
+        }
+        self.young.top.set(top + size);
+        // SAFETY: the bytes were in the open run.
+        Some(unsafe { RawCell::create(top, Header::bits(word, kind, initial_flags(space), size)) }.0)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn allocate_past_own_limit<E: Embedder>(&self, e: &E, space: Space, word: u32, kind: u8, size: usize) -> CellPtr {
+        if self.config.reports_cells {
+            e.allocating(size);
+            if let Some(cell) = self.try_bump(&self.young.limit, space, word, kind, size) {
+                return cell;
             }
         }
         self.allocate_slowly(e, Destination::In(space), word, kind, size)
@@ -227,7 +254,7 @@ impl Heap {
     /// Makes the first cell of a fresh run, and leaves the rest to `pointer`.
     fn start_run(&self, pointer: &BumpPointer, run: Range<usize>, header: u64, size: usize) -> RawCell {
         pointer.top.set(run.start + size);
-        pointer.limit.set(if self.config.gc_interval == 0 { run.end } else { 0 });
+        pointer.set_limit(if self.config.gc_interval == 0 { run.end } else { 0 }, self.config.reports_cells);
         // SAFETY: the run is fresh.
         unsafe { RawCell::create(run.start, header) }
     }
@@ -302,6 +329,7 @@ impl Heap {
     fn mark_step<E: Embedder>(&self, e: &E, starts_round: bool) {
         let start = Instant::now();
         let before = self.usage();
+        let mut effort = Effort::default();
         {
             let tracer = &mut *self.tracer.borrow_mut();
             let policy = &mut *self.policy.borrow_mut();
@@ -311,8 +339,15 @@ impl Heap {
             }
             let is_done = tracer.mark_step(e, policy.step_bytes());
             policy.stepped(is_done, self.total_allocated.get());
+            effort.marked = std::mem::take(&mut tracer.marker.traced_bytes);
         }
-        e.collected(&Report { kind: Collection::MarkStep, pause: start.elapsed(), before, after: before });
+        e.collected(&Report { kind: Collection::MarkStep, pause: start.elapsed(), effort, before, after: before });
+    }
+
+    /// Like [`clear_dead_stack`], as deep as calls have lately gone.
+    #[inline(never)]
+    pub fn clear_used_stack(&self) {
+        clear_dead_stack(dirty_depth(&self.stack));
     }
 
     /// Whether a marking in steps is under way.
@@ -337,24 +372,32 @@ impl Heap {
     fn collect_with_stack<E: Embedder>(&self, e: &E, kind: Collection, start: Instant) {
         self.close_young_run();
         let before = self.usage();
+        let mut effort = Effort::default();
         {
             let tracer = &mut *self.tracer.borrow_mut();
             let stack = &*self.stack_words.borrow();
             if self.config.verify {
                 tracer.verify(e, &self.remembered, "before a collection");
             }
-            self.scavenge(e, tracer, stack, kind == Collection::MarkSweep);
+            self.scavenge(e, tracer, stack, kind == Collection::MarkSweep, &mut effort);
             if kind == Collection::MarkSweep {
-                self.mark_sweep(e, tracer, stack);
+                self.mark_sweep(e, tracer, stack, &mut effort);
             }
             if self.config.verify {
                 tracer.verify(e, &self.remembered, "after a collection");
             }
         }
-        e.collected(&Report { kind, pause: start.elapsed(), before, after: self.usage() });
+        e.collected(&Report { kind, pause: start.elapsed(), effort, before, after: self.usage() });
     }
 
-    fn scavenge<E: Embedder>(&self, e: &E, tracer: &mut Tracer, stack: &StackWords, promote_all: bool) {
+    fn scavenge<E: Embedder>(
+        &self,
+        e: &E,
+        tracer: &mut Tracer,
+        stack: &StackWords,
+        promote_all: bool,
+        effort: &mut Effort,
+    ) {
         let old_bytes = tracer.spaces.old_bytes();
         let promote_all = promote_all || self.policy.borrow().promotes_early();
         tracer.scavenge(e, stack, promote_all);
@@ -363,6 +406,9 @@ impl Heap {
             kept_young: tracer.spaces.young.bytes(),
             scanned: tracer.scavenger.remembered_bytes + stack.scanned_bytes,
         };
+        effort.copied = work.promoted + work.kept_young;
+        effort.scanned = work.scanned;
+        effort.watched_cells = self.young_drops.borrow().len();
         e.sweep_weak(&tracer.survivors());
         self.run_drops(&self.young_drops, tracer.survivors());
         tracer.release_from_space(stack);
@@ -373,8 +419,11 @@ impl Heap {
         policy.still_remembers(self.remembered.cells.borrow().len());
     }
 
-    fn mark_sweep<E: Embedder>(&self, e: &E, tracer: &mut Tracer, stack: &StackWords) {
+    fn mark_sweep<E: Embedder>(&self, e: &E, tracer: &mut Tracer, stack: &StackWords, effort: &mut Effort) {
         tracer.finish_marking(e, stack);
+        effort.marked = tracer.marker.traced_bytes;
+        effort.swept = tracer.spaces.old_bytes();
+        effort.watched_cells += self.old_drops.borrow().len();
         self.remembered.is_marking.set(false);
         e.sweep_weak(&tracer.survivors());
         self.run_drops(&self.old_drops, tracer.survivors());
@@ -407,7 +456,7 @@ impl Heap {
     pub fn add_external_bytes(&self, n: usize) {
         self.external_bytes.update(|bytes| bytes.saturating_add(n));
         if self.external_bytes.get() >= EXTERNAL_SCAVENGE_BYTES {
-            self.young.limit.set(0);
+            self.young.set_limit(0, false);
         }
     }
 

@@ -48,7 +48,7 @@ pub use barrier::{remember, write_barrier, write_barrier_range};
 pub use bits::set_bits;
 pub use cell::{CellPtr, Header, MAX_YOUNG_SIZE, MIN_CELL_SIZE, NOT_POINTER_MASK, POISON};
 pub use code_space::{CodeBlock, CodeSpace};
-pub use embedder::{Collection, Config, Embedder, Report, Shortage, Space, Usage};
+pub use embedder::{Collection, Config, Effort, Embedder, Report, Shortage, Space, Usage};
 pub use heap::Heap;
 pub use prefetch::prefetch;
 pub use stack::{KnownFrames, clear_dead_stack, keep_alive, stack_bounds};

@@ -2,6 +2,7 @@
 //!
 //! A word of the stack that is no pointer, or only half of one, may happen to pin a cell. Whether it does depends on
 //! where the heap lies. So a run that must repeat asks for fixed addresses, far from those that the system randomizes.
+//! Their lower halves are large, since a small number or a time in nanoseconds may be written over half of a stale pointer.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -11,6 +12,8 @@ use crate::pages::PAGE_SIZE;
 const FIRST_REGION: usize = 1 << 44;
 const REGION_SIZE: usize = 1 << 38;
 const REGIONS: usize = 64;
+/// The least that the lower 32 bits of a mapping's start may be.
+const LEAST_LOWER_HALF: usize = 1 << 30;
 
 /// It is unmapped when it is dropped.
 pub(crate) struct Mapping(Range<usize>);
@@ -49,6 +52,7 @@ impl Mapper {
 
     /// Returns `None` if the operating system refuses.
     pub fn map(&mut self, length: usize) -> Option<Mapping> {
+        self.offset += LEAST_LOWER_HALF.saturating_sub(self.offset as u32 as usize);
         let hint = self.region.map_or(0, |region| region + self.offset);
         let protection = libc::PROT_READ | libc::PROT_WRITE;
         // SAFETY: the address is only a hint, so nothing that is mapped there is replaced.

@@ -92,6 +92,8 @@ pub(crate) struct Marker {
     owes_second_look: bool,
     /// In small pointer cells, and in small data cells.
     marked_bytes: [usize; 2],
+    /// Since the last pause.
+    pub traced_bytes: usize,
     pub holder: Holder,
     pub tags: RecentTags,
 }
@@ -196,12 +198,13 @@ impl Tracer {
                 self.reach_all(&large.slots()[slots.start.min(end)..end]);
                 traced += end.saturating_sub(slots.start) * WORD;
             } else if self.work.is_empty() {
-                return true;
+                break;
             } else {
                 traced += self.drain_work(e, budget - traced);
             }
         }
-        false
+        self.marker.traced_bytes += traced;
+        traced < budget
     }
 
     /// Returns the bytes that it has traced.

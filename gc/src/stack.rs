@@ -78,6 +78,22 @@ pub fn clear_dead_stack(bytes: usize) {
     }
 }
 
+/// How far below the caller's frame the dead stack holds anything, up to the first long run of zeros.
+#[inline(never)]
+pub(crate) fn dirty_depth(stack: &Range<usize>) -> usize {
+    /// More than any frame leaves unwritten.
+    const BLOCK: usize = 8 << 10;
+    let mut registers = [0; SAVED_REGISTERS];
+    let top = save_registers(&mut registers);
+    let is_dirty = |start: usize| {
+        // SAFETY: the block lies in this thread's stack, well above its guard.
+        (0..BLOCK / 8).fold(0, |bits, word| bits | unsafe { (start as *const u64).add(word).read_volatile() }) != 0
+    };
+    let blocks = (1..).map(|count| top - count * BLOCK).take_while(|&start| start > stack.start + 8 * BLOCK);
+    // The first holds this very frame.
+    (1 + blocks.skip(1).take_while(|&start| is_dirty(start)).count()) * BLOCK
+}
+
 /// Runs `body` with the address from which the stack holds all of the caller's roots, its registers included.
 ///
 /// The caller should do nothing else, and `body` should not be inlined: then no frame of the collector is scanned.

@@ -86,6 +86,7 @@ impl Jit {
         if is_too_large {
             return Err(Failure::Lasting("its frame states list too many values".into()));
         }
+        vm.erase_traces();
         let constants = ValueArray::new_in(vm, Space::Old, &constants, constants.len(), Value::UNDEFINED);
         let code = Code::new(vm, data, request.tier, request.osr_offset);
         code.constants.set(&*code, Some(constants));
@@ -95,6 +96,7 @@ impl Jit {
         let is_shown = |is_wanted: bool| (is_wanted || flags.record_listings) && data.passes_filter(vm);
         let back_end = self.back_ends[request.tier];
         let nodes = graph.nodes.len();
+        data.charge(vm, Work::Compilation, 1);
         data.charge(vm, Work::BuiltNode, nodes as u64);
         let job = Job {
             back_end,
@@ -111,10 +113,9 @@ impl Jit {
         };
         let pending = Pending {
             code,
-            building: vm
-                .events
-                .meter()
-                .map_or(job.submitted - start, |meter| meter.price(Work::BuiltNode, nodes as u64)),
+            building: vm.events.meter().map_or(job.submitted - start, |meter| {
+                meter.price(Work::Compilation, 1) + meter.price(Work::BuiltNode, nodes as u64)
+            }),
             nodes,
             switches,
             inlined: inlined
@@ -152,10 +153,9 @@ impl Jit {
         let timed = Timed { priority, submitted: vm.events.elapsed(), takes, result: (key, output) };
         self.virtual_thread.borrow_mut().submit(timed);
     }
-}
 
-impl Compiler for Jit {
-    fn compile(&self, vm: &Vm, request: Request, orders: &Orders) {
+    #[inline(never)]
+    fn start(&self, vm: &Vm, request: Request, orders: &Orders) {
         let data = request.function.data();
         let report = |failure| fail(vm, &data, request.tier, request.osr_offset, failure);
         let shared = match self.shared.get_or_init(|| Shared::new(vm)) {
@@ -182,6 +182,13 @@ impl Compiler for Jit {
         }
         finish(vm, shared, pending, output);
     }
+}
+
+impl Compiler for Jit {
+    fn compile(&self, vm: &Vm, request: Request, orders: &Orders) {
+        self.start(vm, request, orders);
+        vm.erase_traces();
+    }
 
     fn install_finished(&self, vm: &Vm) {
         let Some(Ok(shared)) = self.shared.get() else { return };
@@ -193,6 +200,7 @@ impl Compiler for Jit {
         for (key, output) in really_finished.chain(virtually_finished) {
             let pending = self.pending.borrow_mut().remove(&key).expect("the job was submitted");
             finish(vm, shared, pending, output);
+            vm.erase_traces();
         }
     }
 
@@ -246,7 +254,7 @@ fn report_and_install(vm: &Vm, shared: &Shared, pending: Pending, output: Output
     if is_listed && flags.print_ir {
         print("IR", &code, &listing::text(&output.snapshots));
     }
-    let Compiled { code: machine_code, mut exits, frame_map, convention } =
+    let Compiled { code: machine_code, mut exits, frame_map, convention, stretches } =
         output.compiled.map_err(Failure::Lasting)?;
     // The stack is checked only once the frame is on it.
     if machine_code.frame_bytes as usize > Vm::STACK_RESERVE / 2 {
@@ -289,6 +297,7 @@ fn report_and_install(vm: &Vm, shared: &Shared, pending: Pending, output: Output
     vm.heap.add_external_bytes(block.size() + exits.size_in_bytes() + frame_map.size_in_bytes());
     _ = code.metadata.set(Box::new(exits));
     _ = code.frame_map.set(frame_map);
+    _ = code.stretches.set(stretches);
     profilers::announce(vm, code, &block, &machine_code);
     // SAFETY: the block holds this code, which `lower` has given that convention.
     unsafe { code.install(vm, block, convention) };

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use upshift_codegen::MachineCode;
-use upshift_vm::events::{BlockCounts, Meter, PassReport, Work};
+use upshift_vm::events::{BlockCounts, Meter, PassReport, Stretch, Work};
 use upshift_vm::{Convention, FrameMap};
 
 use crate::back_end::{BackEnd, Generated, Settings};
@@ -28,6 +28,7 @@ pub struct Compiled {
     pub exits: ExitTable,
     pub frame_map: FrameMap,
     pub convention: Convention,
+    pub stretches: Box<[Stretch]>,
 }
 
 pub struct Output {
@@ -123,7 +124,7 @@ impl Job {
         let compiled = generated.map(|Generated { code, homes, frame_map, sites, moves, .. }| {
             let mut exits = ExitTable { sites, moves, ..function.exits };
             exits.settle(&homes);
-            Compiled { code, exits, frame_map, convention: function.convention }
+            Compiled { code, exits, frame_map, convention: function.convention, stretches: function.stretches }
         });
         Output {
             compiled,

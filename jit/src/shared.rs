@@ -2,12 +2,12 @@
 
 use upshift_codegen::{OptLevel, Options, RegisterAllocator, Target};
 use upshift_gc::CodeSpace;
-use upshift_vm::events::{BlockCounts, Work};
+use upshift_vm::events::BlockCounts;
 use upshift_vm::{Code, Gc, Vm};
 
 use crate::deopt::{self, ExitCountdown};
 use crate::ir::Graph;
-use crate::lower::{Environment, Observation, Tally};
+use crate::lower::{Environment, Metering, Observation};
 use crate::pretenuring::Pretenuring;
 use crate::profilers;
 
@@ -56,17 +56,7 @@ impl Shared {
             has_locations: vm.flags.record_listings || profilers::want_locations(&vm.flags),
             is_sampled: vm.flags.cpu_prof,
             block_counts: BlockCounts::default(),
-            metering: vm.events.meter().map(|meter| {
-                [Work::NativeNode, Work::HelperCall, Work::LeafCall].map(|work| Tally {
-                    work,
-                    count: meter.count_address(work),
-                    picoseconds: meter.picoseconds(work),
-                    account: code.function.account().map(|account| match work {
-                        Work::NativeNode => account.native_address(code.tier),
-                        _ => account.address(work.activity()),
-                    }),
-                })
-            }),
+            metering: vm.events.meter().map(|meter| Metering::new(meter, &code)),
         }
     }
 }

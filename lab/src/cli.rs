@@ -99,6 +99,8 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         out: Vec<PathBuf>,
     },
+    /// How far is the virtual clock from the real one? Also fits its prices
+    Calibrate(crate::calibration::Calibrate),
     /// Do the tiers agree? Runs generated programs in each, and shrinks any that differs
     Fuzz(Fuzz),
     /// Times one trial
@@ -253,7 +255,7 @@ fn minutes(word: &str) -> Result<Duration, &'static str> {
     time.filter(|time| !time.is_zero()).ok_or("expected a number above 0")
 }
 
-fn named(word: &str) -> Result<(String, String), &'static str> {
+pub fn named(word: &str) -> Result<(String, String), &'static str> {
     let (name, value) = word.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("expected NAME=...")?;
     Ok((name.into(), value.into()))
 }

@@ -114,7 +114,8 @@ pub fn explain(lines: &[Line], folder: Option<&Path>, top: usize) -> String {
         }
     }
     let is_hot = |story: &Story<'_>| {
-        let takes_time = story.ms() - story.times.get("compilers").unwrap_or(&0.0) >= HOT_SHARE * total_ms(summary);
+        let compiling: f64 = ["parser", "compilers"].iter().filter_map(|&name| story.times.get(name)).sum();
+        let takes_time = story.ms() - compiling >= HOT_SHARE * total_ms(summary);
         takes_time || story.last("tick").is_some()
     };
     let mut stories: Vec<_> = stories.into_values().filter(is_hot).collect();

@@ -15,11 +15,13 @@
 //! | `changepoints`, `steady_state`, `causes` | where a process changes its pace, whether it settles, and why |
 //! | `tables`, `output` | showing results: as text, a page, CSV or a trace |
 //! | `oracle` | the best schedule in hindsight, and the policy that can be learned from it |
+//! | `repeat`, `calibration` | checking the virtual clock: that a run repeats, and that its prices are right |
 //! | `fuzz` | the differential fuzzer |
 
 #![forbid(unsafe_code)]
 
 mod analysis;
+mod calibration;
 mod causes;
 mod changepoints;
 mod cli;
@@ -34,6 +36,7 @@ mod oracle;
 mod output;
 mod profile;
 mod program;
+mod repeat;
 mod results;
 mod session;
 mod setting;

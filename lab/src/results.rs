@@ -169,6 +169,9 @@ pub struct Sample {
     pub scores: BTreeMap<String, f64>,
     pub pauses: Option<Pauses>,
     pub output_digest: String,
+    /// On the virtual clock, how a second run was not the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unrepeatable: Option<String>,
     pub profile: Option<Profile>,
 }
 

@@ -218,9 +218,13 @@ impl<'a> Session<'a> {
             return Ok(Trial { slot, sample: if counted.failure.is_some() { counted } else { sample } });
         }
         let &Study::Explain { top } = study else {
-            return Ok(Trial { slot, sample: self.runner.run((program, config, *clock), recorded, &flags)?.0 });
+            let (mut sample, _) = self.runner.run((program, config, *clock), recorded, &flags)?;
+            if *clock == Clock::Virtual && slot.config == BASELINE && recorded && sample.failure.is_none() {
+                sample.unrepeatable = self.runner.repeat(program, config, &flags)?;
+            }
+            return Ok(Trial { slot, sample });
         };
-        // The virtual clock has one price for all helpers, so it ranks slow paths only if the user asks for it.
+        // The virtual clock has only estimates for each helper and builtin, so it ranks slow paths only if the user asks for it.
         let ranks_apart = self.options.workload.clock.is_none();
         let flags = if recorded && !ranks_apart { &census[..] } else { &[] };
         let (mut sample, lines) = self.runner.run((program, config, *clock), recorded, flags)?;

@@ -70,6 +70,7 @@ pub struct Line {
     /// A list in a `compile` event, and totals in the summary.
     pub passes: Json,
     pub work: Option<BTreeMap<String, u64>>,
+    pub work_activities: Option<BTreeMap<String, String>>,
 }
 
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]

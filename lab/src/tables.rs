@@ -32,7 +32,7 @@ pub struct Table {
 }
 
 impl Table {
-    fn new(title: impl Into<String>, head: impl IntoIterator<Item = impl Into<Cell>>) -> Table {
+    pub fn new(title: impl Into<String>, head: impl IntoIterator<Item = impl Into<Cell>>) -> Table {
         Table { title: title.into(), rows: vec![head.into_iter().map(Into::into).collect()] }
     }
 }
@@ -265,6 +265,11 @@ pub fn notes(analysis: &Analysis<'_>) -> Vec<String> {
         notes.extend(consequence.map(|text| format!("{} runs for a set time, so {text}.", subject.name)));
         let explanation = analysis.recorded(program, BASELINE).map(|(_, profile)| &profile.explanation);
         notes.extend(explanation.filter(|text| !text.is_empty()).map(|text| format!("{}, {text}", subject.name)));
+    }
+    for trial in &analysis.results.trials {
+        let name = &plan.programs[trial.slot.program.0].name;
+        let warning = |how| format!("NOT REPEATABLE, so one run of {name} does not stand for all: {how}");
+        notes.extend(trial.sample.unrepeatable.as_ref().map(warning));
     }
     match analysis.results.missing().len() {
         0 => {}

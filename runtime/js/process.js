@@ -14,7 +14,8 @@ Object.setPrototypeOf(Process.prototype, EventEmitter.prototype);
 const process = (module.exports = new Process());
 EventEmitter.call(process);
 
-const { execPath, execArgv, argv, argv0, pid, platform, arch, version, isBrowser } = system.describe();
+const { execPath, argv, argv0, pid, platform, arch, version, isBrowser } = system.describe();
+system.defineExecArgv(process);
 let exitCode;
 
 function hrtime(since) {
@@ -45,7 +46,7 @@ Object.assign(process, {
     openssl_is_boringssl: false, cached_builtins: false, require_module: true, quic: false, typescript: system.option('strip-types') && 'strip',
   },
   config: { target_defaults: { default_configuration: 'Release' }, variables: { asan: 0, host_arch: arch, target_arch: arch, node_shared: false } },
-  arch, platform, pid, execPath, execArgv,
+  arch, platform, pid, execPath,
   argv: [execPath, ...argv],
   argv0,
   _exiting: false,

@@ -2,6 +2,7 @@
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use mimalloc::MiMalloc;
 
@@ -37,6 +38,28 @@ pub(crate) fn report_refusal() {
     SAID.call_once(|| _ = Stream::Err.write(b"upshift: out of memory: the system refuses to give the process more\n"));
 }
 
+static IS_TRACELESS: AtomicBool = AtomicBool::new(false);
+
+/// For `--predictable`. The way that `malloc` takes depends on all that was allocated before, down to the size of the
+/// environment, and each way leaves its callers' pointers in other words of the dead stack, where they may pin cells.
+pub fn make_allocation_traceless() {
+    IS_TRACELESS.store(true, Relaxed);
+}
+
+#[inline(always)]
+fn erase_traces() {
+    #[cold]
+    #[inline(never)]
+    fn erase() {
+        /// More than the frames of `malloc` take.
+        const BYTES: usize = 1536;
+        upshift_vm::clear_dead_stack(BYTES);
+    }
+    if IS_TRACELESS.load(Relaxed) {
+        erase();
+    }
+}
+
 #[inline(always)]
 fn granted(memory: *mut u8) -> *mut u8 {
     #[cold]
@@ -45,6 +68,7 @@ fn granted(memory: *mut u8) -> *mut u8 {
         // SAFETY: it only ends the process. Exit handlers might allocate.
         unsafe { libc::_exit(OUT_OF_MEMORY) }
     }
+    erase_traces();
     if memory.is_null() { refused() } else { memory }
 }
 
@@ -71,6 +95,7 @@ unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
         // SAFETY: as above.
-        unsafe { MiMalloc.dealloc(memory, layout) }
+        unsafe { MiMalloc.dealloc(memory, layout) };
+        erase_traces();
     }
 }

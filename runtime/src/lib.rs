@@ -49,10 +49,11 @@ use std::any::Any;
 use std::io;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use upshift_vm::events::CpuClock;
 use upshift_vm::flags::Flags;
 use upshift_vm::{Collection, Gc, Host, JsResult, ModuleRequest, ModuleSource, Object, Script, Shortage, Value, Vm};
 
-pub use allocator::Allocator;
+pub use allocator::{Allocator, make_allocation_traceless};
 pub use inherited::prepare_process;
 use output::complain;
 pub use program::{Input, Program};
@@ -80,6 +81,7 @@ fn spawn_engine(vm: &Vm, flags: Flags, body: impl FnOnce(io::Result<Box<Vm>>) + 
     let create = (vm.host() as &dyn Any).downcast_ref::<Runtime>().expect("it is the host").create_engine;
     let flags = Flags {
         events: None,
+        cpu_time: None,
         record_listings: false,
         record_facts: false,
         record_schedule: None,
@@ -175,5 +177,13 @@ pub fn finish(vm: &Vm, status: i32) -> i32 {
     let events = vm.events.finish(vm.heap.usage().peak).inspect_err(|error| {
         complain(format_args!("cannot write {}: {error}", vm.flags.events.as_deref().unwrap_or_default()))
     });
-    if status == 0 && (profile.is_err() || schedule.is_err() || events.is_err()) { 1 } else { status }
+    let cpu_time = vm.flags.cpu_time.iter().try_for_each(|path| {
+        let text = format!("{}\n", CpuClock::of_this_thread().elapsed().as_micros());
+        std::fs::write(path, text).inspect_err(|error| complain(format_args!("cannot write {path}: {error}")))
+    });
+    if status == 0 && (profile.is_err() || schedule.is_err() || events.is_err() || cpu_time.is_err()) {
+        1
+    } else {
+        status
+    }
 }

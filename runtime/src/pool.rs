@@ -5,7 +5,7 @@ use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use upshift_vm::events::{Event, EventKind};
+use upshift_vm::events::{Event, EventKind, Work};
 use upshift_vm::{ElementsKind, JsArray, JsResult, List, Value, Vm};
 
 use crate::bindings::{self, bytes, error};
@@ -83,6 +83,8 @@ pub fn perform(
         Ok(data) => data.into_value(vm),
         Err(failure) => Err(vm.throw(error::system_error(vm, &failure, syscall, &paths))),
     };
+    // For the pool, waking a thread and being woken by it cost this one about as much as several calls.
+    vm.charge(Work::SystemCall, if callback.is_undefined() { 1 } else { 4 });
     if callback.is_undefined() {
         return deliver(vm, work());
     }

@@ -40,6 +40,8 @@ pub struct Code {
     pub frame_map: OnceCell<FrameMap>,
     /// The compiler's own tables.
     pub metadata: OnceCell<Box<dyn Any>>,
+    /// On the virtual clock. The machine code holds their addresses.
+    pub stretches: OnceCell<Box<[crate::events::Stretch]>>,
     block: OnceCell<CodeBlock>,
     start: Cell<Option<Start>>,
 }
@@ -102,6 +104,7 @@ impl Code {
             positions: OnceCell::new(),
             frame_map: OnceCell::new(),
             metadata: OnceCell::new(),
+            stretches: OnceCell::new(),
             block: OnceCell::new(),
             start: Cell::new(None),
         };

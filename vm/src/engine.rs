@@ -1,7 +1,7 @@
 //! One engine instance, and the seams through which it calls the crates that are built on it.
 
 use crate::code::Codes;
-use crate::events::{Event, EventKind, Events, GcKind, Meter, SpaceUsage, Work};
+use crate::events::{Event, EventKind, Events, GcKind, SpaceUsage};
 use crate::flags::Flags;
 use crate::function::{RareCall, SavedRegisters};
 use crate::heap::{Collection, Field, Gc, Roots, Space, Trace, Tracer, ValueArray};
@@ -200,6 +200,7 @@ impl Vm {
             incremental_marking: flags.incremental_marking,
             helper_thread: flags.allows_helper_threads(),
             fixed_addresses: flags.predictable,
+            reports_cells: flags.predictable,
             gc_interval: flags.gc_interval,
             verify: flags.verify_heap,
         };
@@ -337,6 +338,8 @@ impl Vm {
 
     pub(crate) fn report_collection(&self, report: &Report) {
         let major = matches!(report.kind, Collection::MarkSweep);
+        let tenured = self.heap.total_tenured();
+        let pause = self.events.meter().map_or(report.pause, |meter| meter.charge_collection(report, tenured));
         if self.events.wants(EventKind::Gc) {
             let space = |name, bytes: fn(&Usage) -> usize| SpaceUsage {
                 name,
@@ -354,15 +357,12 @@ impl Vm {
                 Collection::MarkStep => GcKind::MarkStep,
                 Collection::MarkSweep => GcKind::MarkSweep,
             };
-            // The virtual clock has charged for the collection as the bytes were allocated.
-            let modelled = |meter: &Meter| {
-                meter.price(Work::AllocatedByte, (report.before.young.saturating_sub(report.after.young)) as u64)
-            };
-            self.events.emit(Event::Gc { kind, pause: self.events.meter().map_or(report.pause, modelled), spaces });
+            self.events.emit(Event::Gc { kind, pause, spaces });
         }
         if major {
             self.interpreter.after_major_collection(self);
         }
+        self.erase_traces();
     }
 }
 

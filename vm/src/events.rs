@@ -26,7 +26,7 @@ pub(crate) use activity::ActivityCell;
 pub use activity::{Activity, ActivityGuard};
 pub use block_counts::BlockCounts;
 use clock::Clock;
-pub use clock::{Meter, Work};
+pub use clock::{Choice, Cost, CpuClock, Meter, Parsing, Size, Stretch, Trail, Work, call_metered_leaf, follow_trail};
 pub use detour::{Detour, DetourGuard};
 pub use event::*;
 pub use ledger::Account;
@@ -78,7 +78,8 @@ impl Events {
             (Some(meter), _) => _ = meter.allocated.set(Box::new(move || unsafe { (*heap).usage().total_allocated })),
             // SAFETY: the engine calls `detach` before it goes.
             (None, Some(recording)) => unsafe {
-                recording.start_sampling(self.activity, top_frame, self.detour_address())
+                let cpu_clock = vm.flags.sample_cpu_time.then(CpuClock::of_this_thread);
+                recording.start_sampling(self.activity, top_frame, self.detour_address(), cpu_clock)
             },
             (None, None) => {}
         }
@@ -105,6 +106,7 @@ impl Events {
 
     #[cold]
     pub fn emit(&self, event: Event) {
+        let _activity = self.enter(Activity::Recording);
         let time = self.elapsed();
         if self.traces.shows(&event) {
             // A closed standard error must not stop the program that is being traced.

@@ -214,29 +214,97 @@ flags! {
     }
     "The virtual clock's prices, in picoseconds" {
         /// of a simple bytecode
-        cost_bytecode: u32 = 1100;
-        /// of a simple node of optimized code
-        cost_native_node: u32 = 120;
+        cost_bytecode: u32 = 470;
+        /// of a bytecode that leaves the interpreter's fast handlers
+        cost_slow_bytecode: u32 = 6200;
+        /// of a call by the interpreter, or into it
+        cost_interpreted_call: u32 = 16_000;
+        /// of a bytecode that the processor has not predicted
+        cost_missed_dispatch: u32 = 5000;
+        /// of a line of bytecode that is not in the processor's first cache, with its feedback
+        cost_cold_bytecode: u32 = 38_000;
+        /// of making a case for an inline cache
+        cost_cache_miss: u32 = 330_000;
+        /// of a machine operation, in either tier's code
+        cost_native_node: u32 = 48;
+        /// of a machine operation in Maglev's code, beyond that
+        cost_quick_node: u32 = 14;
+        /// of a cycle of floating-point arithmetic or of division
+        cost_native_arithmetic: u32 = 73;
+        /// of a call of a function by native code
+        cost_native_call: u32 = 1000;
+        /// of a branch or a call that the processor has not predicted
+        cost_missed_branch: u32 = 6500;
+        /// of a line of native code that is not in the first cache
+        cost_near_fetch: u32 = 3400;
+        /// of a line of native code that is not in the second cache either
+        cost_far_fetch: u32 = 4000;
         /// of a call of a helper by native code
-        cost_helper_call: u32 = 10_800;
+        cost_helper_call: u32 = 5100;
+        /// of a step of a helper
+        cost_helper_step: u32 = 580;
+        /// of a step of arithmetic on BigInts; their number goes by the operands' lengths
+        cost_bigint_step: u32 = 970;
+        /// of leaving native code for the interpreter
+        cost_exit: u32 = 400_000;
+        /// of looking for a property with no cache, or adding one
+        cost_property_search: u32 = 9500;
+        /// of making a shape
+        cost_new_shape: u32 = 220_000;
+        /// of a cell that the interpreter, a helper or a builtin allocates
+        cost_runtime_cell: u32 = 3500;
+        /// of filling a byte of such a cell
+        cost_runtime_byte: u32 = 32;
         /// of a call of a builtin's quick path by native code
-        cost_leaf_call: u32 = 8400;
+        cost_leaf_call: u32 = 2800;
         /// of a call of a builtin
-        cost_builtin_call: u32 = 37_000;
+        cost_builtin_call: u32 = 9200;
+        /// of a step of a builtin; their number goes by the size of its input
+        cost_builtin_step: u32 = 1100;
         /// of a step of an interpreted regular expression
-        cost_regexp_step: u32 = 4900;
-        /// of allocating a byte, and collecting it
-        cost_allocated_byte: u32 = 31;
-        /// of parsing a code unit of source text
-        cost_source_unit: u32 = 90_000;
+        cost_regexp_step: u32 = 4200;
+        /// of an instruction of a native regular expression
+        cost_regexp_node: u32 = 64;
+        /// of a call of the operating system
+        cost_system_call: u32 = 2_400_000;
+        /// of starting the process and its engine
+        cost_start: u32 = 750_000_000;
+        /// of allocating a byte
+        cost_allocated_byte: u32 = 5;
+        /// of allocating a byte in the old space, beyond that
+        cost_tenured_byte: u32 = 92;
+        /// of a byte that the heap takes from the operating system
+        cost_fresh_byte: u32 = 48;
+        /// of a pause of the collector, with its roots
+        cost_collection: u32 = 19_000_000;
+        /// of a byte that survives a scavenge
+        cost_copied_byte: u32 = 390;
+        /// of a byte of the stack or of the remembered set, in a scavenge
+        cost_scanned_byte: u32 = 310;
+        /// of a byte that marking traces
+        cost_marked_byte: u32 = 790;
+        /// of a byte of the old spaces, at the end of a marking
+        cost_swept_byte: u32 = 46;
+        /// of looking whether a cell that owns memory outside the heap has died
+        cost_watched_cell: u32 = 31_000;
+        /// of taking in a code unit of source text
+        cost_source_unit: u32 = 1100;
+        /// of parsing a token
+        cost_token: u32 = 45_000;
+        /// of giving a function its bytecode
+        cost_parsed_function: u32 = 3_600_000;
+        /// of generating and linking a byte of bytecode
+        cost_generated_byte: u32 = 20_000;
+        /// of starting and installing a compilation
+        cost_compilation: u32 = 33_000_000;
         /// of building a node of the optimizer's graph
-        cost_built_node: u32 = 1_400_000;
+        cost_built_node: u32 = 420_000;
         /// of a pass over one node
-        cost_pass_node: u32 = 74_000;
+        cost_pass_node: u32 = 60_000;
         /// of lowering and compiling one of Cranelift's instructions
-        cost_cranelift_instruction: u32 = 1_900_000;
+        cost_cranelift_instruction: u32 = 1_000_000;
         /// of lowering and emitting one of Maglev's machine operations
-        cost_maglev_instruction: u32 = 100_000;
+        cost_maglev_instruction: u32 = 90_000;
     }
     "Optimizer" {
         /// print the name of each pass, and exit
@@ -361,6 +429,10 @@ flags! {
         record_slow_paths: bool = false;
         /// add to each tick in the event stream what a policy knows of the function
         record_facts: bool = false;
+        /// in the event stream's summary, count only the time in which the engine's thread had a processor
+        sample_cpu_time: bool = false;
+        /// at the end, write to this file the microseconds in which the engine's thread had a processor
+        cpu_time: Option<String> = None;
         /// write /tmp/perf-PID.map, with which Linux perf names native code
         perf_basic_prof: bool = false;
         /// write jit-PID.dump, with which perf inject --jit lets perf annotate native code

@@ -2,6 +2,7 @@
 
 use super::{detached_error, elements, shortcuts};
 use std::sync::Arc;
+use upshift_vm::events::{Cost, Size};
 use upshift_vm::typed_array::DataView;
 use upshift_vm::typed_array::{ArrayBuffer, SharedMemory};
 use upshift_vm::{Args, Base, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Known, Member, Native, Value, Vm};
@@ -10,7 +11,10 @@ type Buffer = Gc<Instance<ArrayBuffer>>;
 
 pub(super) const ARRAY_BUFFER: IntrinsicSpec = IntrinsicSpec {
     id: Intrinsic::ArrayBuffer,
-    base: Base::Function(Native::constructor("ArrayBuffer", 1, array_buffer), Intrinsic::FunctionPrototype),
+    base: Base::Function(
+        Native::constructor("ArrayBuffer", 1, array_buffer).costs(Cost::steps(40).per(Size::Result, 0.01)),
+        Intrinsic::FunctionPrototype,
+    ),
     members: &[
         Member::prototype(Intrinsic::ArrayBufferPrototype),
         Member::known("isView", 1, is_view, Known::ArrayBufferIsView),
@@ -32,7 +36,7 @@ pub(super) const ARRAY_BUFFER_PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
         Member::getter("get maxByteLength", max_byte_length::<false>),
         Member::getter("get resizable", |vm, args| Ok(this::<false>(vm, args)?.max_length().is_some().into())),
         Member::method("resize", 1, resize),
-        Member::method("slice", 2, slice::<false>),
+        Member::method("slice", 2, slice::<false>).costs(Cost::steps(40).per(Size::Result, 0.01)),
         Member::method("transfer", 0, |vm, args| transfer(vm, args, true)),
         Member::method("transferToFixedLength", 0, |vm, args| transfer(vm, args, false)),
         Member::string_tag("ArrayBuffer"),
@@ -57,7 +61,7 @@ pub(super) const SHARED_ARRAY_BUFFER_PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
         Member::method("grow", 1, grow),
         Member::getter("get growable", |vm, args| Ok(this::<true>(vm, args)?.max_length().is_some().into())),
         Member::getter("get maxByteLength", max_byte_length::<true>),
-        Member::method("slice", 2, slice::<true>),
+        Member::method("slice", 2, slice::<true>).costs(Cost::steps(40).per(Size::Result, 0.01)),
         Member::string_tag("SharedArrayBuffer"),
     ],
 };

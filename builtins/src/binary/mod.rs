@@ -15,6 +15,7 @@ mod wait;
 
 pub use wait::{AsyncWaiting, settle_async_waits};
 
+use upshift_vm::events::{Cost, Size};
 use upshift_vm::typed_array::{ElementType, TypedArray};
 use upshift_vm::{
     Args, Base, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Known, Member, Native, Throw, Value, Vm, leaf,
@@ -34,6 +35,7 @@ macro_rules! intrinsics {
                     Native::constructor(ElementType::$type.name(), 3, |vm, args| {
                         construct::typed_array(vm, args, ElementType::$type)
                     })
+                    .costs(Cost::steps(20).per(Size::NewBytes, Cost::BULK))
                     .known(Known::ConstructorLeaf(
                         leaf!(OBJECT, |vm, first, offset, length| {
                             shortcuts::construct(vm, ElementType::$type, first, offset, length)
@@ -65,13 +67,13 @@ macro_rules! intrinsics {
 pub static INTRINSICS: &[IntrinsicSpec] = intrinsics![
     Int8,
     Uint8 [
-        Member::method("fromBase64", 1, base64::from_base64),
-        Member::method("fromHex", 1, base64::from_hex)
+        Member::method("fromBase64", 1, base64::from_base64).costs(Cost::steps(30).per(Size::Argument(0), 1.0)),
+        Member::method("fromHex", 1, base64::from_hex).costs(Cost::steps(30).per(Size::Argument(0), 1.0))
     ] [
-        Member::method("setFromBase64", 1, base64::set_from_base64),
-        Member::method("setFromHex", 1, base64::set_from_hex),
-        Member::method("toBase64", 0, base64::to_base64),
-        Member::method("toHex", 0, base64::to_hex)
+        Member::method("setFromBase64", 1, base64::set_from_base64).costs(Cost::steps(30).per(Size::Argument(0), 1.0)),
+        Member::method("setFromHex", 1, base64::set_from_hex).costs(Cost::steps(30).per(Size::Argument(0), 1.0)),
+        Member::method("toBase64", 0, base64::to_base64).costs(Cost::steps(20).per(Size::This, 1.0)),
+        Member::method("toHex", 0, base64::to_hex).costs(Cost::steps(20).per(Size::This, 1.0))
     ],
     Uint8Clamped, Int16, Uint16, Int32, Uint32, Float16, Float32, Float64, BigInt64, BigUint64;
     IntrinsicSpec {

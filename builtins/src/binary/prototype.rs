@@ -6,6 +6,7 @@ use crate::array::{
     Yields, absolute_index, backward_search_end, create_iterator, expect_comparator, join_elements,
     join_locale_strings, sort_with,
 };
+use upshift_vm::events::{Cost, Size};
 use upshift_vm::{
     Args, Base, Intrinsic, IntrinsicSpec, JsArray, JsResult, Known, Member, MemberValue, Name, Native, Text, Value, Vm,
 };
@@ -19,7 +20,7 @@ pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
         Member::known_getter("get byteLength", byte_length, shortcuts::BYTE_LENGTH),
         Member::known_getter("get byteOffset", byte_offset, shortcuts::BYTE_OFFSET),
         Member::intrinsic("constructor", Intrinsic::TypedArray),
-        Member::method("copyWithin", 2, copy_within),
+        Member::method("copyWithin", 2, copy_within).costs(Cost::steps(4).per(Size::ThisBetween(1), Cost::BULK)),
         Member::known(
             "entries",
             0,
@@ -27,18 +28,18 @@ pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
             Known::TypedArrayIterator(Yields::Entries),
         ),
         Member::script("every", 1, CALLBACKS, "TypedArrayEvery"),
-        Member::method("fill", 1, fill),
+        Member::method("fill", 1, fill).costs(Cost::steps(4).per(Size::ThisBetween(1), Cost::BULK)),
         Member::script("filter", 1, CALLBACKS, "TypedArrayFilter"),
         Member::script("find", 1, CALLBACKS, "TypedArrayFind"),
         Member::script("findIndex", 1, CALLBACKS, "TypedArrayFindIndex"),
         Member::script("findLast", 1, CALLBACKS, "TypedArrayFindLast"),
         Member::script("findLastIndex", 1, CALLBACKS, "TypedArrayFindLastIndex"),
         Member::script("forEach", 1, CALLBACKS, "TypedArrayForEach"),
-        Member::method("includes", 1, includes),
-        Member::method("indexOf", 1, index_of),
-        Member::method("join", 1, join),
+        Member::method("includes", 1, includes).costs(Cost::steps(4).per(Size::Searched, 0.15)),
+        Member::method("indexOf", 1, index_of).costs(Cost::steps(4).per(Size::Searched, 0.15)),
+        Member::method("join", 1, join).costs(Cost::steps(15).per(Size::Result, 3.0)),
         Member::known("keys", 0, |vm, args| iterate(vm, args, Yields::Keys), Known::TypedArrayIterator(Yields::Keys)),
-        Member::method("lastIndexOf", 1, last_index_of),
+        Member::method("lastIndexOf", 1, last_index_of).costs(Cost::steps(4).per(Size::SearchedBack, 0.15)),
         Member::new(
             "length",
             MemberValue::Accessor(Some(Native::new("get length", 0, length).known(Known::TypedArrayLength)), None),
@@ -46,15 +47,17 @@ pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
         Member::script("map", 1, CALLBACKS, "TypedArrayMap"),
         Member::script("reduce", 1, CALLBACKS, "TypedArrayReduce"),
         Member::script("reduceRight", 1, CALLBACKS, "TypedArrayReduceRight"),
-        Member::method("reverse", 0, |vm, args| Ok(reversed(validate(vm, args.this)?))),
-        Member::known("set", 1, set, shortcuts::SET),
-        Member::method("slice", 2, slice),
+        Member::method("reverse", 0, |vm, args| Ok(reversed(validate(vm, args.this)?)))
+            .costs(Cost::steps(4).per(Size::This, 0.1)),
+        Member::known("set", 1, set, shortcuts::SET).costs(Cost::steps(4).per(Size::Argument(0), 0.05)),
+        Member::method("slice", 2, slice).costs(Cost::steps(30).per(Size::Result, Cost::BULK)),
         Member::script("some", 1, CALLBACKS, "TypedArraySome"),
-        Member::method("sort", 1, sort),
+        Member::method("sort", 1, sort).costs(Cost::steps(20).per(Size::Sorted, 1.5)),
         Member::known("subarray", 2, subarray, shortcuts::SUBARRAY),
         Member::method("toLocaleString", 0, to_locale_string),
-        Member::method("toReversed", 0, |vm, args| Ok(reversed(duplicate(vm, validate(vm, args.this)?)?))),
-        Member::method("toSorted", 1, to_sorted),
+        Member::method("toReversed", 0, |vm, args| Ok(reversed(duplicate(vm, validate(vm, args.this)?)?)))
+            .costs(Cost::steps(4).per(Size::This, 0.1)),
+        Member::method("toSorted", 1, to_sorted).costs(Cost::steps(20).per(Size::Sorted, 1.5)),
         Member::new("toString", MemberValue::Alias(Intrinsic::ArrayPrototype, "toString")),
         Member::known(
             "values",
@@ -62,7 +65,7 @@ pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
             |vm, args| iterate(vm, args, Yields::Values),
             Known::TypedArrayIterator(Yields::Values),
         ),
-        Member::method("with", 2, with),
+        Member::method("with", 2, with).costs(Cost::steps(30).per(Size::Result, Cost::BULK)),
         Member::new("", MemberValue::Alias(Intrinsic::TypedArrayPrototype, "values")).symbol(Name::SymbolIterator),
         Member::getter("get [Symbol.toStringTag]", to_string_tag).symbol(Name::SymbolToStringTag),
     ],

@@ -3,6 +3,7 @@
 use super::fill::add_entries;
 use super::{CALLBACKS, construct, iterator, known, this_table};
 use upshift_vm::collection::{MapTable, Method, Yields, canonical};
+use upshift_vm::events::{Cost, Size};
 use upshift_vm::{
     Args, Base, Gc, Instance, Intrinsic, IntrinsicSpec, JsArray, JsResult, Known, Leaf, Member, MemberValue, Name,
     Native, Value, Vm, leaf,
@@ -10,7 +11,10 @@ use upshift_vm::{
 
 pub(super) const CONSTRUCTOR: IntrinsicSpec = IntrinsicSpec {
     id: Intrinsic::Map,
-    base: Base::Function(Native::constructor("Map", 0, map), Intrinsic::FunctionPrototype),
+    base: Base::Function(
+        Native::constructor("Map", 0, map).costs(Cost::steps(5).per(Size::Result, 12.0)),
+        Intrinsic::FunctionPrototype,
+    ),
     members: &[
         Member::prototype(Intrinsic::MapPrototype),
         Member::script("groupBy", 2, CALLBACKS, "MapGroupBy"),
@@ -24,15 +28,16 @@ pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
     members: &[
         Member::method("clear", 0, clear),
         Member::intrinsic("constructor", Intrinsic::Map),
-        Member::known("delete", 1, delete, DELETE),
+        Member::known("delete", 1, delete, DELETE).costs(Cost::steps(12)),
         iterator::method::<2>(Yields::Entries),
         Member::script("forEach", 1, CALLBACKS, "MapForEach"),
-        Member::known("get", 1, |vm, args| Ok(this(vm, args)?.get(vm, args.get(0)).unwrap_or_default()), GET),
-        Member::method("getOrInsert", 2, get_or_insert),
-        Member::method("getOrInsertComputed", 2, get_or_insert_computed),
-        Member::known("has", 1, |vm, args| Ok(this(vm, args)?.has(vm, args.get(0)).into()), HAS),
+        Member::known("get", 1, |vm, args| Ok(this(vm, args)?.get(vm, args.get(0)).unwrap_or_default()), GET)
+            .costs(Cost::steps(5)),
+        Member::method("getOrInsert", 2, get_or_insert).costs(Cost::steps(12)),
+        Member::method("getOrInsertComputed", 2, get_or_insert_computed).costs(Cost::steps(12)),
+        Member::known("has", 1, |vm, args| Ok(this(vm, args)?.has(vm, args.get(0)).into()), HAS).costs(Cost::steps(5)),
         iterator::method::<2>(Yields::Keys),
-        Member::known("set", 2, set, Known::Leaf(&SET)),
+        Member::known("set", 2, set, Known::Leaf(&SET)).costs(Cost::steps(12)),
         Member::known_getter("get size", |vm, args| Ok(this(vm, args)?.size().into()), known::<2>(Method::Size)),
         iterator::method::<2>(Yields::Values),
         Member::new("", MemberValue::Alias(Intrinsic::MapPrototype, "entries")).symbol(Name::SymbolIterator),

@@ -3,6 +3,7 @@
 use super::fill::{add_values, take_whole};
 use super::{CALLBACKS, construct, iterator, known, this_table};
 use upshift_vm::collection::{Cursor, Method, SetTable, Yields};
+use upshift_vm::events::{Cost, Size};
 use upshift_vm::{
     Args, Base, Function, Gc, Instance, Intrinsic, IntrinsicSpec, IteratorRecord, JsResult, Known, Leaf, Member,
     MemberValue, Name, Native, Value, Vm, leaf,
@@ -12,7 +13,10 @@ type Set = Gc<Instance<SetTable>>;
 
 pub(super) const CONSTRUCTOR: IntrinsicSpec = IntrinsicSpec {
     id: Intrinsic::Set,
-    base: Base::Function(Native::constructor("Set", 0, set), Intrinsic::FunctionPrototype),
+    base: Base::Function(
+        Native::constructor("Set", 0, set).costs(Cost::steps(5).per(Size::Result, 10.0)),
+        Intrinsic::FunctionPrototype,
+    ),
     members: &[Member::prototype(Intrinsic::SetPrototype), Member::species()],
 };
 
@@ -33,22 +37,24 @@ pub(super) const PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
             1,
             |vm, args| add(vm, this(vm, args)?, args.get(0)).map(|()| args.this),
             Known::Leaf(&ADD),
-        ),
+        )
+        .costs(Cost::steps(10)),
         Member::method("clear", 0, clear),
         Member::intrinsic("constructor", Intrinsic::Set),
-        Member::known("delete", 1, delete, DELETE),
-        Member::method("difference", 1, difference),
+        Member::known("delete", 1, delete, DELETE).costs(Cost::steps(10)),
+        Member::method("difference", 1, difference).costs(Cost::steps(15).per(Size::This, 10.0)),
         iterator::method::<1>(Yields::Entries),
         Member::script("forEach", 1, CALLBACKS, "SetForEach"),
-        Member::known("has", 1, |vm, args| Ok(this(vm, args)?.has(vm, args.get(0)).into()), Known::Leaf(&HAS)),
-        Member::method("intersection", 1, intersection),
-        Member::method("isDisjointFrom", 1, is_disjoint_from),
-        Member::method("isSubsetOf", 1, is_subset_of),
-        Member::method("isSupersetOf", 1, is_superset_of),
+        Member::known("has", 1, |vm, args| Ok(this(vm, args)?.has(vm, args.get(0)).into()), Known::Leaf(&HAS))
+            .costs(Cost::steps(5)),
+        Member::method("intersection", 1, intersection).costs(Cost::steps(15).per(Size::This, 10.0)),
+        Member::method("isDisjointFrom", 1, is_disjoint_from).costs(Cost::steps(15).per(Size::This, 10.0)),
+        Member::method("isSubsetOf", 1, is_subset_of).costs(Cost::steps(15).per(Size::This, 10.0)),
+        Member::method("isSupersetOf", 1, is_superset_of).costs(Cost::steps(15).per(Size::This, 10.0)),
         Member::new("keys", MemberValue::Alias(Intrinsic::SetPrototype, "values")),
         Member::known_getter("get size", |vm, args| Ok(this(vm, args)?.size().into()), known::<1>(Method::Size)),
-        Member::method("symmetricDifference", 1, symmetric_difference),
-        Member::method("union", 1, union),
+        Member::method("symmetricDifference", 1, symmetric_difference).costs(Cost::steps(15).per(Size::This, 10.0)),
+        Member::method("union", 1, union).costs(Cost::steps(15).per(Size::This, 10.0)),
         iterator::method::<1>(Yields::Values),
         Member::new("", MemberValue::Alias(Intrinsic::SetPrototype, "values")).symbol(Name::SymbolIterator),
         Member::string_tag("Set"),

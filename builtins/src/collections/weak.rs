@@ -2,6 +2,7 @@
 
 use super::fill::{add_entries, add_values};
 use super::weak_table::{WeakTable, can_be_held_weakly};
+use upshift_vm::events::Cost;
 use upshift_vm::{
     Args, Base, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Known, Member, Native, Value, Vm, leaf, trace_fields,
 };
@@ -25,12 +26,14 @@ pub(super) const WEAK_MAP_PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
     base: Base::Object(Some(Intrinsic::ObjectPrototype)),
     members: &[
         Member::intrinsic("constructor", Intrinsic::WeakMap),
-        Member::method("delete", 1, |vm, args| Ok(this_map(vm, args)?.0.delete(vm, args.get(0)).is_some().into())),
-        Member::known("get", 1, get, MAP_GET),
+        Member::method("delete", 1, |vm, args| Ok(this_map(vm, args)?.0.delete(vm, args.get(0)).is_some().into()))
+            .costs(Cost::steps(20)),
+        Member::known("get", 1, get, MAP_GET).costs(Cost::steps(8)),
         Member::method("getOrInsert", 2, |vm, args| get_or_insert(vm, args, false)),
         Member::method("getOrInsertComputed", 2, |vm, args| get_or_insert(vm, args, true)),
-        Member::known("has", 1, |vm, args| Ok(this_map(vm, args)?.0.has(vm, args.get(0)).into()), MAP_HAS),
-        Member::known("set", 2, set, MAP_SET),
+        Member::known("has", 1, |vm, args| Ok(this_map(vm, args)?.0.has(vm, args.get(0)).into()), MAP_HAS)
+            .costs(Cost::steps(8)),
+        Member::known("set", 2, set, MAP_SET).costs(Cost::steps(20)),
         Member::string_tag("WeakMap"),
     ],
 };
@@ -45,10 +48,12 @@ pub(super) const WEAK_SET_PROTOTYPE: IntrinsicSpec = IntrinsicSpec {
     id: Intrinsic::WeakSetPrototype,
     base: Base::Object(Some(Intrinsic::ObjectPrototype)),
     members: &[
-        Member::known("add", 1, add, SET_ADD),
+        Member::known("add", 1, add, SET_ADD).costs(Cost::steps(20)),
         Member::intrinsic("constructor", Intrinsic::WeakSet),
-        Member::method("delete", 1, |vm, args| Ok(this_set(vm, args)?.0.delete(vm, args.get(0)).is_some().into())),
-        Member::known("has", 1, |vm, args| Ok(this_set(vm, args)?.0.has(vm, args.get(0)).into()), SET_HAS),
+        Member::method("delete", 1, |vm, args| Ok(this_set(vm, args)?.0.delete(vm, args.get(0)).is_some().into()))
+            .costs(Cost::steps(20)),
+        Member::known("has", 1, |vm, args| Ok(this_set(vm, args)?.0.has(vm, args.get(0)).into()), SET_HAS)
+            .costs(Cost::steps(8)),
         Member::string_tag("WeakSet"),
     ],
 };

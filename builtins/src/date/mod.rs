@@ -8,6 +8,7 @@ mod zone;
 use calendar::{Fields, MS_PER_MINUTE, Part, Parts, WEEK_DAY, clip, fields_of, full_year};
 use format::Line;
 pub use upshift_vm::Date;
+use upshift_vm::events::{Cost, Size};
 use upshift_vm::{
     Args, Attributes, Base, Gc, Hint, Instance, Intrinsic, IntrinsicSpec, JsResult, JsString, Known, Member,
     MemberValue, Name, Native, Text, Value, Vm, leaf,
@@ -33,19 +34,23 @@ macro_rules! getter {
 macro_rules! setter {
     ($name:literal, $zone:ident, $first:ident, $count:literal) => {
         Member::method($name, $count, |vm, args| set(vm, args, Zone::$zone, Part::$first, $count, |number| number))
+            .costs(Cost::steps(20))
     };
 }
 
 macro_rules! printer {
     ($name:literal, $format:ident) => {
-        Member::method($name, 0, |vm, args| print(vm, this_time(vm, args)?, format::$format))
+        Member::method($name, 0, |vm, args| print(vm, this_time(vm, args)?, format::$format)).costs(Cost::steps(120))
     };
 }
 
 pub static INTRINSICS: &[IntrinsicSpec] = &[
     IntrinsicSpec {
         id: Intrinsic::Date,
-        base: Base::Function(Native::constructor("Date", 7, construct), Intrinsic::FunctionPrototype),
+        base: Base::Function(
+            Native::constructor("Date", 7, construct).costs(Cost::steps(10).per(Size::ArgumentCount, 6.0)),
+            Intrinsic::FunctionPrototype,
+        ),
         members: &[
             Member::prototype(Intrinsic::DatePrototype),
             Member::known(
@@ -56,8 +61,10 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
             ),
             Member::method("parse", 1, |vm, args| {
                 Ok(to_value(parse::parse(vm, args.get(0).to_js_string(vm)?.text(vm))))
-            }),
-            Member::method("UTC", 7, |vm, args| Ok(to_value(from_arguments(vm, args, Zone::Utc)?))),
+            })
+            .costs(Cost::steps(70)),
+            Member::method("UTC", 7, |vm, args| Ok(to_value(from_arguments(vm, args, Zone::Utc)?)))
+                .costs(Cost::steps(10).per(Size::ArgumentCount, 6.0)),
         ],
     },
     IntrinsicSpec {
@@ -99,8 +106,8 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
             setter!("setUTCMonth", Utc, Month, 2),
             setter!("setUTCSeconds", Utc, Seconds, 2),
             printer!("toDateString", date),
-            Member::method("toISOString", 0, to_iso_string),
-            Member::method("toJSON", 1, to_json),
+            Member::method("toISOString", 0, to_iso_string).costs(Cost::steps(70)),
+            Member::method("toJSON", 1, to_json).costs(Cost::steps(70)),
             printer!("toLocaleDateString", locale_date),
             printer!("toLocaleString", locale_date_and_time),
             printer!("toLocaleTimeString", locale_time),

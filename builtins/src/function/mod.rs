@@ -5,6 +5,7 @@ mod dynamic;
 
 pub(crate) use dynamic::create_dynamic_function;
 
+use upshift_vm::events::{Cost, Size};
 use upshift_vm::{
     Args, Attributes, Base, Function, FunctionKind, Gc, Intrinsic, IntrinsicSpec, JsResult, JsString, Known, Member,
     MemberValue, Name, Native, Object, Value, Vm,
@@ -22,8 +23,8 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
         members: &[
             restricted("arguments"),
             restricted("caller"),
-            Member::known("apply", 2, apply, Known::FunctionApply),
-            Member::known("bind", 1, bind::bind, Known::FunctionBind),
+            Member::known("apply", 2, apply, Known::FunctionApply).costs(Cost::steps(2).per(Size::Argument(1), 1.0)),
+            Member::known("bind", 1, bind::bind, Known::FunctionBind).costs(Cost::steps(6)),
             Member::known("call", 1, call, Known::FunctionCall),
             Member::intrinsic("constructor", Intrinsic::Function),
             Member::method("toString", 0, to_string),

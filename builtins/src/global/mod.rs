@@ -4,6 +4,7 @@ mod escape;
 mod parse;
 
 use upshift_ignition::compile;
+use upshift_vm::events::{Cost, Size};
 use upshift_vm::{
     Args, Attributes, Base, Intrinsic, IntrinsicSpec, JsResult, Known, Member, MemberValue, Native, Value, Vm,
 };
@@ -22,16 +23,20 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
             Member::known("isNaN", 1, |vm, args| Ok(args.get(0).to_number(vm)?.is_nan().into()), Known::IsNaN),
             Member::intrinsic("parseFloat", Intrinsic::ParseFloat),
             Member::intrinsic("parseInt", Intrinsic::ParseInt),
-            Member::method("decodeURI", 1, |vm, args| escape::decode(vm, args.get(0), escape::RESERVED)),
+            Member::method("decodeURI", 1, |vm, args| escape::decode(vm, args.get(0), escape::RESERVED))
+                .costs(Cost::steps(10).per(Size::Argument(0), 3.0)),
             Member::method("decodeURIComponent", 1, |vm, args| {
                 escape::decode(vm, args.get(0), escape::Characters::NONE)
-            }),
-            Member::method("encodeURI", 1, |vm, args| escape::encode(vm, args.get(0), escape::RESERVED)),
+            })
+            .costs(Cost::steps(10).per(Size::Argument(0), 3.0)),
+            Member::method("encodeURI", 1, |vm, args| escape::encode(vm, args.get(0), escape::RESERVED))
+                .costs(Cost::steps(10).per(Size::Argument(0), 3.0)),
             Member::method("encodeURIComponent", 1, |vm, args| {
                 escape::encode(vm, args.get(0), escape::Characters::NONE)
-            }),
-            Member::method("escape", 1, escape::escape),
-            Member::method("unescape", 1, escape::unescape),
+            })
+            .costs(Cost::steps(10).per(Size::Argument(0), 3.0)),
+            Member::method("escape", 1, escape::escape).costs(Cost::steps(10).per(Size::Argument(0), 3.0)),
+            Member::method("unescape", 1, escape::unescape).costs(Cost::steps(10).per(Size::Argument(0), 3.0)),
             Member::intrinsic("AggregateError", Intrinsic::AggregateError),
             Member::intrinsic("Array", Intrinsic::Array),
             Member::intrinsic("ArrayBuffer", Intrinsic::ArrayBuffer),
@@ -84,8 +89,14 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
         ],
     },
     function(Intrinsic::Eval, Native::new("eval", 1, eval)),
-    function(Intrinsic::ParseFloat, Native::new("parseFloat", 1, parse::parse_float).known(parse::PARSE_FLOAT)),
-    function(Intrinsic::ParseInt, Native::new("parseInt", 2, parse::parse_int).known(parse::PARSE_INT)),
+    function(
+        Intrinsic::ParseFloat,
+        Native::new("parseFloat", 1, parse::parse_float).costs(Cost::steps(12)).known(parse::PARSE_FLOAT),
+    ),
+    function(
+        Intrinsic::ParseInt,
+        Native::new("parseInt", 2, parse::parse_int).costs(Cost::steps(12)).known(parse::PARSE_INT),
+    ),
 ];
 
 const fn function(id: Intrinsic, native: Native) -> IntrinsicSpec {

@@ -8,6 +8,7 @@ mod template;
 
 use crate::string::{TextOps, with_units};
 use parse::Parser;
+use upshift_vm::events::{Cost, Size};
 use upshift_vm::{
     Args, Attributes, Base, Field, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, JsString, Kind, Layout, Member,
     Object, PropertyKey, Shape, Value, Vm, trace_fields,
@@ -18,9 +19,9 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[IntrinsicSpec {
     base: Base::Object(Some(Intrinsic::ObjectPrototype)),
     members: &[
         Member::method("isRawJSON", 1, |_, args| Ok(args.get(0).as_instance::<RawJson>().is_some().into())),
-        Member::method("parse", 2, json_parse),
+        Member::method("parse", 2, json_parse).costs(Cost::steps(30).per(Size::Argument(0), 1.0)),
         Member::method("rawJSON", 1, raw_json),
-        Member::method("stringify", 3, stringify::stringify),
+        Member::method("stringify", 3, stringify::stringify).costs(Cost::steps(40).per(Size::Result, 1.2)),
         Member::string_tag("JSON"),
     ],
 }];

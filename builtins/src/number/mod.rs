@@ -5,6 +5,7 @@ mod fixed;
 mod format;
 
 use std::ops::RangeInclusive;
+use upshift_vm::events::Cost;
 use upshift_vm::{
     Args, Base, Intrinsic, IntrinsicSpec, JsResult, JsString, Known, Member, Native, Text, Throw, Value, Vm, Wrapper,
     leaf, number,
@@ -42,11 +43,12 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
         base: Base::Custom(|vm| Wrapper::wrap(vm, vm.intrinsic(Intrinsic::ObjectPrototype), Value::int(0))),
         members: &[
             Member::intrinsic("constructor", Intrinsic::Number),
-            Member::method("toExponential", 1, to_exponential),
-            Member::known("toFixed", 1, to_fixed, TO_FIXED),
-            Member::method("toLocaleString", 0, |vm, args| text(vm, &format::locale(this_number(vm, args)?))),
-            Member::method("toPrecision", 1, to_precision),
-            Member::known("toString", 1, to_string, TO_STRING),
+            Member::method("toExponential", 1, to_exponential).costs(Cost::steps(250)),
+            Member::known("toFixed", 1, to_fixed, TO_FIXED).costs(Cost::steps(50)),
+            Member::method("toLocaleString", 0, |vm, args| text(vm, &format::locale(this_number(vm, args)?)))
+                .costs(Cost::steps(250)),
+            Member::method("toPrecision", 1, to_precision).costs(Cost::steps(250)),
+            Member::known("toString", 1, to_string, TO_STRING).costs(Cost::steps(20)),
             Member::method("valueOf", 0, |vm, args| Ok(this_number(vm, args)?.into())),
         ],
     },
@@ -67,8 +69,8 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
         base: Base::Object(Some(Intrinsic::ObjectPrototype)),
         members: &[
             Member::intrinsic("constructor", Intrinsic::BigInt),
-            Member::method("toLocaleString", 0, bigint::to_locale_string),
-            Member::method("toString", 0, bigint::to_string),
+            Member::method("toLocaleString", 0, bigint::to_locale_string).costs(Cost::steps(250)),
+            Member::method("toString", 0, bigint::to_string).costs(Cost::steps(20)),
             Member::method("valueOf", 0, |vm, args| Ok(bigint::this_bigint(vm, args)?.into())),
             Member::string_tag("BigInt"),
         ],

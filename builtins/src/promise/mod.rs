@@ -5,6 +5,7 @@ mod combinators;
 pub(crate) use combinators::waiter as combinator_waiter;
 
 use combinators::{Combinator, combine};
+use upshift_vm::events::{Cost, Size};
 use upshift_vm::{
     Args, Attributes, Base, Capability, Function, Intrinsic, IntrinsicSpec, JsResult, Member, Name, Native, Object,
     Promise, Value, Vm,
@@ -16,10 +17,14 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
         base: Base::Function(Native::constructor("Promise", 1, promise), Intrinsic::FunctionPrototype),
         members: &[
             Member::prototype(Intrinsic::PromisePrototype),
-            Member::method("all", 1, |vm, args| combine(vm, args, Combinator::All)),
-            Member::method("allSettled", 1, |vm, args| combine(vm, args, Combinator::AllSettled)),
-            Member::method("any", 1, |vm, args| combine(vm, args, Combinator::Any)),
-            Member::method("race", 1, |vm, args| combine(vm, args, Combinator::Race)),
+            Member::method("all", 1, |vm, args| combine(vm, args, Combinator::All))
+                .costs(Cost::steps(20).per(Size::Argument(0), 15.0)),
+            Member::method("allSettled", 1, |vm, args| combine(vm, args, Combinator::AllSettled))
+                .costs(Cost::steps(20).per(Size::Argument(0), 15.0)),
+            Member::method("any", 1, |vm, args| combine(vm, args, Combinator::Any))
+                .costs(Cost::steps(20).per(Size::Argument(0), 15.0)),
+            Member::method("race", 1, |vm, args| combine(vm, args, Combinator::Race))
+                .costs(Cost::steps(20).per(Size::Argument(0), 15.0)),
             Member::method("reject", 1, reject),
             Member::method("resolve", 1, resolve),
             Member::method("try", 1, try_call),
@@ -31,10 +36,11 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
         id: Intrinsic::PromisePrototype,
         base: Base::Object(Some(Intrinsic::ObjectPrototype)),
         members: &[
-            Member::method("catch", 1, |vm, args| invoke_then(vm, args.this, &[Value::UNDEFINED, args.get(0)])),
+            Member::method("catch", 1, |vm, args| invoke_then(vm, args.this, &[Value::UNDEFINED, args.get(0)]))
+                .costs(Cost::steps(6)),
             Member::intrinsic("constructor", Intrinsic::Promise),
-            Member::method("finally", 1, finally),
-            Member::method("then", 2, then),
+            Member::method("finally", 1, finally).costs(Cost::steps(6)),
+            Member::method("then", 2, then).costs(Cost::steps(6)),
             Member::string_tag("Promise"),
         ],
     },

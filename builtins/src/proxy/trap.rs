@@ -1,6 +1,7 @@
 //! Finding and calling a handler's traps.
 
 use std::fmt::Display;
+use upshift_vm::events::Work;
 use upshift_vm::{Function, Gc, JsResult, Name, Object, PropertyKey, Throw, Value, Vm};
 
 pub(super) struct Trap<'a> {
@@ -18,6 +19,7 @@ impl Trap<'_> {
         let (Some(target), handler) = (slots.get(0).as_object(), slots.get(1)) else {
             return Err(vm.type_error(format_args!("Cannot perform '{name:?}' on a proxy that has been revoked")));
         };
+        vm.charge(Work::BuiltinStep, 8);
         let function = handler.get_method(vm, vm.name(name))?.and_then(Value::as_function);
         Ok((target, function.map(|function| Trap { vm, name, handler, function })))
     }

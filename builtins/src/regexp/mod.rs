@@ -28,6 +28,7 @@ use legacy::{LastMatch, legacy};
 use pattern::{Pattern, PatternCache};
 use std::cell::RefCell;
 use upshift_regexp::{Flags, Scratch};
+use upshift_vm::events::{Cost, Size};
 use upshift_vm::{
     Args, Base, CommonShape, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Member, MemberValue, Name, Native,
     Object, Record, Space, Throw, Vm, leaf, trace_fields,
@@ -85,7 +86,10 @@ macro_rules! flag {
 pub static INTRINSICS: &[IntrinsicSpec] = &[
     IntrinsicSpec {
         id: Intrinsic::RegExp,
-        base: Base::Function(Native::constructor("RegExp", 2, construct::regexp), Intrinsic::FunctionPrototype),
+        base: Base::Function(
+            Native::constructor("RegExp", 2, construct::regexp).costs(Cost::steps(40)),
+            Intrinsic::FunctionPrototype,
+        ),
         members: &[
             Member::prototype(Intrinsic::RegExpPrototype),
             Member::method("escape", 1, source::escape),
@@ -128,7 +132,9 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
             Member::method("[Symbol.replace]", 2, protocol::replace).symbol(Name::SymbolReplace),
             Member::method("[Symbol.search]", 1, protocol::search).symbol(Name::SymbolSearch),
             Member::known_getter("get source", source::source, source::SOURCE),
-            Member::method("[Symbol.split]", 2, protocol::split).symbol(Name::SymbolSplit),
+            Member::method("[Symbol.split]", 2, protocol::split)
+                .costs(Cost::steps(20).per(Size::Result, 6.0))
+                .symbol(Name::SymbolSplit),
             flag!("get sticky", STICKY),
             Member::known("test", 1, protocol::test, leaves::TEST),
             Member::method("toString", 0, source::to_string),

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 use upshift_regexp::{Flags, GroupName, Regex};
+use upshift_vm::events::Work;
 use upshift_vm::{
     Attributes, Gc, HeapCell, JsResult, JsString, Layout, PropertyKey, Record, Shape, ShapeFlags, Space, Text, Trace,
     Tracer, Value, Vm,
@@ -55,6 +56,7 @@ impl Pattern {
         let regex = Regex::new(&source, self.flags);
         let regex = regex.map_err(|error| vm.syntax_error(error.describe(&source, self.flags)))?;
         vm.heap.add_external_bytes(regex.size_in_bytes());
+        vm.charge(Work::BuiltinStep, (1500 + 100 * source.len() + 200 * regex.program().code.len()) as u64);
         let names = regex.group_names();
         let has_names = !names.is_empty();
         let is_shaped = names.len() <= Pattern::MAX_SHAPED_NAMES;

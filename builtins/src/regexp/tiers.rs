@@ -3,6 +3,7 @@
 use super::{Pattern, State};
 use std::cell::{Cell, OnceCell};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 use upshift_codegen::{CompilerThread, perf};
 use upshift_regexp::{Flags, Input, Regex};
 use upshift_regexp_native::{Compiled, Compiler, Matcher, Outcome, Width};
@@ -25,8 +26,10 @@ struct Backend {
     /// It holds `None` if the system gives no executable memory.
     compiler: OnceCell<Option<Compiler>>,
     thread: CompilerThread<()>,
+    /// On the virtual clock, when the thread will have finished its jobs.
+    idle_at: Cell<Duration>,
 }
-trace_fields!(Backend {} untraced { compiler, thread });
+trace_fields!(Backend {} untraced { compiler, thread, idle_at });
 
 /// A pattern's code for one [`Width`].
 #[derive(Default)]
@@ -43,6 +46,8 @@ enum Progress {
     Counting,
     /// The compiler thread leaves the code here.
     Compiling(Arc<Mutex<Option<Compiled>>>),
+    /// On the virtual clock, the thread will have finished this code at that time.
+    Due(Box<Compiled>, Duration),
     /// It has its code, or is to stay in the interpreter.
     Settled,
 }
@@ -97,7 +102,7 @@ impl Pattern {
         let before = scratch.steps();
         let result = parsed.regex.exec(input, start, sticky, &mut scratch);
         let steps = scratch.steps() - before;
-        vm.events.meter().inspect(|meter| meter.add(Work::RegExpStep, steps));
+        vm.charge(Work::RegExpStep, steps + STEPS_PER_SEARCH);
         let has_matched = result.map_err(|error| vm.range_error(error))?;
         let end = match has_matched {
             true => scratch.captures()[1] as usize,
@@ -105,6 +110,7 @@ impl Pattern {
             false => input.length(),
         };
         let work = steps + STEPS_PER_SEARCH + end.saturating_sub(start) as u64 / UNITS_PER_STEP;
+        vm.charge(Work::RegExpStep, end.saturating_sub(start) as u64 / UNITS_PER_STEP);
         self.tiers[Width::of(input) as usize].steps.update(|total| total + work);
         Ok(has_matched.then(|| {
             parsed.captures.iter().zip(scratch.captures()).for_each(|(to, &from)| to.set(from));
@@ -126,7 +132,7 @@ impl Tier {
     fn advance(&self, vm: &Vm, regex: &Arc<Regex>, width: Width, units: usize) {
         let size = BASE_INSTRUCTIONS + regex.program().code.len() as u64;
         let cost = size * u64::from(vm.flags.regexp_tier_up_steps);
-        let is_concurrent = vm.flags.concurrent_recompilation && vm.flags.allows_helper_threads();
+        let is_concurrent = vm.flags.concurrent_recompilation && !vm.flags.single_threaded;
         let progress = match self.progress.take() {
             // A search does not change tier on its way, so a long one waits for its code.
             Progress::Counting if units as u64 >= cost => self.compile(vm, regex, width, false),
@@ -138,6 +144,7 @@ impl Tier {
             {
                 self.install(vm, compiled)
             }
+            Progress::Due(compiled, time) if time <= vm.events.elapsed() => self.install(vm, *compiled),
             unchanged => unchanged,
         };
         self.progress.set(progress);
@@ -152,6 +159,19 @@ impl Tier {
         let Some(job) = Backend::compiler(vm).and_then(|compiler| compiler.job(regex, width)) else {
             return Progress::Settled;
         };
+        if let Some(meter) = vm.events.meter() {
+            // SAFETY: the engine owns both the meter and the code.
+            let compiled = unsafe { job.counting_at(meter.count_address(Work::RegExpNode)) }.run(regex);
+            vm.erase_traces();
+            let instructions = compiled.instructions as u64;
+            if !is_concurrent {
+                meter.add(Work::CraneliftInstruction, instructions);
+                return self.install(vm, compiled);
+            }
+            let idle_at = &vm.state::<Backend>().idle_at;
+            idle_at.set(idle_at.get().max(vm.events.elapsed()) + meter.price(Work::CraneliftInstruction, instructions));
+            return Progress::Due(Box::new(compiled), idle_at.get());
+        }
         if !is_concurrent {
             return self.install(vm, job.run(regex));
         }
@@ -177,8 +197,7 @@ impl Tier {
         if let Some(native) = Backend::compiler(vm).and_then(|compiler| compiler.install(compiled)) {
             let native = self.native.get_or_init(|| native);
             vm.heap.add_external_bytes(native.size_in_bytes());
-            // It comes to about one of Cranelift's instructions for each four bytes.
-            vm.events.meter().inspect(|meter| meter.add(Work::CraneliftInstruction, native.code_bytes() as u64 / 4));
+            vm.events.meter().inspect(|meter| meter.add(Work::Compilation, 1));
         }
         Progress::Settled
     }

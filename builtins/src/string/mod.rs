@@ -23,6 +23,7 @@ use crate::number::wrong_this;
 use crate::regexp;
 use html::html;
 use slice::Side;
+use upshift_vm::events::{Cost, Size};
 use upshift_vm::{
     Args, Base, Gc, Intrinsic, IntrinsicSpec, JsResult, JsString, Known, Member, MemberValue, Name, Native, Throw,
     Value, Vm, Wrapper,
@@ -37,8 +38,10 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
         ),
         members: &[
             Member::prototype(Intrinsic::StringPrototype),
-            Member::known("fromCharCode", 1, construct::from_char_code, Known::StringFromCharCode),
-            Member::known("fromCodePoint", 1, construct::from_code_point, Known::StringFromCodePoint),
+            Member::known("fromCharCode", 1, construct::from_char_code, Known::StringFromCharCode)
+                .costs(Cost::steps(0).per(Size::ArgumentCount, 3.0)),
+            Member::known("fromCodePoint", 1, construct::from_code_point, Known::StringFromCodePoint)
+                .costs(Cost::steps(0).per(Size::ArgumentCount, 3.0)),
             Member::method("raw", 1, construct::raw),
         ],
     },
@@ -52,34 +55,50 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
             Member::known("codePointAt", 1, slice::code_point_at, Known::StringCodePointAt),
             Member::known("concat", 1, construct::concat, Known::StringConcat),
             Member::intrinsic("constructor", Intrinsic::String),
-            Member::known("endsWith", 1, search::ends_with, Known::StringEndsWith(search::ENDS_WITH.leaf())),
-            Member::known("includes", 1, search::includes, search::INCLUDES),
-            Member::known("indexOf", 1, search::index_of, search::INDEX_OF),
-            Member::method("isWellFormed", 0, unicode::is_well_formed),
-            Member::known("lastIndexOf", 1, search::last_index_of, search::LAST_INDEX_OF),
-            Member::known("localeCompare", 1, collate::locale_compare, collate::LOCALE_COMPARE),
-            Member::known("match", 1, pattern::r#match, regexp::MATCH),
-            Member::method("matchAll", 1, pattern::match_all),
-            Member::method("normalize", 0, unicode::normalize),
-            Member::known("padEnd", 1, |vm, args| construct::pad(vm, args, Side::End), construct::PAD_END),
-            Member::known("padStart", 1, |vm, args| construct::pad(vm, args, Side::Start), construct::PAD_START),
-            Member::known("repeat", 1, construct::repeat, construct::REPEAT),
-            Member::known("replace", 2, pattern::replace, regexp::REPLACE),
-            Member::known("replaceAll", 2, pattern::replace_all, regexp::REPLACE_ALL),
-            Member::known("search", 1, pattern::search, regexp::SEARCH),
+            Member::known("endsWith", 1, search::ends_with, Known::StringEndsWith(search::ENDS_WITH.leaf()))
+                .costs(Cost::steps(0).per(Size::Argument(0), Cost::BULK)),
+            Member::known("includes", 1, search::includes, search::INCLUDES)
+                .costs(Cost::steps(0).per(Size::Searched, 0.06)),
+            Member::known("indexOf", 1, search::index_of, search::INDEX_OF)
+                .costs(Cost::steps(0).per(Size::Searched, 0.06)),
+            Member::method("isWellFormed", 0, unicode::is_well_formed).costs(Cost::steps(10).per(Size::This, 0.5)),
+            Member::known("lastIndexOf", 1, search::last_index_of, search::LAST_INDEX_OF)
+                .costs(Cost::steps(0).per(Size::SearchedBack, 0.06)),
+            Member::known("localeCompare", 1, collate::locale_compare, collate::LOCALE_COMPARE).costs(Cost::steps(40)),
+            Member::known("match", 1, pattern::r#match, regexp::MATCH).costs(Cost::steps(12)),
+            Member::method("matchAll", 1, pattern::match_all).costs(Cost::steps(12)),
+            Member::method("normalize", 0, unicode::normalize).costs(Cost::steps(10).per(Size::This, 0.5)),
+            Member::known("padEnd", 1, |vm, args| construct::pad(vm, args, Side::End), construct::PAD_END)
+                .costs(Cost::steps(12).per(Size::Result, Cost::BULK)),
+            Member::known("padStart", 1, |vm, args| construct::pad(vm, args, Side::Start), construct::PAD_START)
+                .costs(Cost::steps(12).per(Size::Result, Cost::BULK)),
+            Member::known("repeat", 1, construct::repeat, construct::REPEAT)
+                .costs(Cost::steps(12).per(Size::Result, Cost::BULK)),
+            Member::known("replace", 2, pattern::replace, regexp::REPLACE).costs(Cost::steps(15).per(Size::This, 0.1)),
+            Member::known("replaceAll", 2, pattern::replace_all, regexp::REPLACE_ALL)
+                .costs(Cost::steps(15).per(Size::This, 0.1)),
+            Member::known("search", 1, pattern::search, regexp::SEARCH).costs(Cost::steps(12)),
             Member::known("slice", 2, slice::slice, Known::StringSlice(slice::SLICE.leaf())),
-            Member::known("split", 2, pattern::split, regexp::SPLIT),
-            Member::known("startsWith", 1, search::starts_with, Known::StringStartsWith(search::STARTS_WITH.leaf())),
+            Member::known("split", 2, pattern::split, regexp::SPLIT).costs(Cost::steps(15).per(Size::Result, 6.0)),
+            Member::known("startsWith", 1, search::starts_with, Known::StringStartsWith(search::STARTS_WITH.leaf()))
+                .costs(Cost::steps(0).per(Size::Argument(0), Cost::BULK)),
             Member::known("substring", 2, slice::substring, Known::StringSubstring(slice::SUBSTRING.leaf())),
-            Member::known("toLocaleLowerCase", 0, case::to_lower_case, case::TO_LOWER_CASE),
-            Member::known("toLocaleUpperCase", 0, case::to_upper_case, case::TO_UPPER_CASE),
-            Member::known("toLowerCase", 0, case::to_lower_case, case::TO_LOWER_CASE),
+            Member::known("toLocaleLowerCase", 0, case::to_lower_case, case::TO_LOWER_CASE)
+                .costs(Cost::steps(4).per(Size::This, 0.2)),
+            Member::known("toLocaleUpperCase", 0, case::to_upper_case, case::TO_UPPER_CASE)
+                .costs(Cost::steps(4).per(Size::This, 0.2)),
+            Member::known("toLowerCase", 0, case::to_lower_case, case::TO_LOWER_CASE)
+                .costs(Cost::steps(4).per(Size::This, 0.2)),
             Member::known("toString", 0, this_string_value, Known::StringValueOf),
-            Member::known("toUpperCase", 0, case::to_upper_case, case::TO_UPPER_CASE),
-            Member::method("toWellFormed", 0, unicode::to_well_formed),
-            Member::known("trim", 0, |vm, args| slice::trim(vm, args, &[Side::Start, Side::End]), slice::TRIM),
-            Member::known("trimEnd", 0, |vm, args| slice::trim(vm, args, &[Side::End]), slice::TRIM_END),
-            Member::known("trimStart", 0, |vm, args| slice::trim(vm, args, &[Side::Start]), slice::TRIM_START),
+            Member::known("toUpperCase", 0, case::to_upper_case, case::TO_UPPER_CASE)
+                .costs(Cost::steps(4).per(Size::This, 0.2)),
+            Member::method("toWellFormed", 0, unicode::to_well_formed).costs(Cost::steps(10).per(Size::This, 0.5)),
+            Member::known("trim", 0, |vm, args| slice::trim(vm, args, &[Side::Start, Side::End]), slice::TRIM)
+                .costs(Cost::steps(5)),
+            Member::known("trimEnd", 0, |vm, args| slice::trim(vm, args, &[Side::End]), slice::TRIM_END)
+                .costs(Cost::steps(5)),
+            Member::known("trimStart", 0, |vm, args| slice::trim(vm, args, &[Side::Start]), slice::TRIM_START)
+                .costs(Cost::steps(5)),
             Member::known("valueOf", 0, this_string_value, Known::StringValueOf),
             Member::known("[Symbol.iterator]", 0, iterator::create, Known::StringIterator).symbol(Name::SymbolIterator),
             // B.2.2 Additional Properties of the String.prototype Object

@@ -19,6 +19,7 @@ use scan::{ASCII_WORD_PART, indentation_end, next_of, word_end};
 use crate::names::ShortText;
 use crate::source::is_line_terminator;
 use crate::{Error, Name, Names, Source, Span, Text};
+use std::cell::Cell;
 use std::sync::Arc;
 
 const INVALID_TOKEN: &str = "Invalid or unexpected token";
@@ -36,6 +37,24 @@ fn is_wide_space(unit: u16) -> bool {
     matches!(unit, 0xA0 | 0x1680 | 0x2000..=0x200A | 0x202F | 0x205F | 0x3000 | 0xFEFF)
 }
 
+thread_local! {
+    static TOKENS: Cell<u64> = const { Cell::new(0) };
+}
+
+/// How many tokens this thread has read since the last call, which is the measure of a parse's work.
+pub fn take_token_count() -> u64 {
+    TOKENS.take()
+}
+
+/// Those of one lexer.
+struct TokenCount(u64);
+
+impl Drop for TokenCount {
+    fn drop(&mut self) {
+        TOKENS.set(TOKENS.get() + self.0);
+    }
+}
+
 pub(crate) struct Lexer<'s> {
     pub source: &'s Source,
     /// Up to the end of the unit.
@@ -49,6 +68,7 @@ pub(crate) struct Lexer<'s> {
     pub error: Option<Error>,
     /// The value of the last word or literal that had escapes.
     buffer: Vec<u16>,
+    tokens: TokenCount,
 }
 
 impl<'s> Lexer<'s> {
@@ -56,7 +76,17 @@ impl<'s> Lexer<'s> {
     pub fn new(source: &'s Source, end: u32, names: Arc<Names>, html_comments: bool) -> Lexer<'s> {
         let token = Token { kind: T::End, newline_before: false, escaped: false, name: Name::EMPTY, start: 0, end: 0 };
         let bytes = &source.bytes()[..end as usize];
-        Lexer { source, bytes, names, html_comments, token, previous_end: 0, error: None, buffer: Vec::new() }
+        Lexer {
+            source,
+            bytes,
+            names,
+            html_comments,
+            token,
+            previous_end: 0,
+            error: None,
+            buffer: Vec::new(),
+            tokens: TokenCount(0),
+        }
     }
 
     /// Goes on as if a token had ended at `position`.
@@ -114,6 +144,7 @@ impl<'s> Lexer<'s> {
     /// Finds the next token, whatever it is. [`Lexer::advance`] tries the commonest first.
     #[inline(never)]
     fn scan(&mut self) {
+        self.tokens.0 += 1;
         self.previous_end = self.token.end;
         self.token.escaped = false;
         let mut at = self.token.end as usize;

@@ -108,6 +108,7 @@ impl Lexer<'_> {
 
     #[inline(always)]
     fn accept(&mut self, kind: T, start: u32, length: u32) {
+        self.tokens.0 += 1;
         self.previous_end = self.token.end;
         self.token.kind = kind;
         self.token.newline_before = false;

@@ -15,7 +15,7 @@ pub(crate) use error::syntax_error_at;
 use std::rc::Rc;
 
 use upshift_frontend::{self as frontend, Arena, FunctionSummary, Parsed, Shift, Source, Span, Text};
-use upshift_vm::events::{Activity, Event, EventKind, Stage, Work};
+use upshift_vm::events::{Event, EventKind, Stage, Work};
 use upshift_vm::{
     Function, FunctionData, FunctionKind, Gc, JsResult, JsString, Origin, Record, Script, ScriptBuiltin,
     SourceFunction, StackFrame, Value, Vm,
@@ -41,7 +41,7 @@ pub const COMMON_JS: [&str; 5] = ["exports", "require", "module", "__filename", 
 
 /// 16.1.5 ParseScript. The function expects the global object as `this`.
 pub fn script(vm: &Vm, script: Script) -> JsResult<Gc<Function>> {
-    let _activity = vm.events.enter(Activity::Compilers);
+    let _parsing = vm.enter_parser();
     let arena = Arena::new();
     let script = file(vm, script);
     let parsed = frontend::parse_script(&arena, &script.source, &parser_options(vm, script.internal));
@@ -58,7 +58,7 @@ pub fn script_from_string(vm: &Vm, name: &str, text: Gc<JsString>, shift: Shift)
 
 /// The syntax of 16.2.1.7.1 ParseModule.
 pub(crate) fn parse_module<'a>(vm: &Vm, arena: &'a Arena, script: Script) -> JsResult<(Rc<Script>, Parsed<'a>)> {
-    let _activity = vm.events.enter(Activity::Compilers);
+    let _parsing = vm.enter_parser();
     let script = file(vm, script);
     let parsed = frontend::parse_module(arena, &script.source, &parser_options(vm, script.internal));
     parsed.map_err(|error| Failure::from(error).throw_in(vm, &script)).map(|parsed| (script, parsed))
@@ -66,7 +66,7 @@ pub(crate) fn parse_module<'a>(vm: &Vm, arena: &'a Arena, script: Script) -> JsR
 
 /// The function of a module whose context is `context`.
 pub(crate) fn module(vm: &Vm, parsed: &Parsed<'_>, script: Rc<Script>, context: Value) -> JsResult<Gc<Function>> {
-    let _activity = vm.events.enter(Activity::Compilers);
+    let _parsing = vm.enter_parser();
     program(vm, parsed, script, context)
 }
 
@@ -82,7 +82,7 @@ fn ensure_can_compile_strings(vm: &Vm) -> JsResult<()> {
 pub fn indirect_eval(vm: &Vm, source: Gc<JsString>) -> JsResult<Gc<Function>> {
     ensure_can_compile_strings(vm)?;
     cache::closure(vm, Purpose::IndirectEval, source, Value::UNDEFINED, || {
-        let _activity = vm.events.enter(Activity::Compilers);
+        let _parsing = vm.enter_parser();
         let arena = Arena::new();
         let script = anonymous(vm, source.text(vm).into());
         let parsed = frontend::parse_indirect_eval(&arena, &script.source, &parser_options(vm, false));
@@ -95,7 +95,7 @@ pub fn direct_eval(vm: &Vm, source: Gc<JsString>, scope: Value, context: Value) 
     ensure_can_compile_strings(vm)?;
     let scope = scope.cast::<Record<EvalScope>>().ok_or_else(|| vm.type_error("This is not the scope of an eval"))?;
     cache::closure(vm, Purpose::DirectEval(scope.1), source, context, || {
-        let _activity = vm.events.enter(Activity::Compilers);
+        let _parsing = vm.enter_parser();
         let arena = Arena::new();
         let script = anonymous(vm, source.text(vm).into());
         let parsed = frontend::parse_direct_eval(&arena, &script.source, &scope.0, &parser_options(vm, false));
@@ -112,7 +112,7 @@ pub fn dynamic_function(
 ) -> JsResult<Gc<Function>> {
     ensure_can_compile_strings(vm)?;
     cache::closure(vm, Purpose::Function { kind, parameters: parameters.to_utf16() }, body, Value::UNDEFINED, || {
-        let _activity = vm.events.enter(Activity::Compilers);
+        let _parsing = vm.enter_parser();
         let is_async = matches!(kind, FunctionKind::Async | FunctionKind::AsyncGenerator);
         let is_generator = matches!(kind, FunctionKind::Generator | FunctionKind::AsyncGenerator);
         let options = parser_options(vm, false);
@@ -125,16 +125,17 @@ pub fn dynamic_function(
 
 /// All of a file as the body of a function with these parameters, as a CommonJS module is.
 pub fn function_body(vm: &Vm, script: Script, parameters: &[&str]) -> JsResult<Gc<Function>> {
-    let _activity = vm.events.enter(Activity::Compilers);
+    let _parsing = vm.enter_parser();
     let script = file(vm, script);
     let summary = frontend::parse_function_body(&script.source, parameters, &parser_options(vm, script.internal))
         .map_err(|error| Failure::from(error).throw_in(vm, &script))?;
+    vm.erase_traces();
     Ok(Function::closure(vm, function_data(vm, script, &summary, vm.empty_string()), Value::UNDEFINED))
 }
 
 /// The function of a CommonJS module, whose name is its path.
 pub fn common_js(vm: &Vm, script: Script) -> JsResult<Gc<Function>> {
-    let _activity = vm.events.enter(Activity::Compilers);
+    let _parsing = vm.enter_parser();
     let profiles = Profiles::of(vm);
     profiles.note_module(&script);
     let Some(summary) = profiles.take_module(vm, &script) else {
@@ -153,7 +154,7 @@ pub fn ensure_compiled(vm: &Vm, function: Gc<FunctionData>) -> JsResult<Gc<Recor
 #[cold]
 #[inline(never)]
 fn compile_function(vm: &Vm, function: Gc<FunctionData>) -> JsResult<Gc<Record<Body>>> {
-    let _activity = vm.events.enter(Activity::Compilers);
+    let _parsing = vm.enter_parser();
     let (script, summary) = match &function.origin {
         Origin::Source { script, summary: Some(summary), .. } => (script.clone(), summary.clone()),
         Origin::Builtin(builtin) => parse_builtin(vm, builtin)?,
@@ -236,6 +237,8 @@ fn install(
     crate::interpreter::keep_interpreted_if_mentioned(vm, function);
     let profiles = Profiles::of(vm);
     let saved = profiles.before_link(vm, span, &mut unit);
+    // Linking may collect, and the parser's hashes are not the same in every run.
+    vm.erase_traces();
     let body = Body::link(vm, function, script.clone(), unit)?;
     profiles.after_link(vm, &script, span, &body, saved);
     report(vm, function, &body.unit);
@@ -246,9 +249,8 @@ fn install(
 /// Tells the event stream and the virtual clock of a function's new bytecode.
 fn report(vm: &Vm, function: Gc<FunctionData>, unit: &Unit) {
     function.open_account(vm);
-    if let Origin::Source { span, .. } = &function.origin {
-        function.charge(vm, Work::SourceUnit, span.range().len() as u64);
-    }
+    function.charge(vm, Work::ParsedFunction, 1);
+    function.charge(vm, Work::GeneratedByte, unit.code.bytes.len() as u64);
     PASSES
         .iter()
         .zip(unit.removed)
@@ -300,6 +302,7 @@ fn share(vm: &Vm, script: Script) -> Rc<Script> {
     /// The parser's table of names has about this size even for an empty script.
     const NAMES_BYTES: usize = 4 << 10;
     vm.heap.add_external_bytes(script.source.len() + NAMES_BYTES);
+    vm.events.meter().inspect(|meter| meter.add(Work::SourceUnit, script.source.len() as u64));
     Rc::new(script)
 }
 

@@ -98,6 +98,7 @@ impl<const FAST: bool> Machine<'_, FAST> {
     pub fn return_value(&mut self, value: Value) -> Step {
         if self.spend_since(self.body.start())? {
             Ignition::running(self.vm).tiering.on_return(self.vm, self.frame.callee(), None);
+            self.vm.erase_traces();
         }
         self.leave(Ok(value))
     }

@@ -10,6 +10,7 @@
 //! as these do not; any other build runs the full handlers alone. Should a handler keep its frame all the same, the
 //! next back edge or return that finds the native stack used up goes through [`run`], which frees it.
 
+use upshift_vm::events::Meter;
 use upshift_vm::ic::Operands;
 use upshift_vm::{JsResult, Throw, Value, Vm};
 
@@ -223,19 +224,20 @@ pub(super) fn run(vm: &Vm, mut at: Continuation) -> JsResult {
     /// Under `--predictable`, each bytecode runs by itself and is charged for.
     #[cold]
     #[inline(never)]
-    fn run_metered(vm: &Vm, mut at: Continuation) -> JsResult {
+    fn run_metered(vm: &Vm, meter: &Meter, mut at: Continuation) -> JsResult {
+        super::metered::charge_entry(vm);
         while !at.pc.is_null() {
             // SAFETY: as in `step`.
             let body = unsafe { Registers::current(vm) }.body();
             if Ignition::running(vm).restarting.get() != at.pc {
-                super::metered::charge(vm, body, at.pc);
+                super::metered::charge(meter, body, at.pc);
             }
             at = full_step(vm, at);
         }
         at.accumulator
     }
-    if vm.events.meter().is_some() {
-        return run_metered(vm, at);
+    if let Some(meter) = vm.events.meter() {
+        return run_metered(vm, meter, at);
     }
     while !at.pc.is_null() {
         if cfg!(tail_calls) {

@@ -1,32 +1,45 @@
 //! What each bytecode costs on the virtual clock.
 
 use upshift_vm::Vm;
-use upshift_vm::events::Work;
+use upshift_vm::events::{Meter, Work};
 
 use crate::Body;
 use crate::bytecode::Opcode;
 
-/// In multiples of a move between registers. What a bytecode allocates is charged apart.
-fn weight(opcode: Opcode) -> u64 {
+/// What a bytecode allocates, searches for or calls is charged apart.
+fn work(opcode: Opcode) -> (Work, u64) {
     use Opcode::*;
     match opcode {
-        LdaGlobal | StaGlobal | GetNamed | GetKeyed | SetNamed | SetKeyed | ArrayNext | Div | Mod | Switch => 3,
-        Call | Call0 | Call1 | Call2 | CallMethod | CallMethod0 | CallMethod1 | CallMethod2 => 10,
-        TestInstanceOf | TestIn | ForInNext | AppendElement | JumpIfPlainArray | GetNamedFrom | ToString | Exp => 10,
-        CreateClosure | CreateObject | CreateArray | CloneArray | CloneObject | CreateContext | CloneContext => 12,
-        Construct | CallWithArray | ConstructWithArray | CallRuntime | ForInPrepare | Suspend | EnterGenerator => 20,
-        _ => 1,
+        LdaGlobal | StaGlobal | GetNamed | GetKeyed | SetNamed | SetKeyed | ArrayNext | Switch => (Work::Bytecode, 3),
+        Div | Mod | Return | ReturnOrThis => (Work::Bytecode, 3),
+        Call | Call0 | Call1 | Call2 | CallMethod | CallMethod0 | CallMethod1 | CallMethod2 => {
+            (Work::InterpretedCall, 1)
+        }
+        Construct | CallWithArray | ConstructWithArray | Suspend | EnterGenerator => (Work::InterpretedCall, 2),
+        TestIn | ForInNext | AppendElement | GetNamedFrom | GetPrototype | TypeOf | Exp => (Work::SlowBytecode, 1),
+        CreateClosure | CreateObject | CreateArray | CloneArray | CreateContext | CloneContext => {
+            (Work::SlowBytecode, 1)
+        }
+        TestInstanceOf | CloneObject | CallRuntime | ForInPrepare | Throw => (Work::SlowBytecode, 2),
+        _ => (Work::Bytecode, 1),
     }
 }
 
 /// The bytecode at `pc` is about to run.
-#[inline]
-pub(super) fn charge(vm: &Vm, body: &Body, pc: *const u8) {
+#[inline(never)]
+pub(super) fn charge(meter: &Meter, body: &Body, pc: *const u8) {
     let bytes = &body.unit.code.bytes;
     let offset = body.offset_of(pc).index();
     let opcode = match Opcode::ALL[usize::from(bytes[offset])] {
         Opcode::Wide | Opcode::ExtraWide => Opcode::ALL[usize::from(bytes[offset + 1])],
         opcode => opcode,
     };
-    body.owner.charge(vm, Work::Bytecode, weight(opcode));
+    let (work, count) = work(opcode);
+    meter.add_for(&body.owner, work, count);
+    meter.dispatch(&body.owner, offset as u32, opcode as u8);
+}
+
+/// Native code or a builtin has called the function on top.
+pub(super) fn charge_entry(vm: &Vm) {
+    vm.charge(Work::InterpretedCall, 2);
 }

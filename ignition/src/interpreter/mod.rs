@@ -81,6 +81,13 @@ impl Ignition {
         vm.installed_code().iter().for_each(|code| manual::deoptimize(vm, code, "its loops cannot be interrupted"));
     }
 
+    #[inline(always)]
+    fn on_entry(&self, vm: &Vm, callee: Gc<Function>) -> Option<Gc<Code>> {
+        let code = self.tiering.on_entry(vm, callee);
+        vm.erase_traces();
+        code
+    }
+
     /// Like `of`, for code that is only reached through this interpreter.
     #[inline(always)]
     fn running(vm: &Vm) -> &Ignition {
@@ -106,7 +113,7 @@ unsafe extern "C" fn entry(
     // SAFETY: the calling convention.
     let arguments = unsafe { std::slice::from_raw_parts(arguments, count) };
     if data.profile.enter()
-        && let Some(optimized) = ignition.tiering.on_entry(vm, callee).and_then(|code| code.start())
+        && let Some(optimized) = ignition.on_entry(vm, callee).and_then(|code| code.start())
     {
         // SAFETY: the calling convention.
         return unsafe { optimized.call(vm, callee, this, arguments, new_target) };

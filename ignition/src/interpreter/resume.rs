@@ -128,6 +128,7 @@ impl<const FAST: bool> Machine<'_, FAST> {
         // It is dead at a header, and would stay in this native frame for as long as the loop runs.
         self.accumulator = Value::UNDEFINED;
         let code = tiering.on_back_edge(self.vm, self.frame.callee(), self.body.offset_of(self.next).0);
+        self.vm.erase_traces();
         let Some(code) = code.and_then(|code| code.start()) else { return Ok(()) };
         self.vm.clear_dead_stack();
         let result = osr.enter(self.vm, self.frame, code);

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 use upshift_ignition::{Mode, ResumedFrame, resume, resume_osr};
-use upshift_vm::events::EventKind;
+use upshift_vm::events::{EventKind, Work, follow_trail};
 use upshift_vm::{Code, Frame, Gc, JsResult, NativeFrame, Throw, Value, Vm, clear_dead_stack, trace_fields};
 
 pub use self::table::{Exit, ExitTable, Form, Move, Recipe, Site, Source, State, StateId, Virtual};
@@ -53,6 +53,9 @@ pub unsafe extern "C" fn deoptimize(vm: &Vm, code: Gc<Code>, area: *mut u64, sit
     let words = code.frame_map.get().expect("it is installed").bytes as usize / 8;
     // SAFETY: this much of the frame is the code's own, and it will read none of it again.
     let area = unsafe { std::slice::from_raw_parts_mut(area, words) };
+    code.function.charge(vm, Work::Exit, 1);
+    // An exception may pass through any number of frames this way, and none of them returns.
+    follow_trail(vm);
     let rebuilt = rebuild(vm, code, area, site)?;
     // The call may go on for as long as the program does, so what it has left behind must keep nothing alive.
     area[size_of::<NativeFrame>() / 8..].fill(0);
@@ -60,6 +63,7 @@ pub unsafe extern "C" fn deoptimize(vm: &Vm, code: Gc<Code>, area: *mut u64, sit
         code.release_constants(vm);
     }
     clear_dead_stack(STACK_BYTES);
+    vm.erase_traces();
     let result = run(vm, &rebuilt, code.osr_offset.is_some());
     // This returns into its machine code.
     code.keep_alive();

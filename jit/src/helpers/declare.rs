@@ -87,7 +87,7 @@ pub extern "C" fn observe_leaf(vm: &Vm, address: usize, this: Value, first: Valu
     let operators = [("%", super::modulo as *const ()), ("**", super::pow as *const ())];
     let operator = operators.iter().find(|(_, function)| function.addr() == address).map(|&(name, _)| name);
     let name = operator.or_else(|| vm.events.slow_paths.leaf_name(address)).unwrap_or_default();
-    let mut fall = Fall::new(name, Activity::Builtins, Some(Work::LeafCall));
+    let mut fall = Fall::new(name, Activity::Builtins, Work::LeafCall);
     let operands = [this, first, second];
     let last = operands.iter().rposition(|operand| !operand.is_hole() && !operand.is_undefined());
     fall.add_operands(&operands[..last.map_or(0, |last| last + 1)]);
@@ -111,9 +111,7 @@ macro_rules! helpers {
                     $(Helper::$name => {
                         #[allow(improper_ctypes_definitions, unused_mut)]
                         extern "C" fn observe($vm: &Vm, $($parameter: $type,)* $($list: Values)?) -> Detour {
-                            // The lowering calls most rare helpers by itself, and the virtual clock has no price for that.
-                            let work = (!Helper::$name.is_rare()).then_some(Work::HelperCall);
-                            let mut fall = Fall::new(stringify!($name), Activity::Helpers, work);
+                            let mut fall = Fall::new(stringify!($name), Activity::Helpers, Work::HelperCall);
                             $(Parameter::explain(&$parameter, &mut fall);)*
                             $(fall.add_operands($list.get());)?
                             $vm.observe_native_fall(&fall)

@@ -216,12 +216,15 @@ helpers! {
         without_frame(code, || {
             split_callees(vm, callee);
             Ignition::of(vm).tiering.on_return(vm, callee, Some(code.tier));
+            vm.erase_traces();
             result
         });
     /// Says whether there is better code for the loop.
     TickAtLoop(callee: Gc<Function>, header: u32) -> Value, Type::BOOLEAN, Anything => {
         split_callees(vm, callee);
-        Ignition::of(vm).tiering.on_quick_back_edge(vm, callee, header).into()
+        let has_better = Ignition::of(vm).tiering.on_quick_back_edge(vm, callee, header);
+        vm.erase_traces();
+        has_better.into()
     };
     [rare] ReserveRegisters(generator: Value, count: usize) -> Value, Type::INTERNAL, Writes(Classes::ALLOCATION.with(Class::ENGINE)) =>
         Generator::reserve(vm, Generator::of(generator), count).into();

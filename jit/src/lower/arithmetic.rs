@@ -16,6 +16,7 @@ impl Lowering<'_> {
             Op::Float(op) => self.m.on_floats(op, x, y),
             Op::FloatUnary(op) => self.float_unary(op, x),
             Op::FloatCall(address) => {
+                self.charge_float_call(address);
                 let arguments = [x, y].into_iter().take(node.inputs.len());
                 self.detour_to_leaf(address, &[], |l| l.m.call(MachineType::Float, Callee::Address(address), arguments))
             }

@@ -3,13 +3,13 @@
 use std::mem::offset_of;
 
 use smallvec::SmallVec;
-use upshift_vm::events::Activity;
+use upshift_vm::events::{Activity, Work, call_metered_leaf};
 use upshift_vm::{FunctionData, Leaf, NativeFrame, REGISTER_ARGUMENTS, RareCall, Value, Vm};
 
 use super::Lowering;
 use crate::helpers::Helper;
 use crate::ir::{NodeId, Op};
-use crate::machine::{Assembler, BinaryOp, Callee, Instr, MachineType, Point, Safepoint, Temp, UnaryOp};
+use crate::machine::{Assembler, BinaryOp, Callee, Instr, MachineType, Safepoint, Temp, UnaryOp};
 
 /// Those of a call that come before its arguments.
 const FIXED_INPUTS: usize = 4;
@@ -32,7 +32,7 @@ impl Lowering<'_> {
         };
         let word = self.m.word(NativeFrame::call_word(self.m.function.safepoints.len(), in_registers));
         self.m.store_word(word, Assembler::AREA, NativeFrame::CALL_OFFSET);
-        let at = Point(self.m.function.instrs.len() as u32);
+        let at = self.m.here();
         let position = self.graph[self.current].position;
         self.m.function.safepoints.push(Safepoint { at, position, argument_words: argument_words as u32 });
     }
@@ -46,6 +46,7 @@ impl Lowering<'_> {
     /// Calls a helper from cold code, at no cost to the registers of the hot code around it.
     pub(super) fn call_rare(&mut self, helper: Helper, arguments: &[Temp]) -> Temp {
         debug_assert!(helper.is_rare());
+        self.charge_helper(helper);
         let observe = |l: &mut Self| l.call_saving_registers(helper.observer(), arguments, false);
         let call =
             |l: &mut Self| l.call_saving_registers(helper.address(), arguments, Op::Helper(helper).can_collect());
@@ -84,6 +85,7 @@ impl Lowering<'_> {
         if helper.is_rare() {
             return self.call_rare(helper, &arguments);
         }
+        self.charge_helper(helper);
         let observe = |l: &mut Self| {
             let arguments = [Assembler::ENGINE].into_iter().chain(arguments.iter().copied());
             l.m.call(MachineType::Word, Callee::Address(helper.observer()), arguments)
@@ -91,10 +93,18 @@ impl Lowering<'_> {
         self.detour(Activity::Helpers, observe, |l| l.call_c(Callee::Address(helper.address()), &arguments, list.len()))
     }
 
-    pub(super) fn leaf(&mut self, leaf: &Leaf, inputs: &[NodeId]) -> Temp {
+    pub(super) fn leaf(&mut self, leaf: &'static Leaf, inputs: &[NodeId]) -> Temp {
         let arguments = [0, 1, 2].map(|nth| self.tagged(inputs[nth]));
         let address = leaf.call as usize;
-        self.detour_to_leaf(address, &arguments, |l| l.call_c(Callee::Address(address), &arguments, 0))
+        self.charge(Work::LeafCall, 1);
+        self.detour_to_leaf(address, &arguments, |l| {
+            if l.env.metering.is_none() {
+                return l.call_c(Callee::Address(address), &arguments, 0);
+            }
+            let [this, first, second] = arguments;
+            let leaf = l.m.word(std::ptr::from_ref(leaf) as u64);
+            l.call_c(Callee::Address(call_metered_leaf as *const () as usize), &[this, first, second, leaf], 0)
+        })
     }
 
     fn call_in_registers(&mut self, inputs: &[NodeId]) -> Temp {

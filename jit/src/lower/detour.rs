@@ -25,6 +25,7 @@ impl Lowering<'_> {
         call: impl FnOnce(&mut Self) -> Temp,
     ) -> Temp {
         let Some(Observation { detour, position }) = self.env.observation else { return call(self) };
+        let start = self.m.here();
         let cell = self.absolute(detour);
         let outer = self.m.load(Width::Word, cell);
         let inner = match position {
@@ -42,8 +43,11 @@ impl Lowering<'_> {
         let holder = self.m.with_constant(BinaryOp::Shl, frame, Detour::HOLDER_SHIFT.into());
         let inner = self.m.binary(BinaryOp::Or, inner, holder);
         self.m.store(Width::Word, inner, cell);
+        self.leave_unpriced(start);
         let result = call(self);
+        let start = self.m.here();
         self.m.store(Width::Word, outer, cell);
+        self.leave_unpriced(start);
         result
     }
 

@@ -8,7 +8,7 @@ use super::Lowering;
 use super::needs::Need;
 use crate::helpers::Helper;
 use crate::ir::{Graph, NodeId, Op, Parameter, Width};
-use crate::machine::{Address, Assembler, BinaryOp, Callee, Condition, Instr, MachineType, Temp, Test, UnaryOp};
+use crate::machine::{Address, Assembler, BinaryOp, Callee, Condition, Instr, MachineType, Point, Temp, Test, UnaryOp};
 
 const ENGINE: Temp = Assembler::ENGINE;
 const AREA: Temp = Assembler::AREA;
@@ -21,9 +21,11 @@ impl Lowering<'_> {
         let zero = self.m.int32(0);
         self.m.store(Width::U16, zero, Address::new(code, Code::IDLE_OFFSET));
         if self.is_linked {
+            let start = self.m.here();
             let field = Some((Width::Word, Vm::STACK_LIMIT_OFFSET as i32));
             self.m.jump_if(Condition { test: Test::Above, left: ENGINE, right: AREA, field }, self.overflow);
             self.link(code);
+            self.leave_link_unpriced(start);
         }
         self.load_parameters(incoming);
     }
@@ -39,8 +41,17 @@ impl Lowering<'_> {
 
     pub(super) fn unlink(&mut self) {
         if self.is_linked {
+            let start = self.m.here();
             let previous = self.m.load_word(AREA, offset_of!(Frame, previous));
             self.m.store_word(previous, ENGINE, Vm::TOP_FRAME_OFFSET);
+            self.leave_link_unpriced(start);
+        }
+    }
+
+    /// Where the code has a frame only in order to be observed.
+    fn leave_link_unpriced(&mut self, start: Point) {
+        if !self.needs.can_collect {
+            self.leave_unpriced(start);
         }
     }
 
@@ -61,6 +72,7 @@ impl Lowering<'_> {
 
     /// Returns what a helper does. The code has no frame by now, so the helper is given it to keep alive.
     fn return_through(&mut self, helper: Helper, arguments: &[Temp]) {
+        self.charge_helper(helper);
         let code = self.m.word(self.env.code as u64);
         let arguments = [ENGINE, code].into_iter().chain(arguments.iter().copied());
         let result = self.m.call(MachineType::Word, Callee::Address(helper.address()), arguments);

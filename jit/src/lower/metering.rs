@@ -1,78 +1,108 @@
-//! What optimized code costs on the virtual clock. Each block adds the weights of its nodes as it begins.
+//! What the lowering tells the virtual clock: the work of the calls that it emits, and which instructions only observe.
+//! [`stretches`](super::stretches) prices the rest.
 
-use upshift_vm::events::Work;
+use upshift_vm::events::{Meter, Work};
+use upshift_vm::{Code, Tier};
 
 use super::Lowering;
-use super::needs::Need;
+use crate::helpers::{self, Helper};
+use crate::ir::Width;
 use crate::ir::kernel::Kernel;
-use crate::ir::{BlockId, Checked, FloatOp, FloatUnary, Graph, Op, Width};
-use crate::machine::{BinaryOp, Instr, Temp, UnaryOp};
+use crate::machine::{BinaryOp, Instr, Point, Temp, UnaryOp};
 
+/// The addresses that metered code uses.
 #[derive(Clone, Copy)]
-pub struct Tally {
-    pub work: Work,
-    /// The address of the clock's count.
-    pub count: usize,
-    /// The price of one.
-    pub picoseconds: u64,
-    /// The address of the function's own time, if that is kept.
-    pub account: Option<usize>,
+pub struct Metering {
+    pub(super) trail_length: usize,
+    pub(super) trail_entries: usize,
+    /// Tells this code's stretches from those of other code.
+    pub(super) serial: u32,
+    /// Of the function's `Account`, if that is kept.
+    pub(super) account: Option<usize>,
+    /// Where a vector loop adds its operations, and what for each: to the clock's count, and to the function's time.
+    tallies: [Option<(usize, u64)>; 2],
 }
 
-/// Entering and leaving a function.
-const ENTRY_WEIGHT: u64 = 8;
-
-/// In multiples of an addition. What a node allocates is charged apart, and so is the callee of a call.
-fn weight(op: Op) -> u64 {
-    match op {
-        Op::Parameter(_) | Op::Refine | Op::Not | Op::Jump => 0,
-        Op::Store(_) | Op::Float(FloatOp::Add | FloatOp::Sub | FloatOp::Mul) | Op::Truncate | Op::Branch => 2,
-        Op::CharCodeAt | Op::StrictEquals(..) | Op::Allocate(_) | Op::Switch | Op::InheritsFrom => 6,
-        Op::Checked(Checked::Div | Checked::Mod) | Op::Float(_) | Op::FloatUnary(FloatUnary::Sqrt) => 12,
-        Op::Call | Op::CallInMemory | Op::CallForwarding { .. } => 12,
-        Op::CachedLoad | Op::CachedPresence | Op::CachedStore => 12,
-        _ => 1,
+impl Metering {
+    pub fn new(meter: &Meter, code: &Code) -> Metering {
+        let account = code.function.account();
+        let own_time = account.map(|account| account.native_address(Tier::TurboFan));
+        Metering {
+            trail_length: meter.trail.length_address(),
+            trail_entries: meter.trail.entries_address(),
+            serial: meter.count(Work::Compilation) as u32,
+            account: account.map(|account| std::rc::Rc::as_ptr(account).addr()),
+            tallies: [
+                Some((meter.count_address(Work::NativeNode), 1)),
+                own_time.map(|address| (address, meter.picoseconds(Work::NativeNode))),
+            ],
+        }
     }
 }
 
-fn work(op: Op) -> (Work, u64) {
-    match op {
-        Op::Helper(_) | Op::BigInt(_) => (Work::HelperCall, 1),
-        Op::Leaf(_) | Op::FloatCall(_) => (Work::LeafCall, 1),
-        _ => (Work::NativeNode, weight(op)),
+pub(super) struct Charge {
+    /// Of an instruction that runs whenever the work is done.
+    pub at: Point,
+    pub work: Work,
+    pub count: u32,
+}
+
+/// The steps of a helper, beyond those of the simplest. What it allocates, searches for or calls is charged apart.
+fn steps(helper: Helper) -> u32 {
+    use Helper::*;
+    match helper {
+        Allocate | TickAtLoop | TickAtReturn => 60,
+        Throw | ThrowUninitialized | ForInPrepare | NumberToString | ToString | ToNumber | PrimitiveToNumber => 12,
+        Runtime | InstanceOf | Construct | ConstructWithArray | CallWithArray | SpreadArray | WorkOutDatePart => 8,
+        Add | Binary | Unary | Compare | ForInNext | CreateArguments | CreateRest | CreateObject | CloneArray => 4,
+        // Their call saves every register.
+        _ if helper.is_rare() => 6,
+        _ => 0,
     }
 }
 
 impl Lowering<'_> {
-    /// Each step weighs as much as a node, once for each group of iterations.
-    pub(super) fn meter_kernel(&mut self, kernel: &Kernel, start: Temp, result: Temp) {
-        let tallies = self.env.metering.into_iter().flatten().filter(|tally| tally.work == Work::NativeNode);
-        for Tally { count, picoseconds, account, .. } in tallies {
-            for (address, price) in [(count, 1)].into_iter().chain(account.map(|at| (at, picoseconds))) {
-                let end = self.m.unary(UnaryOp::Narrow, result);
-                let iterations = self.m.binary(BinaryOp::Sub, end, start);
-                let groups = self.m.with_constant(BinaryOp::Shr, iterations, kernel.lanes().ilog2().into());
-                let groups = self.m.unary(UnaryOp::ZeroExtend, groups);
-                let amount = self.m.with_constant(BinaryOp::Mul, groups, (kernel.steps.len() as u64 * price) as i64);
-                let address = self.absolute(address);
-                self.m.push(Instr::Increment { width: Width::Word, address, amount });
-            }
+    pub(super) fn charge(&mut self, work: Work, count: u32) {
+        if self.env.metering.is_some() && self.m.is_reachable() {
+            self.charges.push(Charge { at: self.m.here(), work, count });
         }
     }
 
-    pub(super) fn meter(&mut self, block: BlockId) {
-        // Even an empty loop takes time.
-        let least = (Work::NativeNode, if block == Graph::ENTRY { ENTRY_WEIGHT } else { 1 });
-        for Tally { work: counted, count, picoseconds, account } in self.env.metering.into_iter().flatten() {
-            let nodes = self.graph[block].nodes.iter().filter(|&&node| self.needs.of(node) != Need::Nothing);
-            let works = nodes.map(|&node| work(self.graph[node].op)).chain([least]);
-            let units: u64 = works.filter(|&(work, _)| work == counted).map(|(_, units)| units).sum();
-            let amounts = [(count, units)].into_iter().chain(account.map(|at| (at, units * picoseconds)));
-            for (address, amount) in amounts.filter(|_| units > 0) {
-                let address = self.absolute(address);
-                let amount = self.m.word(amount);
-                self.m.push(Instr::Increment { width: Width::Word, address, amount });
-            }
+    pub(super) fn charge_helper(&mut self, helper: Helper) {
+        self.charge(Work::HelperCall, 1);
+        self.charge(Work::HelperStep, steps(helper));
+    }
+
+    /// Of the function at `address`, such as `Math.sin`.
+    pub(super) fn charge_float_call(&mut self, address: usize) {
+        self.charge(Work::LeafCall, 1);
+        self.charge(Work::BuiltinStep, if address == helpers::modulo as *const () as usize { 0 } else { 5 });
+    }
+
+    /// The instructions from `start` to here cost nothing: observing a run must not change its virtual time.
+    pub(super) fn leave_unpriced(&mut self, start: Point) {
+        if self.env.metering.is_some() {
+            let end = self.m.here();
+            self.m.function.unpriced.push(start..end);
         }
+    }
+
+    /// Each step weighs as much as this many machine operations, once for each group of iterations.
+    const KERNEL_STEP_NODES: u64 = 2;
+
+    pub(super) fn meter_kernel(&mut self, kernel: &Kernel, start: Temp, result: Temp) {
+        let Some(Metering { tallies, .. }) = self.env.metering else { return };
+        let first = self.m.here();
+        let end = self.m.unary(UnaryOp::Narrow, result);
+        let iterations = self.m.binary(BinaryOp::Sub, end, start);
+        let groups = self.m.with_constant(BinaryOp::Shr, iterations, kernel.lanes().ilog2().into());
+        let groups = self.m.unary(UnaryOp::ZeroExtend, groups);
+        for (address, each) in tallies.into_iter().flatten() {
+            let per_group = kernel.steps.len() as u64 * Self::KERNEL_STEP_NODES * each;
+            let amount = self.m.with_constant(BinaryOp::Mul, groups, per_group as i64);
+            let address = self.absolute(address);
+            self.m.push(Instr::Increment { width: Width::Word, address, amount });
+        }
+        self.leave_unpriced(first);
     }
 }

@@ -20,6 +20,7 @@ mod lookup;
 mod memory;
 mod metering;
 mod needs;
+mod stretches;
 mod string;
 mod type_tests;
 
@@ -28,7 +29,7 @@ use upshift_vm::events::BlockCounts;
 use upshift_vm::{Tier, Vm};
 
 pub use self::detour::Observation;
-pub use self::metering::Tally;
+pub use self::metering::Metering;
 use self::needs::{Need, Needs};
 use crate::deopt::StateId;
 use crate::ir::{Access, BlockId, Class, Graph, NodeId, Op, PositionId, Rep, Width};
@@ -66,8 +67,8 @@ pub struct Environment {
     /// Empty, unless the code is listed on the virtual clock.
     pub block_counts: BlockCounts,
 
-    /// On the virtual clock, each kind of work that the code counts.
-    pub metering: Option<[Tally; 3]>,
+    /// On the virtual clock.
+    pub metering: Option<Metering>,
 }
 
 struct Lowering<'a> {
@@ -84,6 +85,8 @@ struct Lowering<'a> {
     is_linked: bool,
     /// Where the code leaves for want of stack.
     overflow: Label,
+    /// On the virtual clock, the work of each call that the instructions do not show, in order.
+    charges: Vec<metering::Charge>,
 }
 
 /// `order` has the reachable blocks, each after its predecessors, back edges aside.
@@ -102,6 +105,7 @@ pub fn lower(graph: &Graph, order: &[BlockId], env: &Environment) -> Function {
         labels: vec![None; graph.blocks.len()],
         states: vec![None; graph.nodes.len()],
         current: graph.terminator(Graph::ENTRY),
+        charges: Vec::new(),
     };
     lowering.prologue();
     let order: Vec<_> = order.iter().copied().filter(|&block| lowering.passes_on_to(block).is_none()).collect();
@@ -109,7 +113,10 @@ pub fn lower(graph: &Graph, order: &[BlockId], env: &Environment) -> Function {
         lowering.block(block, &order[nth + 1..]);
     }
     lowering.throw_overflow();
-    lowering.m.function
+    match &env.metering {
+        Some(metering) => stretches::cut(lowering.m.function, &lowering.charges, metering, env),
+        None => lowering.m.function,
+    }
 }
 
 fn machine_type(rep: Rep) -> MachineType {
@@ -227,11 +234,12 @@ impl Lowering<'_> {
         if !self.m.is_reachable() {
             return;
         }
-        self.meter(block);
         if let Some(count) = self.env.block_counts.begin(block.index()) {
+            let start = self.m.here();
             let address = self.absolute(count);
             let amount = self.m.word(1);
             self.m.push(Instr::Increment { width: Width::Word, address, amount });
+            self.leave_unpriced(start);
         }
         let graph = self.graph;
         graph[block].params.iter().for_each(|&phi| self.assert_claim(phi));

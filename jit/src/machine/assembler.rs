@@ -3,8 +3,8 @@
 //! What nothing can reach is dropped, and so is a label that control only falls into.
 
 use super::{
-    Address, BinaryOp, Callee, Condition, ExitId, Function, Instr, Label, LabelInfo, MachineType, Origin, Span, Target,
-    Temp, TempInfo, Test, UnaryOp,
+    Address, BinaryOp, Callee, Condition, ExitId, Function, Instr, Label, LabelInfo, MachineType, Origin, Point, Span,
+    Target, Temp, TempInfo, Test, UnaryOp,
 };
 use crate::ir::kernel::{Kernel, KernelId};
 use crate::ir::{FloatOp, Width};
@@ -32,6 +32,25 @@ impl Assembler {
         assembler.temp(MachineType::Word, Origin::Engine);
         assembler.temp(MachineType::Word, Origin::Area(0));
         assembler
+    }
+
+    /// Empties a finished function, whose instructions are returned, so that they can be [repeated](Self::repeat) with others
+    /// between them.
+    pub fn reopen(mut function: Function) -> (Assembler, Vec<Instr>) {
+        let instrs = std::mem::take(&mut function.instrs);
+        (Assembler { function, is_reachable: true, is_cold: false }, instrs)
+    }
+
+    pub fn repeat(&mut self, instr: Instr) {
+        if let Instr::Bind(label) = instr {
+            self.is_cold = self.function.labels[label.index()].is_cold;
+        }
+        self.function.instrs.push(instr);
+    }
+
+    /// The place of the next instruction.
+    pub fn here(&self) -> Point {
+        Point(self.function.instrs.len() as u32)
     }
 
     pub fn is_reachable(&self) -> bool {

@@ -32,7 +32,7 @@ pub use lifetimes::{Lifetime, Lifetimes, Loop};
 
 use crate::deopt::ExitTable;
 use crate::ir::kernel::Kernel;
-use crate::ir::{PositionId, Width, ids};
+use crate::ir::{PositionId, ids};
 
 ids! {
     Temp
@@ -126,15 +126,25 @@ pub struct Function {
     pub exits: ExitTable,
     /// The words of the area before its homes.
     pub area_words: u32,
+    /// On the virtual clock, the instructions that only measure or observe the code, in order.
+    pub unpriced: Vec<Range<Point>>,
+    /// Likewise, what the code's trail points to.
+    pub stretches: Box<[upshift_vm::events::Stretch]>,
 }
 
 impl Function {
     /// The number of its instructions, without those that only measure or annotate it: recording must not change the
     /// virtual time that compiling takes.
     pub fn size(&self) -> usize {
-        let is_extra =
-            |instr: &&Instr| matches!(instr, Instr::Position(_) | Instr::Increment { width: Width::Word, .. });
-        self.instrs.len() - self.instrs.iter().filter(is_extra).count()
+        let positions = self.instrs.iter().filter(|instr| matches!(instr, Instr::Position(_))).count();
+        let unpriced: usize = self.unpriced.iter().map(|range| range.end.index() - range.start.index()).sum();
+        self.instrs.len() - positions - unpriced
+    }
+
+    #[inline]
+    pub fn is_unpriced(&self, at: Point) -> bool {
+        let next = self.unpriced.partition_point(|range| range.end <= at);
+        self.unpriced.get(next).is_some_and(|range| range.start <= at)
     }
 
     #[inline]

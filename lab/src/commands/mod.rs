@@ -33,6 +33,7 @@ pub fn run(command: Command, words: &[String]) -> Result<()> {
         Command::Learn { files, depth, out } => oracle::learn(&files, depth, out.as_deref()),
         Command::Inspect { function, out, workload } => inspect::run(&function, &out, &workload),
         Command::Report { files, out } => report::run(&files, &out),
+        Command::Calibrate(options) => crate::calibration::run(&options),
         Command::Fuzz(options) => crate::fuzz::run(&options),
         Command::Stopwatch { report, seconds, words } => {
             crate::stopwatch::run(&report, Duration::from_secs(seconds), &words)

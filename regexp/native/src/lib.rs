@@ -8,6 +8,7 @@
 //! | `translate`, `backreference`, `choices` | the instructions that go straight on, and those that leave a choice |
 //! | `characters`, `sets`, `scan` | stepping over characters, testing one against a set, and testing many at once |
 //! | `emit`, `stack`, `stack_memory` | the machine's state |
+//! | `counting` | code that counts its own work, for the virtual clock |
 //!
 //! The code keeps its choices on a stack of its own, so it cannot overflow the native stack. If that is full, the attempt
 //! is repeated on a larger one. Past the largest, or when an attempt has backtracked [`MAX_BACKTRACKS`] times, it **gives
@@ -16,6 +17,7 @@
 mod backreference;
 mod characters;
 mod choices;
+mod counting;
 mod emit;
 mod scan;
 mod search;
@@ -83,12 +85,17 @@ impl Compiler {
     pub fn job(&self, regex: &Regex, width: Width) -> Option<Job> {
         let program = regex.program();
         let size: usize = program.code.iter().map(|&instruction| translate::size(program, instruction)).sum();
-        (size <= MAX_PROGRAM_SIZE).then(|| Job { target: self.target.clone(), stack: self.stack_address(), width })
+        (size <= MAX_PROGRAM_SIZE).then(|| Job {
+            target: self.target.clone(),
+            stack: self.stack_address(),
+            width,
+            counter: None,
+        })
     }
 
     /// `None` if the code space is full.
     pub fn install(&self, compiled: Compiled) -> Option<Matcher> {
-        let Compiled { code, job, registers, capture_count, tables } = compiled;
+        let Compiled { code, job, registers, capture_count, tables, .. } = compiled;
         assert!(job.stack == self.stack_address(), "the job is another compiler's");
         let block = upshift_codegen::install(&self.space, &code)?;
         // SAFETY: the block holds an `Entry`.
@@ -112,21 +119,34 @@ pub struct Job {
     target: Target,
     stack: usize,
     width: Width,
+    counter: Option<usize>,
 }
 
 impl Job {
+    /// Has the code add the instructions that it runs to the word at `address`.
+    ///
+    /// # Safety
+    /// The word is this thread's, and outlives the code.
+    pub unsafe fn counting_at(self, address: usize) -> Job {
+        Job { counter: Some(address), ..self }
+    }
+
     pub fn run(self, regex: &Regex) -> Compiled {
         // The last counts the backtracks.
         let registers = vec![Cell::new(UNSET); regex.program().register_count + 1];
         let memory = Memory { registers: registers.as_ptr() as usize, stack: self.stack };
-        let (function, tables) = search::translate(&self.target, regex, self.width, memory);
+        let (mut function, tables) = search::translate(&self.target, regex, self.width, memory);
+        let instructions = function.dfg.num_insts();
+        self.counter.into_iter().for_each(|address| counting::count_instructions(&mut function, address));
         let code = self.target.compile(function, false).expect("the translation is valid");
-        Compiled { code, job: self, registers, capture_count: regex.capture_count(), tables }
+        Compiled { code, job: self, registers, capture_count: regex.capture_count(), tables, instructions }
     }
 }
 
 /// Code that is yet to be installed.
 pub struct Compiled {
+    /// Cranelift's.
+    pub instructions: usize,
     code: MachineCode,
     job: Job,
     registers: Vec<Cell<u32>>,
@@ -156,15 +176,11 @@ pub enum Outcome<'a> {
 
 impl Matcher {
     pub fn size_in_bytes(&self) -> usize {
-        self.code_bytes() + self.tables.size_in_bytes()
+        self.block.size() + self.tables.size_in_bytes()
     }
 
     pub fn block(&self) -> &CodeBlock {
         &self.block
-    }
-
-    pub fn code_bytes(&self) -> usize {
-        self.block.size()
     }
 
     /// [`Regex::exec`], for the width that this was compiled for. It is sticky if the expression has the flag `y`.

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::ops::Deref;
 
+use upshift_vm::events::{Cost, Size};
 use upshift_vm::typed_array::{DataView, ElementType, TypedArray};
 use upshift_vm::{Args, Field, Gc, Instance, JsResult, Loan, Member, Name, Object, Text, Value, Vm, trace_fields};
 
@@ -11,15 +12,18 @@ use crate::codec::Encoding;
 use crate::library;
 
 pub static MEMBERS: &[Member] = &[
-    Member::method("allocate", 1, |vm, args| Ok(allocate(vm, prototype(vm)?, size(args.get(0)))?.into())),
-    Member::method("clone", 1, |vm, args| buffer(vm, &view(vm, args.get(0))?)),
+    Member::method("allocate", 1, |vm, args| Ok(allocate(vm, prototype(vm)?, size(args.get(0)))?.into()))
+        .costs(Cost::steps(40).per(Size::Result, Cost::BULK)),
+    Member::method("clone", 1, |vm, args| buffer(vm, &view(vm, args.get(0))?))
+        .costs(Cost::steps(40).per(Size::Result, Cost::BULK)),
     Member::method("subarray", 3, subarray),
-    Member::method("concat", 2, concat),
-    Member::method("copy", 5, copy),
-    Member::method("fill", 5, fill),
-    Member::method("swap", 2, swap),
-    Member::method("compare", 2, |vm, args| Ok(Value::int(view(vm, args.get(0))?.cmp(&view(vm, args.get(1))?) as i32))),
-    Member::method("find", 5, find),
+    Member::method("concat", 2, concat).costs(Cost::steps(40).per(Size::Result, Cost::BULK)),
+    Member::method("copy", 5, copy).costs(Cost::steps(20).per(Size::Argument(0), 0.01)),
+    Member::method("fill", 5, fill).costs(Cost::steps(20).per(Size::Argument(0), 0.01)),
+    Member::method("swap", 2, swap).costs(Cost::steps(20).per(Size::Argument(0), 0.01)),
+    Member::method("compare", 2, |vm, args| Ok(Value::int(view(vm, args.get(0))?.cmp(&view(vm, args.get(1))?) as i32)))
+        .costs(Cost::steps(20).per(Size::Argument(0), 0.01)),
+    Member::method("find", 5, find).costs(Cost::steps(20).per(Size::Argument(0), 0.01)),
 ];
 
 fn cells(vm: &Vm, value: Value) -> JsResult<Loan<[Cell<u8>]>> {

@@ -15,6 +15,7 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::{FileType, Mode, OFlags};
 use rustix::net::{self, RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage};
 use rustix::termios::{self, OptionalActions, OutputModes, Termios};
+use upshift_vm::events::Cost;
 use upshift_vm::{Args, JsResult, Member, Value, Vm, trace_fields};
 
 use super::bytes::{buffer, encoded, view};
@@ -30,16 +31,17 @@ const MOST_PIECES: usize = 1024;
 const MOST_JOINED_BYTES: usize = 8 << 10;
 
 pub static MEMBERS: &[Member] = &[
-    Member::method("watch", 3, watch),
+    Member::method("watch", 3, watch).costs(Cost::system_calls(1)),
     Member::method("close", 1, |vm, args| {
         args.get(0).as_int().and_then(|fd| vm.state::<Owned>().open.borrow_mut().remove(&fd)).inspect(|fd| {
             // A copy of it may live on in another process, and would keep sending events.
             Scheduler::of(vm).with_loop(|event_loop| event_loop.unwatch(&mut SourceFd(&fd.as_raw_fd())));
         });
         Ok(Value::UNDEFINED)
-    }),
-    Member::method("read", 2, read),
-    Member::method("write", 3, write),
+    })
+    .costs(Cost::system_calls(1)),
+    Member::method("read", 2, read).costs(Cost::system_calls(1)),
+    Member::method("write", 3, write).costs(Cost::system_calls(1)),
     Member::method("receiveWithDescriptor", 1, receive_with_descriptor),
     Member::method("sendWithDescriptor", 3, send_with_descriptor),
     Member::method("reopen", 1, |vm, args| Ok(answer(reopen(foreign(vm, args.get(0))?).map(|fd| adopt(vm, fd))))),

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use rustix::process as os;
 use upshift_builtins::date::LocalZone;
-use upshift_vm::events::{Event, EventKind};
+use upshift_vm::events::{Cost, Event, EventKind, Size};
 use upshift_vm::typed_array::Block;
-use upshift_vm::{Args, BigInt, JsResult, Member, Value, Vm, trace_fields};
+use upshift_vm::{Args, Attributes, BigInt, JsResult, Member, MemberValue, Value, Vm, trace_fields};
 
 use super::bytes::encoded;
 use super::error::OrThrow;
@@ -27,6 +27,7 @@ pub static MEMBERS: &[Member] = &[
     }),
     Member::method("nanoseconds", 0, |vm, _| Ok(BigInt::from_i128(vm, monotonic(vm).as_nanos() as i128).into())),
     Member::method("uptime", 0, |vm, _| Ok(Value::number(uptime(vm).as_secs_f64()))),
+    Member::method("defineExecArgv", 1, define_exec_argv),
     Member::method("describe", 0, describe),
     Member::method("option", 1, option),
     Member::method("hasOptions", 0, |vm, _| {
@@ -39,9 +40,10 @@ pub static MEMBERS: &[Member] = &[
     }),
     Member::method("abort", 0, |vm, _| crate::abort(vm)),
     Member::method("isLoaded", 1, |vm, args| Ok(library::is_loaded(vm, &text(vm, args.get(0))?).into())),
-    Member::method("print", 2, print),
+    Member::method("print", 2, print).costs(Cost::system_calls(1).per(Size::Argument(1), 0.3)),
     // SAFETY: it takes any number.
-    Member::method("isTerminal", 1, |vm, args| Ok((unsafe { libc::isatty(args.get(0).to_int32(vm)?) } == 1).into())),
+    Member::method("isTerminal", 1, |vm, args| Ok((unsafe { libc::isatty(args.get(0).to_int32(vm)?) } == 1).into()))
+        .costs(Cost::system_calls(1)),
     Member::method("getEnv", 1, |vm, args| {
         variable(vm, &text(vm, args.get(0))?).map_or(Ok(Value::UNDEFINED), |value| string(vm, &value))
     }),
@@ -50,14 +52,15 @@ pub static MEMBERS: &[Member] = &[
         let names: Vec<String> = environment(vm).keys().cloned().collect();
         Ok(strings(vm, names.iter()))
     }),
-    Member::method("cwd", 0, |vm, _| string(vm, &std::env::current_dir().or_throw(vm, "uv_cwd")?.to_string_lossy())),
+    Member::method("cwd", 0, |vm, _| string(vm, &std::env::current_dir().or_throw(vm, "uv_cwd")?.to_string_lossy()))
+        .costs(Cost::system_calls(1)),
     Member::method("chdir", 1, |vm, args| {
         let path = text(vm, args.get(0))?;
         std::env::set_current_dir(&path).or_throw_at(vm, "chdir", &path).map(|()| Value::UNDEFINED)
     }),
     Member::method("parentId", 0, |_, _| Ok(std::os::unix::process::parent_id().into())),
     Member::method("umask", 1, umask),
-    Member::method("memoryUsage", 0, memory_usage),
+    Member::method("memoryUsage", 0, memory_usage).costs(Cost::system_calls(1)),
     Member::method("resourceUsage", 1, resource_usage),
     Member::method("exit", 1, |vm, args| {
         let status = args.get(0).to_int32(vm)?;
@@ -164,6 +167,17 @@ fn option(vm: &Vm, args: &Args<'_>) -> JsResult {
     }
 }
 
+/// It is made when it is first read. Otherwise the name of the file of `--events` would move the virtual clock, and a
+/// replayed schedule would not have the times of the run that was recorded.
+fn define_exec_argv(vm: &Vm, args: &Args<'_>) -> JsResult {
+    fn options(vm: &Vm) -> Value {
+        strings(vm, vm.state::<node::CommandLine>().options.borrow().iter())
+    }
+    static LAZY: &[Member] = &[Member::new("execArgv", MemberValue::Computed(options)).attributes(Attributes::DEFAULT)];
+    args.get(0).to_object(vm)?.define_members(vm, LAZY);
+    Ok(Value::UNDEFINED)
+}
+
 fn describe(vm: &Vm, _: &Args<'_>) -> JsResult {
     let command = vm.state::<node::CommandLine>();
     let path = std::env::current_exe().or_throw(vm, "uv_exepath")?;
@@ -174,7 +188,6 @@ fn describe(vm: &Vm, _: &Args<'_>) -> JsResult {
         [
             ("execPath", string(vm, &path.to_string_lossy())?),
             ("argv0", string(vm, &std::env::args_os().next().unwrap_or_default().to_string_lossy())?),
-            ("execArgv", strings(vm, command.options.borrow().iter())),
             ("argv", strings(vm, command.arguments.borrow().iter())),
             ("pid", std::process::id().into()),
             ("isBrowser", (vm.flags.r#loop == "browser").into()),

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use upshift_frontend::{Arena, parse_module};
 use upshift_ignition::compile::{self, COMMON_JS};
+use upshift_vm::events::{Cost, Size};
 use upshift_vm::{Args, JsResult, JsString, Member, Value, Vm};
 
 use super::error::OrThrow;
@@ -16,12 +17,15 @@ pub static MEMBERS: &[Member] = &[
         let kind =
             std::fs::metadata(text(vm, args.get(0))?).map(|entry| if entry.is_dir() { "folder" } else { "file" });
         Ok(kind.map_or(Value::UNDEFINED, |kind| vm.intern(kind).into()))
-    }),
+    })
+    .costs(Cost::system_calls(1)),
     Member::method("realpath", 1, |vm, args| {
         let path = text(vm, args.get(0))?;
         string(vm, &std::fs::canonicalize(&path).or_throw_at(vm, "realpath", &path)?.to_string_lossy())
-    }),
-    Member::method("readSource", 1, |vm, args| read_source(vm, &text(vm, args.get(0))?)),
+    })
+    .costs(Cost::system_calls(2)),
+    Member::method("readSource", 1, |vm, args| read_source(vm, &text(vm, args.get(0))?))
+        .costs(Cost::system_calls(4).per(Size::Result, 0.2)),
     Member::method("compileScript", 2, |vm, args| Ok(compile::script(vm, named(vm, args)?)?.into())),
     Member::method("compileCommonJs", 3, compile_common_js),
     Member::method("isModuleSyntax", 1, |vm, args| {

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use encoding_rs::{Decoder, DecoderResult};
+use upshift_vm::events::{Cost, Size};
 use upshift_vm::{Args, Gc, Intrinsic, JsResult, Member, Object, Text, Value, Vm};
 
 use super::bytes::{allocate, change, copied, prototype, size, view};
@@ -10,38 +11,46 @@ use super::{array, handle, state_of, string, text};
 use crate::codec::{Encoding, try_decode_base64, try_decode_utf8};
 
 pub static MEMBERS: &[Member] = &[
-    Member::method("encode", 2, |vm, args| encode(vm, prototype(vm)?, args.get(0), Encoding::of(args.get(1)))),
+    Member::method("encode", 2, |vm, args| encode(vm, prototype(vm)?, args.get(0), Encoding::of(args.get(1))))
+        .costs(Cost::steps(30).per(Size::Argument(0), 0.3)),
     Member::method("encodePlain", 1, |vm, args| {
         encode(vm, vm.intrinsic(Intrinsic::Uint8ArrayPrototype), args.get(0), Encoding::Utf8)
-    }),
-    Member::method("byteLength", 2, |vm, args| Ok(Encoding::of(args.get(1)).measure(units(vm, args.get(0))?).into())),
-    Member::method("write", 5, write),
+    })
+    .costs(Cost::steps(30).per(Size::Argument(0), 0.3)),
+    Member::method("byteLength", 2, |vm, args| Ok(Encoding::of(args.get(1)).measure(units(vm, args.get(0))?).into()))
+        .costs(Cost::steps(30).per(Size::Argument(0), 0.3)),
+    Member::method("write", 5, write).costs(Cost::steps(30).per(Size::Argument(0), 0.3)),
     Member::method("encodeInto", 2, |vm, args| {
         let text = units(vm, args.get(0))?;
         let (written, read) = change(vm, args.get(1), |bytes| Encoding::Utf8.write(text, bytes))?;
         Ok(array(vm, &[read.into(), written.into()]))
-    }),
+    })
+    .costs(Cost::steps(30).per(Size::Argument(0), 0.3)),
     Member::method("decode", 4, |vm, args| {
         let start = args.get(2).to_length(vm)? as usize;
         let end = args.get(3).to_length(vm)? as usize;
         let bytes = view(vm, args.get(0))?;
         Encoding::of(args.get(1)).decode(vm, bytes.get(start..end.min(bytes.len())).unwrap_or_default())
-    }),
-    Member::method("decodeWhole", 2, decode_whole),
-    Member::method("toBase64", 1, to_base64),
+    })
+    .costs(Cost::steps(15).per(Size::Result, 0.3)),
+    Member::method("decodeWhole", 2, decode_whole).costs(Cost::steps(15).per(Size::Result, 0.3)),
+    Member::method("toBase64", 1, to_base64).costs(Cost::steps(30).per(Size::Argument(0), 0.3)),
     Member::method("fromBase64", 1, |vm, args| {
         as_latin1(units(vm, args.get(0))?, |digits| try_decode_base64(vm, digits))
             .flatten()
             .unwrap_or(Ok(Value::UNDEFINED))
-    }),
-    Member::method("isUtf8", 1, |vm, args| Ok(simdutf8::basic::from_utf8(&view(vm, args.get(0))?).is_ok().into())),
-    Member::method("isAscii", 1, |vm, args| Ok(view(vm, args.get(0))?.is_ascii().into())),
+    })
+    .costs(Cost::steps(30).per(Size::Argument(0), 0.3)),
+    Member::method("isUtf8", 1, |vm, args| Ok(simdutf8::basic::from_utf8(&view(vm, args.get(0))?).is_ok().into()))
+        .costs(Cost::steps(5).per(Size::Argument(0), Cost::BULK)),
+    Member::method("isAscii", 1, |vm, args| Ok(view(vm, args.get(0))?.is_ascii().into()))
+        .costs(Cost::steps(5).per(Size::Argument(0), Cost::BULK)),
     Member::method("encodingName", 1, |vm, args| {
         let encoding = encoding_rs::Encoding::for_label_no_replacement(text(vm, args.get(0))?.as_bytes());
         encoding.map_or(Ok(Value::UNDEFINED), |encoding| Ok(vm.intern(&encoding.name().to_ascii_lowercase()).into()))
     }),
     Member::method("createDecoder", 2, create_decoder),
-    Member::method("runDecoder", 4, run_decoder),
+    Member::method("runDecoder", 4, run_decoder).costs(Cost::steps(15).per(Size::Result, 0.3)),
 ];
 
 #[inline]

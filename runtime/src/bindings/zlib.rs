@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use upshift_compression::deflate::{self, Format};
 use upshift_compression::{Failure, Parameter, Step, Stream, brotli, zstd};
+use upshift_vm::events::{Cost, Size};
 use upshift_vm::{Args, JsResult, Member, Value, Vm};
 
 use super::bytes::view;
@@ -35,7 +36,7 @@ pub static MEMBERS: &[Member] = &[
             false => adopt(vm, zstd::decompressor(&parameters, &dictionary)),
         }
     }),
-    Member::method("step", 5, step),
+    Member::method("step", 5, step).costs(Cost::steps(2000).per(Size::Argument(2), 5.0)),
     Member::method("setLevel", 2, |vm, args| {
         let level = args.get(1).to_int32(vm)?;
         let shared = state_of::<Shared>(vm, args.get(0))?;

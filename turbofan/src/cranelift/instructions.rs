@@ -236,11 +236,9 @@ impl Translation<'_, '_> {
 
     /// The top tier counts nothing but virtual time.
     fn increment(&mut self, width: Width, address: Address, amount: Temp) {
-        let before = self.cursor.func.dfg.num_insts();
         let total = self.load(width, address);
         let amount = self.value(amount);
         let total = self.ins().iadd(total, amount);
         self.store(width, total, address);
-        self.metering += self.cursor.func.dfg.num_insts() - before;
     }
 }

@@ -99,6 +99,11 @@ impl Translation<'_, '_> {
             match *instr {
                 _ if self.lifetimes.is_dead(instr) => {}
                 Instr::Parameter { result, index } => self.define(result, parameters[usize::from(index)]),
+                _ if self.function.is_unpriced(self.at) => {
+                    let before = self.cursor.func.dfg.num_insts();
+                    self.instr(instr);
+                    self.metering += self.cursor.func.dfg.num_insts() - before;
+                }
                 _ => self.instr(instr),
             }
         }

@@ -81,6 +81,12 @@ pub fn scale(limbs: &mut [u64], factor: u64, addend: u64) -> u64 {
     carry
 }
 
+/// About how many products of two limbs it takes to multiply numbers of these lengths, by Karatsuba's method if they are huge.
+pub fn products(left: usize, right: usize) -> usize {
+    let short = left.min(right);
+    if short < HUGE_FACTOR { left * right } else { 3 * products(left / 2, right / 2) }
+}
+
 /// `product` is as long as the two factors together, and neither of those is empty.
 #[inline]
 pub fn multiply(product: &mut [u64], left: &[u64], right: &[u64]) {

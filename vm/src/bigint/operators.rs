@@ -2,6 +2,7 @@
 
 use super::limbs::{self, Scratch, Wanted, shifted_left, shifted_right};
 use super::{BigInt, sign_of};
+use crate::events::Work;
 use crate::{BinaryOp, Gc, HeapCell, JsResult, UnaryOp, Vm};
 
 impl BigInt {
@@ -22,6 +23,7 @@ impl BigInt {
         {
             return Some(BigInt::from_i128(vm, result));
         }
+        vm.charge(Work::BigIntStep, (left.limbs().len().max(right.limbs().len()) / 2) as u64);
         let result = match op {
             BinaryOp::Add => left.sum(vm, &right, u64::carrying_add),
             BinaryOp::Sub => left.sum(vm, &right, u64::borrowing_sub),
@@ -119,6 +121,7 @@ impl BigInt {
         if length as u64 > BigInt::MAX_BITS / 64 && self.bits() + other.bits() > BigInt::MAX_BITS + 1 {
             return None;
         }
+        vm.charge_with(Work::BigIntStep, || 4 + limbs::products(left.len(), right.len()) / 2);
         let is_negative = self.is_negative() != other.is_negative();
         Some(BigInt::build_signed(vm, is_negative, length, |product| limbs::multiply(product, left, right)))
     }
@@ -133,6 +136,8 @@ impl BigInt {
         if (dividend.len(), dividend.last()) < (divisor.len(), Some(divisor_top)) {
             return Some(if wanted == Wanted::Quotient { BigInt::from_i64(vm, 0) } else { self.gc() });
         }
+        let quotient_limbs = dividend.len() - divisor.len() + 1;
+        vm.charge_with(Work::BigIntStep, || 12 + 4 * quotient_limbs + limbs::products(quotient_limbs, divisor.len()));
         let is_negative = self.is_negative() != (wanted == Wanted::Quotient && other.is_negative());
         let fill = |result: &mut [u64]| limbs::divide(wanted, result, dividend, divisor);
         Some(BigInt::build_signed(vm, is_negative, wanted.length(dividend, divisor), fill))

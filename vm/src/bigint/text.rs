@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::BigInt;
 use super::limbs::{self, Scratch};
+use crate::events::Work;
 use crate::{Gc, JsResult, JsString, Text, Vm, number};
 
 /// From so many limbs or digits on, it pays to convert each half apart.
@@ -57,6 +58,7 @@ impl BigInt {
             return None;
         }
         let length = digits.len().div_ceil(DIGITS_PER_LIMB);
+        vm.charge_with(Work::BigIntStep, || digits.len() + limbs::products(length, length) / 2);
         Some(BigInt::build_signed(vm, is_negative, length, |limbs| read_decimal(limbs, digits)))
     }
 
@@ -66,6 +68,9 @@ impl BigInt {
         if 1 + self.bits().div_ceil(radix.ilog2().into()) > JsString::MAX_LENGTH as u64 {
             return Err(vm.string_too_long());
         }
+        let length = self.limbs().len();
+        let divisions = if radix.is_power_of_two() { 0 } else { limbs::products(length, length) };
+        vm.charge(Work::BigIntStep, (16 * length + divisions) as u64);
         Ok(self.with_text(radix, |text| JsString::new(vm, Text::Latin1(text))))
     }
 

@@ -11,11 +11,11 @@ pub fn canonical(key: Value) -> Value {
     }
 }
 
-/// Spreads `bits` over a hash. The engine's address is the seed, so that no program can choose keys that collide.
+/// Spreads `bits` over a hash. It has the seed of strings, so that no program can choose keys that collide.
 #[inline(always)]
 pub fn mix(vm: &Vm, bits: u64) -> u32 {
     const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
-    let product = u128::from(bits ^ std::ptr::from_ref(vm) as u64) * u128::from(MULTIPLIER);
+    let product = u128::from(bits ^ vm.strings.seed) * u128::from(MULTIPLIER);
     ((product as u64 ^ (product >> 64) as u64).wrapping_mul(MULTIPLIER) >> 32) as u32
 }
 

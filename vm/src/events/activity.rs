@@ -9,8 +9,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::Detour;
 use super::ledger::SharedSamples;
+use super::{CpuClock, Detour};
 use crate::Frame;
 
 const SAMPLING_PERIOD: Duration = Duration::from_micros(250);
@@ -24,22 +24,25 @@ pub enum Activity {
     Helpers,
     /// Builtins, and the host: whatever Rust does on the program's behalf.
     Builtins,
-    /// The parser, the bytecode generator, and the optimizer's work on the engine thread.
+    /// The parser and the bytecode generator.
+    Parser,
+    /// The work on the engine's thread of the native tiers, and of the compiler of regular expressions.
     Compilers,
     Collector,
     Idle,
     /// A policy script, while the clock stands still.
     Policy,
-    /// Counting slow paths.
+    /// Writing events, and counting slow paths.
     Recording,
 }
 
 impl Activity {
-    pub const ALL: [Activity; 9] = [
+    pub const ALL: [Activity; 10] = [
         Self::Interpreter,
         Self::Native,
         Self::Helpers,
         Self::Builtins,
+        Self::Parser,
         Self::Compilers,
         Self::Collector,
         Self::Idle,
@@ -48,8 +51,18 @@ impl Activity {
     ];
 
     pub fn name(self) -> &'static str {
-        ["interpreter", "native", "helpers", "builtins", "compilers", "collector", "idle", "policy", "recording"]
-            [self as usize]
+        [
+            "interpreter",
+            "native",
+            "helpers",
+            "builtins",
+            "parser",
+            "compilers",
+            "collector",
+            "idle",
+            "policy",
+            "recording",
+        ][self as usize]
     }
 
     /// Whether it is the program's own work, from which a [`Detour`] can lead.
@@ -115,18 +128,21 @@ impl Sampler {
         cell: ActivityCell,
         top_frame: usize,
         detour: usize,
+        cpu_clock: Option<CpuClock>,
         samples: SharedSamples,
     ) -> io::Result<Sampler> {
         let (running, stopped) = mpsc::channel();
-        let mut last = Instant::now();
+        let start = Instant::now();
+        let read_clock = move || cpu_clock.map_or_else(|| start.elapsed(), CpuClock::elapsed);
+        let mut last = read_clock();
         let thread = thread::Builder::new().name("sampler".into()).spawn(move || {
             let mut times = Times::default();
             loop {
                 let wake = stopped.recv_timeout(SAMPLING_PERIOD);
                 // A sample weighs as much as the time since the one before, so the sum is right on a busy machine too.
-                let now = Instant::now();
+                let now = read_clock();
                 let stated = cell.get();
-                let weight = now - std::mem::replace(&mut last, now);
+                let weight = now.saturating_sub(std::mem::replace(&mut last, now));
                 // SAFETY: frames lie in stacks that stay mapped. A frame that has just ended gives a word that owns nothing.
                 let word_at = |address: usize| unsafe { AtomicUsize::from_ptr(address as *mut usize) }.load(Relaxed);
                 let detour = Detour(word_at(detour) as u64);

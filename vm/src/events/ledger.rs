@@ -33,9 +33,9 @@ impl Account {
         self.picoseconds[activity as usize].update(|total| total.saturating_add(picoseconds));
     }
 
-    /// Where native code adds the picoseconds of what it calls.
-    pub fn address(&self, activity: Activity) -> usize {
-        self.picoseconds[activity as usize].as_ptr() as usize
+    #[inline]
+    pub(super) fn charge_native(&self, tier: Tier, picoseconds: u64) {
+        self.native[tier].update(|total| total.saturating_add(picoseconds));
     }
 
     /// Where the code of a tier adds its picoseconds.
@@ -108,7 +108,7 @@ impl Ledger {
             let called_back = std::mem::take(&mut samples.stated[Activity::Builtins as usize]);
             let native = std::mem::take(&mut samples.stated[Activity::Native as usize]) + called_back;
             self.called_back.update(|total| total + called_back);
-            account.native[tier].update(|total| total.saturating_add(picoseconds(native)));
+            account.charge_native(tier, picoseconds(native));
         }
         for activity in Activity::ALL {
             let time = samples.stated[activity as usize] + samples.on_detours[activity as usize];

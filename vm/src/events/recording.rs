@@ -9,7 +9,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::activity::{ActivityCell, Sampler, Times};
 use super::ledger::Ledger;
-use super::{Activity, BlockCounts, Event, EventKind, Meter, SCHEMA, SlowPaths, Work, json};
+use super::{Activity, BlockCounts, CpuClock, Event, EventKind, Meter, SCHEMA, SlowPaths, Work, json};
 use crate::Tier;
 use crate::flags::Flags;
 
@@ -62,9 +62,15 @@ impl Recording {
 
     /// # Safety
     /// As for [`Sampler::start`].
-    pub unsafe fn start_sampling(&mut self, activity: ActivityCell, top_frame: usize, detour: usize) {
+    pub unsafe fn start_sampling(
+        &mut self,
+        activity: ActivityCell,
+        top_frame: usize,
+        detour: usize,
+        cpu_clock: Option<CpuClock>,
+    ) {
         // SAFETY: the caller's promise.
-        match unsafe { Sampler::start(activity, top_frame, detour, self.ledger.samples.clone()) } {
+        match unsafe { Sampler::start(activity, top_frame, detour, cpu_clock, self.ledger.samples.clone()) } {
             Ok(sampler) => self.sampler = Some(sampler),
             Err(error) => self.status = Err(error),
         }
@@ -107,6 +113,7 @@ impl Recording {
         let mut times =
             meter.map_or_else(|| self.stop_sampling(), |meter| Activity::ALL.map(|what| meter.time_of(what)));
         let work = meter.map(|meter| Map::from_iter(Work::ALL.map(|work| (work.name(), meter.count(work).into()))));
+        let activities = || Map::from_iter(Work::ALL.map(|work| (work.name(), work.activity().name().into())));
         let accounts = self.ledger.close();
         let called_back = self.ledger.called_back.get().min(times[Activity::Builtins as usize]);
         times[Activity::Builtins as usize] -= called_back;
@@ -126,6 +133,7 @@ impl Recording {
             "peak_heap_bytes": peak_heap_bytes,
             "passes": self.passes,
             "work": work,
+            "work_activities": meter.map(|_| activities()),
             "functions": functions.collect::<Json>(),
             "slow_paths": slow_paths,
             "block_counts": self.block_counts.iter().map(|counts| counts.to_json()).collect::<Json>(),

@@ -7,6 +7,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -16,7 +17,7 @@ use smallvec::SmallVec;
 use super::detour::{Detour, DetourGuard};
 use super::{Activity, FunctionRef, Site, Work, json};
 use crate::ic::PropertySite;
-use crate::{FunctionData, FunctionId, Known, Native, PropertyKey, ShapeId, StackFrame, Tier, Value, Vm};
+use crate::{FunctionData, FunctionId, Native, PropertyKey, ShapeId, StackFrame, Tier, Value, Vm};
 
 /// Shapes and keys are counted up to this many.
 const MAX_DISTINCT: usize = 1000;
@@ -30,15 +31,15 @@ pub struct Fall<'a> {
     /// Of a helper, a runtime function or a builtin.
     pub name: &'static str,
     pub activity: Activity,
-    /// What it costs on the virtual clock.
-    pub work: Option<Work>,
+    /// What the call itself costs on the virtual clock.
+    pub work: Work,
     /// The cache that could not serve it. The first operand is then the object, and in a keyed access the second is the key.
     pub cache: Option<&'a PropertySite>,
     operands: SmallVec<[Value; MAX_OPERANDS]>,
 }
 
 impl Fall<'_> {
-    pub fn new(name: &'static str, activity: Activity, work: Option<Work>) -> Self {
+    pub fn new(name: &'static str, activity: Activity, work: Work) -> Self {
         Fall { name, activity, work, cache: None, operands: SmallVec::new() }
     }
 
@@ -110,7 +111,7 @@ impl SlowPath {
             self.activity = fall.activity;
         }
         self.counts[tier.map_or(0, |tier| tier as usize + 1)] += 1;
-        self.time += vm.events.meter().zip(fall.work).map_or(Duration::ZERO, |(meter, work)| meter.price(work, 1));
+        self.time += vm.events.meter().map_or(Duration::ZERO, |meter| meter.price(fall.work, 1));
         let signature: Signature = fall.operands.iter().map(|operand| operand.describe_type()).collect();
         match self.signatures.iter().position(|(known, _)| *known == signature) {
             Some(index) => self.signatures[index].1 += 1,
@@ -161,26 +162,7 @@ impl SlowPaths {
     }
 
     pub(crate) fn name_leaf(&self, native: &Native) {
-        let address = match native.known {
-            Some(
-                Known::Leaf(leaf)
-                | Known::StaticLeaf(leaf)
-                | Known::ConstructorLeaf(leaf)
-                | Known::IteratorNext(leaf)
-                | Known::ArrayIteratorNext(leaf)
-                | Known::HasOwn(leaf)
-                | Known::HasOwnProperty(leaf)
-                | Known::StringStartsWith(leaf)
-                | Known::StringEndsWith(leaf)
-                | Known::StringSlice(leaf)
-                | Known::StringSubstr(leaf)
-                | Known::StringSubstring(leaf),
-            ) => leaf.call as usize,
-            Some(Known::MathBinary(function)) => function.0 as usize,
-            Some(Known::MathUnary(function)) => function.0 as usize,
-            _ => return,
-        };
-        self.leaf_names.borrow_mut().insert(address, native.name);
+        self.leaf_names.borrow_mut().extend(native.stand_in().map(|address| (address, native.name)));
     }
 
     pub fn leaf_name(&self, address: usize) -> Option<&'static str> {
@@ -250,7 +232,7 @@ impl Vm {
         if !self.flags.record_slow_paths {
             return None;
         }
-        let mut fall = Fall { cache, ..Fall::new(name, Activity::Interpreter, Some(Work::Bytecode)) };
+        let mut fall = Fall { cache, ..Fall::new(name, Activity::Interpreter, Work::SlowBytecode) };
         fall.add_operands(&operands);
         Some(self.observe(&fall, self.top_frame.get() as usize))
     }
@@ -258,10 +240,20 @@ impl Vm {
     /// Likewise for a call of a builtin, which has no frame yet.
     pub(crate) fn observe_builtin(&self, builtin: &FunctionData, this: Value, arguments: &[Value]) -> DetourGuard<'_> {
         let name = builtin.as_native().map_or("", |native| native.name);
-        let mut fall = Fall::new(name, Activity::Builtins, Some(Work::BuiltinCall));
+        let mut fall = Fall::new(name, Activity::Builtins, Work::BuiltinCall);
         fall.add_operands(&[this]);
         fall.add_operands(arguments);
         self.observe(&fall, std::ptr::from_ref(builtin).addr())
+    }
+
+    /// On the virtual clock, adds to the slow path that the program is on, if any.
+    pub(super) fn charge_slow_path(&self, time: Duration) {
+        let detour = Detour(self.events.detour.load(Relaxed));
+        let Some(frame) = self.frames().next() else { return };
+        let taken = detour.activity_at(std::ptr::from_ref(frame).addr(), frame.owner.addr().get());
+        if let Some(path) = taken.and(detour.path()) {
+            self.events.slow_paths.paths.borrow_mut()[path.0 as usize].time += time;
+        }
     }
 
     #[cold]

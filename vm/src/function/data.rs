@@ -227,6 +227,7 @@ impl FunctionData {
         if vm.flags.record_slow_paths {
             vm.events.slow_paths.name_leaf(native);
         }
+        vm.events.meter().inspect(|meter| meter.note_leaf(native));
         data
     }
 
@@ -383,10 +384,12 @@ impl FunctionData {
         self.profile.feedback_changes.update(|count| count.saturating_add(1));
         vm.feedback_changed.set(true);
         if vm.events.wants(EventKind::Feedback) {
+            let _activity = vm.events.enter(crate::events::Activity::Recording);
             let (from, to) = change();
             let site = vm.stack_frames().next().map(|frame| frame.site(vm)).unwrap_or_default();
             vm.events.emit(Event::Feedback { function: self.reference(), site, from, to });
         }
+        vm.erase_traces();
     }
 
     /// What traces call it: its name, or else what it is assigned to.
@@ -414,11 +417,7 @@ impl FunctionData {
     /// Moves the virtual clock, if there is one, by work that was done for this function.
     #[inline]
     pub fn charge(&self, vm: &Vm, work: Work, count: u64) {
-        let Some(meter) = vm.events.meter() else { return };
-        meter.add(work, count);
-        if let Some(account) = self.account() {
-            account.charge(work.activity(), count * meter.picoseconds(work));
-        }
+        vm.events.meter().inspect(|meter| meter.add_for(self, work, count));
     }
 
     /// Its source text, unless it is one of the engine's own.

@@ -2,7 +2,7 @@
 
 use super::{Function, Origin};
 use crate::collection::{Collection, Method};
-use crate::events::{Activity, Work};
+use crate::events::{Activity, Cost, Work};
 use crate::heap::{Gc, ValueArray};
 use crate::{Frame, Instance, Intrinsic, JsResult, Object, Throw, Value, Vm};
 
@@ -18,11 +18,13 @@ pub struct Native {
     pub call: NativeFn,
     pub is_constructor: bool,
     pub known: Option<Known>,
+    /// On the virtual clock.
+    pub cost: Cost,
 }
 
 impl Native {
     pub const fn new(name: &'static str, length: u8, call: NativeFn) -> Native {
-        Native { name, length, call, is_constructor: false, known: None }
+        Native { name, length, call, is_constructor: false, known: None, cost: Cost::steps(0) }
     }
 
     pub const fn constructor(name: &'static str, length: u8, call: NativeFn) -> Native {
@@ -31,6 +33,33 @@ impl Native {
 
     pub const fn known(self, known: Known) -> Native {
         Native { known: Some(known), ..self }
+    }
+
+    pub const fn costs(self, cost: Cost) -> Native {
+        Native { cost, ..self }
+    }
+
+    /// The address of the function that native code calls in its place.
+    pub(crate) fn stand_in(&self) -> Option<usize> {
+        Some(match self.known {
+            Some(
+                Known::Leaf(leaf)
+                | Known::StaticLeaf(leaf)
+                | Known::ConstructorLeaf(leaf)
+                | Known::IteratorNext(leaf)
+                | Known::ArrayIteratorNext(leaf)
+                | Known::HasOwn(leaf)
+                | Known::HasOwnProperty(leaf)
+                | Known::StringStartsWith(leaf)
+                | Known::StringEndsWith(leaf)
+                | Known::StringSlice(leaf)
+                | Known::StringSubstr(leaf)
+                | Known::StringSubstring(leaf),
+            ) => leaf.call as usize,
+            Some(Known::MathBinary(function)) => function.0 as usize,
+            Some(Known::MathUnary(function)) => function.0 as usize,
+            _ => return None,
+        })
     }
 }
 
@@ -323,5 +352,10 @@ pub(super) unsafe extern "C" fn metered_entry(
     let values = unsafe { std::slice::from_raw_parts(arguments, count) };
     let _detour = vm.flags.record_slow_paths.then(|| vm.observe_builtin(&callee.data(), this, values));
     // SAFETY: the calling convention.
-    unsafe { entry(vm, callee, this, arguments, count, new_target) }
+    let result = unsafe { entry(vm, callee, this, arguments, count, new_target) };
+    let data = callee.data();
+    if let Some(native) = data.as_native().filter(|_| vm.events.meter().is_some()) {
+        Frame::run(vm, data.cell(), || native.cost.charge(vm, this, values, result.unwrap_or_default()));
+    }
+    result
 }

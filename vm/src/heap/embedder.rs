@@ -2,7 +2,7 @@
 
 use super::record::Payload;
 use super::{Gc, Header, Kind, Record, Trace, Tracer};
-use crate::events::Activity;
+use crate::events::{Activity, Work};
 use crate::object::{Queue, Table};
 use crate::{Code, FunctionData, Instance, JsArray, JsString, Object, PropertyCell, Realm, Shape, ShapeId, Symbol, Vm};
 use std::cell::Cell;
@@ -87,7 +87,14 @@ impl Embedder for Vm {
         }
     }
 
+    fn allocating(&self, size: usize) {
+        self.charge(Work::RuntimeCell, 1);
+        self.charge(Work::RuntimeByte, size as u64);
+    }
+
     fn pause(&self) -> impl Sized {
+        // Its trail points into code that may now die.
+        self.events.meter().inspect(|meter| meter.settle());
         self.events.enter(Activity::Collector)
     }
 

@@ -35,6 +35,10 @@ use crate::Vm;
 use std::ptr::NonNull;
 use upshift_gc::CellPtr;
 
+/// For a table of roots whose keys are addresses outside the heap. The order of tracing decides where cells come to lie,
+/// so it is that of insertion, and not that of hashes which differ from run to run.
+pub(crate) type ByAddress<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
+
 /// A type whose values live in the collected heap.
 ///
 /// # Safety

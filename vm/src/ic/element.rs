@@ -1,6 +1,7 @@
 //! Keyed access: the fast paths for elements, and the feedback that they leave.
 
 use super::{Access, PropertySite, SiteFlags};
+use crate::events::Work;
 use crate::{Attributes, ElementsKind, Gc, JsResult, Kind, Object, Property, PropertyKey, Value, Vm};
 
 impl PropertySite {
@@ -73,6 +74,7 @@ impl PropertySite {
     /// Performs the access of a keyed site, and learns from it. `value` is what is stored, or else `target`.
     #[inline(never)]
     pub fn access_keyed(&self, vm: &Vm, target: Value, key: Value, value: Value) -> JsResult {
+        vm.charge(Work::PropertySearch, 1);
         let look_up = || {
             let string = key.as_string().filter(|_| self.flags().contains(SiteFlags::STRING_KEY))?;
             Some(PropertyKey::from_string(vm, string)).filter(|name| name.as_index().is_none())

@@ -3,6 +3,7 @@
 
 use super::copies::Copies;
 use super::{Access, Action, Case, LoadEntry, Presence, StoreEntry};
+use crate::events::Work;
 use crate::sample::Sample;
 use crate::watch::Owner;
 use crate::{Gc, JsResult, Object, PropertyKey, ShapeFlags, ShapeId, Value, Vm, Watch};
@@ -238,6 +239,7 @@ impl MegamorphicCache {
         key: PropertyKey,
         value: Value,
     ) -> JsResult {
+        vm.charge(Work::PropertySearch, 10);
         let Some(case) = Case::plan(vm, access, target, key, value) else {
             return access.perform(vm, target, key, value);
         };

@@ -1,6 +1,7 @@
 //! The cache of one property access.
 
 use super::{Access, Action, Case};
+use crate::events::{Activity, EventKind, Work};
 use crate::{FieldType, FunctionData, Gc, JsResult, PropertyKey, ShapeId, Slot, Trace, Tracer, Value, Vm};
 use smallvec::SmallVec;
 use std::cell::{Cell, UnsafeCell};
@@ -184,6 +185,7 @@ impl PropertySite {
     /// Performs the access of a named site, and learns from it. `value` is what is stored, or else the receiver.
     #[inline(never)]
     pub fn access_named(&self, vm: &Vm, target: Value, value: Value) -> JsResult {
+        vm.charge(Work::PropertySearch, 1);
         let key = self.key().expect("the site is named");
         if self.flags().contains(SiteFlags::MEGAMORPHIC) {
             return vm.megamorphic.access(vm, self.access, target, key, value);
@@ -216,6 +218,7 @@ impl PropertySite {
 
     #[cold]
     fn miss(&self, vm: &Vm, target: Value, key: PropertyKey, value: Value) -> JsResult {
+        vm.charge(Work::CacheMiss, 1);
         let shape = ShapeId::of(target);
         let case = Case::plan(vm, self.access, target, key, value);
         // A bare function gets its properties, and so another shape, on the way: the next one will miss too.
@@ -258,7 +261,10 @@ impl PropertySite {
 
     #[cold]
     pub(super) fn change(&self, vm: &Vm, change: impl FnOnce()) {
-        let before = vm.events.wants(crate::events::EventKind::Feedback).then(|| self.describe(vm));
+        let before = vm.events.wants(EventKind::Feedback).then(|| {
+            let _activity = vm.events.enter(Activity::Recording);
+            self.describe(vm)
+        });
         change();
         self.owner.feedback_changed(vm, || (before.unwrap_or_default(), self.describe(vm)));
     }

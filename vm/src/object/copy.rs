@@ -1,6 +1,7 @@
 //! Copying one object's properties into another: spread, rest and `Object.assign`.
 
 use super::{Object, Shape, ShapeFlags};
+use crate::events::Work;
 use crate::heap::{Field, Gc, HeapCell, Kind, Space, ValueArray};
 use crate::ic::Access;
 use crate::{Intrinsic, JsResult, PropertyKey, Value, Vm};
@@ -55,6 +56,7 @@ impl Object {
         if vm.megamorphic.try_copy(vm, access, self.gc(), source, excluded) {
             return Ok(());
         }
+        vm.charge_with(Work::PropertySearch, || 2 * crate::events::Size::of(vm, source.into()));
         self.copy_each(vm, access, source, excluded)
     }
 

@@ -1,6 +1,7 @@
 //! Enumerating keys, for `for…in` and `Object.keys`.
 
 use super::{Attributes, FieldInfo, Object, Property, ShapeFlags, ShapeId, Slot};
+use crate::events::Work;
 use crate::heap::{Gc, HeapCell, List, Space, ValueArray};
 use crate::{JsResult, PropertyKey, Value, Vm, Watch};
 use rustc_hash::FxHashSet;
@@ -24,6 +25,7 @@ impl ForInKeys {
 
     /// 14.7.5.9 EnumerateObjectProperties
     pub fn of(vm: &Vm, object: Gc<Object>) -> JsResult<Gc<ValueArray>> {
+        vm.charge_with(Work::PropertySearch, || 2 * crate::events::Size::of(vm, object.into()));
         if let Some(keys) = object.cached_keys(vm).filter(|_| object.inherits_nothing_enumerable(vm)) {
             return Ok(keys);
         }

@@ -1,6 +1,7 @@
 //! The internal methods of any object, and 7.3 Operations on Objects.
 
 use super::{Attributes, Descriptor, Exotic, Object, Property};
+use crate::events::Work;
 use crate::heap::{Gc, HeapCell, Kind, List};
 use crate::{JsResult, Name, PropertyKey, Throw, Value, Vm};
 
@@ -28,6 +29,7 @@ impl Object {
     fn search(&self, vm: &Vm, key: PropertyKey) -> JsResult<Search> {
         let mut next = Some(self.gc());
         while let Some(object) = next {
+            vm.charge(Work::PropertySearch, 1);
             let shape = object.shape(vm);
             let property = if shape.kind == Kind::Object && shape.exotic.is_none() && key.as_index().is_none() {
                 object.named_in(vm, shape, key)

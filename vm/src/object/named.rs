@@ -2,6 +2,7 @@
 
 use super::table::Entry;
 use super::{Attributes, FieldInfo, Layout, Object, Property, Shape, ShapeFlags, Slot, Table};
+use crate::events::Work;
 use crate::heap::{Gc, HeapCell, Kind, List, Space, ValueArray};
 use crate::{Function, PropertyCell, PropertyKey, Value, Vm};
 
@@ -92,6 +93,7 @@ impl Object {
 
     /// Adds a named property that the object does not have.
     pub(crate) fn add_named(&self, vm: &Vm, key: PropertyKey, property: Property) {
+        vm.charge(Work::PropertySearch, 2);
         let shape = self.shape_for(vm, key);
         if shape.is_full() {
             self.make_dictionary(vm);

@@ -1,6 +1,7 @@
 //! 10.1 Ordinary Object Internal Methods, with 10.4.2's rules for arrays.
 
 use super::{Attributes, Descriptor, ElementsKind, JsArray, Object, Property, ShapeFlags};
+use crate::events::Work;
 use crate::heap::{Gc, HeapCell, List};
 use crate::{Intrinsic, JsResult, Name, PropertyKey, Value, Vm};
 
@@ -113,6 +114,7 @@ impl Object {
 
     /// 10.1.10.1 OrdinaryDelete
     pub fn ordinary_delete(&self, vm: &Vm, key: PropertyKey) -> bool {
+        vm.charge(Work::PropertySearch, 3);
         match (self.ordinary_get_own_property(vm, key), key.as_index()) {
             (None, _) => {}
             (Some(property), _) if !property.is_configurable() => return false,

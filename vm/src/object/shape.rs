@@ -8,6 +8,7 @@
 //! An object's header holds its shape's 32-bit id, so that a shape check compares memory with an immediate.
 
 use super::{Attributes, Exotic, Integrity, Object};
+use crate::events::Work;
 use crate::heap::{Field, Gc, Header, HeapCell, Kind, Space, Trace, Tracer, ValueArray, blank_header, heap_cell};
 use crate::{FieldType, LazyWatch, Name, PropertyCell, PropertyKey, Realm, Value, Vm, Watch};
 use rustc_hash::FxHashMap;
@@ -480,6 +481,7 @@ impl Shapes {
     }
 
     fn register(&self, vm: &Vm, shape: Shape) -> Gc<Shape> {
+        vm.charge(Work::NewShape, 1);
         let id = self.free_ids.borrow_mut().pop().unwrap_or_else(|| {
             // SAFETY: no reference into the table outlives a statement.
             let by_id = unsafe { &mut *self.by_id.get() };

@@ -63,7 +63,7 @@ impl Shared {
                 Activity::Collector => stack = vec![SubjectId::COLLECTOR],
                 Activity::Idle => stack = vec![SubjectId::IDLE],
                 Activity::Policy | Activity::Recording => stack.clear(),
-                Activity::Compilers => stack.insert(0, SubjectId::COMPILER),
+                Activity::Parser | Activity::Compilers => stack.insert(0, SubjectId::COMPILER),
             }
             profile.add(sample.time, &stack);
         });

@@ -1,6 +1,7 @@
 //! 27.2.2 Promise Jobs, and the queue that runs them.
 
 use super::{Capability, Promise};
+use crate::events::Work;
 use crate::heap::{Field, Gc, HeapCell, Record, Trace, Tracer};
 use crate::{JsResult, Realm, Value, Vm};
 use std::cell::Cell;
@@ -264,6 +265,7 @@ impl Vm {
     fn run_first_job(&self, queue: &Microtasks) -> JsResult<()> {
         let Some(job) = queue.take() else { return Ok(()) };
         self.microtasks.count.update(|count| count + 1);
+        self.charge(Work::BuiltinStep, 12);
         self.microtasks.subject.init(job.dependent());
         let result = self.run_callback(job.async_context.get(), || self.in_realm(job.realm, || job.run(self)));
         self.microtasks.subject.init(Value::UNDEFINED);

@@ -9,10 +9,9 @@ pub use protector::Protector;
 pub(crate) use tables::make_property;
 pub use tables::{Base, IntrinsicSpec, Library, Member, MemberValue};
 
-use crate::heap::{Field, Gc, Header, HeapCell, Kind, Space, Trace, Tracer, blank_header, heap_cell};
+use crate::heap::{ByAddress, Field, Gc, Header, HeapCell, Kind, Space, Trace, Tracer, blank_header, heap_cell};
 use crate::promise::Microtasks;
 use crate::{Accessor, Attributes, FunctionData, Layout, Name, Native, Object, Shape, ShapeFlags, Value, Vm, Watch};
-use rustc_hash::FxHashMap;
 use std::cell::{Cell, OnceCell, RefCell};
 
 type FoundNative = (*const Native, Gc<FunctionData>);
@@ -68,10 +67,10 @@ pub struct Realm {
     pub compiles_strings: Cell<bool>,
     /// Its jobs, if they wait apart from the engine's.
     pub(crate) microtasks: OnceCell<Microtasks>,
-    natives: RefCell<FxHashMap<*const Native, Gc<FunctionData>>>,
+    natives: RefCell<ByAddress<*const Native, Gc<FunctionData>>>,
     /// A direct-mapped cache of `natives`. `bind` and promises ask for the same few again and again.
     recent_natives: [Cell<Option<FoundNative>>; RECENT_NATIVES],
-    members: RefCell<FxHashMap<*const Member, Field>>,
+    members: RefCell<ByAddress<*const Member, Field>>,
     protectors: [OnceCell<Watch>; Protector::COUNT],
 }
 heap_cell!(Realm);

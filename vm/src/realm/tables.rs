@@ -1,6 +1,7 @@
 //! The static tables that describe builtin objects, and how their rows become objects.
 
 use super::{CommonShape, Intrinsic, Realm};
+use crate::events::Cost;
 use crate::heap::{Gc, HeapCell, Space};
 use crate::{
     Accessor, Attributes, Exotic, Function, FunctionData, FunctionKind, JsResult, Known, Layout, Name, Native,
@@ -114,6 +115,12 @@ impl Member {
     /// Puts the member under a well-known symbol. Its name, such as `[Symbol.iterator]`, is then only the function's.
     pub const fn symbol(self, symbol: Name) -> Member {
         Member { symbol: Some(symbol), ..self }
+    }
+
+    /// What a call of a builtin in Rust costs on the virtual clock, if more than the simplest one's.
+    pub const fn costs(self, cost: Cost) -> Member {
+        let MemberValue::Native(native) = self.value else { panic!("it is no method in Rust") };
+        Member { value: MemberValue::Native(native.costs(cost)), ..self }
     }
 
     pub const fn attributes(self, attributes: Attributes) -> Member {

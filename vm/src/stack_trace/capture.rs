@@ -5,6 +5,7 @@
 //! call. After the frames come the async functions that wait for the running job: each is the only reaction of the
 //! promise of the one before.
 
+use crate::events::Work;
 use crate::heap::{Gc, List, ValueArray};
 use crate::{Function, FunctionData, FunctionKind, Intrinsic, Name, Origin, Promise, StackFrame, Value, Vm};
 
@@ -141,6 +142,7 @@ pub(super) fn capture(vm: &Vm, hidden: Option<Gc<FunctionData>>) -> Value {
         let frame = StackFrame { function: function.data(), bytecode_offset: position, optimized: false };
         words.extend(vm, Call { frame, closure: Some(function), this, role: Role::Waiting }.pack());
     }
+    vm.charge(Work::BuiltinStep, 20 + 6 * words.len() as u64);
     ValueArray::from_slice(vm, &words).into()
 }
 

@@ -2,10 +2,10 @@
 
 use super::builder::SpareBuilder;
 use super::{JsString, ShortText, Text, same_text, with_text};
-use crate::heap::{Field, Gc, HeapCell, Space, Trace, Tracer, ValueArray};
+use crate::events::Work;
+use crate::heap::{ByAddress, Field, Gc, HeapCell, Space, Trace, Tracer, ValueArray};
 use crate::{Value, Vm, number};
 use hashbrown::HashTable;
-use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
 use std::hash::{BuildHasher, RandomState};
 use upshift_gc::Survivors;
@@ -19,13 +19,13 @@ pub(crate) struct Strings {
     /// Weak, and by hash: the results of interning strings that stay apart, and so may be asked about again.
     recent: Box<[Cell<Option<Gc<JsString>>>; RECENT_SIZE]>,
     /// Unknown to programs, so that none can choose keys that collide.
-    seed: u64,
+    pub seed: u64,
     /// The string of each Latin-1 character, and then the empty one.
     characters: Field<Option<Gc<ValueArray>>>,
     /// Pairs of a number and its string.
     numbers: Field<Option<Gc<ValueArray>>>,
     /// By the address and length of the engine's own text.
-    literals: RefCell<FxHashMap<*const str, Gc<JsString>>>,
+    literals: RefCell<ByAddress<*const str, Gc<JsString>>>,
     pub(super) spare: SpareBuilder,
 }
 
@@ -160,6 +160,7 @@ impl JsString {
         if let Some(base) = base.filter(|base| base.is_interned() && base.length == self.length) {
             return base;
         }
+        vm.charge(Work::HelperStep, 20);
         let hash = self.hash(vm);
         let text = self.text(vm);
         let interned = vm.strings.find(hash, text).unwrap_or_else(|| {

@@ -21,6 +21,7 @@ pub use short::ShortText;
 pub use units::same_text;
 pub use upshift_frontend::Text;
 
+use crate::events::Work;
 use crate::heap::{Field, Gc, Header, HeapCell, Kind, Space, blank_header, heap_cell};
 use crate::{JsResult, ShapeId, Throw, Value, Vm};
 use std::cell::Cell;
@@ -292,6 +293,7 @@ impl JsString {
 
     #[inline(never)]
     fn has_text_of(&self, vm: &Vm, other: Gc<JsString>) -> bool {
+        vm.charge(Work::HelperStep, 4 + self.len() as u64 / 64);
         same_text(self.text(vm), other.text(vm))
     }
 
@@ -300,7 +302,11 @@ impl JsString {
     pub fn compare(&self, vm: &Vm, other: Gc<JsString>) -> Ordering {
         match self.as_short().zip(other.as_short()) {
             Some((left, right)) => left.compare(right),
-            None => units::compare(self.text(vm), other.text(vm)),
+            None => {
+                let pairs = self.text(vm).units().zip(other.text(vm).units());
+                vm.charge_with(Work::HelperStep, || pairs.take_while(|(left, right)| left == right).count() / 16);
+                units::compare(self.text(vm), other.text(vm))
+            }
         }
     }
 
@@ -309,7 +315,10 @@ impl JsString {
         if self.bits.get() & Self::HASHED == 0 {
             self.set_hash(match self.as_short() {
                 Some(short) => vm.strings.hash_short(short),
-                None => vm.strings.hash(self.text(vm)),
+                None => {
+                    vm.charge(Work::HelperStep, self.len() as u64 / 6);
+                    vm.strings.hash(self.text(vm))
+                }
             });
         }
         self.cached_hash()

@@ -1,6 +1,7 @@
 //! Concatenation, and flattening the ropes that it makes.
 
 use super::{JsString, ShortText, Unit};
+use crate::events::Work;
 use crate::heap::{Gc, HeapCell, Kind, Space};
 use crate::{JsResult, Value, Vm};
 
@@ -42,12 +43,25 @@ impl JsString {
 
     #[inline(never)]
     pub(super) fn flatten(&self, vm: &Vm) {
+        vm.charge_with(Work::HelperStep, || 10 + 3 * self.count_pieces());
         let flat = if self.is_wide() {
             JsString::flat(vm, Space::YoungData, self.len(), |target: &mut [u16]| self.write(target))
         } else {
             JsString::flat(vm, Space::YoungData, self.len(), |target: &mut [u8]| self.write(target))
         };
         self.redirect(flat);
+    }
+
+    /// Those that `write` visits.
+    fn count_pieces(&self) -> usize {
+        let mut count = 1;
+        let mut string = self.gc();
+        while let Some([left, right]) = string.halves() {
+            let [shorter, longer] = if left.len() < right.len() { [left, right] } else { [right, left] };
+            count += if left == right { 1 } else { shorter.count_pieces() };
+            string = longer;
+        }
+        count
     }
 
     /// Makes a rope or a slice into a slice of all of `flat`, which has the same characters.

@@ -10,6 +10,7 @@ use std::cell::RefCell;
 use hex_simd::{AsOut, AsciiCase};
 use upshift_crypto::hash::{HASHES, Hash, Running};
 use upshift_crypto::{Error, kdf, numbers};
+use upshift_vm::events::{Cost, Size};
 use upshift_vm::{Args, JsResult, JsString, Member, Throw, Value, Vm};
 
 use super::bytes::{buffer, change, encoded, size, view};
@@ -26,7 +27,8 @@ pub static MEMBERS: &[Member] = &[
             |hash: &Hash| Data::List(vec![Data::Text(hash.name.into()), hash.size.into(), truth(hash.is_extendable())]);
         Data::List(HASHES.iter().map(row).collect()).into_value(vm)
     }),
-    Member::method("createHash", 1, |vm, args| Ok(handle(vm, RefCell::new((hash(vm, args.get(0))?.start)())))),
+    Member::method("createHash", 1, |vm, args| Ok(handle(vm, RefCell::new((hash(vm, args.get(0))?.start)()))))
+        .costs(Cost::steps(150)),
     Member::method("createHmac", 2, |vm, args| {
         let running = hash(vm, args.get(0))?.start_hmac(&encoded(vm, args.get(1), Encoding::Utf8)?);
         Ok(handle(vm, RefCell::new(running.map_err(|error| throw(vm, error))?)))
@@ -35,18 +37,21 @@ pub static MEMBERS: &[Member] = &[
         let bytes = encoded(vm, args.get(1), Encoding::of(args.get(2)))?;
         state_of::<State>(vm, args.get(0))?.0.borrow_mut().add(&bytes);
         Ok(Value::UNDEFINED)
-    }),
+    })
+    .costs(Cost::steps(100).per(Size::Arguments, 0.7)),
     Member::method("copy", 1, |vm, args| {
         Ok(handle(vm, RefCell::new(state_of::<State>(vm, args.get(0))?.0.borrow().fork())))
     }),
     // `digest(state, encoding, length)`
     Member::method("digest", 3, |vm, args| {
         shown(vm, &state_of::<State>(vm, args.get(0))?.0.borrow().result(size(args.get(2))), args.get(1))
-    }),
+    })
+    .costs(Cost::steps(150)),
     Member::method("hash", 3, |vm, args| {
         let digest = hash(vm, args.get(0))?.of(&encoded(vm, args.get(1), Encoding::Utf8)?);
         shown(vm, &digest, args.get(2))
-    }),
+    })
+    .costs(Cost::steps(100).per(Size::Arguments, 0.7)),
     // `hashOnPool(callback, algorithm, data, length, key)`, where a key makes it an HMAC.
     Member::method("hashOnPool", 5, |vm, args| {
         let hash = hash(vm, args.get(1))?;

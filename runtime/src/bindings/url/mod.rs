@@ -4,6 +4,7 @@ mod file_path;
 
 use std::net::Ipv4Addr;
 
+use upshift_vm::events::{Cost, Size};
 use upshift_vm::{Args, JsResult, JsString, Member, Text, Value, Vm};
 use url::{Position, Url, quirks};
 
@@ -11,8 +12,8 @@ use super::text::units;
 use super::{array, string, text};
 
 pub static MEMBERS: &[Member] = &[
-    Member::method("parse", 2, parse),
-    Member::method("update", 3, update),
+    Member::method("parse", 2, parse).costs(Cost::steps(300).per(Size::Arguments, 8.0)),
+    Member::method("update", 3, update).costs(Cost::steps(300).per(Size::Arguments, 8.0)),
     Member::method("originOf", 1, |vm, args| string(vm, &quirks::origin(&reparse(vm, args.get(0))?))),
     Member::method("domainToAscii", 1, |vm, args| string(vm, &quirks::domain_to_ascii(&text(vm, args.get(0))?))),
     Member::method("domainToUnicode", 1, |vm, args| string(vm, &quirks::domain_to_unicode(&text(vm, args.get(0))?))),
