@@ -103,7 +103,7 @@ fn run_for_perf(flags: &[&str]) -> String {
 
 #[test]
 fn the_perf_map_names_all_native_code() {
-    let path = format!("/tmp/perf-{}.map", run_for_perf(&["--perf-basic-prof", "--always-turbofan"]));
+    let path = format!("/tmp/perf-{}.map", run_for_perf(&["--perf-basic-prof", "--always-turbofan", "--no-maglev"]));
     let map = fs::read_to_string(&path).unwrap();
     fs::remove_file(path).unwrap();
     let names: Vec<_> = map.lines().map(|line| line.splitn(3, ' ').last().unwrap()).collect();
