@@ -60,3 +60,12 @@ fn explain_gives_the_reason_and_the_line() {
 fn the_census_needs_a_stream() {
     common::upshift().args(["--record-slow-paths", PROGRAM]).assert().code(9);
 }
+
+#[test]
+fn a_worker_runs_while_its_parent_takes_the_census() {
+    let path = common::scratch_path("events.jsonl");
+    let events = format!("--events={}", path.display());
+    let program = "new (require('worker_threads').Worker)('console.log(6 * 7)', { eval: true })";
+    common::upshift().args(["--record-slow-paths", &events, "-e", program]).assert().success().stdout("42\n");
+    common::take_events(&path);
+}

@@ -84,6 +84,7 @@ fn spawn_engine(vm: &Vm, flags: Flags, body: impl FnOnce(io::Result<Box<Vm>>) + 
         cpu_time: None,
         record_listings: false,
         record_facts: false,
+        record_slow_paths: false,
         record_schedule: None,
         replay_schedule: None,
         save_profile: None,
