@@ -41,7 +41,9 @@ exports.runChain = (kind, hooks, last, then, subject, context) => {
 exports.defaults = {
   resolve(specifier, { parentURL, conditions }) {
     const name = esm.resolve(`${specifier}`, parentURL === undefined ? '' : esm.nameOf(`${parentURL}`), conditions);
-    return { url: esm.urlOf(name), format: esm.formatOf(name) ?? undefined };
+    const format = esm.formatOf(name) ?? undefined;
+    // A hook knows only formats that name a system of modules, and `load` finds which that is.
+    return { url: esm.urlOf(name), format: format === 'typescript' ? undefined : format };
   },
   load(url, { format: hint, importAttributes }) {
     const { format, source } = esm.read(esm.nameOf(`${url}`), importAttributes?.type, hint ?? undefined);
