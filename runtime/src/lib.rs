@@ -155,6 +155,8 @@ impl Host for Runtime {
 
 /// Runs a program until its event loop is dry or an error is not caught. Returns the exit status.
 pub fn run(vm: &Vm, program: &Program) -> i32 {
+    // The next frames last as long as the program does.
+    vm.clear_dead_stack();
     let status = if vm.flags.shell { shell::run(vm, program) } else { node::run(vm, program) };
     finish(vm, status)
 }

@@ -108,6 +108,7 @@ pub fn define_globals(vm: &Vm) {
 }
 
 /// Returns the exit status.
+#[inline(never)]
 pub fn run(vm: &Vm, program: &Program) -> i32 {
     define_globals(vm);
     start(vm, program).map(|result| run_after(vm, result)).inspect_err(|problem| complain(problem)).unwrap_or(1)
@@ -125,13 +126,20 @@ pub fn run_after(vm: &Vm, mut result: JsResult<()>) -> i32 {
     }
 }
 
-/// The outer error says why the program cannot be read.
-fn start(vm: &Vm, program: &Program) -> std::io::Result<JsResult<()>> {
+/// It has a frame of its own: the padding of its copies can look like pointers, and must not stay on the stack.
+#[inline(never)]
+fn note_command_line(vm: &Vm, program: &Program) {
     let command = vm.state::<CommandLine>();
     command.options.replace(program.options.clone());
     command.arguments.replace(program.arguments.clone());
     command.node_options.replace(program.node_options.clone());
     bindings::process::add_variables(vm, &program.node_options.variables);
+}
+
+/// The outer error says why the program cannot be read.
+fn start(vm: &Vm, program: &Program) -> std::io::Result<JsResult<()>> {
+    note_command_line(vm, program);
+    let command = vm.state::<CommandLine>();
     if program.node_options.is_on("test") {
         command.arguments.borrow_mut().splice(..0, program.inputs.iter().map(Input::name));
         return Ok(library::call(vm, "internal/test/command", "start", &[]).map(drop));
