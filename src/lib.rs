@@ -17,6 +17,7 @@
 
 mod engine;
 mod guarded_policy;
+mod library;
 mod script_policy;
 mod value;
 mod wiring;

@@ -22,7 +22,18 @@ static PREPARE_ALLOCATOR: extern "C" fn() = upshift_runtime::Allocator::prepare;
 /// As in Node.
 const BAD_COMMAND_LINE: i32 = 9;
 
+/// No thread goes on beside one that has left the heap or a lock half changed.
+fn abort_on_panic() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        report(panic);
+        std::process::abort()
+    }));
+}
+
 fn main() {
+    abort_on_panic();
+
     let command = Command::parse(std::env::args_os().skip(1)).unwrap_or_else(|error| {
         complain(error);
         exit(BAD_COMMAND_LINE)

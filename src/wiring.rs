@@ -12,6 +12,7 @@ use upshift_vm::events::Events;
 use upshift_vm::{PerTier, Vm};
 
 use crate::Flags;
+use crate::library::LIBRARY;
 use crate::script_policy::ScriptPolicy;
 
 /// The policy `given`, or else the one that the flags ask for. A schedule that is replayed may change them.
@@ -55,7 +56,7 @@ pub fn create_engine_with(mut flags: Flags, policy: Option<Box<dyn Policy>>) -> 
         Box::new(Jit::new(PerTier([upshift_maglev::BACK_END, upshift_turbofan::BACK_END]))) as Box<dyn Compiler>
     });
     let interpreter = Box::new(Ignition::new(Tiering::new(policy, compiler), profiles));
-    let vm = Vm::new(flags, events, &upshift_builtins::LIBRARY, interpreter, Box::new(Runtime { create_engine }));
+    let vm = Vm::new(flags, events, &LIBRARY, interpreter, Box::new(Runtime { create_engine }));
     upshift_runtime::cpu_profile::start(&vm)?;
     Profiles::of(&vm).begin(&vm);
     Ok(vm)

@@ -30,7 +30,8 @@ pub mod regexp;
 pub mod string;
 pub mod symbol;
 
-pub static LIBRARY: Library = Library {
+/// Without extensions.
+pub const LIBRARY: Library = Library {
     families: &[
         object::INTRINSICS,
         function::INTRINSICS,
@@ -54,6 +55,7 @@ pub static LIBRARY: Library = Library {
         reflect::INTRINSICS,
         disposable::INTRINSICS,
     ],
+    extensions: &[],
     named: &[array::NAMED, binary::NAMED, collections::NAMED, iterator::NAMED, natives::NAMED],
     test_hooks: natives::NAMED,
     create_regexp: regexp::create,

@@ -69,7 +69,9 @@ pub use native_frame::{FrameMap, NativeFrame, Safepoint};
 pub use object::*;
 pub use ops::*;
 pub use promise::{Capability, Continuation, Promise, PromiseData, Settled};
-pub use realm::{Base, CommonShape, Intrinsic, IntrinsicSpec, Library, Member, MemberValue, Protector, Realm};
+pub use realm::{
+    Base, CommonShape, Extension, Intrinsic, IntrinsicSpec, Library, Member, MemberValue, Protector, Realm,
+};
 pub use regexp::{RegExp, RegExpMethod};
 pub use stack_trace::{Activation, CallKind, Waiter};
 pub use string::{JsString, ShortText, StringBuilder, StringIterator, Text, same_text};

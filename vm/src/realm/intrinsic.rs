@@ -41,4 +41,19 @@ intrinsics! {
     AsyncGeneratorFunction AsyncGeneratorFunctionPrototype AsyncGeneratorPrototype
     AsyncFunction AsyncFunctionPrototype
     Reflect Proxy
+
+    // Those of the extensions.
+    Temporal TemporalNow TemporalDuration TemporalDurationPrototype TemporalInstant TemporalInstantPrototype
+    TemporalPlainDate TemporalPlainDatePrototype TemporalPlainDateTime TemporalPlainDateTimePrototype
+    TemporalPlainMonthDay TemporalPlainMonthDayPrototype TemporalPlainTime TemporalPlainTimePrototype
+    TemporalPlainYearMonth TemporalPlainYearMonthPrototype TemporalZonedDateTime TemporalZonedDateTimePrototype
+    Intl IntlCollator IntlCollatorPrototype IntlDateTimeFormat IntlDateTimeFormatPrototype IntlDisplayNames
+    IntlDisplayNamesPrototype IntlDurationFormat IntlDurationFormatPrototype IntlListFormat IntlListFormatPrototype
+    IntlLocale IntlLocalePrototype IntlNumberFormat IntlNumberFormatPrototype IntlPluralRules IntlPluralRulesPrototype
+    IntlRelativeTimeFormat IntlRelativeTimeFormatPrototype IntlSegmenter IntlSegmenterPrototype IntlSegmentsPrototype
+    IntlSegmentIteratorPrototype
+    WebAssembly WasmJsTag WasmModule WasmModulePrototype WasmInstance WasmInstancePrototype WasmMemory
+    WasmMemoryPrototype WasmTable WasmTablePrototype WasmGlobal WasmGlobalPrototype WasmTag WasmTagPrototype
+    WasmException WasmExceptionPrototype WasmCompileError WasmCompileErrorPrototype WasmLinkError
+    WasmLinkErrorPrototype WasmRuntimeError WasmRuntimeErrorPrototype
 }

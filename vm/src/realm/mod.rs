@@ -7,7 +7,7 @@ mod tables;
 pub use intrinsic::Intrinsic;
 pub use protector::Protector;
 pub(crate) use tables::make_property;
-pub use tables::{Base, IntrinsicSpec, Library, Member, MemberValue};
+pub use tables::{Base, Extension, IntrinsicSpec, Library, Member, MemberValue};
 
 use crate::heap::{ByAddress, Field, Gc, Header, HeapCell, Kind, Space, Trace, Tracer, blank_header, heap_cell};
 use crate::promise::Microtasks;

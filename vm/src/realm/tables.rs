@@ -2,6 +2,7 @@
 
 use super::{CommonShape, Intrinsic, Realm};
 use crate::events::Cost;
+use crate::flags::Flags;
 use crate::heap::{Gc, HeapCell, Space};
 use crate::{
     Accessor, Attributes, Exotic, Function, FunctionData, FunctionKind, JsResult, Known, Layout, Name, Native,
@@ -11,6 +12,7 @@ use crate::{
 /// The standard library, as `builtins` provides it.
 pub struct Library {
     pub families: &'static [&'static [IntrinsicSpec]],
+    pub extensions: &'static [&'static Extension],
     /// What `%Name` means in the engine's own JavaScript.
     pub named: &'static [&'static [Member]],
     /// The part of `named` that `--allow-natives-syntax` gives to programs. The rest trusts its arguments.
@@ -19,6 +21,15 @@ pub struct Library {
     pub create_regexp: fn(&Vm, Gc<crate::ValueArray>) -> JsResult,
     /// If the data of a promise's reaction belongs to `Promise.all` or its kin, that call.
     pub combinator_waiter: fn(&Vm, Value) -> Option<crate::Waiter>,
+}
+
+/// A part of the library that has a crate of its own, which a build may leave out.
+pub struct Extension {
+    pub families: &'static [&'static [IntrinsicSpec]],
+    /// Members that it gives to the intrinsics of others, such as the global object. One replaces another of its name.
+    pub additions: &'static [(Intrinsic, &'static [Member])],
+    /// Whether its additions are made in an engine with these flags.
+    pub is_enabled: fn(&Flags) -> bool,
 }
 
 pub struct IntrinsicSpec {
@@ -202,15 +213,32 @@ impl Library {
             Origin::Source { .. } => return None,
         };
         let lies_in = |start: usize, size: usize| row.wrapping_sub(start) < size;
+        let is_among = |members: &[Member]| lies_in(members.as_ptr().addr(), size_of_val(members));
         let holds = |spec: &&IntrinsicSpec| {
-            lies_in(spec.members.as_ptr().addr(), size_of_val(spec.members))
-                || lies_in(std::ptr::from_ref(*spec).addr(), size_of::<IntrinsicSpec>())
+            is_among(spec.members) || lies_in(std::ptr::from_ref(*spec).addr(), size_of::<IntrinsicSpec>())
         };
-        self.families.iter().copied().flatten().find(holds).map(|spec| spec.id)
+        let mut additions = self.extensions.iter().flat_map(|extension| extension.additions);
+        let holder = self.specs().find(holds).map(|spec| spec.id);
+        holder.or_else(|| additions.find(|(_, members)| is_among(members)).map(|&(holder, _)| holder))
+    }
+
+    fn specs(&self) -> impl Iterator<Item = &'static IntrinsicSpec> {
+        let extended = self.extensions.iter().flat_map(|extension| extension.families);
+        self.families.iter().chain(extended).copied().flatten()
+    }
+
+    /// Gives a new intrinsic its own members, and those that the extensions add.
+    fn furnish(&self, vm: &Vm, object: Gc<Object>, spec: &'static IntrinsicSpec) {
+        object.define_members(vm, spec.members);
+        for extension in self.extensions.iter().filter(|extension| (extension.is_enabled)(&vm.flags)) {
+            for (_, members) in extension.additions.iter().filter(|(holder, _)| *holder == spec.id) {
+                object.define_members(vm, members);
+            }
+        }
     }
 
     fn spec(&self, which: Intrinsic) -> Option<&'static IntrinsicSpec> {
-        self.families.iter().copied().flatten().find(|spec| spec.id == which)
+        self.specs().find(|spec| spec.id == which)
     }
 }
 
@@ -234,7 +262,7 @@ impl Realm {
                 Base::Custom(create) => create(vm),
             };
             self.intrinsics[which as usize].set(self, Some(object));
-            object.define_members(vm, spec.members);
+            vm.library.furnish(vm, object, spec);
             object
         })
     }
@@ -248,7 +276,7 @@ impl Realm {
             let shape = Shape::root(vm, Some(vm.intrinsic(Intrinsic::ObjectPrototype)), layout);
             let global = Object::allocate(vm, Space::Old, shape, &[]);
             realm.intrinsics[Intrinsic::Global as usize].set(&*realm, Some(global));
-            global.define_members(vm, spec.members);
+            vm.library.furnish(vm, global, spec);
         });
         realm
     }

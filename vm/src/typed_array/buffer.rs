@@ -52,7 +52,7 @@ impl ArrayBuffer {
         Ok(buffer)
     }
 
-    pub(super) fn from_block(
+    pub fn from_block(
         vm: &Vm,
         prototype: Gc<Object>,
         block: Block,

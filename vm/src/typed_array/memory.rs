@@ -15,16 +15,18 @@ static BYTES_IN_BLOCKS: AtomicUsize = AtomicUsize::new(0);
 pub struct Block {
     start: NonNull<u64>,
     size: usize,
+    /// What keeps the memory of a lent block, which is not ours to free.
+    lender: Option<Box<dyn Send + Sync>>,
 }
 
-// SAFETY: a block owns its memory, and gives out only a raw pointer to it.
+// SAFETY: a block or its lender owns the memory, and gives out only a raw pointer to it.
 unsafe impl Send for Block {}
 // SAFETY: likewise.
 unsafe impl Sync for Block {}
 
 impl Block {
     pub const MAX_SIZE: usize = 1 << 40;
-    pub const EMPTY: Block = Block { start: NonNull::dangling(), size: 0 };
+    pub const EMPTY: Block = Block { start: NonNull::dangling(), size: 0, lender: None };
 
     /// CreateByteDataBlock. The system zeroes a large block's pages only when they are first touched.
     #[inline]
@@ -37,6 +39,14 @@ impl Block {
         let block = block.ok_or_else(|| vm.range_error("Array buffer allocation failed"))?;
         vm.heap.add_external_bytes(size);
         Ok(block)
+    }
+
+    /// A block of memory that another owns. `lender` is dropped with the block, on any thread and perhaps in a collection.
+    ///
+    /// # Safety
+    /// The bytes can be read and written until then.
+    pub unsafe fn lent(start: NonNull<u8>, size: usize, lender: Box<dyn Send + Sync>) -> Block {
+        Block { start: start.cast(), size, lender: Some(lender) }
     }
 
     /// Of so few bytes that a failure is the engine's, as that of any small allocation is.
@@ -63,7 +73,7 @@ impl Block {
         // SAFETY: the size is not zero.
         let start = NonNull::new(unsafe { System.alloc_zeroed(Block::layout(size)) })?;
         BYTES_IN_BLOCKS.fetch_add(size, Relaxed);
-        Some(Block { start: start.cast(), size })
+        Some(Block { start: start.cast(), size, lender: None })
     }
 
     /// The size of all blocks in the process: they pass between engines.
@@ -96,7 +106,7 @@ impl Default for Block {
 impl Drop for Block {
     #[inline]
     fn drop(&mut self) {
-        if self.size != 0 {
+        if self.size != 0 && self.lender.is_none() {
             BYTES_IN_BLOCKS.fetch_sub(self.size, Relaxed);
             // SAFETY: it was allocated with this layout.
             unsafe { System.dealloc(self.start(), Block::layout(self.size)) }

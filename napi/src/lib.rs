@@ -1,0 +1,1 @@
+//! Node-API, for native add-ons.

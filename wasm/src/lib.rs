@@ -1,0 +1,5 @@
+//! WebAssembly's JavaScript API, on wasmtime.
+
+use upshift_vm::Extension;
+
+pub static EXTENSION: Extension = Extension { families: &[], additions: &[], is_enabled: |_| true };
