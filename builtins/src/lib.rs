@@ -5,7 +5,7 @@
 //! in a file beside its table, so that the optimizer can inline both; the `NAMED` tables hold the `%Name` intrinsics
 //! that such code calls.
 
-use upshift_vm::Library;
+use upshift_vm::{Args, JsResult, Library, Value, Vm};
 
 pub mod array;
 pub mod binary;
@@ -61,3 +61,15 @@ pub const LIBRARY: Library = Library {
     create_regexp: regexp::create,
     combinator_waiter: promise::combinator_waiter,
 };
+
+/// For the `toLocale…` methods, which know only `en-US` until the crate `intl` replaces them. `given` begins with the
+/// arguments `locales` and `options`.
+pub fn expect_no_locale(vm: &Vm, args: &Args<'_>, given: &[Value]) -> JsResult<()> {
+    if given.iter().take(2).all(|argument| argument.is_undefined()) {
+        return Ok(());
+    }
+    let name = args.callee.data().name();
+    Err(vm.type_error(format_args!(
+        "{name} with a locale or options needs the Cargo feature `intl`, which this build lacks"
+    )))
+}

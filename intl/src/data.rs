@@ -2,7 +2,8 @@
 //!
 //! ICU4X's formatters lack many options of ECMA-402, and most give no parts, so several services read its patterns.
 
-use icu_locale::LanguageIdentifier;
+use icu_locale::fallback::LocaleFallbackConfig;
+use icu_locale::{LanguageIdentifier, LocaleFallbacker};
 use icu_provider::prelude::*;
 use std::fmt::Display;
 use upshift_vm::{JsResult, Vm};
@@ -12,7 +13,7 @@ pub fn load<M: DataMarker>(
     provider: &impl DataProvider<M>,
     locale: &LanguageIdentifier,
     attributes: &str,
-) -> Option<&'static M::DataStruct> {
+) -> Option<&'static <M::DataStruct as yoke::Yokeable<'static>>::Output> {
     respond(provider, locale, attributes)?.payload.get_static()
 }
 
@@ -26,6 +27,12 @@ pub fn respond<M: DataMarker>(
     let attributes = DataMarkerAttributes::try_from_str(attributes).ok()?;
     let id = DataIdentifierBorrowed::for_marker_attributes_and_locale(attributes, &locale);
     provider.load(DataRequest { id, ..Default::default() }).ok()
+}
+
+/// A locale and its parents, up to the root.
+pub fn lineage(locale: &LanguageIdentifier) -> impl Iterator<Item = DataLocale> {
+    let mut chain = LocaleFallbacker::new().for_config(LocaleFallbackConfig::default()).fallback_for(locale.into());
+    std::iter::successors(Some(*chain.get()), move |last| (!last.is_unknown()).then(|| *chain.step().get()))
 }
 
 /// Turns the lack of data into an exception.

@@ -9,27 +9,50 @@
 //! | `service` | what every constructor's instances have in common |
 //! | `parts`, `fields` | results: formatted text with its parts, and plain objects |
 //! | `numbering` | numbering systems |
-//! | `data`, `cache` | CLDR's data as ICU4X compiles it in; the formatters that were used last |
+//! | `data`, `supplement` | CLDR's data: what ICU4X compiles in, and what it lacks |
+//! | `cache` | the formatters that were used last |
 
 pub mod cache;
+mod case;
+mod collator;
 pub mod data;
+mod display_names;
 pub mod fields;
+mod list;
 pub mod locale;
+mod number;
 pub mod numbering;
 pub mod options;
 pub mod parts;
+mod plural;
+mod relative_time;
+mod segmenter;
 pub mod service;
+pub mod supplement;
+mod supported;
 
 use upshift_vm::{Base, Extension, Intrinsic, IntrinsicSpec, Member};
 
 pub static EXTENSION: Extension = Extension {
     families: &[
-        // Each constructor's table.
         INTRINSICS,
+        collator::INTRINSICS,
+        display_names::INTRINSICS,
+        list::INTRINSICS,
+        locale::INTRINSICS,
+        number::INTRINSICS,
+        plural::INTRINSICS,
+        relative_time::INTRINSICS,
+        segmenter::INTRINSICS,
+        segmenter::SEGMENTS_INTRINSICS,
     ],
     additions: &[
-        // Each of these replaces a method that knows one locale only.
         (Intrinsic::Global, &[Member::intrinsic("Intl", Intrinsic::Intl)]),
+        // Each of these replaces a method that knows one locale only.
+        (Intrinsic::BigIntPrototype, number::BIGINT_METHODS),
+        (Intrinsic::NumberPrototype, number::NUMBER_METHODS),
+        (Intrinsic::StringPrototype, case::STRING_METHODS),
+        (Intrinsic::StringPrototype, collator::STRING_METHODS),
     ],
     is_enabled: |_| true,
 };
@@ -39,6 +62,15 @@ static INTRINSICS: &[IntrinsicSpec] = &[IntrinsicSpec {
     base: Base::Object(Some(Intrinsic::ObjectPrototype)),
     members: &[
         Member::method("getCanonicalLocales", 1, locale::get_canonical_locales),
+        Member::method("supportedValuesOf", 1, supported::supported_values_of),
+        Member::intrinsic("NumberFormat", Intrinsic::IntlNumberFormat),
+        Member::intrinsic("Collator", Intrinsic::IntlCollator),
+        Member::intrinsic("PluralRules", Intrinsic::IntlPluralRules),
+        Member::intrinsic("RelativeTimeFormat", Intrinsic::IntlRelativeTimeFormat),
+        Member::intrinsic("ListFormat", Intrinsic::IntlListFormat),
+        Member::intrinsic("Locale", Intrinsic::IntlLocale),
+        Member::intrinsic("DisplayNames", Intrinsic::IntlDisplayNames),
+        Member::intrinsic("Segmenter", Intrinsic::IntlSegmenter),
         Member::string_tag("Intl"),
     ],
 }];

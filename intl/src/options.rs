@@ -4,7 +4,7 @@ use crate::fields::key;
 use icu_locale::extensions::unicode;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
-use upshift_vm::{Gc, JsResult, Object, Text, Throw, Value, Vm, same_text};
+use upshift_vm::{Gc, JsResult, Object, Throw, Value, Vm};
 
 /// The value of an option that is one of a few strings. See [`words!`].
 pub trait Word: Copy + 'static {
@@ -42,6 +42,7 @@ macro_rules! words {
 words! {
     pub enum Width { Long = "long", Short = "short", Narrow = "narrow" }
     pub enum HourCycle { H11 = "h11", H12 = "h12", H23 = "h23", H24 = "h24" }
+    pub enum CaseFirst { Upper = "upper", Lower = "lower", False = "false" }
     enum Matcher { Lookup = "lookup", BestFit = "best fit" }
 }
 
@@ -87,7 +88,7 @@ impl<'a> Options<'a> {
     pub fn word_among<W: Word>(self, name: &'static str, allowed: &[W]) -> JsResult<Option<W>> {
         let Some(value) = self.get(name)? else { return Ok(None) };
         let given = value.to_js_string(self.vm)?;
-        let is_given = |known: &W| same_text(given.text(self.vm), Text::Latin1(known.word().as_bytes()));
+        let is_given = |known: &W| given.text(self.vm).is(known.word());
         allowed.iter().copied().find(is_given).map(Some).ok_or_else(|| self.out_of_range(name, given))
     }
 
@@ -108,8 +109,19 @@ impl<'a> Options<'a> {
 
     /// An option such as `calendar`, whose value could stand in a tag's Unicode extension.
     pub fn keyword(self, name: &'static str) -> JsResult<Option<unicode::Value>> {
-        let parse = |text: String| crate::locale::parse_keyword_value(&text).ok_or_else(|| self.out_of_range(name, text));
+        let parse =
+            |text: String| crate::locale::parse_keyword_value(&text).ok_or_else(|| self.out_of_range(name, text));
         self.string(name)?.map(parse).transpose()
+    }
+
+    /// The option `numeric`, as a value of the key `kn`.
+    pub fn numeric_keyword(self) -> JsResult<Option<unicode::Value>> {
+        let keyword = |numeric| if numeric { unicode::Value::new_empty() } else { unicode::value!("false") };
+        Ok(self.boolean("numeric")?.map(keyword))
+    }
+
+    pub fn word_as_keyword<W: Word>(self, name: &'static str) -> JsResult<Option<unicode::Value>> {
+        Ok(self.word::<W>(name)?.and_then(|word| word.word().parse().ok()))
     }
 
     /// Checks `localeMatcher`. Both of its values match alike.

@@ -53,6 +53,20 @@ impl Parts {
         }
     }
 
+    pub fn push_characters(&mut self, kind: &'static str, characters: impl Iterator<Item = char>) {
+        self.text.extend(characters);
+        self.spans.push(Span { kind, end: self.text.len(), note: None });
+    }
+
+    /// Adds text of a pattern. The spaces and marks of direction around it are literals.
+    pub fn push_trimmed(&mut self, kind: &'static str, text: &str) {
+        let rest = text.trim_start_matches(is_padding);
+        let core = rest.trim_end_matches(is_padding);
+        self.push(LITERAL, &text[..text.len() - rest.len()]);
+        self.push(kind, core);
+        self.push(LITERAL, &rest[core.len()..]);
+    }
+
     /// Adds parts, and gives `note` to those that have none.
     pub fn extend<'a>(&mut self, parts: impl IntoIterator<Item = Part<'a>>, note: Option<Note>) {
         parts.into_iter().for_each(|part| self.push_part(Part { note: part.note.or(note), ..part }));
@@ -81,6 +95,14 @@ impl Parts {
     pub fn to_array(&self, vm: &Vm) -> JsResult {
         Ok(array(vm, self.iter().map(|part| part_object(vm, part.kind, vm.string(part.text).into(), part.note))))
     }
+}
+
+pub fn is_padding(character: char) -> bool {
+    character.is_whitespace() || is_direction_mark(character)
+}
+
+pub fn is_direction_mark(character: char) -> bool {
+    matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}')
 }
 
 pub fn part_object(vm: &Vm, kind: &'static str, text: Value, note: Option<Note>) -> Value {

@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 use upshift_vm::{
-    Args, Attributes, Descriptor, Field, Function, Gc, Instance, Intrinsic, JsResult, Native, PropertyKey, Symbol, Trace,
-    Tracer, Value, Vm, trace_fields,
+    Args, Attributes, Descriptor, Field, Function, Gc, Instance, Intrinsic, JsResult, Native, PropertyKey, Symbol,
+    Trace, Tracer, Value, Vm, trace_fields,
 };
 
 /// The rows of a service's constructor and prototype.

@@ -36,16 +36,20 @@ function checkMainThread(operation) {
 const memoryUsage = () => system.memoryUsage();
 memoryUsage.rss = () => system.memoryUsage().rss;
 
+// A build may leave Intl out. The versions are those of the data in ICU4X.
+const hasIntl = 'Intl' in globalThis;
+const INTL_VERSIONS = { cldr: '48.2', icu: '78.1' };
+
 Object.assign(process, {
   title: system.option('title') ?? 'upshift',
   version: `v${FOLLOWED.node}`,
-  versions: { ...FOLLOWED, unicode: '17.0', upshift: version },
+  versions: { ...FOLLOWED, ...(hasIntl && INTL_VERSIONS), unicode: '17.0', upshift: version },
   release: { name: 'node' },
   features: {
     inspector: false, debug: false, uv: true, ipv6: true, tls_alpn: true, tls_sni: true, tls_ocsp: false, tls: true,
     openssl_is_boringssl: false, cached_builtins: false, require_module: true, quic: false, typescript: system.option('strip-types') && 'strip',
   },
-  config: { target_defaults: { default_configuration: 'Release' }, variables: { asan: 0, host_arch: arch, target_arch: arch, node_shared: false } },
+  config: { target_defaults: { default_configuration: 'Release' }, variables: { asan: 0, host_arch: arch, target_arch: arch, node_shared: false, v8_enable_i18n_support: Number(hasIntl) } },
   arch, platform, pid, execPath,
   argv: [execPath, ...argv],
   argv0,

@@ -88,9 +88,10 @@ pub(crate) fn join_elements(vm: &Vm, object: Gc<Object>, length: u64, separator:
 }
 
 /// The steps of `toLocaleString` that arrays and typed arrays share.
-pub(crate) fn join_locale_strings(vm: &Vm, object: Gc<Object>, length: u64) -> JsResult {
+pub(crate) fn join_locale_strings(vm: &Vm, args: &Args<'_>, object: Gc<Object>, length: u64) -> JsResult {
+    let locale_and_options = [args.get(0), args.get(1)];
     let key = vm.key("toLocaleString");
-    join_with(vm, object, length, Text::Latin1(b","), |element| element.invoke(vm, key, &[]))
+    join_with(vm, object, length, Text::Latin1(b","), |element| element.invoke(vm, key, &locale_and_options))
 }
 
 /// 23.1.3.18 Array.prototype.join ( separator )
@@ -99,10 +100,10 @@ pub(super) fn join(vm: &Vm, args: &Args<'_>) -> JsResult {
     join_elements(vm, object, length, args.get(0))
 }
 
-/// 23.1.3.32 Array.prototype.toLocaleString ( )
+/// 23.1.3.32 Array.prototype.toLocaleString ( \[ locales \[ , options ] ] )
 pub(super) fn to_locale_string(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (object, length) = this_and_length(vm, args)?;
-    join_locale_strings(vm, object, length)
+    join_locale_strings(vm, args, object, length)
 }
 
 /// 23.1.3.36 Array.prototype.toString ( )

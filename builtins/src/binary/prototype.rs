@@ -261,7 +261,7 @@ fn subarray(vm: &Vm, args: &Args<'_>) -> JsResult {
 /// 23.2.3.31 %TypedArray%.prototype.toLocaleString ( )
 fn to_locale_string(vm: &Vm, args: &Args<'_>) -> JsResult {
     let (array, length) = this_and_length(vm, args)?;
-    join_locale_strings(vm, array.object(), length)
+    join_locale_strings(vm, args, array.object(), length)
 }
 
 /// 23.2.3.33 %TypedArray%.prototype.toSorted ( comparator )

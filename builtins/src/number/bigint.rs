@@ -26,13 +26,14 @@ pub(super) fn wrap<const IS_SIGNED: bool>(vm: &Vm, args: &Args<'_>) -> JsResult 
 }
 
 /// 21.2.3.4.1 ThisBigIntValue
-pub(super) fn this_bigint(vm: &Vm, args: &Args<'_>) -> JsResult<Gc<BigInt>> {
+pub fn this_bigint(vm: &Vm, args: &Args<'_>) -> JsResult<Gc<BigInt>> {
     args.this.unwrapped().as_bigint().ok_or_else(|| wrong_this(vm, args, "BigInt"))
 }
 
 /// 21.2.3.2 BigInt.prototype.toLocaleString ( )
 pub(super) fn to_locale_string(vm: &Vm, args: &Args<'_>) -> JsResult {
     let text = this_bigint(vm, args)?.to_string();
+    crate::expect_no_locale(vm, args, args.values)?;
     let (sign, digits) = text.split_at(text.len() - text.trim_start_matches('-').len());
     Ok(vm.string(&format!("{sign}{}", format::group_thousands(digits))).into())
 }

@@ -4,6 +4,8 @@ mod bigint;
 mod fixed;
 mod format;
 
+pub use bigint::this_bigint;
+
 use std::ops::RangeInclusive;
 use upshift_vm::events::Cost;
 use upshift_vm::{
@@ -45,8 +47,7 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
             Member::intrinsic("constructor", Intrinsic::Number),
             Member::method("toExponential", 1, to_exponential).costs(Cost::steps(250)),
             Member::known("toFixed", 1, to_fixed, TO_FIXED).costs(Cost::steps(50)),
-            Member::method("toLocaleString", 0, |vm, args| text(vm, &format::locale(this_number(vm, args)?)))
-                .costs(Cost::steps(250)),
+            Member::method("toLocaleString", 0, to_locale_string).costs(Cost::steps(250)),
             Member::method("toPrecision", 1, to_precision).costs(Cost::steps(250)),
             Member::known("toString", 1, to_string, TO_STRING).costs(Cost::steps(20)),
             Member::method("valueOf", 0, |vm, args| Ok(this_number(vm, args)?.into())),
@@ -107,8 +108,15 @@ pub(crate) fn wrong_this(vm: &Vm, args: &Args<'_>, name: &str) -> Throw {
 }
 
 /// 21.1.3.7.1 ThisNumberValue
-fn this_number(vm: &Vm, args: &Args<'_>) -> JsResult<f64> {
+pub fn this_number(vm: &Vm, args: &Args<'_>) -> JsResult<f64> {
     args.this.unwrapped().as_number().ok_or_else(|| wrong_this(vm, args, "Number"))
+}
+
+/// 21.1.3.4 Number.prototype.toLocaleString ( )
+fn to_locale_string(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let number = this_number(vm, args)?;
+    crate::expect_no_locale(vm, args, args.values)?;
+    text(vm, &format::locale(number))
 }
 
 fn text(vm: &Vm, text: &str) -> JsResult {

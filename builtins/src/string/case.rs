@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use upshift_vm::{Args, Gc, JsResult, JsString, Known, ShortText, StringBuilder, Text, Value, Vm, leaf};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Case {
+pub enum Case {
     Lower,
     Upper,
 }
@@ -78,7 +78,7 @@ impl Case {
     }
 
     #[inline(always)]
-    fn apply(self, vm: &Vm, string: Gc<JsString>) -> JsResult {
+    pub fn apply(self, vm: &Vm, string: Gc<JsString>) -> JsResult {
         if let Some(short) = string.as_short() {
             let [first, second] = short.words();
             let is_ascii = (first | second) & u64::from_le_bytes([0x80; 8]) == 0;
@@ -144,7 +144,7 @@ impl Case {
 
     /// No character becomes more than three, so a string that is short enough cannot throw.
     #[inline(always)]
-    fn try_apply(self, vm: &Vm, this: Value) -> Option<Value> {
+    pub fn try_apply(self, vm: &Vm, this: Value) -> Option<Value> {
         self.apply(vm, this.as_string().filter(|string| string.len() <= JsString::MAX_LENGTH / 3)?).ok()
     }
 }
@@ -166,4 +166,11 @@ pub(super) fn to_lower_case(vm: &Vm, args: &Args<'_>) -> JsResult {
 /// 22.1.3.30 String.prototype.toUpperCase ( )
 pub(super) fn to_upper_case(vm: &Vm, args: &Args<'_>) -> JsResult {
     Case::Upper.apply(vm, this_string(vm, args)?)
+}
+
+/// 22.1.3.26 String.prototype.toLocaleLowerCase ( ), and 22.1.3.27 toLocaleUpperCase
+pub(super) fn to_locale_case(vm: &Vm, args: &Args<'_>, case: Case) -> JsResult {
+    let string = this_string(vm, args)?;
+    crate::expect_no_locale(vm, args, &[args.get(0)])?;
+    case.apply(vm, string)
 }

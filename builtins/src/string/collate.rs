@@ -1,21 +1,21 @@
 //! Comparing strings by Unicode's root collation, which is also that of `en-US`.
 
 use super::this_string;
-use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
-use icu_collator::preferences::{CollationCaseFirst, CollationNumericOrdering};
-use icu_collator::{CollatorBorrowed, CollatorPreferences};
+use crate::expect_no_locale;
+use icu_collator::CollatorBorrowed;
+use icu_collator::options::{CollatorOptions, Strength};
 use std::cmp::Ordering;
 use std::sync::LazyLock;
-use upshift_vm::{Args, JsResult, Known, PropertyKey, Text, Value, Vm, leaf};
+use upshift_vm::{Args, JsResult, Known, Text, Value, Vm, leaf};
 
-static PLAIN: LazyLock<CollatorBorrowed<'static>> = LazyLock::new(|| collator(Default::default(), Default::default()));
+static PLAIN: LazyLock<CollatorBorrowed<'static>> = LazyLock::new(|| collator(Default::default()));
 
 /// For each Latin-1 character, the place in the alphabet of the ASCII character that it is a variant of. It is zero for
 /// one that is ignored, or stands for several.
 static RANKS: LazyLock<[u8; 256]> = LazyLock::new(|| {
     let mut options = CollatorOptions::default();
     options.strength = Some(Strength::Primary);
-    let primary = collator(Default::default(), options);
+    let primary = collator(options);
     let mut alphabet: Vec<u8> = (0..0x80).filter(|&unit| primary.compare_latin1(&[unit], &[]).is_ne()).collect();
     alphabet.sort_by(|&left, &right| primary.compare_latin1(&[left], &[right]));
     alphabet.dedup_by(|left, right| primary.compare_latin1(&[*left], &[*right]).is_eq());
@@ -46,7 +46,7 @@ fn compare_by_ranks(left: &[u8], right: &[u8]) -> Option<Ordering> {
 }
 
 #[inline(always)]
-fn compare_plainly(left: Text<'_>, right: Text<'_>) -> Value {
+pub fn compare_plainly(left: Text<'_>, right: Text<'_>) -> Value {
     if let (Text::Latin1(left), Text::Latin1(right)) = (left, right)
         && let Some(order) = compare_by_ranks(left, right)
     {
@@ -56,7 +56,7 @@ fn compare_plainly(left: Text<'_>, right: Text<'_>) -> Value {
 }
 
 #[inline(never)]
-fn compare(collator: &CollatorBorrowed<'_>, left: Text<'_>, right: Text<'_>) -> Value {
+pub fn compare(collator: &CollatorBorrowed<'_>, left: Text<'_>, right: Text<'_>) -> Value {
     let order = match (left, right) {
         (Text::Latin1(left), Text::Latin1(right)) => collator.compare_latin1(left, right),
         (Text::Latin1(left), Text::Utf16(right)) => collator.compare_latin1_utf16(left, right),
@@ -66,53 +66,25 @@ fn compare(collator: &CollatorBorrowed<'_>, left: Text<'_>, right: Text<'_>) -> 
     (order as i32).into()
 }
 
-pub(super) const LOCALE_COMPARE: Known = leaf!(INT32, |vm, this, that, _| {
-    let left = this.as_string()?;
-    let right = that.as_string()?;
+/// `None` unless both are strings.
+#[inline(always)]
+pub fn try_compare_plainly(vm: &Vm, left: Value, right: Value) -> Option<Value> {
+    let left = left.as_string()?;
+    let right = right.as_string()?;
     Some(if left == right { Value::int(0) } else { compare_plainly(left.text(vm), right.text(vm)) })
-});
-
-fn collator(preferences: CollatorPreferences, options: CollatorOptions) -> CollatorBorrowed<'static> {
-    CollatorBorrowed::try_new(preferences, options).expect("the root collation is compiled in")
 }
 
-/// The options of ECMA-402's `Intl.Collator` that do not depend on the locale.
-fn collator_for(vm: &Vm, given: Value) -> JsResult<CollatorBorrowed<'static>> {
-    let mut preferences = CollatorPreferences::default();
-    let mut options = CollatorOptions::default();
-    let flag = |name| Ok(given.get(vm, PropertyKey::from_string(vm, vm.literal(name)))?.to_boolean());
-    let word = |name| {
-        given
-            .get(vm, PropertyKey::from_string(vm, vm.literal(name)))?
-            .defined()
-            .map(|word| Ok(word.to_js_string(vm)?.to_string()))
-            .transpose()
-    };
-    let refuse = |name, word| Err(vm.range_error(format_args!("Value {word} out of range for the option {name}")));
-    preferences.numeric_ordering = flag("numeric")?.then_some(CollationNumericOrdering::True);
-    preferences.case_first = match word("caseFirst")?.as_deref() {
-        None | Some("false") => None,
-        Some("upper") => Some(CollationCaseFirst::Upper),
-        Some("lower") => Some(CollationCaseFirst::Lower),
-        Some(other) => return refuse("caseFirst", other.to_owned()),
-    };
-    (options.strength, options.case_level) = match word("sensitivity")?.as_deref() {
-        None | Some("variant") => (None, None),
-        Some("base") => (Some(Strength::Primary), None),
-        Some("accent") => (Some(Strength::Secondary), None),
-        Some("case") => (Some(Strength::Primary), Some(CaseLevel::On)),
-        Some(other) => return refuse("sensitivity", other.to_owned()),
-    };
-    options.alternate_handling = flag("ignorePunctuation")?.then_some(AlternateHandling::Shifted);
-    Ok(collator(preferences, options))
+pub(super) const LOCALE_COMPARE: Known =
+    leaf!(INT32, |vm, this, that, locales| locales.is_undefined().then(|| try_compare_plainly(vm, this, that))?);
+
+fn collator(options: CollatorOptions) -> CollatorBorrowed<'static> {
+    CollatorBorrowed::try_new(Default::default(), options).expect("the root collation is compiled in")
 }
 
-/// 22.1.3.12 String.prototype.localeCompare ( that \[ , locales \[ , options ] ] )
+/// 22.1.3.12 String.prototype.localeCompare ( that )
 pub(super) fn locale_compare(vm: &Vm, args: &Args<'_>) -> JsResult {
     let left = this_string(vm, args)?;
     let right = args.get(0).to_js_string(vm)?;
-    Ok(match args.get(2).defined() {
-        Some(options) => compare(&collator_for(vm, options)?, left.text(vm), right.text(vm)),
-        None => compare_plainly(left.text(vm), right.text(vm)),
-    })
+    expect_no_locale(vm, args, args.rest(1))?;
+    Ok(compare_plainly(left.text(vm), right.text(vm)))
 }

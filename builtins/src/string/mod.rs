@@ -1,7 +1,7 @@
 //! 22.1 String Objects
 
 mod case;
-mod collate;
+pub mod collate;
 mod construct;
 mod find;
 mod html;
@@ -15,9 +15,11 @@ mod template;
 mod text;
 mod unicode;
 
+pub use case::Case;
 pub(crate) use scan::{BLOCK, Lanes, first_where, position_of};
 pub(crate) use substitution::{Match, Replacement, Replacer, push_part};
 pub(crate) use text::{TextOps, Unit, is_lead_surrogate, is_trail_surrogate, with_units};
+pub use unicode::convert_stretches;
 
 use crate::number::wrong_this;
 use crate::regexp;
@@ -83,9 +85,9 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
             Member::known("startsWith", 1, search::starts_with, Known::StringStartsWith(search::STARTS_WITH.leaf()))
                 .costs(Cost::steps(0).per(Size::Argument(0), Cost::BULK)),
             Member::known("substring", 2, slice::substring, Known::StringSubstring(slice::SUBSTRING.leaf())),
-            Member::known("toLocaleLowerCase", 0, case::to_lower_case, case::TO_LOWER_CASE)
+            Member::method("toLocaleLowerCase", 0, |vm, args| case::to_locale_case(vm, args, Case::Lower))
                 .costs(Cost::steps(4).per(Size::This, 0.2)),
-            Member::known("toLocaleUpperCase", 0, case::to_upper_case, case::TO_UPPER_CASE)
+            Member::method("toLocaleUpperCase", 0, |vm, args| case::to_locale_case(vm, args, Case::Upper))
                 .costs(Cost::steps(4).per(Size::This, 0.2)),
             Member::known("toLowerCase", 0, case::to_lower_case, case::TO_LOWER_CASE)
                 .costs(Cost::steps(4).per(Size::This, 0.2)),
@@ -142,7 +144,7 @@ fn coercible_this(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 /// The first steps of most methods: `this`, converted to a string.
 #[inline(always)]
-fn this_string(vm: &Vm, args: &Args<'_>) -> JsResult<Gc<JsString>> {
+pub fn this_string(vm: &Vm, args: &Args<'_>) -> JsResult<Gc<JsString>> {
     args.this.as_string().map_or_else(|| coercible_this(vm, args)?.to_js_string(vm), Ok)
 }
 

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use upshift_vm::{Args, Gc, JsResult, JsString, StringBuilder, Text, Vm};
 
 /// Applies `convert` to each stretch between lone surrogates, which stay as they are.
-pub(super) fn convert_stretches(vm: &Vm, text: Text<'_>, convert: impl Fn(&str) -> Cow<'_, str>) -> JsResult {
+pub fn convert_stretches(vm: &Vm, text: Text<'_>, convert: impl Fn(&str) -> Cow<'_, str>) -> JsResult {
     let mut result = StringBuilder::new();
     let mut stretch = String::new();
     for decoded in char::decode_utf16(text.units()) {

@@ -1,10 +1,14 @@
 //! Locales: their tags, the choice among those that a program asks for, and `Intl.Locale`.
 
+mod info;
+mod object;
 mod resolve;
 mod tag;
 
+pub(crate) use info::time_zones;
+pub(crate) use object::INTRINSICS;
 pub use resolve::{Resolved, default_locale, supported_locales_of};
-pub use tag::{canonical_keyword_value, parse_keyword_value};
+pub use tag::{canonical_keyword_value, parse_keyword_value, parse_language_id};
 
 use crate::cache::cached;
 use crate::fields::array;

@@ -51,7 +51,10 @@ impl Resolved {
         let resolve = |request: &Rc<Locale>| {
             Some(Resolved { locale: best_available(request)?.into(), request: Some(request.clone()) })
         };
-        requested.iter().find_map(resolve).unwrap_or_else(|| Resolved { locale: default_locale().clone(), request: None })
+        requested
+            .iter()
+            .find_map(resolve)
+            .unwrap_or_else(|| Resolved { locale: default_locale().clone(), request: None })
     }
 
     /// The first steps of a constructor that has no relevant keys, or whose options for them come next. `open` is

@@ -55,13 +55,6 @@ for (const form of ["NFC", "NFD", "NFKC", "NFKD"]) {
 }
 assertEquals(["e\u0301", "\xe9"], ["\xe9".normalize("NFD"), "e\u0301".normalize()]);
 
-// Options send the same strings through the general collator.
-for (let round = 0; round < 600; round++) {
-  const alphabet = round % 2 ? "aAbB\xe1\xc1\xe6 -1\x01l\xb7" : latin1;
-  const start = make(alphabet, random(3));
-  const [left, right] = [start + make(alphabet, random(4)), start + make(alphabet, random(4))];
-  assertEquals(left.localeCompare(right, "en", {}), left.localeCompare(right), `${escape(left)} and ${escape(right)}`);
-}
 assertEquals("a%2Fb%20%E2%82%AC%F0%9F%98%80~", encodeURIComponent("a/b \u20ac\u{1f600}~"));
 assertEquals("a%2Fb \u20ac.", decodeURI("a%2Fb%20%E2%82%AC."));
 assertThrows(() => decodeURIComponent("%80"), URIError);
