@@ -13,8 +13,8 @@ use upshift_vm::{
     Args, Attributes, Base, Gc, Hint, Instance, Intrinsic, IntrinsicSpec, JsResult, JsString, Known, Member,
     MemberValue, Name, Native, Text, Value, Vm, leaf,
 };
-pub use zone::LocalZone;
 use zone::Zone;
+pub use zone::{LocalZone, Namer};
 
 macro_rules! getter {
     ($name:literal, Local, $field:expr) => {
@@ -238,6 +238,10 @@ fn print(vm: &Vm, time: Option<i64>, format: fn(&mut Line, &Vm, i64)) -> JsResul
     match time {
         Some(time) => format(&mut line, vm, time),
         None => _ = line.text("Invalid Date"),
+    }
+    // Only the name of a zone can be other than ASCII.
+    if !line.bytes().is_ascii() {
+        return Ok(vm.string(&String::from_utf8_lossy(line.bytes())).into());
     }
     Ok(JsString::new(vm, Text::Latin1(line.bytes())).into())
 }

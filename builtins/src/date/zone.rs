@@ -4,7 +4,7 @@ use std::cell::{Cell, Ref, RefCell};
 
 use super::calendar::{DAYS_PER_CYCLE, MAX_TIME, MS_PER_DAY, clip};
 use jiff::Timestamp;
-use jiff::tz::{AmbiguousOffset, TimeZone};
+use jiff::tz::{AmbiguousOffset, TimeZone, TimeZoneDatabase};
 use upshift_vm::{Vm, trace_fields};
 
 /// The zone of local time.
@@ -12,9 +12,37 @@ use upshift_vm::{Vm, trace_fields};
 pub struct LocalZone(TimeZone);
 
 impl LocalZone {
-    /// The zone that a value of the variable `TZ` names, or without one the system's. An unknown zone is UTC.
+    /// The zone that a value of the variable `TZ` names, or without one the system's. An unknown zone has no
+    /// name and the offset zero.
+    ///
+    /// A named zone's rules are those in the binary, whatever files the machine has, so that `Date`, Temporal and Intl
+    /// agree.
     pub fn from_variable(value: Option<&str>) -> LocalZone {
-        LocalZone(TimeZone::try_system_with_tz_env(value.map(str::as_bytes)).unwrap_or(TimeZone::UTC))
+        let bundled = |name: &str| TimeZoneDatabase::bundled().get(name).ok();
+        let zone = value.and_then(|value| bundled(value.trim_start_matches(':'))).or_else(|| {
+            let system = TimeZone::try_system_with_tz_env(value.map(str::as_bytes));
+            match system {
+                Ok(_) if value == Some("") => None,
+                Ok(zone) => zone.iana_name().and_then(bundled).or(Some(zone)),
+                Err(_) => value.is_none().then_some(TimeZone::UTC),
+            }
+        });
+        LocalZone(zone.unwrap_or(TimeZone::unknown()))
+    }
+
+    /// Its name in the IANA database.
+    pub fn name(&self) -> Option<&str> {
+        self.0.iana_name()
+    }
+
+    /// In seconds, at a time in milliseconds since 1970.
+    pub fn offset_at(&self, time: i64) -> i32 {
+        self.0.to_offset(equivalent_instant(time)).seconds()
+    }
+
+    /// Gives `toString` the long names of zones.
+    pub fn set_namer(vm: &Vm, namer: Namer) {
+        vm.state::<ZoneNames>().0.set(Some(namer));
     }
 
     pub fn of(vm: &Vm) -> LocalZone {
@@ -53,7 +81,7 @@ impl Period {
 
 impl Default for SystemZone {
     fn default() -> SystemZone {
-        let zone = RefCell::new(TimeZone::try_system().unwrap_or(TimeZone::UTC));
+        let zone = RefCell::new(LocalZone::from_variable(std::env::var("TZ").ok().as_deref()).0);
         SystemZone { zone, periods: Box::new([const { Cell::new(Period::UNKNOWN) }; _]) }
     }
 }
@@ -135,8 +163,19 @@ impl Zone {
     }
 }
 
-/// What `toString` shows in parentheses. The zone database has abbreviations only.
+/// The name of the local zone at an instant.
+pub type Namer = fn(&Vm, i64) -> Option<String>;
+
+/// Engine state.
+#[derive(Default)]
+struct ZoneNames(Cell<Option<Namer>>);
+trace_fields!(ZoneNames {} untraced { 0 });
+
+/// What `toString` shows in parentheses. The zone database has abbreviations only, so long names are Intl's to give.
 pub(super) fn with_local_name(vm: &Vm, time: i64, use_it: impl FnOnce(&str)) {
+    if let Some(name) = vm.state::<ZoneNames>().0.get().and_then(|namer| namer(vm, time)) {
+        return use_it(&name);
+    }
     match system(vm).to_offset_info(equivalent_instant(time)).abbreviation() {
         "UTC" => use_it("Coordinated Universal Time"),
         abbreviation => use_it(abbreviation),

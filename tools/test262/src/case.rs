@@ -155,7 +155,7 @@ mod tests {
         let test = metadata("flags: [async, onlyStrict]\nincludes:\n  - a.js\nfeatures: [Symbol]");
         assert_eq!(test.modes(), [Mode::Strict]);
         assert_eq!(test.harness_files(), ["assert.js", "sta.js", "doneprintHandle.js", "a.js"]);
-        assert!(test.is_in_scope() && !metadata("features: [Temporal]").is_in_scope());
+        assert!(test.is_in_scope() && !metadata("features: [decorators]").is_in_scope());
     }
 
     #[test]

@@ -12,8 +12,8 @@ use crate::Result;
 const USAGE: &str = "\
 usage: test262 [options] CHECKOUT [PATH...] [-- ENGINE-FLAG...]
 
-Runs the tests whose path under CHECKOUT/test starts with a PATH (by default: language, built-ins, annexB), and
-fails if the results differ from the list of expected failures.
+Runs the tests whose path under CHECKOUT/test starts with a PATH (by default: language, built-ins, annexB, intl402),
+and fails if the results differ from the list of expected failures.
 
   --engine=FILE    the upshift binary (default: the one beside this program)
   --jobs=N         tests at a time (default: one for each core)
@@ -76,7 +76,7 @@ impl Options {
         existing(&options.checkout.join("harness/sta.js"), "test262 harness")?;
         options.engine = existing(&options.engine, "engine")?;
         if options.prefixes.is_empty() {
-            options.prefixes = ["language/", "built-ins/", "annexB/"].map(String::from).into();
+            options.prefixes = ["language/", "built-ins/", "annexB/", "intl402/"].map(String::from).into();
         }
         Ok(options)
     }

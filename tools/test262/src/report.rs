@@ -39,21 +39,26 @@ impl Tally {
 
 pub fn print_summary(results: &Results, depth: usize) {
     let mut folders = BTreeMap::<String, Tally>::new();
-    let mut total = Tally::default();
+    let mut standards = BTreeMap::<&str, Tally>::new();
     for (name, outcome) in results {
         let folder = name.rsplit_once('/').map_or("", |(folder, _)| folder);
         folders.entry(folder.split('/').take(depth).collect::<Vec<_>>().join("/")).or_default().add(outcome);
-        total.add(outcome);
+        let standard = if name.starts_with("intl402/") { "ECMA-402" } else { "ECMA-262" };
+        standards.entry(standard).or_default().add(outcome);
     }
     println!();
     for (folder, tally) in folders.iter().filter(|(_, tally)| tally.in_scope() > 0) {
         println!("{:6} of {:6} {:6.1}%  {folder}", tally.passed, tally.in_scope(), tally.percent_of(tally.in_scope()));
     }
-    let Tally { passed, failed, crashed, out_of_scope } = total;
-    println!("\n{passed} passed, {failed} failed, {crashed} crashed or hung, {out_of_scope} out of scope");
-    let in_scope = total.percent_of(total.in_scope());
-    let all = total.percent_of(results.len());
-    println!("{in_scope:.2}% of the files in scope, {all:.2}% of all {} files", results.len());
+    for (standard, total) in standards {
+        let Tally { passed, failed, crashed, out_of_scope } = total;
+        println!(
+            "\n{standard}: {passed} passed, {failed} failed, {crashed} crashed or hung, {out_of_scope} out of scope"
+        );
+        let files = total.in_scope() + out_of_scope;
+        let in_scope = total.percent_of(total.in_scope());
+        println!("{in_scope:.2}% of the files in scope, {:.2}% of all {files} files", total.percent_of(files));
+    }
 }
 
 /// Prints the differences from the expected failures and returns their number; `--update` settles them.
