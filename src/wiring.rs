@@ -57,6 +57,8 @@ pub fn create_engine_with(mut flags: Flags, policy: Option<Box<dyn Policy>>) -> 
     });
     let interpreter = Box::new(Ignition::new(Tiering::new(policy, compiler), profiles));
     let vm = Vm::new(flags, events, &LIBRARY, interpreter, Box::new(Runtime { create_engine }));
+    #[cfg(feature = "intl")]
+    upshift_builtins::date::LocalZone::set_namer(&vm, upshift_intl::local_zone_name);
     upshift_runtime::cpu_profile::start(&vm)?;
     Profiles::of(&vm).begin(&vm);
     Ok(vm)

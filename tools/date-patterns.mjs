@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Writes intl/src/date_time/patterns.txt from CLDR. catalog.rs, beside it, describes the file and says why it is needed.
+// Writes intl/data/date-patterns.tsv from CLDR. intl/src/date_time/catalog.rs describes it.
 // usage: node tools/date-patterns.mjs   (npm installs CLDR under target/)
 import { execFileSync } from "node:child_process";
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
@@ -78,7 +78,7 @@ function differences(locale, base) {
 
 const lines = [
   `# Made by tools/date-patterns.mjs from CLDR ${VERSION}. Do not edit.`,
-  "# Copyright © Unicode, Inc., under the Unicode License v3: https://www.unicode.org/license.txt",
+  "# Copyright © Unicode, Inc., under the LICENSE in this folder.",
 ];
 for (const locale of all.keys()) {
   const parent = locale === "und" ? "" : [parents[locale], truncated(locale), "und"].find((name) => all.has(name));
@@ -87,4 +87,4 @@ for (const locale of all.keys()) {
   const isParent = Object.values(parents).includes(locale);
   if (!isRedundant || isParent) lines.push([locale, parent, ...differences(locale, parent)].join("\t"));
 }
-writeFileSync(new URL("../intl/src/date_time/patterns.txt", import.meta.url), `${lines.join("\n")}\n`);
+writeFileSync(new URL("../intl/data/date-patterns.tsv", import.meta.url), `${lines.join("\n")}\n`);

@@ -16,6 +16,7 @@ pub mod cache;
 mod case;
 mod collator;
 pub mod data;
+mod date_time;
 mod display_names;
 pub mod fields;
 mod list;
@@ -31,12 +32,14 @@ pub mod service;
 pub mod supplement;
 mod supported;
 
+pub use date_time::local_zone_name;
 use upshift_vm::{Base, Extension, Intrinsic, IntrinsicSpec, Member};
 
 pub static EXTENSION: Extension = Extension {
     families: &[
         INTRINSICS,
         collator::INTRINSICS,
+        date_time::INTRINSICS,
         display_names::INTRINSICS,
         list::INTRINSICS,
         locale::INTRINSICS,
@@ -50,9 +53,17 @@ pub static EXTENSION: Extension = Extension {
         (Intrinsic::Global, &[Member::intrinsic("Intl", Intrinsic::Intl)]),
         // Each of these replaces a method that knows one locale only.
         (Intrinsic::BigIntPrototype, number::BIGINT_METHODS),
+        (Intrinsic::DatePrototype, date_time::DATE_METHODS),
         (Intrinsic::NumberPrototype, number::NUMBER_METHODS),
         (Intrinsic::StringPrototype, case::STRING_METHODS),
         (Intrinsic::StringPrototype, collator::STRING_METHODS),
+        (Intrinsic::TemporalInstantPrototype, date_time::INSTANT_METHODS),
+        (Intrinsic::TemporalPlainDatePrototype, date_time::PLAIN_DATE_METHODS),
+        (Intrinsic::TemporalPlainDateTimePrototype, date_time::PLAIN_DATE_TIME_METHODS),
+        (Intrinsic::TemporalPlainMonthDayPrototype, date_time::PLAIN_MONTH_DAY_METHODS),
+        (Intrinsic::TemporalPlainTimePrototype, date_time::PLAIN_TIME_METHODS),
+        (Intrinsic::TemporalPlainYearMonthPrototype, date_time::PLAIN_YEAR_MONTH_METHODS),
+        (Intrinsic::TemporalZonedDateTimePrototype, date_time::ZONED_DATE_TIME_METHODS),
     ],
     is_enabled: |_| true,
 };
@@ -63,6 +74,7 @@ static INTRINSICS: &[IntrinsicSpec] = &[IntrinsicSpec {
     members: &[
         Member::method("getCanonicalLocales", 1, locale::get_canonical_locales),
         Member::method("supportedValuesOf", 1, supported::supported_values_of),
+        Member::intrinsic("DateTimeFormat", Intrinsic::IntlDateTimeFormat),
         Member::intrinsic("NumberFormat", Intrinsic::IntlNumberFormat),
         Member::intrinsic("Collator", Intrinsic::IntlCollator),
         Member::intrinsic("PluralRules", Intrinsic::IntlPluralRules),

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use temporal_rs::{
-    Calendar, PlainDate, PlainDateTime, PlainMonthDay, PlainTime, PlainYearMonth, TemporalResult, TimeZone,
-    ZonedDateTime,
+    Calendar, PlainDate, PlainDateTime, PlainMonthDay, PlainTime, PlainYearMonth, TemporalError, TemporalResult,
+    TimeZone, ZonedDateTime,
 };
 use upshift_vm::{Gc, JsResult, JsString, Text, Value, Vm};
 
@@ -23,6 +23,17 @@ pub fn with_str<T>(vm: &Vm, string: Gc<JsString>, read: impl FnOnce(&str) -> T) 
 pub fn parse<T>(vm: &Vm, value: Value, what: &str, parse: impl FnOnce(&str) -> TemporalResult<T>) -> JsResult<T> {
     let string = value.as_string().ok_or_else(|| vm.type_error(format_args!("Cannot convert {value:?} to {what}")))?;
     with_str(vm, string, parse).or_throw(vm)
+}
+
+/// Likewise, where a calendar is named. The library takes `islamic` for another, which only Intl may do.
+pub fn parse_dated<T>(vm: &Vm, value: Value, what: &str, read: impl FnOnce(&str) -> TemporalResult<T>) -> JsResult<T> {
+    parse(vm, value, what, |text| {
+        let annotation = text.split_once("u-ca=").and_then(|(_, rest)| rest.split(']').next());
+        if annotation.unwrap_or(text).eq_ignore_ascii_case("islamic") {
+            return Err(TemporalError::range().with_message("unknown calendar"));
+        }
+        read(text)
+    })
 }
 
 /// ToIntegerWithTruncation. Callers narrow it with `as`, which keeps a number that is out of range out of range.
@@ -64,7 +75,7 @@ pub fn own_calendar(value: Value) -> Option<Calendar> {
 
 /// ToTemporalCalendarIdentifier
 pub fn calendar(vm: &Vm, value: Value) -> JsResult<Calendar> {
-    own_calendar(value).map_or_else(|| parse(vm, value, "a calendar", str::parse), Ok)
+    own_calendar(value).map_or_else(|| parse_dated(vm, value, "a calendar", str::parse), Ok)
 }
 
 /// A constructor's calendar, which can only be an identifier.
@@ -72,7 +83,7 @@ pub fn calendar_identifier(vm: &Vm, value: Value) -> JsResult<Calendar> {
     if value.is_undefined() {
         return Ok(Calendar::ISO);
     }
-    parse(vm, value, "a calendar", |name| Calendar::try_from_utf8(name.as_bytes()))
+    parse_dated(vm, value, "a calendar", |name| Calendar::try_from_utf8(name.as_bytes()))
 }
 
 /// ToTemporalTimeZoneIdentifier

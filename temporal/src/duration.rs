@@ -1,12 +1,12 @@
 //! Temporal.Duration
 
-use temporal_rs::options::{Overflow, RelativeTo, ToStringRoundingOptions};
+use temporal_rs::options::{Overflow, RelativeTo, ToStringRoundingOptions, Unit};
 use temporal_rs::{Duration, PlainDate, TemporalResult, ZonedDateTime};
 use upshift_vm::{Args, Intrinsic, JsResult, Value, Vm};
 
 use crate::fields::{Fields, Wanted};
 use crate::options::Options;
-use crate::{Class, OrThrow, convert, plain_date, zoned_date_time};
+use crate::{Class, OrThrow, convert, limits, plain_date, zoned_date_time};
 
 type This = Duration;
 
@@ -38,12 +38,16 @@ class! {
             let options = Options::or_shorthand(vm, args.get(0), "smallestUnit")?;
             let largest_unit = options.word("largestUnit")?;
             let start = options.get("relativeTo", relative_to)?;
-            this.round(options.rounding(largest_unit)?, start)
+            let rounding = options.rounding(largest_unit)?;
+            check_span(vm, &this, start.as_ref(), [largest_unit, rounding.smallest_unit])?;
+            this.round(rounding, start)
         }),
         method!("total", 1, |vm, this, args| {
             let options = Options::or_shorthand(vm, args.get(0), "unit")?;
             let start = options.get("relativeTo", relative_to)?;
-            this.total(options.required_word("unit")?, start).map(|total| total.as_inner())
+            let unit = options.required_word("unit")?;
+            check_span(vm, &this, start.as_ref(), [Some(unit), None])?;
+            this.total(unit, start).map(|total| total.as_inner())
         }),
         method!("toString", 0, |vm, this, args| this.as_temporal_string(Options::new(vm, args.get(0))?.printing()?)),
     ];
@@ -135,10 +139,39 @@ impl Class for Duration {
     }
 }
 
+fn check_span(vm: &Vm, duration: &Duration, start: Option<&RelativeTo>, units: [Option<Unit>; 2]) -> JsResult<()> {
+    const DAY: f64 = 1.0 / 365.0;
+    const SECOND: f64 = DAY / 86_400.0;
+    const IN_YEARS: Amounts = [
+        1.0,
+        1.0 / 12.0,
+        7.0 * DAY,
+        DAY,
+        3600.0 * SECOND,
+        60.0 * SECOND,
+        SECOND,
+        SECOND / 1e3,
+        SECOND / 1e6,
+        SECOND / 1e9,
+    ];
+    let calendar = match start {
+        Some(RelativeTo::PlainDate(date)) => date.calendar(),
+        Some(RelativeTo::ZonedDateTime(zoned)) => zoned.calendar(),
+        None => return Ok(()),
+    };
+    let default = match (duration.years(), duration.months()) {
+        (0, 0) => Unit::Week,
+        (0, _) => Unit::Month,
+        _ => Unit::Year,
+    };
+    let years = || amounts(duration).iter().zip(IN_YEARS).map(|(amount, years)| amount * years).sum();
+    limits::check_span(vm, calendar, units, default, years)
+}
+
 /// GetTemporalRelativeToOption, of the option's value.
 fn relative_to(vm: &Vm, item: Value) -> JsResult<RelativeTo> {
     if !item.is_object() {
-        return convert::parse(vm, item, "a starting point", RelativeTo::try_from_str);
+        return convert::parse_dated(vm, item, "a starting point", RelativeTo::try_from_str);
     }
     let own = ZonedDateTime::of(item).map(RelativeTo::from);
     if let Some(start) = own.or_else(|| plain_date::own_date(item).map(RelativeTo::from)) {

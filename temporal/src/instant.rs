@@ -18,7 +18,7 @@ class! {
         function!("fromEpochNanoseconds", 1, |vm, args| from_nanoseconds(vm, args)?),
         compare!(This::cmp),
     ];
-    groups: [epoch, exact_sums, differences, round, equals];
+    groups: [epoch, exact_sums, exact_differences, round, equals];
     members: [
         method!("toZonedDateTimeISO", 1, |vm, this, args| {
             this.to_zoned_date_time_iso(convert::time_zone(vm, args.get(0))?)

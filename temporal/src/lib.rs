@@ -8,6 +8,7 @@
 //! | `class` | how a value of the library lies in an object |
 //! | `convert`, `fields`, `options` | arguments, property bags and options, as the library takes them |
 //! | `methods` | the methods that several classes have, and the macros that make a class's table |
+//! | `limits` | what the library would take too long over |
 //! | `now` | the clock and the zone, which are those of `Date` |
 //! | the rest | one class each |
 
@@ -19,6 +20,7 @@ mod convert;
 mod duration;
 mod fields;
 mod instant;
+mod limits;
 mod now;
 mod options;
 mod plain_date;

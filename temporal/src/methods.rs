@@ -49,6 +49,21 @@ macro_rules! compare {
     };
 }
 
+/// The row of `until` or `since` in a class with a calendar.
+macro_rules! calendar_difference {
+    ($name:literal, $operation:ident) => {
+        method!($name, 1, |vm, this, args| {
+            let other = This::convert(vm, args.get(0))?;
+            let settings = $crate::options::difference(vm, args.get(1))?;
+            let units = [settings.largest_unit, settings.smallest_unit];
+            $crate::limits::check_span(vm, this.calendar(), units, LARGEST_UNIT, || {
+                (this.year() - other.year()).into()
+            })?;
+            this.$operation(&other, settings)
+        })
+    };
+}
+
 /// The rows of a prototype: those given, after the groups that are named.
 macro_rules! rows {
     ([] $($rows:expr,)*) => { &[$($rows,)*] };
@@ -92,24 +107,26 @@ macro_rules! rows {
         getter!("epochNanoseconds", |this| *this.epoch_nanoseconds()),
         $($rows,)*
     ) };
-    // The sums of a class without a calendar.
     ([exact_sums $($groups:ident)*] $($rows:expr,)*) => { rows!([$($groups)*]
         method!("add", 1, |vm, this, args| this.add(&Class::convert(vm, args.get(0))?)),
         method!("subtract", 1, |vm, this, args| this.subtract(&Class::convert(vm, args.get(0))?)),
         $($rows,)*
     ) };
-    ([calendar_sums $($groups:ident)*] $($rows:expr,)*) => { rows!([$($groups)*]
-        method!("add", 1, |vm, this, args| $crate::methods::sum(vm, args, &this, This::add)?),
-        method!("subtract", 1, |vm, this, args| $crate::methods::sum(vm, args, &this, This::subtract)?),
-        $($rows,)*
-    ) };
-    ([differences $($groups:ident)*] $($rows:expr,)*) => { rows!([$($groups)*]
+    ([exact_differences $($groups:ident)*] $($rows:expr,)*) => { rows!([$($groups)*]
         method!("until", 1, |vm, this, args| {
             this.until(&This::convert(vm, args.get(0))?, $crate::options::difference(vm, args.get(1))?)
         }),
         method!("since", 1, |vm, this, args| {
             this.since(&This::convert(vm, args.get(0))?, $crate::options::difference(vm, args.get(1))?)
         }),
+        $($rows,)*
+    ) };
+    // The sums and differences of a class with a calendar. Its module names the default `LARGEST_UNIT`.
+    ([calendar_arithmetic $($groups:ident)*] $($rows:expr,)*) => { rows!([$($groups)*]
+        method!("add", 1, |vm, this, args| $crate::methods::sum(vm, args, &this, This::add)?),
+        method!("subtract", 1, |vm, this, args| $crate::methods::sum(vm, args, &this, This::subtract)?),
+        calendar_difference!("until", until),
+        calendar_difference!("since", since),
         $($rows,)*
     ) };
     ([round $($groups:ident)*] $($rows:expr,)*) => { rows!([$($groups)*]

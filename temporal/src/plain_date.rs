@@ -1,6 +1,6 @@
 //! Temporal.PlainDate
 
-use temporal_rs::options::DisplayCalendar;
+use temporal_rs::options::{DisplayCalendar, Unit};
 use temporal_rs::parsed_intermediates::ParsedDate;
 use temporal_rs::{PlainDate, TemporalResult, ZonedDateTime};
 use upshift_vm::{Args, Intrinsic, JsResult, Value, Vm};
@@ -12,10 +12,12 @@ use crate::{Class, OrThrow};
 
 type This = PlainDate;
 
+const LARGEST_UNIT: Unit = Unit::Day;
+
 class! {
     "PlainDate", TemporalPlainDate, 3, construct;
     functions: [compare!(This::compare_iso)];
-    groups: [calendar, year, day, calendar_sums, differences, equals, date_string];
+    groups: [calendar, year, day, calendar_arithmetic, equals, date_string];
     members: [
         method!("with", 1, |vm, this, args| {
             let fields = Fields::read_changes(vm, args.get(0), this.calendar(), Wanted::Date)?;
@@ -54,7 +56,7 @@ impl Class for PlainDate {
             let fields = Fields::read(vm, item, Wanted::Date)?;
             return PlainDate::from_partial(fields.into_date(), Some(overflow(vm, options)?)).or_throw(vm);
         }
-        let parsed = convert::parse(vm, item, "a date", |text| ParsedDate::from_utf8(text.as_bytes()))?;
+        let parsed = convert::parse_dated(vm, item, "a date", |text| ParsedDate::from_utf8(text.as_bytes()))?;
         overflow(vm, options)?;
         PlainDate::from_parsed(parsed).or_throw(vm)
     }

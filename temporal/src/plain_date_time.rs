@@ -1,6 +1,6 @@
 //! Temporal.PlainDateTime
 
-use temporal_rs::options::{DisplayCalendar, Overflow, ToStringRoundingOptions};
+use temporal_rs::options::{DisplayCalendar, Overflow, ToStringRoundingOptions, Unit};
 use temporal_rs::parsed_intermediates::ParsedDateTime;
 use temporal_rs::{PlainDate, PlainDateTime, TemporalResult};
 use upshift_vm::{Args, Intrinsic, JsResult, Value, Vm};
@@ -12,10 +12,12 @@ use crate::{Class, OrThrow, plain_date, plain_time};
 
 type This = PlainDateTime;
 
+const LARGEST_UNIT: Unit = Unit::Day;
+
 class! {
     "PlainDateTime", TemporalPlainDateTime, 3, construct;
     functions: [compare!(This::compare_iso)];
-    groups: [calendar, year, day, time, calendar_sums, differences, round, equals];
+    groups: [calendar, year, day, time, calendar_arithmetic, round, equals];
     members: [
         method!("with", 1, |vm, this, args| {
             let fields = Fields::read_changes(vm, args.get(0), this.calendar(), Wanted::DateTime)?;
@@ -60,7 +62,8 @@ impl Class for PlainDateTime {
             let overflow = overflow(vm, options)?;
             return PlainDateTime::from_partial(fields.into_date_time(overflow), Some(overflow)).or_throw(vm);
         }
-        let parsed = convert::parse(vm, item, "a date and time", |text| ParsedDateTime::from_utf8(text.as_bytes()))?;
+        let parsed =
+            convert::parse_dated(vm, item, "a date and time", |text| ParsedDateTime::from_utf8(text.as_bytes()))?;
         overflow(vm, options)?;
         PlainDateTime::from_parsed(parsed).or_throw(vm)
     }

@@ -47,7 +47,7 @@ impl Class for PlainMonthDay {
             let fields = Fields::read(vm, item, Wanted::Date)?;
             return fields.calendar.month_day_from_fields(fields.date, overflow(vm, options)?).or_throw(vm);
         }
-        let parsed = convert::parse(vm, item, "a day", |text| ParsedDate::month_day_from_utf8(text.as_bytes()))?;
+        let parsed = convert::parse_dated(vm, item, "a day", |text| ParsedDate::month_day_from_utf8(text.as_bytes()))?;
         overflow(vm, options)?;
         PlainMonthDay::from_parsed(parsed).or_throw(vm)
     }

@@ -14,7 +14,7 @@ type This = PlainTime;
 class! {
     "PlainTime", TemporalPlainTime, 0, construct;
     functions: [compare!(This::cmp)];
-    groups: [time, exact_sums, differences, round, equals];
+    groups: [time, exact_sums, exact_differences, round, equals];
     members: [
         method!("with", 1, |vm, this, args| {
             let fields = Fields::read_changes(vm, args.get(0), &Calendar::ISO, Wanted::Time)?;

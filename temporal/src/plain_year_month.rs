@@ -1,6 +1,6 @@
 //! Temporal.PlainYearMonth
 
-use temporal_rs::options::DisplayCalendar;
+use temporal_rs::options::{DisplayCalendar, Unit};
 use temporal_rs::parsed_intermediates::ParsedDate;
 use temporal_rs::{PlainYearMonth, TemporalResult};
 use upshift_vm::{Args, Intrinsic, JsResult, Value, Vm};
@@ -12,10 +12,12 @@ use crate::{Class, OrThrow};
 
 type This = PlainYearMonth;
 
+const LARGEST_UNIT: Unit = Unit::Year;
+
 class! {
     "PlainYearMonth", TemporalPlainYearMonth, 2, construct;
     functions: [compare!(This::compare_iso)];
-    groups: [calendar, year, calendar_sums, differences, equals, date_string];
+    groups: [calendar, year, calendar_arithmetic, equals, date_string];
     members: [
         method!("with", 1, |vm, this, args| {
             let fields = Fields::read_changes(vm, args.get(0), this.calendar(), Wanted::YearMonth)?;
@@ -46,7 +48,8 @@ impl Class for PlainYearMonth {
             let fields = Fields::read(vm, item, Wanted::YearMonth)?;
             return fields.calendar.year_month_from_fields(fields.date.into(), overflow(vm, options)?).or_throw(vm);
         }
-        let parsed = convert::parse(vm, item, "a month", |text| ParsedDate::year_month_from_utf8(text.as_bytes()))?;
+        let parsed =
+            convert::parse_dated(vm, item, "a month", |text| ParsedDate::year_month_from_utf8(text.as_bytes()))?;
         overflow(vm, options)?;
         PlainYearMonth::from_parsed(parsed).or_throw(vm)
     }

@@ -2,7 +2,7 @@
 
 use temporal_rs::options::{
     Disambiguation, DisplayCalendar, DisplayOffset, DisplayTimeZone, OffsetDisambiguation, Overflow,
-    ToStringRoundingOptions,
+    ToStringRoundingOptions, Unit,
 };
 use temporal_rs::parsed_intermediates::ParsedZonedDateTime;
 use temporal_rs::{TemporalResult, TimeZone, ZonedDateTime};
@@ -16,10 +16,12 @@ use crate::{Class, OrThrow};
 
 type This = ZonedDateTime;
 
+const LARGEST_UNIT: Unit = Unit::Hour;
+
 class! {
     "ZonedDateTime", TemporalZonedDateTime, 2, construct;
     functions: [compare!(This::compare_instant)];
-    groups: [calendar, year, day, time, epoch, calendar_sums, differences, round];
+    groups: [calendar, year, day, time, epoch, calendar_arithmetic, round];
     members: [
         getter!("timeZoneId", |this| this.time_zone().identifier()),
         getter!("hoursInDay", hours_in_day),
@@ -83,7 +85,8 @@ impl Class for ZonedDateTime {
         if item.is_object() {
             return from_fields(vm, Fields::read(vm, item, Wanted::Zone)?, options);
         }
-        let parsed = convert::parse(vm, item, "a zoned time", |text| ParsedZonedDateTime::from_utf8(text.as_bytes()))?;
+        let parsed =
+            convert::parse_dated(vm, item, "a zoned time", |text| ParsedZonedDateTime::from_utf8(text.as_bytes()))?;
         let Choices { disambiguation, offset, .. } = Choices::read(vm, options)?;
         ZonedDateTime::from_parsed(parsed, disambiguation, offset.unwrap_or(OffsetDisambiguation::Reject)).or_throw(vm)
     }

@@ -2,7 +2,7 @@
 //!
 //! ICU4X keeps only the patterns of its own sets of fields, in three lengths. ECMA-402 lets a program choose each field
 //! and its width, and for those CLDR has other patterns: German's numeric date is `d.M.y`, and its short one
-//! `dd.MM.yy`. So CLDR's patterns for times and Gregorian dates are in `patterns.txt`, which `tools/date-patterns.mjs`
+//! `dd.MM.yy`. So CLDR's patterns for times and Gregorian dates are in `data/date-patterns.tsv`, which `tools/date-patterns.mjs`
 //! writes. The dates of other calendars, and all names but those of the periods of the day, are ICU4X's.
 //!
 //! A line of the file has a locale, its parent, and the entries `key=value` in which they differ, with tabs between.
@@ -21,7 +21,10 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 
 use icu_datetime::provider::fields::FieldNumericOverrides;
+use icu_datetime::provider::packed_pattern::GenericLengthElements;
+use icu_datetime::provider::pattern::runtime;
 use icu_locale::{LanguageIdentifier, LocaleExpander};
+use icu_plurals::PluralElements;
 use temporal_rs::Calendar;
 use upshift_vm::{JsResult, Vm};
 
@@ -34,8 +37,9 @@ use crate::options::{HourCycle, Word};
 type Entries = BTreeMap<&'static str, &'static str>;
 
 /// The rest of each locale's line.
-static LINES: LazyLock<Entries> =
-    LazyLock::new(|| include_str!("patterns.txt").lines().filter_map(|line| line.split_once('\t')).collect());
+static LINES: LazyLock<Entries> = LazyLock::new(|| {
+    include_str!("../../data/date-patterns.tsv").lines().filter_map(|line| line.split_once('\t')).collect()
+});
 
 fn entries_of(locale: &str) -> Option<Entries> {
     let mut columns = LINES.get(locale)?.split('\t');
@@ -58,6 +62,38 @@ fn nearest_entries(locale: &LanguageIdentifier) -> Entries {
 pub struct Offer {
     pub skeleton: Skeleton,
     pub pattern: Pattern,
+}
+
+impl Offer {
+    fn of_own_fields(pattern: Pattern) -> Offer {
+        Offer { skeleton: pattern.skeleton().with_implied(), pattern }
+    }
+
+    /// One of ICU4X's patterns, as the answer to a skeleton with a month of this width. It may show an era unasked.
+    fn of_length(mut pattern: Pattern, month_width: u8, era: Option<Field>) -> Option<Offer> {
+        // Of the special numerals, only Japanese's word for the first year of an era is used outside the styles.
+        for field in pattern.fields_mut() {
+            field.numerals.take_if(|numerals| *numerals != FieldNumericOverrides::Jpnyear);
+        }
+        // Where the middle length is numeric, as in German, a month's short name goes into the long pattern.
+        if month_width == 3 && pattern.skeleton()[Unit::Month].is_some_and(Field::is_numeric) {
+            return None;
+        }
+        let as_asked = |field: Field| match field.unit {
+            Unit::Era => None,
+            Unit::Year => Field::new('y', 1),
+            Unit::Month => Field::new('M', month_width),
+            _ => Some(field),
+        };
+        let skeleton: Skeleton = pattern.fields().filter_map(as_asked).collect();
+        let era = era.filter(|_| skeleton.has(Unit::Year));
+        Some(Offer { skeleton: skeleton.fields().chain(era).collect(), pattern })
+    }
+}
+
+/// The long, the medium and the short one.
+fn lengths(patterns: &GenericLengthElements<PluralElements<runtime::Pattern<'_>>>) -> [Pattern; 3] {
+    [&patterns.long, &patterns.medium, &patterns.short].map(|pattern| Pattern::from(pattern.other()))
 }
 
 pub struct Catalog {
@@ -86,7 +122,9 @@ impl Catalog {
             // ISO's dates are written alike in every locale, which is as in the root.
             let is_of_date = |key: &&str| key.starts_with("date-") || is_date_skeleton(key);
             catalog.entries.retain(|key, _| !is_of_date(key));
-            catalog.entries.extend(nearest_entries(&LanguageIdentifier::UNKNOWN).into_iter().filter(|(key, _)| is_of_date(key)));
+            catalog
+                .entries
+                .extend(nearest_entries(&LanguageIdentifier::UNKNOWN).into_iter().filter(|(key, _)| is_of_date(key)));
         }
         let is_gregorian = catalog.add_calendar_dates().is_none();
         if is_gregorian {
@@ -94,13 +132,17 @@ impl Catalog {
         }
         let keys = catalog.entries.iter().filter(|(key, _)| !key.contains(['-', '/']) && **key != "range");
         for (key, pattern) in keys.filter(|(key, _)| is_gregorian || !is_date_skeleton(key)) {
-            catalog.offers.push(Offer { skeleton: Skeleton::parse(key).with_implied(), pattern: Pattern::parse(pattern) });
+            catalog
+                .offers
+                .push(Offer { skeleton: Skeleton::parse(key).with_implied(), pattern: Pattern::parse(pattern) });
         }
         let times = Style::ALL.iter().map(|style| catalog.styled("time", *style));
         let dates = catalog.date_styles.iter().filter(|_| is_gregorian).cloned();
         let single_fields = "GyMEdaHmsSv".chars().map(|symbol| Pattern::parse(&symbol.to_string()));
-        let others: Vec<_> = times.chain(dates).chain(single_fields).collect();
-        catalog.offers.extend(others.into_iter().map(|pattern| Offer { skeleton: pattern.skeleton().with_implied(), pattern }));
+        let mut others: Vec<_> = times.chain(dates).chain(single_fields).map(Offer::of_own_fields).collect();
+        // Of styles that differ only in the widths of numbers, the longest speaks for all.
+        others.dedup_by_key(|offer| offer.skeleton.without_padding(|_| true));
+        catalog.offers.extend(others);
         catalog
     }
 
@@ -109,26 +151,18 @@ impl Catalog {
         let load = calendar::data(&self.calendar).patterns?;
         for fields in ["ym0de", "ym0d", "ym0", "y", "m0de", "m0d", "m0", "de", "d", "e"] {
             let packed = load(&self.locale, fields)?.to_builder();
-            // The variants have the whole year, and that with the era. CLDR gives these calendars' years their era.
-            let with_era = packed.variant1.as_ref().unwrap_or(&packed.standard);
-            let lengths = [&with_era.short, &with_era.medium, &with_era.long];
-            let [short, medium, long] = lengths.map(|pattern| Pattern::from(pattern.other()));
+            let styles = lengths(&packed.standard);
             match fields {
-                "ym0de" => self.date_styles.push(long.clone()),
-                "ym0d" => self.date_styles.extend([long.clone(), medium.clone(), short.clone()]),
+                "ym0de" => self.date_styles.extend(styles.into_iter().take(1)),
+                "ym0d" => self.date_styles.extend(styles),
                 _ => {}
             }
-            for mut pattern in [short, medium, long] {
-                for field in pattern.fields_mut().filter(|field| field.unit != Unit::Year) {
-                    field.numerals.take_if(|numerals| *numerals != FieldNumericOverrides::Hebr);
-                }
-                let as_asked = |field: Field| if field.unit == Unit::Year { Field::new('y', 1) } else { Some(field) };
-                let skeleton: Skeleton = pattern.fields().filter_map(as_asked).collect();
-                self.offers.push(Offer { skeleton: skeleton.only(|unit| unit != Unit::Era), pattern: pattern.clone() });
-                // A calendar of cycles has no era to show.
-                if skeleton.has(Unit::Year) {
-                    self.offers.push(Offer { skeleton: skeleton.or('G'), pattern });
-                }
+            // One variant has the whole year, and the other the era too.
+            for (variant, era) in [(&packed.variant0, None), (&packed.variant1, Field::new('G', 1))] {
+                let patterns = lengths(variant.as_ref().unwrap_or(&packed.standard));
+                let offers = patterns.into_iter().zip([4, 3, 1]).rev();
+                self.offers
+                    .extend(offers.filter_map(|(pattern, month_width)| Offer::of_length(pattern, month_width, era)));
             }
         }
         Some(())

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use icu_calendar::AnyCalendar;
-use icu_decimal::provider::{Baked, DecimalSymbolsV1};
+
 use icu_locale::Locale;
 use icu_locale::extensions::unicode::{self, key};
 use upshift_vm::{JsResult, Vm};
@@ -17,8 +17,9 @@ use super::subject::{Kind, Subject, Usage};
 use super::writer::{Moment, Writer};
 use super::zone::Zone;
 use crate::cache::cached;
-use crate::data::{Required, load};
+use crate::data::Required;
 use crate::fields::Fields;
+use crate::number::load_symbols;
 use crate::numbering::NumberingSystem;
 use crate::options::HourCycle;
 use crate::parts::Parts;
@@ -33,8 +34,7 @@ pub struct Context {
 
 impl Context {
     pub fn decimal_separator(&self) -> char {
-        let symbols = |system| load::<DecimalSymbolsV1>(&Baked, &self.catalog.locale, system);
-        let symbols = symbols(self.numbering.name).or_else(|| symbols(""));
+        let symbols = load_symbols(&self.catalog.locale, self.numbering);
         symbols.and_then(|symbols| symbols.decimal_separator().chars().next()).unwrap_or('.')
     }
 
@@ -154,7 +154,13 @@ impl Formatter {
         Ok(range.unwrap_or(&plan.single).range_parts(&self.context, &moments[0], &moments[1]))
     }
 
-    fn range_writer<'a>(&self, vm: &Vm, plan: &'a Plan, fields: &Skeleton, difference: Unit) -> JsResult<Option<&'a Writer>> {
+    fn range_writer<'a>(
+        &self,
+        vm: &Vm,
+        plan: &'a Plan,
+        fields: &Skeleton,
+        difference: Unit,
+    ) -> JsResult<Option<&'a Writer>> {
         let known = &plan.ranges[difference as usize];
         if known.get().is_none() {
             let pattern = self.context.catalog.range_pattern(fields, difference);

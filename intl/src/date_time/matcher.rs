@@ -66,7 +66,8 @@ impl Skeleton {
     /// A field too many is worse than any number of missing ones, and one that is missing worse than other widths.
     pub fn distance(&self, offered: &Skeleton) -> u32 {
         let extra = (offered.units() & !self.units()).count_ones();
-        let of_field = |wanted: Field| offered[wanted.unit].map_or(1 << 12, |field| field.place().abs_diff(wanted.place()));
+        let of_field =
+            |wanted: Field| offered[wanted.unit].map_or(1 << 12, |field| field.place().abs_diff(wanted.place()));
         (extra << 16) + self.fields().map(of_field).sum::<u32>()
     }
 }
@@ -84,17 +85,18 @@ impl Offer {
         let mut pattern = self.pattern.clone();
         for field in pattern.fields_mut() {
             let Some(asked) = wanted[field.unit] else { continue };
-            let is_answered = |offered: Field| offered.width == asked.width || offered.is_numeric() != field.is_numeric();
+            let is_answered =
+                |offered: Field| offered.width == asked.width || offered.is_numeric() != field.is_numeric();
             let keeps_width = match field.unit {
                 Unit::Minute | Unit::Second => true,
                 Unit::Year if field.symbol != 'y' => true,
-                Unit::Weekday | Unit::Zone => false,
+                Unit::Era | Unit::Weekday | Unit::DayPeriod | Unit::Zone => false,
                 _ => self.skeleton[field.unit].is_some_and(is_answered),
             };
             if !keeps_width {
                 field.width = asked.width;
             }
-            if field.unit == Unit::Zone || asked.symbol == 'B' {
+            if matches!(field.unit, Unit::DayPeriod | Unit::Zone) {
                 field.symbol = asked.symbol;
             }
         }
@@ -103,7 +105,7 @@ impl Offer {
 }
 
 impl Catalog {
-    fn nearest(&self, wanted: &Skeleton) -> &Offer {
+    pub fn nearest(&self, wanted: &Skeleton) -> &Offer {
         // In a tie, the offer that lacks only the smaller units.
         let rank = |offer: &&Offer| (wanted.distance(&offer.skeleton), wanted.units() & !offer.skeleton.units());
         self.offers.iter().min_by_key(rank).expect("each single field is on offer")
@@ -132,7 +134,8 @@ impl Catalog {
     fn assemble(&self, mut missing: Skeleton) -> Pattern {
         let mut pattern = Pattern::default();
         while !missing.is_empty() {
-            let second = pattern.0.iter().position(|item| matches!(item, Item::Field(field) if field.unit == Unit::Second));
+            let second =
+                pattern.0.iter().position(|item| matches!(item, Item::Field(field) if field.unit == Unit::Second));
             if let Some((second, fraction)) = second.zip(missing[Unit::Fraction]) {
                 pattern.0.splice(second + 1..second + 1, [Item::Literal(DECIMAL_SEPARATOR), Item::Field(fraction)]);
                 missing = missing.only(|unit| unit != Unit::Fraction);
@@ -161,7 +164,7 @@ impl Catalog {
         };
         let skeleton = pattern.skeleton();
         match skeleton[Unit::Hour] {
-            Some(hour) if hour.has_twelve_hours() != cycle.has_twelve() => {
+            Some(hour) if hour.symbol != cycle.symbol() => {
                 let hour = Field { symbol: if cycle.has_twelve() { 'h' } else { 'H' }, ..hour };
                 self.best_pattern(&skeleton.only(|unit| unit != Unit::DayPeriod).fields().chain([hour]).collect())
             }

@@ -27,8 +27,8 @@ use upshift_vm::{Args, Intrinsic, IntrinsicSpec, JsResult, Member, Native, Value
 use self::formatter::Formatter;
 use self::request::Request;
 use self::subject::{Kind, Subject, Usage};
-pub use self::zone::local_name as local_zone_name;
 use self::zone::Choice;
+pub use self::zone::local_name as local_zone_name;
 use crate::cache::{PlainArguments, cached};
 use crate::parts::Parts;
 use crate::service;
@@ -49,7 +49,12 @@ pub static INTRINSICS: &[IntrinsicSpec] = service!(
             service::this::<Formatter>(vm, args)?.parts(vm, &subject_or_now(vm, args.get(0))?)?.to_array(vm)
         })
         .costs(COST),
-        Member::getter("get format", |vm, args| service::bound_function::<Formatter>(vm, args, unwrap(vm, args)?, &FORMAT)),
+        Member::getter("get format", |vm, args| service::bound_function::<Formatter>(
+            vm,
+            args,
+            unwrap(vm, args)?,
+            &FORMAT
+        )),
         Member::method("formatRange", 2, |vm, args| range_parts(vm, args)?.to_js_string(vm)).costs(COST),
         Member::method("formatRangeToParts", 2, |vm, args| range_parts(vm, args)?.to_array(vm)).costs(COST),
     ]
@@ -80,9 +85,10 @@ temporal_methods! {
 }
 
 /// 11.5.4 DateTime Format Functions
-static FORMAT: Native =
-    Native::new("", 1, |vm, args| service::captured::<Formatter>(vm, args)?.format(vm, &subject_or_now(vm, args.get(0))?))
-        .costs(COST);
+static FORMAT: Native = Native::new("", 1, |vm, args| {
+    service::captured::<Formatter>(vm, args)?.format(vm, &subject_or_now(vm, args.get(0))?)
+})
+.costs(COST);
 
 /// 11.1.1 Intl.DateTimeFormat ( [ locales [ , options ] ] )
 fn construct(vm: &Vm, args: &Args<'_>) -> JsResult {
@@ -95,10 +101,18 @@ fn unwrap(vm: &Vm, args: &Args<'_>) -> JsResult {
 }
 
 /// 11.1.2 CreateDateTimeFormat
-fn create(vm: &Vm, locales: Value, options: Value, usage: Usage, own_zone: Option<TimeZone>) -> JsResult<Rc<Formatter>> {
+fn create(
+    vm: &Vm,
+    locales: Value,
+    options: Value,
+    usage: Usage,
+    own_zone: Option<TimeZone>,
+) -> JsResult<Rc<Formatter>> {
     let make = || Formatter::of(vm, Request::read(vm, locales, options, own_zone)?, usage);
     match PlainArguments::of(locales, options) {
-        Some(arguments) => cached(vm, (usage, own_zone.map_or(Choice::local(vm), Choice::Given), arguments), |_| make()),
+        Some(arguments) => {
+            cached(vm, (usage, own_zone.map_or(Choice::local(vm), Choice::Given), arguments), |_| make())
+        }
         None => make(),
     }
 }
@@ -145,7 +159,8 @@ fn format_date(vm: &Vm, args: &Args<'_>, usage: Usage) -> JsResult {
 }
 
 fn format_temporal<T: Class>(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let subject = T::of(args.this).and(Subject::of_temporal(args.this)).ok_or_else(|| args.incompatible_receiver(vm))?;
+    let subject =
+        T::of(args.this).and(Subject::of_temporal(args.this)).ok_or_else(|| args.incompatible_receiver(vm))?;
     let usage = match subject.kind {
         Kind::PlainDate | Kind::PlainYearMonth | Kind::PlainMonthDay => Usage::Date,
         Kind::PlainTime => Usage::Time,

@@ -208,6 +208,13 @@ impl Skeleton {
         Field::new(symbol, 1).into_iter().chain(self.fields()).collect()
     }
 
+    /// With the numbers of some units in as few digits as they need.
+    pub fn without_padding(&self, applies: impl Fn(Unit) -> bool) -> Skeleton {
+        let narrow =
+            |field: Field| if field.is_numeric() && applies(field.unit) { Field { width: 1, ..field } } else { field };
+        self.fields().map(narrow).collect()
+    }
+
     /// Its units, with the highest bit for the largest.
     pub fn units(&self) -> u16 {
         self.fields().map(|field| 0x8000 >> field.unit as u16).sum()

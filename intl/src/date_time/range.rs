@@ -18,7 +18,10 @@ impl Catalog {
         let date = fields.only(Unit::is_of_date);
         let time = fields.only(|unit| !unit.is_of_date());
         if !difference.is_of_date() {
-            let times = self.offered_range(&time, difference).unwrap_or_else(|| self.both_ends(&time));
+            let (times, date) = match self.offered_range(&time, difference) {
+                Some(times) => (times, date),
+                None => (self.both_ends(&time), without_padding(&date)),
+            };
             let on_date = || Pattern::join(self.entry("same-day"), [&times, &self.best_pattern(&date)]);
             return Some(if date.is_empty() { times } else { on_date() });
         }
@@ -26,7 +29,8 @@ impl Catalog {
         let smallest = if time.is_empty() { date.fields().next_back()?.unit } else { Unit::Day };
         let largest = if date.is_empty() { difference.min(Unit::Year) } else { difference };
         let needed = [Unit::Era, Unit::Year, Unit::Month, Unit::Day].into_iter();
-        let extended = needed.filter(|unit| (largest..=smallest).contains(unit)).fold(*fields, |all, unit| all.or(unit.symbol()));
+        let extended =
+            needed.filter(|unit| (largest..=smallest).contains(unit)).fold(*fields, |all, unit| all.or(unit.symbol()));
         if !time.is_empty() {
             return Some(self.both_ends(&extended));
         }
@@ -39,12 +43,17 @@ impl Catalog {
     }
 
     fn both_ends(&self, fields: &Skeleton) -> Pattern {
-        let end = self.best_pattern(fields);
+        let mut end = self.best_pattern(fields);
+        if let Some(usual) =
+            self.nearest(&fields.only(|unit| !unit.is_of_date()).with_implied()).pattern.skeleton()[Unit::Hour]
+        {
+            end.fields_mut().filter(|field| field.unit == Unit::Hour).for_each(|hour| hour.width = usual.width);
+        }
         Pattern::join(self.entry("range"), [&end, &end])
     }
 
     fn offered_range(&self, fields: &Skeleton, difference: Unit) -> Option<Pattern> {
-        let wanted = fields.with_implied();
+        let wanted = without_padding(fields).with_implied();
         let offers = self.ranges().filter_map(|(offered, symbol, pattern)| {
             let offered = Skeleton::parse(offered).with_implied();
             let unit = Skeleton::parse(symbol).fields().next()?.unit;
@@ -58,12 +67,17 @@ impl Catalog {
             let Some((asked, offered)) = wanted[field.unit].zip(offered[field.unit]) else { continue };
             if field.unit == Unit::Zone {
                 *field = asked;
-            } else if field.width == offered.width && !matches!(field.unit, Unit::Hour | Unit::Minute) {
+            } else if field.width == offered.width && field.unit != Unit::Minute {
                 field.width = field.width.max(asked.width);
             }
         }
         Some(pattern)
     }
+}
+
+/// As in Node, the options choose the digits of a range's years, and the locale those of its months, days and hours.
+fn without_padding(fields: &Skeleton) -> Skeleton {
+    fields.without_padding(|unit| unit != Unit::Year && unit <= Unit::Hour)
 }
 
 /// Which items of a range's pattern belong to one end alone: for each end, from its first repeated field to its last.

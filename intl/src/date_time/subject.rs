@@ -90,7 +90,11 @@ impl Subject {
 
     /// After TimeClip.
     pub fn of_number(vm: &Vm, time: f64) -> JsResult<Subject> {
-        if time.abs() <= 8.64e15 { Ok(Subject::of_time(time as i64)) } else { Err(vm.range_error("Invalid time value")) }
+        if time.abs() <= 8.64e15 {
+            Ok(Subject::of_time(time as i64))
+        } else {
+            Err(vm.range_error("Invalid time value"))
+        }
     }
 
     pub fn of_temporal(value: Value) -> Option<Subject> {
@@ -114,11 +118,12 @@ impl Subject {
     pub fn check_calendar(&self, vm: &Vm, shown_in: &Calendar) -> JsResult<()> {
         let is_whole = !matches!(self.kind, Kind::PlainYearMonth | Kind::PlainMonthDay);
         match &self.calendar {
-            Some(own) if own.identifier() != shown_in.identifier() && !(is_whole && own.is_iso()) => Err(vm.range_error(format_args!(
-                "Cannot format a value of the calendar {} in the calendar {}",
-                own.identifier(),
-                shown_in.identifier()
-            ))),
+            Some(own) if own.identifier() != shown_in.identifier() && !(is_whole && own.is_iso()) => Err(vm
+                .range_error(format_args!(
+                    "Cannot format a value of the calendar {} in the calendar {}",
+                    own.identifier(),
+                    shown_in.identifier()
+                ))),
             _ => Ok(()),
         }
     }

@@ -23,6 +23,9 @@ use crate::parts::{LITERAL, Note, Part, Parts};
 
 const MS_PER_DAY: i64 = 86_400_000;
 
+/// CLDR has it before `PM`. As in Node, an ordinary space is written for it, since programs parse these strings.
+const NARROW_SPACE: char = '\u{202f}';
+
 /// A time on the wall, in a calendar.
 pub struct Moment<'a> {
     /// The instant, in milliseconds since 1970.
@@ -115,7 +118,8 @@ impl Source {
     fn flexible_periods(context: &Context, field: Field) -> Option<Source> {
         let key = "B".repeat(if field.width < 4 { 1 } else { field.width.into() });
         let entry = |what| context.catalog.entry(&format!("{what}-{key}"));
-        let start = |period: &'static str| period.split_once(' ').and_then(|(hour, name)| Some((hour.parse().ok()?, name)));
+        let start =
+            |period: &'static str| period.split_once(' ').and_then(|(hour, name)| Some((hour.parse().ok()?, name)));
         let starts = entry("periods").split('|').map(start).collect::<Option<_>>().filter(|_| field.symbol == 'B')?;
         Some(Source::Periods(starts, entry("noon")))
     }
@@ -183,6 +187,7 @@ impl Writer {
 
     fn write(&self, context: &Context, step: &Step, moment: &Moment<'_>, text: &mut String) {
         let (field, source) = match step {
+            Step::Literal(NARROW_SPACE) => return text.push(' '),
             Step::Literal(character) => return text.push(*character),
             Step::Field(field, source) => (*field, source),
         };
@@ -202,12 +207,15 @@ impl Writer {
                 begun.or(starts.last()).map(|(_, name)| *name)
             }
         };
-        text.push_str(name.unwrap_or_default());
+        text.extend(
+            name.unwrap_or_default().chars().map(|character| if character == NARROW_SPACE { ' ' } else { character }),
+        );
     }
 
     /// Whether the time is twelve, as far as the pattern shows it.
     fn shows_noon(&self, moment: &Moment<'_>) -> bool {
-        let is_past = |field: Field| matches!(field.unit, Unit::Minute | Unit::Second) && moment.number(field.unit) != 0;
+        let is_past =
+            |field: Field| matches!(field.unit, Unit::Minute | Unit::Second) && moment.number(field.unit) != 0;
         moment.number(Unit::Hour) == 12 && !self.pattern.fields().any(is_past)
     }
 }
@@ -217,6 +225,8 @@ fn field_number(field: Field, moment: &Moment<'_>) -> i32 {
     match field.symbol {
         'M' | 'L' => moment.date().month().number().into(),
         'y' | 'Y' if field.width == 2 => number % 100,
+        // Hebrew letters leave out the present millennium.
+        'y' if field.numerals == Some(FieldNumericOverrides::Hebr) && (5001..6000).contains(&number) => number - 5000,
         'h' => (number + 11) % 12 + 1,
         'K' => number % 12,
         'k' => (number + 23) % 24 + 1,
@@ -241,7 +251,8 @@ fn write_number(context: &Context, field: Field, number: i32, text: &mut String)
 fn in_numerals(numerals: FieldNumericOverrides, number: i32) -> Option<String> {
     let field = PatternItem::from((FieldSymbol::Year(Year::Calendar), FieldLength::NumericOverride(numerals)));
     let pattern = DateTimePattern::from(runtime::Pattern::from(vec![field]));
-    let names = FixedCalendarDateTimeNames::<Gregorian, fieldsets::Y>::new_without_number_formatting(Default::default());
+    let names =
+        FixedCalendarDateTimeNames::<Gregorian, fieldsets::Y>::new_without_number_formatting(Default::default());
     let date = Date::try_new_gregorian(number, 1, 1).ok().filter(|_| number > 0)?;
     Some(names.with_pattern_unchecked(&pattern).format(&date).try_write_to_string().ok()?.into_owned())
 }
@@ -272,7 +283,9 @@ fn write_month(context: &Context, field: Field, names: &MonthNames<'_>, month: M
     });
     match (leap_name, names) {
         (Some(name), _) => text.push_str(&name),
-        (None, MonthNames::Linear(names) | MonthNames::LeapPattern(names)) => text.push_str(names.get(index).unwrap_or_default()),
+        (None, MonthNames::Linear(names) | MonthNames::LeapPattern(names)) => {
+            text.push_str(names.get(index).unwrap_or_default())
+        }
         (None, _) => write_number(context, field, month.number().into(), text),
     }
 }

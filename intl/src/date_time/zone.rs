@@ -52,8 +52,12 @@ impl Zone {
             Choice::Given(zone) => (zone, Rules::Given(zone)),
         };
         let identifier = zone.identifier().or_throw(vm)?;
-        let name = if let Rules::Local(local) = &rules { local.name().unwrap_or_default() } else { &identifier };
-        Ok(Zone { id: icu_time::TimeZone::from_iana_id(name), identifier, rules })
+        let name = match &rules {
+            Rules::Local(local) if local.name().is_none() => String::new(),
+            _ if identifier == "+00:00" => "Etc/GMT".into(),
+            _ => zone.primary_identifier().and_then(|primary| primary.identifier()).or_throw(vm)?,
+        };
+        Ok(Zone { id: icu_time::TimeZone::from_iana_id(&name), identifier, rules })
     }
 
     /// In seconds, at a time in milliseconds since 1970.

@@ -37,7 +37,10 @@ pub struct Formatter {
     digits: [char; 10],
 }
 
-fn load_symbols(locale: &LanguageIdentifier, numbering: NumberingSystem) -> Option<&'static DecimalSymbols<'static>> {
+pub fn load_symbols(
+    locale: &LanguageIdentifier,
+    numbering: NumberingSystem,
+) -> Option<&'static DecimalSymbols<'static>> {
     let load = |locale: &LanguageIdentifier, system| data::load::<DecimalSymbolsV1>(&Baked, locale, system);
     let usual = load(locale, "")?;
     if usual.numsys() == numbering.name {

@@ -14,7 +14,7 @@ mod value;
 
 pub use affixes::currency_symbol;
 pub use digits::Digits;
-pub use formatter::Formatter;
+pub use formatter::{Formatter, load_symbols};
 pub use names::SIMPLE_UNITS;
 pub use scale::{Notation, Scale};
 pub use settings::{Grouping, Settings, Style, currency_code};

@@ -6,7 +6,7 @@ const OPTIONS = [
   { weekday: "long", year: "numeric", month: "long", day: "numeric", hour: "numeric", minute: "numeric" },
   { month: "short", day: "numeric" },
   { month: "long" },
-  { hour: "numeric", dayPeriod: "long", hour12: true },
+  { hour: "numeric", dayPeriod: "long", hourCycle: "h12" },
   { minute: "numeric", second: "numeric", fractionalSecondDigits: 2 },
   { dateStyle: "full", timeStyle: "full" },
   { dateStyle: "short", timeStyle: "short", hourCycle: "h11" },
@@ -17,8 +17,8 @@ for (const locale of ["en-US", "en-GB", "de", "fr", "ru", "ja", "zh-TW", "ar-EG"
   }
   console.log(date.toLocaleString(locale, { timeZone: "UTC" }));
 }
-for (const locale of ["th", "fa", "ja-u-ca-japanese", "en-u-ca-hebrew", "zh-u-ca-chinese", "hi-u-nu-deva"]) {
-  console.log(date.toLocaleDateString(locale, { dateStyle: "long", timeZone: "UTC" }));
+for (const locale of ["th", "fa", "ja-u-ca-japanese", "en-u-ca-hebrew", "en-u-ca-chinese", "he-u-ca-hebrew", "hi-u-nu-deva"]) {
+  console.log(new Date(1627256700000).toLocaleDateString(locale, { dateStyle: "long", timeZone: "UTC" }));
 }
 
 // How libraries find a zone's offset.

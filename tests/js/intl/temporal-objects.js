@@ -11,7 +11,7 @@ assertEquals("3.2.2020, 17:05:06 MEZ", zoned.toLocaleString("de"));
 assertEquals("Februar 2020", date.withCalendar("gregory").toPlainYearMonth().toLocaleString("de", { dateStyle: "long" }));
 assertEquals("3.–5. Februar 2020", new Intl.DateTimeFormat("de", { dateStyle: "long" }).formatRange(date, date.add("P2D")));
 
-assertThrows(() => format.format(zoned), TypeError, "toLocaleString");
+assertThrows(() => format.format(zoned), TypeError, /toLocaleString/);
 assertThrows(() => format.formatRange(date, zoned.toInstant()), TypeError);
-assertThrows(() => format.format(date.withCalendar("hebrew")), RangeError, "hebrew");
+assertThrows(() => format.format(date.withCalendar("hebrew")), RangeError, /hebrew/);
 assertThrows(() => date.toLocaleString("de", { hour: "numeric" }), TypeError);

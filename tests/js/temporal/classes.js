@@ -33,5 +33,5 @@ shows("02-28", PlainMonthDay.from({ year: 4e12 + 100, month: 2, day: 29 }));
 
 class Birthday extends PlainDate {}
 assertTrue(new Birthday(2000, 1, 1) instanceof Birthday);
-assertThrows(() => PlainDate.prototype.add.call(new PlainTime(), "P1D"), TypeError, "incompatible receiver");
-assertThrows(() => new PlainTime() < new PlainTime(), TypeError, "compare()");
+assertThrows(() => PlainDate.prototype.add.call(new PlainTime(), "P1D"), TypeError, /incompatible receiver/);
+assertThrows(() => new PlainTime() < new PlainTime(), TypeError, /compare/);

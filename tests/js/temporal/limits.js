@@ -27,3 +27,18 @@ for (const number of [2 ** 127, -(2 ** 127), Number.MAX_VALUE]) {
 for (const zone of ["", "Mars/Olympus", "../etc/passwd", "Europe/Bérlin", "\ud800", "+24:00", "x".repeat(100000)]) {
   assertThrows(() => new ZonedDateTime(0n, zone), RangeError);
 }
+
+// Months of the Chinese calendar are counted one by one.
+const start = PlainDate.from("2020-01-25[u-ca=chinese]");
+const far = PlainDate.from("+270000-01-01[u-ca=chinese]");
+assertEquals(13, start.until(start.add({ years: 1 }), { largestUnit: "months" }).months);
+assertEquals(200000, start.until(start.add({ years: 200000 }), { largestUnit: "years" }).years);
+for (const count of [
+  () => start.until(far, { largestUnit: "months" }),
+  () => far.toZonedDateTime("UTC").since(start.toZonedDateTime("UTC"), { smallestUnit: "months" }),
+  () => Duration.from({ days: 9e7 }).total({ unit: "months", relativeTo: start }),
+  () => Duration.from({ months: 3e6 }).round({ smallestUnit: "days", relativeTo: start }),
+]) {
+  assertThrows(count, RangeError, /at most 10000 years/);
+}
+assertThrows(() => PlainDate.from("2020-01-01[u-ca=Islamic]"), RangeError);
