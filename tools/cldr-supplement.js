@@ -11,6 +11,10 @@ const packages = path.resolve(process.argv[2], 'node_modules');
 const read = (file) => JSON.parse(fs.readFileSync(path.join(packages, `${file}.json`), 'utf8'));
 const supplemental = (name) => read(`cldr-core/supplemental/${name}`).supplemental[name];
 
+const { parentLocale } = supplemental('parentLocales');
+const parentOf = (locale) => parentLocale[locale] ?? (locale.includes('-') ? locale.replace(/-\w+$/, '') : 'und');
+const lineage = (locale) => (locale === 'und' ? [locale] : [locale, ...lineage(parentOf(locale))]);
+
 const WIDTHS = ['long', 'short', 'narrow'];
 const BUILT_IN_UNIT = /^(area|duration|length|mass|volume)-/;
 const SIMPLE_UNITS = Intl.supportedValuesOf('unit');
@@ -43,6 +47,24 @@ function* numberRows(locale) {
   const symbols = numbers[`symbols-numberSystem-${system}`];
   for (const name of ['nan', 'exponential', 'currencyDecimal', 'currencyGroup']) yield [name, symbols[name]];
   yield ['range', numbers[`miscPatterns-numberSystem-${system}`].range];
+  const { standard, accounting } = numbers[`currencyFormats-numberSystem-${system}`];
+  const patterns = { percent: numbers[`percentFormats-numberSystem-${system}`].standard, standard, accounting };
+  for (const [name, pattern] of Object.entries(patterns)) yield [`groups/${name}`, String(/,(#+),/.exec(pattern)?.[1].length ?? 3)];
+}
+
+/** ICU4X drops a symbol or a short name that is the code itself, and then finds the parent's in its place. */
+function* bareRows(locale) {
+  const currenciesOf = (name) => read(`cldr-numbers-full/main/${name}/currencies`).main[name].numbers.currencies;
+  const currencies = currenciesOf(locale);
+  const ancestors = locale === 'und' ? [] : lineage(parentOf(locale)).map(currenciesOf);
+  for (const [width, field] of [['s', 'symbol'], ['n', 'symbol-alt-narrow']]) {
+    const hasSymbol = (table, code) => (table[code]?.[field] ?? code) !== code;
+    const bare = Object.keys(currencies).filter((code) => !hasSymbol(currencies, code) && ancestors.some((table) => hasSymbol(table, code)));
+    yield [`bare/${width}`, bare.join(' ')];
+  }
+  const file = `cldr-localenames-full/main/${locale}/territories`;
+  const regions = fs.existsSync(path.join(packages, `${file}.json`)) ? read(file).main[locale].localeDisplayNames.territories : {};
+  yield ['bare/region', Object.keys(regions).filter((code) => regions[`${code}-alt-short`] === code).join(' ')];
 }
 
 function* unitRows(locale) {
@@ -71,12 +93,10 @@ function* nameRows(locale) {
 
 function* localeRows() {
   const { coverageLevels } = read('cldr-core/coverageLevels');
-  const { parentLocale } = supplemental('parentLocales');
   const likely = supplemental('likelySubtags');
-  const parentOf = (locale) => parentLocale[locale] ?? (locale.includes('-') ? locale.replace(/-\w+$/, '') : 'und');
   const tables = new Map();
   const tableOf = (locale) => {
-    if (!tables.has(locale)) tables.set(locale, new Map([...numberRows(locale), ...unitRows(locale), ...nameRows(locale)]));
+    if (!tables.has(locale)) tables.set(locale, new Map([...numberRows(locale), ...unitRows(locale), ...nameRows(locale), ...bareRows(locale)]));
     return tables.get(locale);
   };
   for (const locale of read('cldr-core/availableLocales').availableLocales.full) {
@@ -107,8 +127,8 @@ function* worldRows() {
       for (const [value, { _alias, _preferred, _region }] of Object.entries(values)) {
         if (value.startsWith('_')) continue;
         if (_region) yield ['zone-region', value, _region];
-        const aliases = _preferred ? [value] : (_alias?.toLowerCase().split(' ') ?? []);
-        for (const alias of aliases.filter((name) => name !== value && /^[a-z0-9]{3,8}(-[a-z0-9]{3,8})*$/.test(name))) {
+        const aliases = _preferred ? [value] : (_alias?.toLowerCase().split(' ') ?? []).filter((name) => name !== value);
+        for (const alias of aliases.filter((name) => /^[a-z0-9]{3,8}(-[a-z0-9]{3,8})*$/.test(name))) {
           yield ['alias', `${key}-${alias}`, _preferred ?? value];
         }
       }

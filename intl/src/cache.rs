@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use upshift_vm::{JsResult, Trace, Tracer, Value, Vm};
+use upshift_vm::{JsResult, ShortText, Trace, Tracer, Value, Vm};
 
 const CAPACITY: usize = 8;
 
@@ -19,18 +19,22 @@ impl<K, V> Trace for Recent<K, V> {
     fn trace(&self, _: &mut Tracer) {}
 }
 
+#[inline]
+pub fn peek<K: PartialEq + 'static, V: 'static>(vm: &Vm, key: &K) -> Option<Rc<V>> {
+    vm.state::<Recent<K, V>>().0.borrow().iter().find(|(known, _)| known == key).map(|(_, value)| value.clone())
+}
+
 /// What `make` gives for `key`, on which alone it must depend. Each pair of types has a cache of its own.
 pub fn cached<K: PartialEq + 'static, V: 'static>(
     vm: &Vm,
     key: K,
     make: impl FnOnce(&K) -> JsResult<Rc<V>>,
 ) -> JsResult<Rc<V>> {
-    let entries = &vm.state::<Recent<K, V>>().0;
-    if let Some((_, value)) = entries.borrow().iter().find(|(known, _)| *known == key) {
-        return Ok(value.clone());
+    if let Some(value) = peek(vm, &key) {
+        return Ok(value);
     }
     let value = make(&key)?;
-    let mut entries = entries.borrow_mut();
+    let mut entries = vm.state::<Recent<K, V>>().0.borrow_mut();
     entries.truncate(CAPACITY - 1);
     entries.insert(0, (key, value.clone()));
     Ok(value)
@@ -38,12 +42,15 @@ pub fn cached<K: PartialEq + 'static, V: 'static>(
 
 /// The arguments `(locales, options)` as a key, where no program can tell whether they are read.
 #[derive(PartialEq)]
-pub struct PlainArguments(Option<Vec<u16>>);
+pub struct PlainArguments(Option<ShortText>);
 
 impl PlainArguments {
     pub fn of(locales: Value, options: Value) -> Option<PlainArguments> {
-        let is_plain = options.is_undefined() && (locales.is_undefined() || locales.is_string());
-        is_plain.then(|| PlainArguments(locales.as_string().map(|tag| tag.to_utf16())))
+        let tag = match locales.defined() {
+            Some(tag) => Some(tag.as_string()?.as_short()?),
+            None => None,
+        };
+        options.is_undefined().then_some(PlainArguments(tag))
     }
 }
 

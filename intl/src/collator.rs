@@ -1,6 +1,6 @@
 //! Intl.Collator, and `localeCompare`.
 
-use crate::cache::{cached, for_arguments};
+use crate::cache::{PlainArguments, cached, for_arguments, peek};
 use crate::data::{self, Required};
 use crate::fields::Fields;
 use crate::locale::{Resolved, default_locale, requested_locales};
@@ -174,7 +174,11 @@ fn resolved_options(vm: &Vm, args: &Args<'_>) -> JsResult {
 
 const LOCALE_COMPARE: Known = leaf!(INT32, |vm, this, that, locales| {
     static IS_PLAIN: LazyLock<bool> = LazyLock::new(|| collates_as_root(&default_locale().id));
-    (locales.is_undefined() && *IS_PLAIN).then(|| collate::try_compare_plainly(vm, this, that))?
+    if locales.is_undefined() && *IS_PLAIN {
+        return collate::try_compare_plainly(vm, this, that);
+    }
+    let collator: Rc<Collator> = peek(vm, &PlainArguments::of(locales, Value::UNDEFINED)?)?;
+    Some(collator.compare(vm, this.as_string()?, that.as_string()?))
 });
 
 /// String.prototype.localeCompare ( that \[ , locales \[ , options ] ] )

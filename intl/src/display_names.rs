@@ -2,7 +2,7 @@
 
 use crate::fields::{Fields, ToValue};
 use crate::locale::{Resolved, canonical_keyword_value, parse_keyword_value, parse_language_id};
-use crate::number::{currency_code, currency_symbol};
+use crate::number::currency_code;
 use crate::options::{Options, Width};
 use crate::{data, service, supplement, words};
 use icu_experimental::dimension::provider::currency::displayname::CurrencyDisplaynameV1;
@@ -97,11 +97,7 @@ impl DisplayNames {
             Type::Script => self.script(code.parse().ok()?),
             Type::Currency => {
                 let code = currency_code(code)?;
-                let name = match self.style {
-                    Width::Long => currency_name(locale, &code),
-                    width => currency_symbol(locale, &code, width),
-                };
-                self.or_code(name.as_deref(), &code)
+                self.or_code(currency_name(locale, &code).as_deref(), &code)
             }
             Type::Calendar => {
                 let calendar = canonical_keyword_value(key!("ca"), parse_keyword_value(code)?);
@@ -118,6 +114,9 @@ impl DisplayNames {
     }
 
     fn region(&self, region: Region) -> Option<String> {
+        if self.style != Width::Long && supplement::is_bare(self.locale.id(), "region", region.as_str()) {
+            return Some(region.to_string());
+        }
         self.or_code(name_in!(self, RegionDisplayNamesV1, &region.to_tinystr().to_unvalidated()), region.as_str())
     }
 

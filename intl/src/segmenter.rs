@@ -153,11 +153,17 @@ impl Segments {
         let boundary = *self.boundaries.borrow().get(number)?;
         let start = number.checked_sub(1).map_or(0, |previous| self.boundaries.borrow()[previous].end);
         let string = self.string.get();
+        let segment = string.substring(vm, start as usize..boundary.end as usize);
+        // ICU4X does not see a word in one that ends with a combining mark.
+        let is_word_like = || {
+            let first = char::decode_utf16(segment.text(vm).units()).next();
+            boundary.is_word_like || first.is_some_and(|first| first.is_ok_and(char::is_alphabetic))
+        };
         let fields = Fields::new(vm)
-            .put("segment", Value::from(string.substring(vm, start as usize..boundary.end as usize)))
+            .put("segment", Value::from(segment))
             .put("index", start)
             .put("input", Value::from(string))
-            .put("isWordLike", (self.segmenter.granularity == Granularity::Word).then_some(boundary.is_word_like));
+            .put("isWordLike", (self.segmenter.granularity == Granularity::Word).then(is_word_like));
         Some(fields.value())
     }
 }

@@ -36,3 +36,8 @@ pub fn text_by_width(locale: &LanguageIdentifier, key: &str, width: Width) -> Op
     let columns = text(locale, key)?.split('\t').take(width as usize + 1);
     columns.filter(|column| !column.is_empty()).last().filter(|&column| column != "-")
 }
+
+/// Whether a code is its own symbol or short name in a locale. ICU4X would give that of a parent.
+pub fn is_bare(locale: &LanguageIdentifier, list: &str, code: &str) -> bool {
+    text(locale, &format!("bare/{list}")).is_some_and(|codes| codes.split(' ').any(|bare| bare == code))
+}

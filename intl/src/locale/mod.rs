@@ -58,11 +58,12 @@ fn to_locale(vm: &Vm, value: Value) -> JsResult<Rc<Locale>> {
     if !value.is_string() && !value.is_object() {
         return Err(vm.type_error("Language ID should be string or object."));
     }
-    cached(vm, value.to_js_string(vm)?.to_utf16(), |units| {
-        let text = String::from_utf16_lossy(units);
-        let locale = tag::parse(&text).ok_or_else(|| vm.range_error(format_args!("Invalid language tag: {text}")))?;
-        Ok(Rc::new(locale))
-    })
+    let string = value.to_js_string(vm)?;
+    let parse = || {
+        let refuse = || vm.range_error(format_args!("Invalid language tag: {string}"));
+        tag::parse(&string.to_string()).map(Rc::new).ok_or_else(refuse)
+    };
+    string.as_short().map_or_else(parse, |key| cached(vm, key, |_| parse()))
 }
 
 /// Intl.getCanonicalLocales ( locales )

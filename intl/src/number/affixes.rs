@@ -2,9 +2,8 @@
 
 use super::Style;
 use super::settings::{CurrencyDisplay, CurrencySign};
-use crate::data;
-use crate::options::Width;
 use crate::parts::{LITERAL, Parts, is_direction_mark};
+use crate::{data, supplement};
 use fixed_decimal::Sign;
 use icu_decimal::provider::DecimalSymbols;
 use icu_experimental::dimension::provider::currency::essentials::{CurrencyEssentials, CurrencyEssentialsV1};
@@ -19,11 +18,13 @@ use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
 const CURRENCY: &str = "currency";
 const MINUS_SIGNS: [char; 2] = ['-', '\u{2212}'];
 
-/// `None` where it is the currency's code. `width` is short or narrow.
-pub fn currency_symbol(locale: &LanguageIdentifier, code: &str, width: Width) -> Option<String> {
-    let load = |width| data::respond::<CurrencySymbolsV1>(&Baked, locale, &format!("{width}/{code}"));
-    let narrow = (width == Width::Narrow).then(|| load('n')).flatten();
-    Some(narrow.or_else(|| load('s'))?.payload.get().as_str().to_owned())
+/// `width` is `s` for the usual symbol, or `n` for the narrow one.
+fn currency_symbol(locale: &LanguageIdentifier, code: &str, width: &str) -> Option<String> {
+    if supplement::is_bare(locale, width, code) {
+        return Some(code.to_owned());
+    }
+    let symbol = data::respond::<CurrencySymbolsV1>(&Baked, locale, &format!("{width}/{code}"))?;
+    Some(symbol.payload.get().as_str().to_owned())
 }
 
 /// The patterns of one style in one locale.
@@ -63,8 +64,10 @@ impl Patterns {
             Style::Unit(..) => Layout::Percent("unit"),
             Style::Currency(code, display, sign) => {
                 let symbol = match display {
-                    CurrencyDisplay::Symbol => currency_symbol(locale, code, Width::Short),
-                    CurrencyDisplay::NarrowSymbol => currency_symbol(locale, code, Width::Narrow),
+                    CurrencyDisplay::Symbol => currency_symbol(locale, code, "s"),
+                    CurrencyDisplay::NarrowSymbol => {
+                        currency_symbol(locale, code, "n").or_else(|| currency_symbol(locale, code, "s"))
+                    }
                     CurrencyDisplay::Code | CurrencyDisplay::Name => None,
                 };
                 let patterns = data::load::<CurrencyEssentialsV1>(&Baked, locale, symbols.numsys())
@@ -86,6 +89,16 @@ impl Patterns {
         }
     }
 
+    /// ICU4X's patterns have the percent sign that goes with Latin digits.
+    fn write_percent(&self, parts: &mut Parts, kind: &'static str, text: &str) {
+        let sign = match self.symbols.numsys() {
+            "arab" => "\u{66a}\u{61c}",
+            "arabext" => "\u{66a}",
+            _ => return parts.push_trimmed(kind, text),
+        };
+        parts.push_trimmed(kind, &text.trim_matches(is_direction_mark).replace('%', sign));
+    }
+
     /// The sign for "approximately" goes where a minus would.
     pub fn affixes(&self, sign: Sign, is_approximate: bool) -> Affixes {
         let (sign_before, sign_after, sign_kind) = self.sign(sign);
@@ -104,7 +117,7 @@ impl Patterns {
             Layout::Percent(kind) if sign == Sign::None && !is_approximate => {
                 for item in self.percent.unsigned_pattern.iter() {
                     match item {
-                        PatternItem::Literal(text) => affixes.side().push_trimmed(kind, text),
+                        PatternItem::Literal(text) => self.write_percent(affixes.side(), kind, text),
                         PatternItem::Placeholder(_) => affixes.is_past_number = true,
                     }
                 }
@@ -112,7 +125,7 @@ impl Patterns {
             Layout::Percent(kind) => {
                 for item in self.percent.signed_pattern.iter() {
                     match item {
-                        PatternItem::Literal(text) => affixes.side().push_trimmed(kind, text),
+                        PatternItem::Literal(text) => self.write_percent(affixes.side(), kind, text),
                         PatternItem::Placeholder(DoublePlaceholderKey::Place0) => affixes.is_past_number = true,
                         PatternItem::Placeholder(DoublePlaceholderKey::Place1) => {
                             write_sign(affixes.side(), sign_before)

@@ -3,16 +3,16 @@
 use super::affixes::{Affixes, Patterns};
 use super::names::Name;
 use super::scale::Scaled;
-use super::settings::{CurrencyDisplay, SignDisplay};
+use super::settings::SignDisplay;
 use super::{Grouping, Notation, Number, Scale, Settings, Style};
 use crate::data::{self, Required};
 use crate::locale::Resolved;
 use crate::numbering::NumberingSystem;
-use crate::options::Width;
+use crate::options::{Width, Word};
 use crate::parts::Parts;
 use crate::supplement;
 use fixed_decimal::{Sign, UnsignedDecimal};
-use icu_decimal::provider::{Baked, DecimalSymbols, DecimalSymbolsV1};
+use icu_decimal::provider::{Baked, DecimalSymbols, DecimalSymbolsV1, GroupingSizes};
 use icu_locale::{LanguageIdentifier, langid};
 use icu_pattern::PatternItem;
 use icu_plurals::{PluralRules, PluralRulesWithRanges};
@@ -31,6 +31,7 @@ pub struct Formatter {
     /// By [`Sign`].
     affixes: [OnceCell<Affixes>; 3],
     symbols: &'static DecimalSymbols<'static>,
+    grouping_sizes: GroupingSizes,
     decimal_separator: &'static str,
     group_separator: &'static str,
     exponential: OnceCell<&'static str>,
@@ -64,24 +65,26 @@ impl Formatter {
         let id = locale.id();
         let symbols = load_symbols(id, numbering)?;
         let plurals = PluralRulesWithRanges::try_new_cardinal(id.into()).ok()?;
-        let name = if Name::is_needed(&settings.style) {
-            Some(Name::load(id, plurals.rules(), &settings.style)?)
-        } else {
-            None
-        };
-        let for_money =
-            |key| matches!(settings.style, Style::Currency(..)).then(|| supplement::text(id, key)).flatten();
+        let name = Name::load(id, plurals.rules(), &settings)?;
+        let affix_style = if name.is_some() { &Style::Decimal } else { &settings.style };
+        let is_money = matches!(settings.style, Style::Currency(..));
+        let for_money = |key| is_money.then(|| supplement::text(id, key)).flatten();
         // A currency's symbol goes with short abbreviations only.
-        let compact_display = match settings.style {
-            Style::Currency(_, display, _) if display != CurrencyDisplay::Name => Width::Short,
-            _ => settings.compact_display,
+        let compact_display = if is_money && name.is_none() { Width::Short } else { settings.compact_display };
+        let mut grouping_sizes = symbols.grouping_sizes;
+        let own_groups = match affix_style {
+            Style::Currency(_, _, sign) => supplement::text(id, &format!("groups/{}", sign.word())),
+            Style::Percent | Style::Unit(..) => supplement::text(id, "groups/percent"),
+            Style::Decimal => None,
         };
+        grouping_sizes.secondary = own_groups.and_then(|size| size.parse().ok()).unwrap_or(grouping_sizes.secondary);
         Some(Formatter {
             scale: Scale::new(id, settings.digits, settings.notation, compact_display),
             plurals,
-            patterns: Patterns::load(id, symbols, if name.is_some() { &Style::Decimal } else { &settings.style })?,
+            patterns: Patterns::load(id, symbols, affix_style)?,
             name,
             affixes: Default::default(),
+            grouping_sizes,
             symbols,
             decimal_separator: for_money("currencyDecimal").unwrap_or(symbols.decimal_separator()),
             group_separator: for_money("currencyGroup").unwrap_or(symbols.grouping_separator()),
@@ -176,7 +179,7 @@ impl Formatter {
 
     fn write_decimal(&self, parts: &mut Parts, decimal: &UnsignedDecimal) {
         let (lowest, highest) = decimal.magnitude_range().into_inner();
-        let sizes = self.symbols.grouping_sizes;
+        let sizes = self.grouping_sizes;
         let primary = i16::from(sizes.primary);
         let secondary = if sizes.secondary == 0 { primary } else { sizes.secondary.into() };
         let least_in_first_group = match self.settings.grouping {

@@ -12,7 +12,6 @@ mod scale;
 mod settings;
 mod value;
 
-pub use affixes::currency_symbol;
 pub use digits::Digits;
 pub use formatter::{Formatter, load_symbols};
 pub use names::SIMPLE_UNITS;

@@ -1,7 +1,7 @@
 //! The name of a unit or a currency, around a number.
 
-use super::Style;
 use super::settings::CurrencyDisplay;
+use super::{Notation, Settings, Style};
 use crate::options::{Width, Word};
 use crate::parts::Parts;
 use crate::{data, supplement};
@@ -34,25 +34,22 @@ pub struct Name {
 }
 
 impl Name {
-    /// Whether numbers of this style have one. If not, they have a sign or a symbol at most.
-    pub fn is_needed(style: &Style) -> bool {
-        match style {
-            Style::Currency(_, display, _) => *display == CurrencyDisplay::Name,
-            Style::Unit(unit, width) => unit != "percent" || *width == Width::Long,
-            Style::Decimal | Style::Percent => false,
-        }
-    }
-
-    pub fn load(locale: &LanguageIdentifier, rules: &PluralRules, style: &Style) -> Option<Name> {
-        match style {
-            Style::Currency(code, ..) => Some(Name { kind: "currency", patterns: currency(locale, rules, code)? }),
-            Style::Unit(unit, width) => {
-                let patterns =
-                    named_unit(locale, rules, unit, *width).or_else(|| compound_unit(locale, rules, unit, *width))?;
-                Some(Name { kind: "unit", patterns })
+    /// `Some(None)` if such numbers have none, but a symbol at most.
+    pub fn load(locale: &LanguageIdentifier, rules: &PluralRules, settings: &Settings) -> Option<Option<Name>> {
+        let is_compact = settings.notation == Notation::Compact;
+        let unit = |unit, width| {
+            let patterns =
+                named_unit(locale, rules, unit, width).or_else(|| compound_unit(locale, rules, unit, width))?;
+            Some(Name { kind: "unit", patterns })
+        };
+        Some(Some(match &settings.style {
+            Style::Currency(code, CurrencyDisplay::Name, _) => {
+                Name { kind: "currency", patterns: currency(locale, rules, code)? }
             }
-            Style::Decimal | Style::Percent => None,
-        }
+            Style::Unit(name, width) if name != "percent" || *width == Width::Long || is_compact => unit(name, *width)?,
+            Style::Percent if is_compact => unit("percent", Width::Short)?,
+            _ => return Some(None),
+        }))
     }
 
     pub fn write(&self, parts: &mut Parts, category: PluralCategory, number: impl FnOnce(&mut Parts)) {

@@ -3,7 +3,7 @@
 //! ECMA-402 leaves open what the two ends share. As in ICU, they share a name always, and affixes that are equal and
 //! longer than one character. If anything is repeated, spaces set off the dash.
 
-use super::{Formatter, Notation, Number};
+use super::{Formatter, Notation, Number, Style};
 use crate::parts::{LITERAL, Note, Parts, is_padding};
 
 const SHARED: Option<Note> = Some(("source", "shared"));
@@ -21,7 +21,11 @@ impl Formatter {
 
         let affixes = self.affixes_of(&start);
         let length = affixes.before.text().chars().chain(affixes.after.text().chars()).count();
-        let shares_affixes = affixes == self.affixes_of(&end) && length > 1;
+        // A currency's symbol counts as a part of an abbreviation.
+        let is_abbreviated_money = self.settings.notation == Notation::Compact
+            && matches!(self.settings.style, Style::Currency(..))
+            && (start.exponent != 0 || end.exponent != 0);
+        let shares_affixes = affixes == self.affixes_of(&end) && length > 1 && !is_abbreviated_money;
         let has_suffix =
             start.exponent != 0 || matches!(self.settings.notation, Notation::Scientific | Notation::Engineering);
         let is_spaced = has_suffix || !shares_affixes && length > 0;

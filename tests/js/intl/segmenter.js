@@ -17,4 +17,5 @@ const words = new Intl.Segmenter("en", { granularity: "word" }).segment(text);
 assertEquals({ segment: "two", index: 3996, input: text, isWordLike: true }, words.containing(3998));
 assertEquals({ segment: " ", index: 3, input: text, isWordLike: false }, words.containing(3));
 assertEquals(undefined, words.containing(4000));
+assertEquals([true, true], ["e\u0301 ", "नमस्ते "].map((word) => new Intl.Segmenter("hi", { granularity: "word" }).segment(word).containing(0).isWordLike));
 assertEquals([], split("word", ""));
