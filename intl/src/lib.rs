@@ -18,6 +18,7 @@ mod collator;
 pub mod data;
 mod date_time;
 mod display_names;
+mod duration;
 pub mod fields;
 mod list;
 pub mod locale;
@@ -41,6 +42,7 @@ pub static EXTENSION: Extension = Extension {
         collator::INTRINSICS,
         date_time::INTRINSICS,
         display_names::INTRINSICS,
+        duration::INTRINSICS,
         list::INTRINSICS,
         locale::INTRINSICS,
         number::INTRINSICS,
@@ -57,6 +59,7 @@ pub static EXTENSION: Extension = Extension {
         (Intrinsic::NumberPrototype, number::NUMBER_METHODS),
         (Intrinsic::StringPrototype, case::STRING_METHODS),
         (Intrinsic::StringPrototype, collator::STRING_METHODS),
+        (Intrinsic::TemporalDurationPrototype, duration::TEMPORAL_METHODS),
         (Intrinsic::TemporalInstantPrototype, date_time::INSTANT_METHODS),
         (Intrinsic::TemporalPlainDatePrototype, date_time::PLAIN_DATE_METHODS),
         (Intrinsic::TemporalPlainDateTimePrototype, date_time::PLAIN_DATE_TIME_METHODS),
@@ -83,6 +86,7 @@ static INTRINSICS: &[IntrinsicSpec] = &[IntrinsicSpec {
         Member::intrinsic("Locale", Intrinsic::IntlLocale),
         Member::intrinsic("DisplayNames", Intrinsic::IntlDisplayNames),
         Member::intrinsic("Segmenter", Intrinsic::IntlSegmenter),
+        Member::intrinsic("DurationFormat", Intrinsic::IntlDurationFormat),
         Member::string_tag("Intl"),
     ],
 }];

@@ -5,7 +5,7 @@
 //! boundary. The last boundaries in it may be wrong for want of what follows, so they are left to the next.
 
 use crate::data::Required;
-use crate::fields::Fields;
+use crate::fields::{Fields, key};
 use crate::locale::Resolved;
 use crate::options::Options;
 use crate::{service, words};
@@ -14,8 +14,8 @@ use icu_segmenter::{GraphemeClusterSegmenter, SentenceSegmenter, WordSegmenter};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use upshift_vm::{
-    Args, Base, Field, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, JsString, Member, Name, Text, Value, Vm,
-    trace_fields,
+    Args, Attributes, Base, CommonShape, Field, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, JsString, Member,
+    Name, Object, Shape, Text, Value, Vm, trace_fields,
 };
 
 pub static INTRINSICS: &[IntrinsicSpec] = service!(
@@ -159,13 +159,39 @@ impl Segments {
             let first = char::decode_utf16(segment.text(vm).units()).next();
             boundary.is_word_like || first.is_some_and(|first| first.is_ok_and(char::is_alphabetic))
         };
-        let fields = Fields::new(vm)
-            .put("segment", Value::from(segment))
-            .put("index", start)
-            .put("input", Value::from(string))
-            .put("isWordLike", (self.segmenter.granularity == Granularity::Word).then(is_word_like));
-        Some(fields.value())
+        let is_word = self.segmenter.granularity == Granularity::Word;
+        let values = [segment.into(), start.into(), string.into(), (is_word && is_word_like()).into()];
+        Some(data_object(vm, if is_word { &values } else { &values[..3] }))
     }
+}
+
+/// Engine state: the shape of the last segment's object, and the empty one of its realm that it grew from.
+#[derive(Default)]
+struct LastShape {
+    root: Field,
+    shape: Field,
+}
+trace_fields!(LastShape { root, shape });
+
+/// Adding the properties one by one would take longer than finding the segment.
+fn data_object(vm: &Vm, values: &[Value]) -> Value {
+    let last = vm.state::<LastShape>();
+    let root = Value::from(vm.common_shape(CommonShape::Object));
+    if let Some(shape) = last.shape.get().cast::<Shape>()
+        && last.root.get() == root
+        && shape.field_count() == values.len()
+        && shape.in_object() >= values.len()
+    {
+        shape.admit_all(vm, values);
+        return Object::with_shape(vm, shape, values).into();
+    }
+    let object = Object::new(vm);
+    for (name, &value) in ["segment", "index", "input", "isWordLike"].into_iter().zip(values) {
+        object.put(vm, key(vm, name), value, Attributes::DEFAULT);
+    }
+    last.root.init(root);
+    last.shape.init(object.shape(vm).into());
+    object.into()
 }
 
 /// Intl.Segmenter ( \[ locales \[ , options ] ] )

@@ -38,7 +38,7 @@ memoryUsage.rss = () => system.memoryUsage().rss;
 
 // A build may leave Intl out. The versions are those of the data in ICU4X.
 const hasIntl = 'Intl' in globalThis;
-const INTL_VERSIONS = { cldr: '48.2', icu: '78.1' };
+const INTL_VERSIONS = { cldr: '48.2', icu: '78.1+icu4x' };
 
 Object.assign(process, {
   title: system.option('title') ?? 'upshift',

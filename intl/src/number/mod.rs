@@ -12,7 +12,7 @@ mod scale;
 mod settings;
 mod value;
 
-pub use digits::Digits;
+pub use digits::{Digits, RoundingMode};
 pub use formatter::{Formatter, load_symbols};
 pub use names::SIMPLE_UNITS;
 pub use scale::{Notation, Scale};

@@ -19,3 +19,13 @@ assertEquals({ segment: " ", index: 3, input: text, isWordLike: false }, words.c
 assertEquals(undefined, words.containing(4000));
 assertEquals([true, true], ["e\u0301 ", "नमस्ते "].map((word) => new Intl.Segmenter("hi", { granularity: "word" }).segment(word).containing(0).isWordLike));
 assertEquals([], split("word", ""));
+
+// What a program does to one segment's object leaves the next alone.
+const seen = [];
+for (const data of new Intl.Segmenter().segment("abc")) {
+  seen.push({ ...data });
+  data.index = "changed";
+  delete data.input;
+  Object.freeze(data);
+}
+assertEquals([..."abc"].map((segment, index) => ({ segment, index, input: "abc" })), seen);
