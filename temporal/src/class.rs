@@ -105,8 +105,8 @@ macro_rules! outputs {
 
 outputs! {
     Value => |_, value| value;
-    bool => |_, value| value.into();
-    u8, u16, i32 => |_, number| Value::int(number.into());
+    bool, i32 => |_, value| value.into();
+    u8, u16 => |_, number| Value::int(number.into());
     i64, i128 => |_, number| Value::number(number as f64);
     f64 => |_, number| Value::number(number);
     Ordering => |_, order| Value::int(order as i32);

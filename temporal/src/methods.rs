@@ -175,7 +175,10 @@ macro_rules! class {
                 members: rows!([$($groups)*]
                     $($members,)*
                     // With Intl, that crate replaces this row.
-                    method!("toLocaleString", |this| this.to_plain_string()),
+                    method!("toLocaleString", 0, |vm, this, args| {
+                        upshift_builtins::expect_no_locale(vm, args, args.values)?;
+                        this.to_plain_string()
+                    }),
                     method!("toJSON", |this| this.to_plain_string()),
                     upshift_vm::Member::method("valueOf", 0, $crate::methods::value_of),
                     upshift_vm::Member::intrinsic("constructor", Intrinsic::$id),

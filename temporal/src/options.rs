@@ -7,7 +7,7 @@ use temporal_rs::options::{
     ToStringRoundingOptions, Unit,
 };
 use temporal_rs::parsers::Precision;
-use upshift_vm::{JsResult, Throw, Value, Vm};
+use upshift_vm::{JsResult, PropertyKey, Throw, Value, Vm};
 
 use crate::OrThrow;
 use crate::convert::{self, with_str};
@@ -40,27 +40,29 @@ impl<'vm> Options<'vm> {
 
     /// Converts a property unless it is `undefined`.
     #[inline]
-    pub fn get<T>(self, name: &str, convert: impl FnOnce(&Vm, Value) -> JsResult<T>) -> JsResult<Option<T>> {
+    pub fn get<T>(self, name: &'static str, convert: impl FnOnce(&Vm, Value) -> JsResult<T>) -> JsResult<Option<T>> {
         convert::optional(self.vm, self.value(name)?, convert)
     }
 
-    fn value(self, name: &str) -> JsResult {
+    fn value(self, name: &'static str) -> JsResult {
         match self.shorthand {
             Some(only) if only == name => Ok(self.source),
-            None if self.source.is_object() => self.source.get_cached(self.vm, self.vm.key(name)),
+            None if self.source.is_object() => {
+                self.source.get_cached(self.vm, PropertyKey::from_string(self.vm, self.vm.literal(name)))
+            }
             _ => Ok(Value::UNDEFINED),
         }
     }
 
     /// An option that is one of several words.
-    pub fn word<T: FromStr>(self, name: &str) -> JsResult<Option<T>> {
+    pub fn word<T: FromStr>(self, name: &'static str) -> JsResult<Option<T>> {
         self.get(name, |vm, value| {
             let word = value.to_js_string(vm)?;
             with_str(vm, word, str::parse).map_err(|_| out_of_range(vm, name, word.into()))
         })
     }
 
-    pub fn required_word<T: FromStr>(self, name: &str) -> JsResult<T> {
+    pub fn required_word<T: FromStr>(self, name: &'static str) -> JsResult<T> {
         self.word(name)?.ok_or_else(|| self.vm.range_error(format_args!("The {name} is required")))
     }
 

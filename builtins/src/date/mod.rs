@@ -44,6 +44,18 @@ macro_rules! printer {
     };
 }
 
+/// The crate `intl` replaces these.
+macro_rules! locale_printer {
+    ($name:literal, $format:ident) => {
+        Member::method($name, 0, |vm, args| {
+            let time = this_time(vm, args)?;
+            crate::expect_no_locale(vm, args, args.values)?;
+            print(vm, time, format::$format)
+        })
+        .costs(Cost::steps(120))
+    };
+}
+
 pub static INTRINSICS: &[IntrinsicSpec] = &[
     IntrinsicSpec {
         id: Intrinsic::Date,
@@ -108,9 +120,9 @@ pub static INTRINSICS: &[IntrinsicSpec] = &[
             printer!("toDateString", date),
             Member::method("toISOString", 0, to_iso_string).costs(Cost::steps(70)),
             Member::method("toJSON", 1, to_json).costs(Cost::steps(70)),
-            printer!("toLocaleDateString", locale_date),
-            printer!("toLocaleString", locale_date_and_time),
-            printer!("toLocaleTimeString", locale_time),
+            locale_printer!("toLocaleDateString", locale_date),
+            locale_printer!("toLocaleString", locale_date_and_time),
+            locale_printer!("toLocaleTimeString", locale_time),
             printer!("toString", date_and_time),
             printer!("toTimeString", time),
             printer!("toUTCString", utc),

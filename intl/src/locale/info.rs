@@ -74,7 +74,9 @@ pub fn time_zones(region: Option<Region>) -> Vec<&'static str> {
         let own = supplement::row("zone-region", id).or(id.get(..2));
         own.is_some_and(|own| own.eq_ignore_ascii_case(region.as_str()))
     };
-    let zones = IanaParserExtended::new().iter().filter(|zone| !zone.time_zone.is_unknown());
+    // To Temporal, a name without an area, such as `EST5EDT`, is an alias.
+    let zones =
+        IanaParserExtended::new().iter().filter(|zone| !zone.time_zone.is_unknown() && zone.canonical.contains('/'));
     let mut names: Vec<&str> = zones
         .filter(|zone| {
             region.is_none_or(|region| !zone.canonical.starts_with("Etc/") && lies_in(zone.time_zone.as_str(), region))
