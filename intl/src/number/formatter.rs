@@ -131,7 +131,7 @@ impl Formatter {
         let (sign, is_zero) = match &scaled.number {
             Number::Finite(decimal) => (decimal.sign, decimal.is_zero()),
             Number::Infinite(sign) => (*sign, false),
-            Number::NotANumber => (Sign::None, true),
+            Number::NaN => (Sign::None, true),
         };
         match self.settings.sign_display {
             SignDisplay::Never => Sign::None,
@@ -155,7 +155,7 @@ impl Formatter {
         let decimal = match &scaled.number {
             Number::Finite(decimal) => &decimal.absolute,
             Number::Infinite(_) => return parts.push("infinity", "∞"),
-            Number::NotANumber => return parts.push("nan", self.symbol("nan")),
+            Number::NaN => return parts.push("nan", self.symbol("nan")),
         };
         if let Some((forms, _)) = self.scale.abbreviation(decimal.nonzero_magnitude_start() + scaled.exponent) {
             for item in forms.get(decimal.into(), self.plurals.rules()).1.iter() {

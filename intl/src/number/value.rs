@@ -14,7 +14,7 @@ const MAX_STRING_DIGITS: usize = 500;
 pub enum Number {
     Finite(Decimal),
     Infinite(Sign),
-    NotANumber,
+    NaN,
 }
 
 fn sign_of(number: f64) -> Sign {
@@ -26,7 +26,7 @@ impl Number {
     pub fn from_f64(number: f64) -> Number {
         match Decimal::try_from_f64(number, FloatPrecision::RoundTrip) {
             Ok(decimal) => Number::Finite(decimal),
-            Err(_) if number.is_nan() => Number::NotANumber,
+            Err(_) if number.is_nan() => Number::NaN,
             Err(_) => Number::Infinite(sign_of(number)),
         }
     }
@@ -71,7 +71,7 @@ impl Number {
             return Err(vm.type_error("A range needs a start and an end"));
         }
         let range = [Number::from_value(vm, args.get(0))?, Number::from_value(vm, args.get(1))?];
-        if range.contains(&Number::NotANumber) {
+        if range.contains(&Number::NaN) {
             return Err(vm.range_error("A range cannot start or end with NaN"));
         }
         Ok(range)
