@@ -1,4 +1,4 @@
-//! Packs the binary's relocations, which the loader would otherwise read 1.4 MB of at every start.
+//! The binary's linker arguments.
 
 use std::env::var;
 use std::process::Command;
@@ -14,7 +14,14 @@ fn glibc() -> Option<(u32, u32)> {
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    // The loader would otherwise read 1.4 MB of relocations at every start.
     if var("HOST") == var("TARGET") && glibc() >= Some(NEEDED_GLIBC) {
         println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
+    }
+    // An add-on finds these functions in the process that loads it.
+    if var("CARGO_FEATURE_NAPI").is_ok() {
+        for prefix in ["napi_", "node_api_", "uv_"] {
+            println!("cargo::rustc-link-arg-bins=-Wl,--export-dynamic-symbol={prefix}*");
+        }
     }
 }

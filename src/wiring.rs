@@ -15,6 +15,11 @@ use crate::Flags;
 use crate::library::LIBRARY;
 use crate::script_policy::ScriptPolicy;
 
+const LOAD_ADDON: Option<upshift_runtime::addons::Loader> = cfg_select! {
+    feature = "napi" => Some(upshift_napi::load),
+    _ => None,
+};
+
 /// The policy `given`, or else the one that the flags ask for. A schedule that is replayed may change them.
 fn create_policy(flags: &mut Flags, given: Option<Box<dyn Policy>>) -> io::Result<Box<dyn Policy>> {
     let replayed = flags
@@ -56,7 +61,7 @@ pub fn create_engine_with(mut flags: Flags, policy: Option<Box<dyn Policy>>) -> 
         Box::new(Jit::new(PerTier([upshift_maglev::BACK_END, upshift_turbofan::BACK_END]))) as Box<dyn Compiler>
     });
     let interpreter = Box::new(Ignition::new(Tiering::new(policy, compiler), profiles));
-    let vm = Vm::new(flags, events, &LIBRARY, interpreter, Box::new(Runtime { create_engine }));
+    let vm = Vm::new(flags, events, &LIBRARY, interpreter, Box::new(Runtime { create_engine, load_addon: LOAD_ADDON }));
     #[cfg(feature = "intl")]
     upshift_builtins::date::LocalZone::set_namer(&vm, upshift_intl::local_zone_name);
     upshift_runtime::cpu_profile::start(&vm)?;

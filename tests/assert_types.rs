@@ -45,7 +45,13 @@ fn create_engine(flags: Flags) -> std::io::Result<Box<Vm>> {
         Tiering::new(policy::built_in(&flags).unwrap().unwrap(), Some(Box::new(Jit::new(PerTier([maglev, turbofan])))));
     let events = Events::new(&flags)?;
     let interpreter = Box::new(Ignition::new(tiering, Default::default()));
-    Ok(Vm::new(flags, events, &upshift_builtins::LIBRARY, interpreter, Box::new(Runtime { create_engine })))
+    Ok(Vm::new(
+        flags,
+        events,
+        &upshift_builtins::LIBRARY,
+        interpreter,
+        Box::new(Runtime { create_engine, load_addon: None }),
+    ))
 }
 
 fn be_the_child(words: &str) {

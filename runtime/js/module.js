@@ -112,9 +112,7 @@ Object.assign(Module, {
     __proto__: null,
     '.js': (target, filename) => evaluate(target, filename, read(filename)),
     '.json': (target, filename) => evaluate(target, filename, { ...read(filename), format: 'json' }),
-    '.node'() {
-      throw errors().notImplemented('Loading a native add-on');
-    },
+    '.node': (target, filename) => require('process').dlopen(target, filename),
   },
 
   _resolveLookupPaths(request, parent) {

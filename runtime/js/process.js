@@ -14,7 +14,7 @@ Object.setPrototypeOf(Process.prototype, EventEmitter.prototype);
 const process = (module.exports = new Process());
 EventEmitter.call(process);
 
-const { execPath, argv, argv0, pid, platform, arch, version, isBrowser } = system.describe();
+const { execPath, argv, argv0, pid, platform, arch, version, isBrowser, hasAddons } = system.describe();
 system.defineExecArgv(process);
 let exitCode;
 
@@ -83,6 +83,7 @@ Object.assign(process, {
     if (code !== undefined) process.exitCode = code;
     process.reallyExit(require('internal/lifecycle').exit(0));
   },
+  dlopen: (...args) => require('internal/addons').dlopen(...args),
   reallyExit: (code) => system.exit(code),
   openStdin: () => process.stdin.resume(),
   kill(id, signal) {
@@ -144,7 +145,7 @@ defineLazy(process, {
   stdout: () => require('internal/stdio').createOutput(1),
   stderr: () => require('internal/stdio').createOutput(2),
 });
-defineMissing(process, 'process', 'binding dlopen');
+defineMissing(process, 'process', 'binding');
 
 if (system.option('warnings') && system.getEnv('NODE_NO_WARNINGS') !== '1') process.on('warning', (warning) => require('internal/process/warnings').show(warning));
 
@@ -157,6 +158,8 @@ if (system.hasOptions()) {
 const isSignal = (name) => typeof name === 'string' && name.startsWith('SIG');
 process.on('removeListener', (name) => isSignal(name) && process.listenerCount(name) === 0 && require('internal/signals').setCaught(name, false));
 process.on('newListener', (name) => isSignal(name) && require('internal/signals').setCaught(name, true));
+
+if (hasAddons) process.versions.napi = process.config.variables.napi_build_version = '10';
 
 if (isBrowser) delete process.nextTick;
 

@@ -10,6 +10,7 @@
 //! | `scheduler`, `rejections` | the callbacks behind the loop's tokens, and the queues drained after each |
 //! | `pool`, `worker`, `timeout` | the thread pool; worker threads; stopping a script that runs too long |
 //! | `library`, `bindings` | Node's modules, in `runtime/js`, and the thin layer of Rust under them |
+//! | `addons` | the seam for the crate that loads native add-ons |
 //! | `codec` | between strings and bytes |
 //! | `policy`, `embedded` | the engine in which a policy script runs; one that another program drives |
 //! | `inherited` | limits, signal dispositions, and what must be put back for the parent process |
@@ -19,6 +20,7 @@
 //! Nothing is built before a program touches it: a global such as `console` is a getter that compiles its module and
 //! then becomes a plain property.
 
+pub mod addons;
 mod allocator;
 mod bindings;
 mod codec;
@@ -59,7 +61,8 @@ use output::complain;
 pub use program::{Input, Program};
 
 /// The stack beyond `--stack-size`, for the collector and for the builtins that run when JavaScript has used up its own.
-const STACK_MARGIN: usize = 2 << 20;
+/// Add-ons check no limit, and count on the 8 MB of a main thread in all.
+const STACK_MARGIN: usize = 5 << 20;
 /// As when Node aborts for the same reason.
 const OUT_OF_MEMORY: i32 = 134;
 /// The date at which the virtual clock starts: 2020-01-01T00:00:00Z.
@@ -69,6 +72,14 @@ const VIRTUAL_EPOCH: Duration = Duration::from_secs(1_577_836_800);
 pub struct Runtime {
     /// For the engines of other threads.
     pub create_engine: fn(Flags) -> io::Result<Box<Vm>>,
+    /// `None` in a build without Node-API.
+    pub load_addon: Option<addons::Loader>,
+}
+
+impl Runtime {
+    fn of(vm: &Vm) -> &Runtime {
+        (vm.host() as &dyn Any).downcast_ref().expect("it is the host")
+    }
 }
 
 /// A thread with the stack that an engine needs.
@@ -78,7 +89,7 @@ pub fn engine_thread(flags: &Flags) -> std::thread::Builder {
 
 /// Runs `body` in a new engine, on a new thread. It records nothing, whatever its flags.
 fn spawn_engine(vm: &Vm, flags: Flags, body: impl FnOnce(io::Result<Box<Vm>>) + Send + 'static) -> JsResult<()> {
-    let create = (vm.host() as &dyn Any).downcast_ref::<Runtime>().expect("it is the host").create_engine;
+    let create = Runtime::of(vm).create_engine;
     let flags = Flags {
         events: None,
         cpu_time: None,

@@ -68,6 +68,7 @@ modules! {
     "internal/web/streams/writable-core"
     "internal/http/head"
     "internal/tls/x509"
+    "internal/addons"
     "internal/tls/authorities" "internal/tls/certificate" "internal/tls/ciphers" "internal/tls/constants"
     "internal/tls/context" "internal/tls/server" "internal/tls/socket"
     "internal/async-emitter" "internal/call-text" "internal/crypto/cipher" "internal/crypto/cipher-names"

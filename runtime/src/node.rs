@@ -11,7 +11,7 @@ use crate::options::NodeOptions;
 use crate::output::complain;
 use crate::report::Uncaught;
 use crate::scheduler::Scheduler;
-use crate::{Input, Program, modules, worker};
+use crate::{Input, Program, addons, modules, worker};
 
 /// The exit status when a listener for uncaught errors throws.
 const HANDLER_FAILED: i32 = 7;
@@ -118,7 +118,10 @@ pub fn run(vm: &Vm, program: &Program) -> i32 {
 pub fn run_after(vm: &Vm, mut result: JsResult<()>) -> i32 {
     loop {
         match result.and_then(|()| run_to_exit(vm)) {
-            Ok(status) => return status,
+            Ok(status) => {
+                addons::tear_down(vm);
+                return status;
+            }
             Err(_) if vm.is_terminating() => return 1,
             Err(throw) if let Some(status) = handle_uncaught(vm, throw) => return status,
             Err(_) => result = Ok(()),
@@ -199,7 +202,7 @@ fn run_to_exit(vm: &Vm) -> JsResult<i32> {
 }
 
 /// Returns the exit status, unless a listener takes the error and the program goes on.
-fn handle_uncaught(vm: &Vm, throw: Throw) -> Option<i32> {
+pub fn handle_uncaught(vm: &Vm, throw: Throw) -> Option<i32> {
     let uncaught = Uncaught::catch(vm, throw);
     let mut status = 1;
     if has_process(vm) {

@@ -13,6 +13,8 @@ use crate::scheduler::Scheduler;
 
 const USUAL_THREADS: usize = 4;
 const MOST_THREADS: usize = 1024;
+/// As in libuv. The work of add-ons counts on it.
+const STACK_BYTES: usize = 8 << 20;
 
 /// A value that is in no heap yet.
 pub enum Data {
@@ -66,9 +68,48 @@ fn start(vm: &Vm) -> io::Result<Sender<Job>> {
         let next = move || receiver.lock().expect("jobs run outside the lock").recv().ok();
         std::thread::Builder::new()
             .name("pool".into())
+            .stack_size(STACK_BYTES)
             .spawn(move || std::iter::from_fn(next).for_each(|job| job()))?;
     }
     Ok(sender)
+}
+
+pub struct Pool(Sender<Job>);
+
+impl Pool {
+    /// The threads start at the first call.
+    pub fn get(vm: &Vm) -> JsResult<&'static Pool> {
+        static POOL: OnceLock<io::Result<Pool>> = OnceLock::new();
+        let pool = POOL.get_or_init(|| start(vm).map(Pool)).as_ref();
+        pool.map_err(|error| vm.error(format_args!("Cannot start the thread pool: {error}")))
+    }
+
+    pub fn submit(&self, job: impl FnOnce() + Send + 'static) {
+        self.0.send(Box::new(job)).expect("the pool's threads never end");
+    }
+}
+
+/// How long a job has waited, and then run.
+#[derive(Clone, Copy, Default)]
+pub struct Times {
+    queued: Duration,
+    duration: Duration,
+}
+
+impl Times {
+    pub fn measure<T>(submitted: Instant, work: impl FnOnce() -> T) -> (T, Times) {
+        let queued = submitted.elapsed();
+        let result = work();
+        (result, Times { queued, duration: submitted.elapsed() - queued })
+    }
+
+    /// Tells the event stream that the job's result is being delivered.
+    pub fn report(self, vm: &Vm, job: &'static str) {
+        if vm.events.wants(EventKind::Pool) {
+            let Times { queued, duration } = if vm.flags.predictable { Times::default() } else { self };
+            vm.events.emit(Event::Pool { job, queued, duration });
+        }
+    }
 }
 
 /// Does `work` now if `callback` is undefined, and else on the pool. An error names `syscall` and `paths`.
@@ -78,7 +119,6 @@ pub fn perform(
     (syscall, paths): (&'static str, Vec<String>),
     work: impl FnOnce() -> io::Result<Data> + Send + 'static,
 ) -> JsResult {
-    static POOL: OnceLock<io::Result<Sender<Job>>> = OnceLock::new();
     let deliver = move |vm: &Vm, result: io::Result<Data>| match result {
         Ok(data) => data.into_value(vm),
         Err(failure) => Err(vm.throw(error::system_error(vm, &failure, syscall, &paths))),
@@ -88,19 +128,13 @@ pub fn perform(
     if callback.is_undefined() {
         return deliver(vm, work());
     }
-    let pool = POOL.get_or_init(|| start(vm)).as_ref();
-    let pool = pool.map_err(|error| vm.error(format_args!("Cannot start the thread pool: {error}")))?;
+    let pool = Pool::get(vm)?;
     let (_, completer) = Scheduler::of(vm).request(vm, callback)?;
     let submitted = Instant::now();
     let job = move || {
-        let queued = submitted.elapsed();
-        let result = work();
-        let times = [queued, submitted.elapsed() - queued];
+        let (result, times) = Times::measure(submitted, work);
         completer.complete(Box::new(move |vm| {
-            if vm.events.wants(EventKind::Pool) {
-                let [queued, duration] = if vm.flags.predictable { [Duration::ZERO; 2] } else { times };
-                vm.events.emit(Event::Pool { job: syscall, queued, duration });
-            }
+            times.report(vm, syscall);
             deliver(vm, result)
         }));
     };
@@ -108,7 +142,7 @@ pub fn perform(
     if vm.flags.predictable {
         job();
     } else {
-        pool.send(Box::new(job)).expect("the pool's threads never end");
+        pool.submit(job);
     }
     Ok(Value::UNDEFINED)
 }

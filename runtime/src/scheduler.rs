@@ -9,7 +9,7 @@ use upshift_vm::{Field, Gc, JsResult, Space, Value, ValueArray, Vm, trace_fields
 
 use crate::event_loop::{EventLoop, Notifier, Token};
 use crate::queue::Queue;
-use crate::rejections;
+use crate::{addons, rejections};
 
 /// A call that is to be made later: an async context, a function, its `this`, and its arguments.
 #[derive(Clone, Copy)]
@@ -22,7 +22,13 @@ impl Task {
 
     /// `kind` is for `async_hooks`.
     pub fn of_kind(vm: &Vm, kind: &'static str, function: Value, this: Value, arguments: &[Value]) -> Task {
-        let head = [vm.context_for_callback(kind, this), function, this];
+        Task::in_context(vm, vm.context_for_callback(kind, this), function, this, arguments)
+    }
+
+    /// `async_hooks` does not hear of it.
+    #[inline]
+    pub fn in_context(vm: &Vm, context: Value, function: Value, this: Value, arguments: &[Value]) -> Task {
+        let head = [context, function, this];
         let parts = ValueArray::new_in(vm, Space::Young, &head, head.len() + arguments.len(), Value::UNDEFINED);
         for (index, &argument) in arguments.iter().enumerate() {
             parts.set(head.len() + index, argument);
@@ -180,7 +186,7 @@ impl Scheduler {
     /// Drains the queues. Then, as a task of their own, it runs the callbacks for targets that have been collected.
     pub fn end_task(&self, vm: &Vm) -> JsResult<()> {
         self.drain(vm)?;
-        if clean_up_registries(vm)? { self.drain(vm) } else { Ok(()) }
+        if clean_up_registries(vm)? | addons::after_task(vm)? { self.drain(vm) } else { Ok(()) }
     }
 
     /// Like `drain`, it has its own frame, so that the loop's keeps nothing of any task.

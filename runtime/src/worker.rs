@@ -188,6 +188,7 @@ fn run(vm: &Vm, id: u32, control: &Arc<Control>, port: Port) -> i32 {
     })();
     let status = node::run_after(vm, started);
     control.lock().reach = None;
+    crate::addons::tear_down(vm);
     crate::cpu_profile::finish(vm, id).unwrap_or_else(crate::output::complain);
     identity.children.take().iter().filter_map(std::sync::Weak::upgrade).for_each(|child| child.terminate());
     for fd in identity.files.take() {

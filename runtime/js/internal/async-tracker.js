@@ -79,6 +79,8 @@ function end(record) {
 }
 
 function recordFor(kind, owner) {
+  // An add-on names the type and the resource, and says when it ends.
+  if (kind === 'add-on') return Object.assign(create(...owner), { isLasting: true });
   const type = TYPES[kind] ?? TYPES[owner?.constructor?.name];
   if (kind !== 'task' || type === undefined) return create(type ?? 'REQUEST', {});
   const known = recordsOfOwners.get(owner);

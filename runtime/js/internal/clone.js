@@ -65,6 +65,7 @@ class Writer {
       if (kind !== 'MessagePort' && kind !== 'ArrayBuffer') throw refusal('Found invalid object in transferList.');
       if (each.detached || each[isDetached]) throw refusal(kind === 'MessagePort' ? 'MessagePort in transfer list is already detached' : 'An ArrayBuffer is detached and could not be cloned');
       if (this.#moved.has(each)) throw refusal(`Transfer list contains duplicate ${kind}`);
+      if (binding('addons').isBorrowed(each)) throw refusal('Cannot transfer object of unsupported type.');
       this.#moved.set(each, undefined);
     }
   }

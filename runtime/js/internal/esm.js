@@ -50,6 +50,7 @@ function formatOf(name) {
   if (name.startsWith('data:')) return /^data:application\/json\b/.test(name) ? 'json' : /^data:\w+\/javascript\b/.test(name) ? 'module' : null;
   if (name[0] !== '/') return null;
   const file = fileOf(name);
+  if (file.endsWith('.node')) return 'addon';
   return /^(\.([cm]?[jt]s|json))?$/.test(path.extname(file)) ? resolver.declaredFormat(file) : null;
 }
 
@@ -72,7 +73,7 @@ function checkType(name, format, type) {
 
 /** The `format` and the `source` of a module, where no hook steps in. */
 function read(name, type, format = formatOf(name)) {
-  const source = format === 'builtin' ? null : readSource(name);
+  const source = format === 'builtin' || format === 'addon' ? null : readSource(name);
   if (format === null && name[0] !== '/') throw error(RangeError, 'ERR_UNKNOWN_MODULE_FORMAT', `Unknown module format for URL ${name}`);
   if (format === null) throw error(TypeError, 'ERR_UNKNOWN_FILE_EXTENSION', `Unknown file extension "${path.extname(fileOf(name))}" for ${fileOf(name)}`);
   checkType(name, format, type);
@@ -110,6 +111,7 @@ function translate(name, format, source) {
   if (format === 'json') return { exports: { __proto__: null, default: resolver.parseJson(source, fileOf(name)) } };
   if (format?.endsWith('typescript')) return translate(name, ...require('internal/loader/typescript').toJavaScript(format, source, fileOf(name)));
   if (format === 'module' || (format == null && script.isModuleSyntax(source))) return source;
+  if (format === 'addon') return { facade: require('internal/loader/facade').facadeOf(fileOf(name), '') };
   if (format != null && format !== 'commonjs') throw error(RangeError, 'ERR_UNKNOWN_MODULE_FORMAT', `Unknown module format: ${format} for URL ${urlOf(name)}`);
   return { facade: require('internal/loader/facade').facadeOf(fileOf(name), source) };
 }

@@ -313,6 +313,8 @@ class Inspector {
       case 'WeakMap':
       case 'WeakSet':
         return containing(() => [this.stylize('<items unknown>', 'special')]);
+      case 'External':
+        return summarized(this.stylize(`[External: ${binding('addons').addressOf(value)}]`, 'special'));
       case 'WeakRef':
         return containing((level) => [this.nested(value.deref(), level)]);
       default:

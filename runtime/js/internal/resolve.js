@@ -58,7 +58,7 @@ function requireBuiltin(specifier) {
   return made.getOrInsertComputed(name, () => ALIASES[name]?.() ?? missing(name));
 }
 
-const CONDITIONS = ['default', 'node', 'module-sync', ...option('conditions')];
+const CONDITIONS = ['default', 'node', 'module-sync', ...(option('addons') ? ['node-addons'] : []), ...option('conditions')];
 const manifests = new Map();
 
 /** The `package.json` of a folder, if it has one. */

@@ -29,6 +29,5 @@ Object.assign(exports, {
   isKeyObject: (value) => require('internal/key-object').isKeyObject(value),
   isCryptoKey: (value) => require('internal/key-object').isCryptoKey(value),
   isEventTarget: (value) => require('internal/event-target').isEventTarget(value),
-  // There are no such values here.
-  isExternal: () => false,
+  isExternal: branded('External'),
 });

@@ -39,6 +39,7 @@ use crate::codec::Encoding;
 pub use heap::{expose_gc, gc};
 
 static TABLES: &[(&str, &[Member])] = &[
+    ("addons", crate::addons::MEMBERS),
     ("bytes", bytes::MEMBERS),
     ("child", child::MEMBERS),
     ("ciphers", crypto::ciphers::MEMBERS),

@@ -191,6 +191,7 @@ fn describe(vm: &Vm, _: &Args<'_>) -> JsResult {
             ("argv", strings(vm, command.arguments.borrow().iter())),
             ("pid", std::process::id().into()),
             ("isBrowser", (vm.flags.r#loop == "browser").into()),
+            ("hasAddons", crate::Runtime::of(vm).load_addon.is_some().into()),
             ("uid", os::getuid().as_raw().into()),
             ("euid", os::geteuid().as_raw().into()),
             ("gid", os::getgid().as_raw().into()),

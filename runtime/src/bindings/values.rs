@@ -68,6 +68,7 @@ fn instance_brand(object: Gc<Object>) -> Option<&'static str> {
         ("Date", object.instance::<Date>().is_some()),
         ("DataView", object.instance::<DataView>().is_some()),
         ("RegExp", object.instance::<RegExp>().is_some()),
+        ("External", object.instance::<crate::addons::External>().is_some()),
         ("Promise", value.as_promise().is_some()),
         ("Number", primitive.is_number()),
         ("String", primitive.is_string()),

@@ -38,7 +38,7 @@ const TRANSLATED: &[(&str, &[&str])] = &[
 const ALWAYS_SO: &str = "async-context-frame async-stack-traces experimental-detect-module experimental-import-meta-resolve \
     experimental-json-modules experimental-modules experimental-require-module experimental-top-level-await \
     experimental-vm-modules experimental-worker harmony-import-attributes ignition-reo lazy maglev-inlining max-opt=3 \
-    no-addons no-always-sparkplug no-baseline-batch-compilation no-concurrent-array-buffer-sweeping \
+    napi-modules no-always-sparkplug no-baseline-batch-compilation no-concurrent-array-buffer-sweeping \
     no-concurrent-sparkplug no-experimental-sqlite no-experimental-websocket no-experimental-webstorage \
     no-flush-baseline-code no-force-async-hooks-checks no-memory-reducer no-node-snapshot no-sparkplug no-use-openssl-ca \
     polymorphic-inlining require-module turbo-allocation-folding turbo-escape turbo-inlining \

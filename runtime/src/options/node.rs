@@ -27,6 +27,8 @@ const ROWS: &[(&str, Kind, &str)] = &[
     ("preserve-symlinks", Off, "name a module by the path at which it was found, and not by its real one"),
     ("preserve-symlinks-main", Off, "likewise for the program's file"),
     ("global-search-paths", On, "look for packages in NODE_PATH and the home folder too"),
+    ("addons", On, "load native add-ons, and match the condition node-addons"),
+    ("force-node-api-uncaught-exceptions-policy", Off, "what a thread-safe function of an older add-on throws is uncaught too"),
     ("strip-types", On, "run TypeScript files, with their types removed"),
     ("enable-source-maps", Off, "give stack traces the places that source maps name"),
     ("stack-trace-limit", Text("N"), "the first value of Error.stackTraceLimit"),
