@@ -189,7 +189,15 @@ const ELSEWHERE = {
   findSourceMap: 'source-maps', getSourceMapsSupport: 'source-maps', setSourceMapsSupport: 'source-maps',
 };
 for (const name in ELSEWHERE) Module[name] = (...args) => require(`internal/loader/${ELSEWHERE[name]}`)[name](...args);
-Object.defineProperty(Module, 'SourceMap', { enumerable: true, configurable: true, get: () => require('internal/loader/source-map').SourceMap });
+// `defineLazy` would load `internal/errors` at every start.
+Object.defineProperty(Module, 'SourceMap', {
+  enumerable: true,
+  configurable: true,
+  get: () => require('internal/loader/source-map').SourceMap,
+  set(value) {
+    errors().assignOwn(this, 'SourceMap', value);
+  },
+});
 
 /** The longest that has a handler, such as `.test.js`. */
 function extensionOf(filename) {

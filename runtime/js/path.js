@@ -116,6 +116,9 @@ module.exports = {
   get win32() {
     return require('path/win32');
   },
+  set win32(value) {
+    require('internal/errors').assignOwn(this, 'win32', value);
+  },
 };
 module.exports._makeLong = module.exports.toNamespacedPath;
 module.exports.posix = module.exports;

@@ -4,7 +4,7 @@
 const system = binding('process');
 const { nextTick } = binding('loop');
 const EventEmitter = require('events');
-const { checkInteger, checkMode, checkType, coded, defineLazy, defineMissing, invalidType, outOfRange } = require('internal/errors');
+const { assignOwn, checkInteger, checkMode, checkType, coded, defineLazy, defineMissing, invalidType, outOfRange } = require('internal/errors');
 
 /** The releases whose behaviour is followed. Where other code does the work, the suffix names it. */
 const FOLLOWED = { node: '26.0.0', v8: '14.6.0-upshift', openssl: '3.5.0+rustls', uv: '1.52.0+upshift' };
@@ -101,7 +101,14 @@ Object.assign(process, {
 
 Object.defineProperties(process, {
   [Symbol.toStringTag]: { value: 'process', writable: true, configurable: true },
-  ppid: { enumerable: true, configurable: true, get: system.parentId },
+  ppid: {
+    enumerable: true,
+    configurable: true,
+    get: system.parentId,
+    set(value) {
+      assignOwn(this, 'ppid', value);
+    },
+  },
   mainModule: {
     configurable: true,
     get: () => require('internal/resolve').mainModule,

@@ -151,19 +151,21 @@ function defineMissing(target, prefix, names) {
   }
 }
 
+/** What an assignment would do, if the accessor that stands in for a plain property were one. Returns the value. */
+function assignOwn(holder, name, value) {
+  Reflect.defineProperty(holder, name, { value, writable: true, enumerable: true, configurable: true });
+  return value;
+}
+
 /** Gives `target` properties whose values are computed when they are first read. */
 function defineLazy(target, computations) {
   for (const name of Object.keys(computations)) {
-    const settle = (holder, value) => {
-      Reflect.defineProperty(holder, name, { value, writable: true, enumerable: true, configurable: true });
-      return value;
-    };
     Object.defineProperty(target, name, {
       enumerable: true,
       configurable: true,
-      get: () => settle(target, computations[name]()),
+      get: () => assignOwn(target, name, computations[name]()),
       set(value) {
-        settle(this, value);
+        assignOwn(this, name, value);
       },
     });
   }
@@ -188,7 +190,7 @@ function defineInterface(Class, tag = Class.name) {
 
 module.exports = {
   AbortError, checkInteger, checkType, coded, defineLazy, defineMissing, inherit, invalidType, invalidValue,
-  notImplemented, onAbort, outOfRange,
+  assignOwn, notImplemented, onAbort, outOfRange,
   checkArray, checkNumber, checkObject, defineInterface, invalidReturn, invalidThis, missingArguments, unstoppable,
   checkMode, checkOneOf, checkOptions, checkSignal,
 };
