@@ -14,7 +14,7 @@
 //!
 //! A step follows an ephemeron whose key is marked already. A round ends with a second look at the others.
 
-use crate::cell::{Header, RawCell, WORD, is_pointer};
+use crate::cell::{Header, MIN_CELL_SIZE, RawCell, WORD, is_pointer};
 use crate::embedder::Embedder;
 use crate::large::{CARD_SLOTS, LargeCell};
 use crate::old::{Page, mark_address};
@@ -76,6 +76,26 @@ impl RecentTags {
     }
 }
 
+/// The last target that was queued in this pause, of those that share a place. Most pointers are to a few cells, such as
+/// the empty array, and would leave little room in the queue for those that have to be fetched.
+struct RecentTargets([Cell<u64>; 256]);
+
+impl Default for RecentTargets {
+    fn default() -> Self {
+        Self([const { Cell::new(0) }; _])
+    }
+}
+
+impl RecentTargets {
+    /// Whether `word` is a pointer, and not among them.
+    #[inline(always)]
+    fn insert(&self, word: u64) -> bool {
+        let target = std::hint::select_unpredictable(is_pointer(word), word, 0);
+        let place = &self.0[target as usize / MIN_CELL_SIZE % self.0.len()];
+        (place.replace(target) != target) & (target != 0)
+    }
+}
+
 /// The work that a marking has left. All its cells are old, so scavenges do not disturb it.
 #[derive(Default)]
 pub(crate) struct Marker {
@@ -96,6 +116,7 @@ pub(crate) struct Marker {
     pub traced_bytes: usize,
     pub holder: Holder,
     pub tags: RecentTags,
+    targets: RecentTargets,
 }
 
 impl Marker {
@@ -181,6 +202,8 @@ impl Tracer {
 
     /// Returns whether it has run out of work before `budget`.
     fn drain_marks<E: Embedder>(&mut self, e: &E, budget: usize) -> bool {
+        // Since the last time, a young cell's address may have become an old cell's.
+        self.marker.targets = RecentTargets::default();
         let mut traced = 0;
         while traced < budget {
             if self.work.len() >= QUEUE_LENGTH {
@@ -242,9 +265,10 @@ impl Tracer {
     /// `visit_all`, for marking alone.
     #[inline(always)]
     fn reach_all(&mut self, slots: &[Cell<u64>]) {
+        let targets = &self.marker.targets;
         push_wanted(&mut self.work, slots, |slot| {
             // SAFETY: a cell is one word, and any word will do for one that may be uninitialized.
-            (unsafe { std::mem::transmute::<u64, MaybeUninit<RawCell>>(slot.get()) }, is_pointer(slot.get()))
+            (unsafe { std::mem::transmute::<u64, MaybeUninit<RawCell>>(slot.get()) }, targets.insert(slot.get()))
         });
     }
 

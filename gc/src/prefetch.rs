@@ -26,6 +26,14 @@ pub(crate) fn prefetch_cell(address: usize) {
     prefetch(address + CACHE_LINE);
 }
 
+/// Fetches more of a cell of `size` bytes than [`prefetch_cell`] has.
+#[inline(always)]
+pub(crate) fn prefetch_rest(address: usize, size: usize) {
+    if size > CACHE_LINE {
+        (2..5).for_each(|line| prefetch(address + (line * CACHE_LINE).min(size - 1)));
+    }
+}
+
 /// For memory that is about to be filled in order: fetches enough for the processor to see the pattern.
 #[inline(always)]
 pub(crate) fn prefetch_start(memory: &Range<usize>) {

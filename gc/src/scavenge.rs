@@ -11,7 +11,7 @@ use crate::bits::set_bits;
 use crate::cell::{Header, NOT_POINTER_MASK, RawCell};
 use crate::embedder::{Embedder, Shortage};
 use crate::large::{CARD_SLOTS, LargeCell};
-use crate::prefetch::{Queue, prefetch, prefetch_cell, prefetching, push_wanted};
+use crate::prefetch::{QUEUE_LENGTH, Queue, prefetch, prefetch_cell, prefetch_rest, prefetching, push_wanted};
 use crate::stack::StackWords;
 use crate::tracer::{Mode, Tracer};
 use std::cell::Cell;
@@ -94,7 +94,11 @@ impl Tracer {
         self.pin::<E>(stack);
         self.holder = None;
         e.trace_roots(self);
-        for &cell in prefetching(&remembered, |cell| cell.address()) {
+        for (index, &cell) in prefetching(&remembered, |cell| cell.address()).enumerate() {
+            // By now that one's header has come.
+            remembered
+                .get(index + QUEUE_LENGTH / 2)
+                .inspect(|ahead| prefetch_rest(ahead.address(), ahead.small_size()));
             self.scan_remembered(e, cell, is_marking);
         }
         self.finish(e, Self::drain_survivors);
