@@ -3,6 +3,9 @@
 //! A scan tests its first few places one by one, since a vector's answer is slow to arrive. It then loads a vector for
 //! each probe, at that probe's offset. The last vector overlaps the one before, so nothing outside the input is read. A
 //! vector is tested against a few ranges that cover the probe's set; where they cover more, a hit is tested again by itself.
+//!
+//! What is rare is only a guess. In a text of few letters, such as DNA, two probes pass often, so a vector that has a hit is
+//! put to the *reserve* of other probes before the scan leaves it.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8X16, I16X8, I32, I64};
@@ -35,8 +38,9 @@ impl Emitter<'_> {
         inside as f32 / (inside + outside) as f32
     }
 
-    /// The one or two that say most, rarest first. Of two equals, the one that is farther from the first says more.
-    pub fn best_probes(&self, mut probes: Vec<Probe>) -> Vec<Probe> {
+    /// The one or two that say most, rarest first, and the reserve. Of two equals, the one that is farther from the first
+    /// says more.
+    pub fn best_probes(&self, mut probes: Vec<Probe>) -> (Vec<Probe>, Vec<Probe>) {
         let mut best: Vec<Probe> = Vec::new();
         for limit in [USELESS, WEAK] {
             let distance = |probe: &Probe| best.first().map_or(0, |first| first.offset.abs_diff(probe.offset));
@@ -44,7 +48,8 @@ impl Emitter<'_> {
             let rarest = (0..probes.len()).min_by(|&a, &b| rank(&probes[a]).total_cmp(&rank(&probes[b])));
             best.extend(rarest.map(|index| probes.remove(index)).filter(|probe| self.share(&probe.units) <= limit));
         }
-        best
+        probes.retain(|probe| probe.offset >= 0 && self.share(&self.cover(&probe.units)) <= DENSE);
+        (best, probes)
     }
 
     /// If `stops` are rare, moves to the first of them or else to `bound`. Says whether they are.
@@ -53,7 +58,7 @@ impl Emitter<'_> {
         if is_sparse {
             let [done] = self.blocks();
             self.jump_if_at(bound, done);
-            self.scan_after(4, &[Probe { offset: 0, units: stops }], bound, done);
+            self.scan_after(4, &[Probe { offset: 0, units: stops }], &[], bound, done);
             self.b.switch_to_block(done);
         }
         is_sparse
@@ -61,10 +66,10 @@ impl Emitter<'_> {
 
     /// Moves to the first place that passes the probes, or else to `end`, and goes to `done`. The position is below `end`,
     /// and the probes of each place from there to `end` lie inside the input.
-    pub fn scan(&mut self, probes: &[Probe], end: Value, done: Block) {
+    pub fn scan(&mut self, probes: &[Probe], reserve: &[Probe], end: Value, done: Block) {
         let share: f32 = probes.iter().map(|probe| self.share(&self.cover(&probe.units))).product();
         if share < DENSE && probes.iter().all(|probe| !self.has_every_unit(&self.cover(&probe.units))) {
-            return self.scan_after(if share < RARE { 1 } else { 8 }, probes, end, done);
+            return self.scan_after(if share < RARE { 1 } else { 8 }, probes, reserve, end, done);
         }
         let [head] = self.blocks();
         self.fall_into(head);
@@ -87,16 +92,14 @@ impl Emitter<'_> {
     }
 
     /// A scan that turns to vectors after `patience` places.
-    fn scan_after(&mut self, patience: i64, probes: &[Probe], end: Value, done: Block) {
+    fn scan_after(&mut self, patience: i64, probes: &[Probe], reserve: &[Probe], end: Value, done: Block) {
         let lanes = (VECTOR_BYTES / self.unit_bytes()) as i64;
         let lowest = if probes.iter().any(|probe| probe.offset < 0) { 1 } else { 0 };
-        let covers: Vec<CharSet> = probes.iter().map(|probe| self.cover(&probe.units)).collect();
         let is_exact = probes
             .iter()
-            .zip(&covers)
-            .all(|(probe, cover)| probe.units.clip(0, self.max_unit()).eq(cover.clip(0, self.max_unit())));
+            .all(|probe| probe.units.clip(0, self.max_unit()).eq(self.cover(&probe.units).clip(0, self.max_unit())));
         let [stop, base] = [(); 2].map(|()| self.b.declare_var(I64));
-        let [again, one, vector, hit, exhausted] = self.blocks();
+        let [again, one, vector, hit, missed, exhausted] = self.blocks();
 
         self.fall_into(again);
         let position = self.position();
@@ -117,12 +120,14 @@ impl Emitter<'_> {
 
         self.fall_into(vector);
         let here = self.b.use_var(base);
-        let tests: Vec<Value> =
-            probes.iter().zip(&covers).map(|(probe, cover)| self.test_many(here, probe.offset, cover)).collect();
-        let passes = tests.into_iter().reduce(|a, b| self.b.ins().band(a, b)).expect("there is a probe");
-        let mask = self.b.ins().vhigh_bits(I32, passes);
-        let mask = self.b.ins().uextend(I64, mask);
+        let mut mask = self.test_all(here, probes);
+        if !reserve.is_empty() {
+            self.jump_if_constant(mask, IntCC::Equal, 0, missed);
+            let confirmed = self.test_all(here, reserve);
+            mask = self.b.ins().band(mask, confirmed);
+        }
         self.jump_if_constant(mask, IntCC::NotEqual, 0, hit);
+        self.fall_into(missed);
         let next = self.add(here, lanes);
         self.b.def_var(base, next);
         self.jump_if(next, IntCC::UnsignedLessThanOrEqual, last_base, vector);
@@ -151,6 +156,15 @@ impl Emitter<'_> {
         gaps.sort_by_cached_key(|&gap| (commonness(gap), gap.1 - gap.0));
         gaps.truncate(ranges.len().saturating_sub(MAX_RANGES));
         CharSet::new(ranges.into_iter().chain(gaps))
+    }
+
+    /// A bit for each of a vector's places from `base` on, which is set if it passes the covers of all the probes.
+    fn test_all(&mut self, base: Value, probes: &[Probe]) -> Value {
+        let tests: Vec<Value> =
+            probes.iter().map(|probe| self.test_many(base, probe.offset, &self.cover(&probe.units))).collect();
+        let passes = tests.into_iter().reduce(|a, b| self.b.ins().band(a, b)).expect("there is a probe");
+        let mask = self.b.ins().vhigh_bits(I32, passes);
+        self.b.ins().uextend(I64, mask)
     }
 
     /// Sets each lane whose unit, at `offset` from its place, lies in `cover`.

@@ -94,7 +94,7 @@ impl Emitter<'_> {
             let first = self.b.ins().smax(position, earliest);
             self.set_position(first);
         }
-        let probes = self.best_probes(Window::probes(program));
+        let (probes, reserve) = self.best_probes(Window::probes(program));
         let has_probes = !probes.is_empty();
         if has_probes && (search.window.meets_input_start || probes.iter().any(|probe| probe.offset < 0)) {
             self.jump_if_at_start(attempt);
@@ -104,7 +104,7 @@ impl Emitter<'_> {
             let position = self.position();
             let end = self.add(self.length, 1 - search.window.width as i64);
             self.jump_if(position, IntCC::SignedGreaterThanOrEqual, end, candidate);
-            self.scan(&probes, end, candidate);
+            self.scan(&probes, &reserve, end, candidate);
         } else {
             self.jump(candidate);
         }
