@@ -24,7 +24,7 @@ impl Value {
             format!("function {}()", function.data().name())
         } else {
             match (self, self.kind()) {
-                (_, Some(kind)) if (Kind::Instance..Kind::Proxy).contains(&kind) => "#<Object>".into(),
+                (_, Some(kind)) if (Kind::Promise..Kind::Proxy).contains(&kind) => "#<Object>".into(),
                 (_, Some(kind)) => format!("#<{kind:?}>"),
                 (Value::UNDEFINED, _) => "undefined".into(),
                 (Value::NULL, _) => "null".into(),

@@ -68,7 +68,7 @@ pub use names::Name;
 pub use native_frame::{FrameMap, NativeFrame, Safepoint};
 pub use object::*;
 pub use ops::*;
-pub use promise::{Capability, Continuation, Promise, PromiseData, Settled};
+pub use promise::{Capability, Continuation, Promise, Settled};
 pub use realm::{
     Base, CommonShape, Extension, Intrinsic, IntrinsicSpec, Library, Member, MemberValue, Protector, Realm,
 };

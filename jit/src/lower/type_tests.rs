@@ -15,7 +15,7 @@ const KINDS: [(Kind, Type); 8] = [
     (Kind::BigInt, Type::BIGINT),
     (Kind::FIRST_OBJECT, Type::OTHER_OBJECT),
     (Kind::Array, Type::ARRAY),
-    (Kind::Instance, Type::OTHER_OBJECT),
+    (Kind::Promise, Type::OTHER_OBJECT),
     (Kind::FIRST_CALLABLE, Type::FUNCTION),
 ];
 

@@ -41,6 +41,7 @@ fn brand_of(vm: &Vm, args: &Args<'_>) -> JsResult {
         Kind::Arguments => "Arguments",
         Kind::Error => "Error",
         Kind::Function => "Function",
+        Kind::Promise => "Promise",
         kind if kind.is_proxy() => "Proxy",
         kind if kind.is_typed_array() => "TypedArray",
         kind if kind.is_instance() => match instance_brand(object) {
@@ -69,7 +70,6 @@ fn instance_brand(object: Gc<Object>) -> Option<&'static str> {
         ("DataView", object.instance::<DataView>().is_some()),
         ("RegExp", object.instance::<RegExp>().is_some()),
         ("External", object.instance::<crate::addons::External>().is_some()),
-        ("Promise", value.as_promise().is_some()),
         ("Number", primitive.is_number()),
         ("String", primitive.is_string()),
         ("Boolean", primitive.as_boolean().is_some()),

@@ -50,3 +50,21 @@ const halves = (...pairs) => pairs.map((pair) => () => pair);
 const wide = "\u20ac".repeat(8);
 const joined = (a, b) => [a + b, (a + b).length, (a + b).charCodeAt(12), a + b === [a, b].join("")];
 assertTiersAgree(joined, halves(["abcdefgh", "ijklmnop"]), halves([wide, "ijklmnop"], ["abcdefgh", wide], ["", wide + wide], ["a", "b"]));
+
+// A guard of several shapes, all of them stable, outlasts a call. The callee then takes an object out of its shape.
+for (const change of [(o) => delete o.amongFirst, (o) => Object.defineProperty(o, "amongFirst", { get: () => "got" })]) {
+  const Base = function () {};
+  const objects = ["amongA", "amongB"].map((key) => Object.assign(new Base(), { amongFirst: 1, [key]: 2 }));
+  let changes = false;
+  const call = (o) => changes && change(o);
+  %NeverOptimizeFunction(call);
+  const readTwice = Function("o", "call", `const before = o.amongFirst; call(o); return [before, o.amongFirst]; // ${change}`);
+  heat(readTwice, (i) => assertEquals([1, 1], readTwice(objects[i % 2], call)));
+  changes = true;
+  const [before, after] = readTwice(objects[1], call);
+  assertEquals([1, objects[1].amongFirst], [before, after]);
+  assertTrue(after !== 1);
+}
+
+// The kinds on both sides of an array's are no arrays.
+assertTiersAgree((value) => Array.isArray(value), [() => [[]], () => [Promise.resolve()], () => [new Error()], () => [new Map()]]);

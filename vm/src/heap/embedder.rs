@@ -20,9 +20,11 @@ const fn plain_bytes(kind: Kind) -> Range<usize> {
         | Kind::Arguments
         | Kind::Error
         | Kind::Accessor
+        | Kind::Job
         | Kind::Function
         | Kind::CallableProxy => 8..TO_THE_END,
         Kind::Array => 8..JsArray::LENGTH_OFFSET,
+        Kind::Promise => 8..crate::Promise::STATE_OFFSET,
         Kind::SliceString | Kind::RopeString => JsString::DATA_OFFSET..JsString::DATA_OFFSET + 16,
         _ => 0..0,
     }
@@ -67,7 +69,7 @@ impl Embedder for Vm {
     }
 
     fn is_held_by_its_end(kind: u8) -> bool {
-        kind < Kind::FIRST_OBJECT as u8 && kind != Kind::Record as u8
+        kind < Kind::FIRST_OBJECT as u8 && kind != Kind::Record as u8 && kind != Kind::Job as u8
     }
 
     fn describe_frames(&self, known: &mut KnownFrames) {

@@ -21,6 +21,7 @@ pub enum Kind {
     Code,
     Realm,
     Record,
+    Job,
 
     Latin1String,
     Utf16String,
@@ -29,11 +30,12 @@ pub enum Kind {
     Symbol,
     BigInt,
 
-    // Objects whose words after the header are all values.
+    // Objects whose words after the header are values, but for the last of an array or a promise.
     Object,
     Arguments,
     Error,
     Array,
+    Promise,
 
     // Objects that are an `Instance`.
     Instance,

@@ -2,9 +2,10 @@
 
 use super::{Capability, Promise};
 use crate::events::Work;
-use crate::heap::{Field, Gc, HeapCell, Record, Trace, Tracer};
+use crate::heap::{Field, Gc, Header, HeapCell, Kind, Space, Word, blank_header, heap_cell};
 use crate::{JsResult, Realm, Value, Vm};
 use std::cell::Cell;
+use std::mem::transmute;
 
 /// A promise's value, or the reason for which it was rejected.
 pub type Settled = Result<Value, Value>;
@@ -12,56 +13,78 @@ pub type Settled = Result<Value, Value>;
 /// A reaction in Rust: `(vm, data, result)`. What it throws is an uncaught error.
 pub type Continuation = fn(&Vm, Value, Settled) -> JsResult<()>;
 
+#[derive(Clone, Copy)]
 pub(super) enum Action {
     /// 27.2.2.1 NewPromiseReactionJob. The handlers are for fulfillment and for rejection.
     Then {
-        handlers: [Field; 2],
-        derived: Field<Option<Value>>,
+        handlers: [Value; 2],
+        derived: Option<Value>,
     },
     /// 27.2.2.2 NewPromiseResolveThenableJob, whose argument is the thenable.
     Adopt {
-        promise: Field<Gc<Promise>>,
-        then: Field,
+        promise: Gc<Promise>,
+        then: Value,
         /// `then` is this realm's `Promise.prototype.then`.
         builtin: bool,
     },
     Continue {
         continuation: Continuation,
-        data: Field,
+        data: Value,
     },
 }
 
-pub(super) struct JobData {
-    /// The reaction that was added before this one; or, in the queue, the job after it.
-    pub next: Field<Option<Gc<Job>>>,
-    realm: Gc<Realm>,
-    action: Action,
-    argument: Field,
-    async_context: Field,
-    rejected: Cell<bool>,
-}
+/// The bits of the word in a job's header.
+const THEN: u32 = 1;
+const ADOPT: u32 = 1 << 1;
+const BUILTIN: u32 = 1 << 2;
+const REJECTED: u32 = 1 << 3;
+/// With this bit, the address of a continuation is no pointer to the collector.
+const DISGUISE: u64 = 1 << 63;
 
-pub(super) type Job = Record<JobData>;
+impl Action {
+    #[inline(always)]
+    fn pack(self) -> (u32, [u64; 3]) {
+        match self {
+            Action::Then { handlers, derived } => (THEN, [derived.to_word(), handlers[0].bits(), handlers[1].bits()]),
+            Action::Adopt { promise, then, builtin } => {
+                (if builtin { ADOPT | BUILTIN } else { ADOPT }, [promise.to_word(), then.bits(), 0])
+            }
+            Action::Continue { continuation, data } => (0, [data.bits(), continuation as usize as u64 | DISGUISE, 0]),
+        }
+    }
 
-impl Trace for JobData {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.next.trace(tracer);
-        self.argument.trace(tracer);
-        self.async_context.trace(tracer);
-        tracer.visit_old(self.realm.cell());
-        match &self.action {
-            Action::Then { handlers, derived } => {
-                handlers.trace(tracer);
-                derived.trace(tracer);
+    /// # Safety
+    /// The arguments are from `pack`, but for `REJECTED` and for cells that have moved.
+    #[inline(always)]
+    unsafe fn unpack(bits: u32, [first, second, third]: [u64; 3]) -> Action {
+        // SAFETY: each word is read as the type that it was written as.
+        unsafe {
+            if bits & THEN != 0 {
+                let handlers = [Value::from_bits(second), Value::from_bits(third)];
+                Action::Then { handlers, derived: transmute::<u64, Option<Value>>(first) }
+            } else if bits & ADOPT != 0 {
+                let promise = transmute::<u64, Gc<Promise>>(first);
+                Action::Adopt { promise, then: Value::from_bits(second), builtin: bits & BUILTIN != 0 }
+            } else {
+                let continuation = transmute::<*const (), Continuation>((second & !DISGUISE) as *const ());
+                Action::Continue { continuation, data: Value::from_bits(first) }
             }
-            Action::Adopt { promise, then, .. } => {
-                promise.trace(tracer);
-                then.trace(tracer);
-            }
-            Action::Continue { data, .. } => data.trace(tracer),
         }
     }
 }
+
+/// One line of the cache, all of whose words are traced: the collector scans it without a call.
+#[repr(C)]
+pub(super) struct Job {
+    header: Header,
+    /// The reaction that was added before this one; or, in the queue, the job after it.
+    pub next: Field<Option<Gc<Job>>>,
+    realm: Field<Gc<Realm>>,
+    action: [Cell<u64>; 3],
+    argument: Field,
+    async_context: Field,
+}
+heap_cell!(Job);
 
 /// The jobs are linked through the heap, so that a scavenge does not visit those that are old.
 #[derive(Default)]
@@ -95,8 +118,9 @@ impl Microtasks {
     fn take(&self) -> Option<Gc<Job>> {
         let job = self.first.get()?;
         self.first.init(job.next.get());
-        if job.next.get().is_none() {
-            self.last.init(None);
+        match job.next.get() {
+            Some(next) => next.prefetch_for_run(),
+            None => self.last.init(None),
         }
         // A dead job in old space would otherwise keep all the later ones alive.
         job.next.init(None);
@@ -105,25 +129,46 @@ impl Microtasks {
 }
 
 impl Job {
-    #[inline]
+    #[inline(always)]
     pub(super) fn with_action(vm: &Vm, action: Action) -> Gc<Job> {
-        let (next, argument) = Default::default();
-        Record::new(
-            vm,
-            JobData {
-                next,
-                realm: vm.realm(),
-                action,
-                argument,
-                async_context: Field::new(vm.context_for_callback("job", Value::UNDEFINED)),
-                rejected: false.into(),
-            },
-        )
+        let async_context = Field::new(vm.context_for_callback("job", Value::UNDEFINED));
+        let (bits, words) = action.pack();
+        let job = Job {
+            header: blank_header(),
+            next: Field::default(),
+            realm: Field::new(vm.realm()),
+            action: words.map(Cell::new),
+            argument: Field::default(),
+            async_context,
+        };
+        vm.allocate(Space::Young, Kind::Job, bits, 0, job)
     }
 
+    #[inline(always)]
+    fn action(&self) -> Action {
+        // SAFETY: `with_action` packed them.
+        unsafe { Action::unpack(self.header.word.get(), self.action.each_ref().map(Cell::get)) }
+    }
+
+    #[inline(always)]
+    fn is_rejected(&self) -> bool {
+        self.header.word.get() & REJECTED != 0
+    }
+
+    /// The jobs of a long queue, and their handlers and promises, have left the cache.
+    #[inline(always)]
+    fn prefetch_for_run(&self) {
+        for word in [self.next.raw(), &self.action[0], &self.action[1]] {
+            upshift_gc::prefetch(word.get() as usize);
+        }
+    }
+
+    /// A job gets one argument in its life.
     #[inline]
     fn set_argument(&self, result: Settled) {
-        self.rejected.set(result.is_err());
+        if result.is_err() {
+            self.header.word.update(|bits| bits | REJECTED);
+        }
         self.argument.set(self, result.unwrap_or_else(|reason| reason));
     }
 
@@ -141,12 +186,12 @@ impl Job {
     /// That is the realm of the function that the job calls, or else of the one that made the job.
     #[cold]
     fn join_queue_of_realm(&self, vm: &Vm) {
-        let function = match &self.action {
-            Action::Then { handlers, .. } => handlers[usize::from(self.rejected.get())].get(),
-            Action::Adopt { then, .. } => then.get(),
-            Action::Continue { data, .. } => data.get(),
+        let function = match self.action() {
+            Action::Then { handlers, .. } => handlers[usize::from(self.is_rejected())],
+            Action::Adopt { then, .. } => then,
+            Action::Continue { data, .. } => data,
         };
-        let realm = function.as_function().map_or(self.realm, |function| function.data().realm);
+        let realm = function.as_function().map_or(self.realm.get(), |function| function.data().realm);
         realm.microtasks.get().unwrap_or(&vm.microtasks).append(self.gc());
         realm.remember();
     }
@@ -169,23 +214,23 @@ impl Job {
 
     /// What goes on once this job has run: a continuation's data, or a promise.
     pub(super) fn dependent(&self) -> Value {
-        match &self.action {
-            Action::Continue { data, .. } => data.get(),
-            Action::Then { derived, .. } => derived.get().unwrap_or_default(),
-            Action::Adopt { promise, .. } => promise.get().into(),
+        match self.action() {
+            Action::Continue { data, .. } => data,
+            Action::Then { derived, .. } => derived.unwrap_or_default(),
+            Action::Adopt { promise, .. } => promise.into(),
         }
     }
 
     fn run(&self, vm: &Vm) -> JsResult<()> {
         let argument = self.argument.get();
-        let rejected = self.rejected.get();
+        let rejected = self.is_rejected();
         let result = if rejected { Err(argument) } else { Ok(argument) };
-        match &self.action {
-            Action::Continue { continuation, data } => continuation(vm, data.get(), result),
+        match self.action() {
+            Action::Continue { continuation, data } => continuation(vm, data, result),
             Action::Then { handlers, derived } => {
-                let handler = handlers[usize::from(rejected)].get().as_function();
+                let handler = handlers[usize::from(rejected)].as_function();
                 let completion = handler.map(|handler| handler.call(vm, Value::UNDEFINED, &[argument]));
-                let Some(derived) = derived.get().map(Capability::from_word) else {
+                let Some(derived) = derived.map(Capability::from_word) else {
                     return completion.transpose().map(drop);
                 };
                 match completion.map_or(result, |completion| completion.map_err(|throw| vm.catch(throw))) {
@@ -194,14 +239,12 @@ impl Job {
                 }
             }
             Action::Adopt { promise, then, builtin } => {
-                let promise = promise.get();
-                if let Some(source) = argument.as_promise().filter(|source| *builtin && source.has_initial_species(vm))
-                {
+                if let Some(source) = argument.as_promise().filter(|source| builtin && source.has_initial_species(vm)) {
                     source.then(vm, Value::UNDEFINED, Value::UNDEFINED, Some(Capability::Direct(promise)));
                     return Ok(());
                 }
                 let [resolve, reject] = promise.resolving_functions(vm);
-                let called = vm.call(then.get(), argument, &[resolve, reject]);
+                let called = vm.call(then, argument, &[resolve, reject]);
                 called.or_else(|throw| vm.call(reject, Value::UNDEFINED, &[vm.catch(throw)])).map(drop)
             }
         }
@@ -216,7 +259,7 @@ impl Vm {
 
     /// Queues `continuation`, which runs in the current realm with `data` and a result of `undefined`.
     pub fn enqueue_continuation(&self, continuation: Continuation, data: Value) {
-        let action = Action::Continue { continuation, data: Field::new(data) };
+        let action = Action::Continue { continuation, data };
         Job::with_action(self, action).enqueue(self, Ok(Value::UNDEFINED));
     }
 
@@ -267,7 +310,7 @@ impl Vm {
         self.microtasks.count.update(|count| count + 1);
         self.charge(Work::BuiltinStep, 12);
         self.microtasks.subject.init(job.dependent());
-        let result = self.run_callback(job.async_context.get(), || self.in_realm(job.realm, || job.run(self)));
+        let result = self.run_callback(job.async_context.get(), || self.in_realm(job.realm.get(), || job.run(self)));
         self.microtasks.subject.init(Value::UNDEFINED);
         result
     }

@@ -11,8 +11,8 @@ pub use capability::Capability;
 pub(crate) use job::Microtasks;
 pub use job::{Continuation, Settled};
 
-use crate::heap::{Field, Gc, HeapCell, Kind};
-use crate::{CommonShape, Instance, Intrinsic, JsResult, Layout, Name, Object, Protector, Shape, Value, Vm};
+use crate::heap::{Field, Gc, HeapCell, Kind, Space, heap_cell};
+use crate::{CommonShape, Intrinsic, JsResult, Layout, Name, Object, Protector, Shape, Value, Vm};
 use job::{Action, Job};
 use std::cell::Cell;
 
@@ -23,24 +23,16 @@ enum State {
     Rejected,
 }
 
-/// The internal slots of a [`Promise`].
-pub struct PromiseData {
-    state: Cell<State>,
-    handled: Cell<bool>,
+/// Programs make so many that it has a kind of its own, which the collector scans without a call.
+#[repr(C)]
+pub struct Promise {
+    object: Object,
     /// The result; or, while pending, the newest reaction if there is one.
     value: Field,
+    state: Cell<State>,
+    handled: Cell<bool>,
 }
-crate::trace_fields!(PromiseData { value } untraced { state, handled });
-
-impl PromiseData {
-    /// What depends on a pending promise that has just one reaction.
-    pub(crate) fn only_dependent(&self) -> Option<Value> {
-        let job = self.value.get().cast::<Job>().filter(|_| self.state.get() == State::Pending)?;
-        job.next.get().is_none().then(|| job.dependent())
-    }
-}
-
-pub type Promise = Instance<PromiseData>;
+heap_cell!(Promise);
 
 impl Value {
     /// 27.2.1.6 IsPromise
@@ -51,6 +43,8 @@ impl Value {
 }
 
 impl Promise {
+    pub(crate) const STATE_OFFSET: usize = std::mem::offset_of!(Promise, state);
+
     /// A pending promise of this realm's `Promise`.
     #[inline]
     pub fn pending(vm: &Vm) -> Gc<Promise> {
@@ -58,13 +52,25 @@ impl Promise {
     }
 
     pub fn pending_with_prototype(vm: &Vm, prototype: Gc<Object>) -> Gc<Promise> {
-        Promise::pending_with_shape(vm, Shape::root(vm, Some(prototype), Layout::of(Kind::Instance)))
+        Promise::pending_with_shape(vm, Shape::root(vm, Some(prototype), Layout::of(Kind::Promise)))
     }
 
     #[inline]
     fn pending_with_shape(vm: &Vm, shape: Gc<Shape>) -> Gc<Promise> {
-        let data = PromiseData { state: State::Pending.into(), handled: false.into(), value: Field::default() };
-        Instance::with_shape(vm, shape, data)
+        let object = Object::blank(vm);
+        let promise = Promise { object, value: Field::default(), state: State::Pending.into(), handled: false.into() };
+        vm.allocate_shaped(Space::Young, shape, 0, promise)
+    }
+
+    #[inline(always)]
+    pub fn object(&self) -> Gc<Object> {
+        self.object.gc()
+    }
+
+    /// What depends on a pending promise that has just one reaction.
+    pub(crate) fn only_dependent(&self) -> Option<Value> {
+        let job = self.value.get().cast::<Job>().filter(|_| self.state.get() == State::Pending)?;
+        job.next.get().is_none().then(|| job.dependent())
     }
 
     /// 27.2.4.7.1 PromiseResolve, with this realm's `Promise`.
@@ -130,7 +136,7 @@ impl Promise {
         match then {
             Ok(then) if then.is_callable() => {
                 let builtin = resolution.as_promise().is_some_and(|promise| promise.has_initial_then(vm));
-                let action = Action::Adopt { promise: Field::new(self.gc()), then: Field::new(then), builtin };
+                let action = Action::Adopt { promise: self.gc(), then, builtin };
                 Job::with_action(vm, action).enqueue(vm, Ok(resolution));
             }
             Ok(_) => self.fulfill(vm, resolution),
@@ -175,14 +181,14 @@ impl Promise {
 
     /// 27.2.5.4.1 PerformPromiseThen. A handler that is not callable passes the result on.
     pub fn then(&self, vm: &Vm, on_fulfilled: Value, on_rejected: Value, derived: Option<Capability>) {
-        let derived = Field::new(derived.map(Capability::word));
-        self.react(vm, Action::Then { handlers: [on_fulfilled, on_rejected].map(Field::new), derived });
+        let derived = derived.map(Capability::word);
+        self.react(vm, Action::Then { handlers: [on_fulfilled, on_rejected], derived });
     }
 
     /// Runs `continuation` with `data`, in the current realm, as the job that follows the promise's settling.
     #[inline]
     pub fn when_settled(&self, vm: &Vm, continuation: Continuation, data: Value) {
-        self.react(vm, Action::Continue { continuation, data: Field::new(data) });
+        self.react(vm, Action::Continue { continuation, data });
     }
 
     #[inline]
@@ -207,7 +213,7 @@ impl Vm {
         if value.is_object() {
             Promise::resolved(self, value)?.when_settled(self, continuation, data);
         } else {
-            Job::with_action(self, Action::Continue { continuation, data: Field::new(data) }).enqueue(self, Ok(value));
+            Job::with_action(self, Action::Continue { continuation, data }).enqueue(self, Ok(value));
         }
         Ok(())
     }

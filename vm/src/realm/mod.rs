@@ -178,7 +178,7 @@ impl Realm {
             match which {
                 CommonShape::Object => root(Intrinsic::ObjectPrototype, Layout::EMPTY_OBJECT),
                 CommonShape::Array => root(Intrinsic::ArrayPrototype, Layout::of(Kind::Array)),
-                CommonShape::Promise => root(Intrinsic::PromisePrototype, Layout::of(Kind::Instance)),
+                CommonShape::Promise => root(Intrinsic::PromisePrototype, Layout::of(Kind::Promise)),
                 CommonShape::Map => root(Intrinsic::MapPrototype, Layout::of(Kind::Map)),
                 CommonShape::Set => root(Intrinsic::SetPrototype, Layout::of(Kind::Set)),
                 CommonShape::MapIterator => root(Intrinsic::MapIteratorPrototype, Layout::of(Kind::MapIterator)),
