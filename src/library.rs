@@ -1,4 +1,4 @@
-//! The standard library of this build: the builtins, and an extension for each Cargo feature or in its place.
+//! The standard library of this build: the builtins, and an extension for each Cargo feature that is on.
 
 use upshift_vm::Library;
 
@@ -10,6 +10,14 @@ pub static LIBRARY: Library = Library {
         &upshift_intl::EXTENSION,
         #[cfg(feature = "wasm")]
         &upshift_wasm::EXTENSION,
+    ],
+    absent_globals: &[
+        #[cfg(not(feature = "temporal"))]
+        ("Temporal", "temporal"),
+        #[cfg(not(feature = "intl"))]
+        ("Intl", "intl"),
+        #[cfg(not(feature = "wasm"))]
+        ("WebAssembly", "wasm"),
     ],
     ..upshift_builtins::LIBRARY
 };

@@ -53,6 +53,10 @@ const SELF_CHECKING: [FlagSet; 7] = [
     ("gc-stress", "--gc-interval=100"),
 ];
 
+/// The scripts in a folder that is named for a Cargo feature need that feature.
+const FEATURES: [(&str, bool); 3] =
+    [("intl", cfg!(feature = "intl")), ("temporal", cfg!(feature = "temporal")), ("wasm", cfg!(feature = "wasm"))];
+
 fn scripts_in(folder: &str) -> Vec<PathBuf> {
     let walk = WalkDir::new(common::root().join("tests").join(folder)).sort_by_file_name().into_iter();
     let entries = walk.filter_entry(|entry| entry.file_name() != "fixtures" && entry.file_name() != "assert.js");
@@ -92,9 +96,10 @@ fn run_self_checking(script: &Path, flags: &str) -> Result<(), Failed> {
 
 fn trial(script: &Path, (set, flags): (&str, &str), run: fn(&Path, &str) -> Result<(), Failed>) -> Trial {
     let name = format!("{set}::{}", script.strip_prefix(common::root().join("tests")).unwrap().display());
+    let lacks_feature = FEATURES.iter().any(|&(feature, is_on)| !is_on && name.contains(&format!("/{feature}/")));
     let script = script.to_owned();
     let flags = flags.to_owned();
-    Trial::test(name, move || run(&script, &flags))
+    Trial::test(name, move || run(&script, &flags)).with_ignored_flag(lacks_feature)
 }
 
 fn main() -> ExitCode {

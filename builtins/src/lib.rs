@@ -56,6 +56,7 @@ pub const LIBRARY: Library = Library {
         disposable::INTRINSICS,
     ],
     extensions: &[],
+    absent_globals: &[],
     named: &[array::NAMED, binary::NAMED, collections::NAMED, iterator::NAMED, natives::NAMED],
     test_hooks: natives::NAMED,
     create_regexp: regexp::create,

@@ -1,6 +1,6 @@
 //! The variables that are properties: globals, those of a `with`, and those that a sloppy eval declares.
 
-use upshift_vm::{Attributes, Descriptor, JsResult, Name, PropertyKey, Throw, Value, Vm};
+use upshift_vm::{Attributes, Descriptor, JsResult, Name, PropertyKey, Value, Vm};
 
 use crate::bytecode::DeclarationKind;
 use crate::compile;
@@ -145,17 +145,13 @@ pub fn has_object_binding(vm: &Vm, object: Value, name: Value) -> JsResult {
     }
 }
 
-fn not_defined(vm: &Vm, key: PropertyKey) -> Throw {
-    vm.reference_error(format_args!("{key} is not defined"))
-}
-
 /// 9.1.1.2.6 GetBindingValue
 pub fn get_object_binding(vm: &Vm, object: Value, name: Value, strict: Value) -> JsResult {
     let object = object.to_object(vm)?;
     let key = name.to_property_key(vm)?;
     match object.has_property(vm, key)? {
         true => object.get(vm, key),
-        false if strict == Value::TRUE => Err(not_defined(vm, key)),
+        false if strict == Value::TRUE => Err(vm.not_defined(key)),
         false => Ok(Value::UNDEFINED),
     }
 }
@@ -165,7 +161,7 @@ pub fn set_object_binding(vm: &Vm, object: Value, name: Value, value: Value, str
     let key = name.to_property_key(vm)?;
     let strict = strict == Value::TRUE;
     if !object.to_object(vm)?.has_property(vm, key)? && strict {
-        return Err(not_defined(vm, key));
+        return Err(vm.not_defined(key));
     }
     object.set(vm, key, value, strict)?;
     Ok(value)

@@ -123,6 +123,6 @@ impl GlobalSite {
     }
 
     fn undefined(&self, vm: &Vm) -> Throw {
-        vm.reference_error(format_args!("{} is not defined", self.key))
+        vm.not_defined(self.key)
     }
 }

@@ -6,13 +6,15 @@ use crate::flags::Flags;
 use crate::heap::{Gc, HeapCell, Space};
 use crate::{
     Accessor, Attributes, Exotic, Function, FunctionData, FunctionKind, JsResult, Known, Layout, Name, Native,
-    NativeFn, Object, Origin, PropertyKey, ScriptBuiltin, Shape, ShapeFlags, SourceFunction, Value, Vm,
+    NativeFn, Object, Origin, PropertyKey, ScriptBuiltin, Shape, ShapeFlags, SourceFunction, Throw, Value, Vm,
 };
 
 /// The standard library, as `builtins` provides it.
 pub struct Library {
     pub families: &'static [&'static [IntrinsicSpec]],
     pub extensions: &'static [&'static Extension],
+    /// The globals that this build lacks, each with the Cargo feature that would give it.
+    pub absent_globals: &'static [(&'static str, &'static str)],
     /// What `%Name` means in the engine's own JavaScript.
     pub named: &'static [&'static [Member]],
     /// The part of `named` that `--allow-natives-syntax` gives to programs. The rest trusts its arguments.
@@ -302,5 +304,18 @@ impl Realm {
     pub fn named_intrinsic(&self, vm: &Vm, name: &str) -> Option<Value> {
         let member = vm.library.named.iter().copied().flatten().find(|member| member.name == name)?;
         Some(self.member(vm, member))
+    }
+}
+
+impl Vm {
+    /// The error for a name that no scope has. A global that the build lacks is not there at all, so that programs which
+    /// look for it take their other way.
+    pub fn not_defined(&self, key: PropertyKey) -> Throw {
+        match self.library.absent_globals.iter().find(|(name, _)| self.key(name) == key) {
+            Some((_, feature)) => self.reference_error(format_args!(
+                "{key} is not defined: this upshift was built without the Cargo feature `{feature}`"
+            )),
+            None => self.reference_error(format_args!("{key} is not defined")),
+        }
     }
 }
