@@ -42,9 +42,25 @@ check(allocatedOnEachPathThatNeedsIt, [[0, 1], [1, 1], [2, 1]]);
 function readAfterItEscapes(a) { const p = { a }; sink(p); return p.a; }
 check(readAfterItEscapes, [[1]]);
 
-// keeps 1 = Allocate
+// leaves 0 = Allocate
 function writtenInALoop(n) { const p = { a: 0 }; for (let i = 0; i < n; i++) p.a ^= i; return p.a; }
 check(writtenInALoop, [[3]]);
+
+// leaves 0 = Allocate
+function writtenInNestedLoops(n, step) {
+  const p = { a: 0, b: 1 };
+  for (let i = 0; i < n; i++) { p.b += p.a; for (let j = 0; j < i; j++) if (j & 1) p.a += step; }
+  return p.a + p.b;
+}
+check(writtenInNestedLoops, [[6, 1]], [[6, 2 ** 30], [6, "a"]]);
+
+// counts 1 loop-fields
+function holdsWhatTheLoopMakes(n) { const p = { last: null }; for (let i = 0; i < n; i++) p.last = { i, before: p.last }; return p; }
+check(holdsWhatTheLoopMakes, [[3]], [[0]]);
+
+// keeps 1 = Allocate
+function escapesInALoop(n, box) { const p = { a: 0 }; for (let i = 0; i < n; i++) { p.a = i; if (i & 1) box.p = p; } return p.a + box.p.a; }
+check(escapesInALoop, [[3, { p: null }]]);
 
 // keeps 2 = Allocate
 function oneOfTwo(c) { const p = c ? { a: 1 } : { a: 2 }; return p.a; }

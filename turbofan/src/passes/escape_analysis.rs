@@ -12,7 +12,8 @@
 //!
 //! Blocks are visited once, each after its predecessors. At a join an object stays virtual if it is so on every path, with
 //! a phi for each field that differs; otherwise it is allocated at the end of the paths that lack it. An object stays
-//! virtual in a loop only if the loop just reads it. Virtual objects form no cycle, so an exit can build them inside out.
+//! virtual in a loop only if the loop just reads and writes its fields, and each field that it writes gets a phi. Virtual
+//! objects form no cycle, so an exit can build them inside out.
 
 use std::collections::BTreeMap;
 
@@ -21,7 +22,7 @@ use rustc_hash::FxHashMap;
 use super::dead_code::live_nodes;
 use upshift_jit::helpers::Helper;
 use upshift_jit::ir::fold;
-use upshift_jit::ir::{Access, BlockId, Cfg, Graph, Inputs, Node, NodeId, Op, Replaced, Type, allocation_input};
+use upshift_jit::ir::{Access, BlockId, Cfg, Graph, Inputs, Node, NodeId, Op, Rep, Replaced, Type, allocation_input};
 use upshift_jit::passes::Counters;
 
 /// Each exit lists the fields of the virtual objects that it needs, so large ones cost more than they save.
@@ -39,6 +40,9 @@ enum Status {
 /// By the original `Allocate`, which keeps standing for the object in the fields of others.
 type Objects = BTreeMap<NodeId, Status>;
 
+/// The types that a loop stores, by object and field.
+type Writes = BTreeMap<(NodeId, usize), Type>;
+
 struct Analysis<'a> {
     graph: &'a mut Graph,
     cfg: &'a Cfg,
@@ -47,6 +51,8 @@ struct Analysis<'a> {
     objects: Vec<Objects>,
     /// For each node, the rank of the last block that uses it.
     last_use: Vec<u32>,
+    /// For a loop's header, the objects and fields that its last phis stand for.
+    carried: FxHashMap<BlockId, Vec<(NodeId, usize)>>,
     /// Frame states as they are now, until an object changes.
     described: FxHashMap<NodeId, NodeId>,
 }
@@ -55,7 +61,8 @@ pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
     super::bigints::expose_boxes(graph, cfg, counters);
     let objects = vec![Objects::new(); graph.blocks.len()];
     let last_use = last_uses(graph, cfg);
-    let mut pass = Analysis { graph, cfg, counters, objects, last_use, described: FxHashMap::default() };
+    let (carried, described) = Default::default();
+    let mut pass = Analysis { graph, cfg, counters, objects, last_use, carried, described };
     for &block in &cfg.order {
         pass.enter(block);
         for node in std::mem::take(&mut pass.graph[block].nodes) {
@@ -63,6 +70,7 @@ pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
                 pass.graph[block].nodes.push(node);
             }
         }
+        pass.close_loop(block);
     }
     remove_arguments_objects(graph, cfg, counters);
 }
@@ -117,8 +125,9 @@ impl Analysis<'_> {
         let entries = self.cfg.entries(block);
         let Some(&first) = entries.first() else { return };
         let wanted = self.still_wanted(block, entries);
+        let mut written = Writes::new();
         if self.cfg.is_loop_header(block) && !wanted.is_empty() {
-            entries.iter().for_each(|&entry| self.escape_before_loop(entry, block));
+            entries.iter().for_each(|&entry| self.escape_before_loop(entry, block, &mut written));
         }
         while entries.len() > 1
             && wanted.iter().fold(false, |changed, &object| self.reconcile(entries, object) | changed)
@@ -135,6 +144,7 @@ impl Analysis<'_> {
             };
             self.objects[block.index()].insert(object, status);
         }
+        self.carry(block, written);
         // Along a branch nothing changes, and its exits can stay shared.
         if entries.len() > 1 || self.cfg.rank(first) + 1 != self.cfg.rank(block) {
             self.described.clear();
@@ -194,18 +204,67 @@ impl Analysis<'_> {
         phi
     }
 
-    /// An object stays virtual in a loop only if the loop just reads it, so the back edge has nothing to merge.
-    fn escape_before_loop(&mut self, entry: BlockId, header: BlockId) {
+    /// Allocates what the loop would let escape, so that an object is virtual in all of it or in none.
+    fn escape_before_loop(&mut self, entry: BlockId, header: BlockId, written: &mut Writes) {
         let nodes: Vec<_> =
             self.cfg.loop_blocks(header).iter().flat_map(|&block| self.graph[block].nodes.clone()).collect();
-        for node in nodes {
-            self.graph.resolve_inputs(node);
-            let escaping = match self.read_field(entry, &self.graph[node]) {
-                Some(field) => [field].into_iter().collect(),
-                None => self.graph[node].inputs.clone(),
+        let can_carry = self.cfg.entries(header).len() == 1;
+        for id in nodes {
+            self.graph.resolve_inputs(id);
+            let node = &self.graph[id];
+            let escaping = if let Some(field) = self.read_field(entry, node) {
+                Inputs::from_slice(&[field])
+            } else if let Some((fields, nth)) = self.written_field(entry, node)
+                // The first is the shape, in which all paths must agree.
+                && nth > 0
+                && can_carry
+                && self.graph[node.inputs[0]].rep != Rep::Word
+            {
+                *written.entry((node.inputs[1], nth)).or_insert(Type::empty()) |= self.graph[node.inputs[0]].ty;
+                Inputs::from_slice(&[node.inputs[0], fields[nth]])
+            } else {
+                node.inputs.clone()
             };
             escaping.into_iter().for_each(|value| _ = self.escape(entry, value));
         }
+    }
+
+    /// Gives a loop's header a phi for each field that is written, of the objects that are still virtual.
+    fn carry(&mut self, header: BlockId, written: Writes) {
+        for ((object, nth), ty) in written {
+            let Some(mut fields) = self.fields(header, object).cloned() else { continue };
+            let entry = self.cfg.entries(header)[0];
+            let first = self.escape(entry, fields[nth]);
+            let jump = self.graph.terminator(entry);
+            self.graph[jump].inputs.push(first);
+            fields[nth] = self.graph.add_param(header, ty | self.graph[first].ty);
+            self.set_status(header, object, Status::Virtual(fields));
+            self.carried.entry(header).or_default().push((object, nth));
+            // Each back edge needs it.
+            let last_rank = self.cfg.predecessors(header).iter().map(|&latch| self.cfg.rank(latch)).max();
+            self.last_use[object.index()] = self.last_use[object.index()].max(last_rank.unwrap_or(0));
+            self.counters.count("loop-fields");
+        }
+    }
+
+    /// If `block` ends in a back edge, passes the fields along it.
+    fn close_loop(&mut self, block: BlockId) {
+        let Some(carried) = self.graph[block].successors.first().and_then(|next| self.carried.get(next)) else {
+            return;
+        };
+        for (object, nth) in carried.clone() {
+            let field = self.fields(block, object).expect("it is virtual in all of the loop")[nth];
+            let value = self.escape(block, field);
+            let jump = self.graph.terminator(block);
+            self.graph[jump].inputs.push(value);
+        }
+    }
+
+    /// The fields of the virtual object that `node` stores into, and which of them it is.
+    fn written_field(&self, block: BlockId, node: &Node) -> Option<(&Inputs, usize)> {
+        let (Op::Store(access), &[_, object]) = (node.op, &node.inputs[..]) else { return None };
+        let (fields, Op::Allocate(kind)) = (self.fields(block, object)?, self.graph[object].op) else { return None };
+        Some((fields, allocation_input(kind, fields.len(), access)?))
     }
 
     /// The field of a virtual object that `node` only reads.
@@ -240,10 +299,9 @@ impl Analysis<'_> {
                 self.counters.count("allocations");
                 return false;
             }
-            Op::Store(access)
-                if let &[value, object] = &node.inputs[..]
-                    && let (Some(fields), Op::Allocate(kind)) = (self.fields(block, object), self.graph[object].op)
-                    && let Some(nth) = allocation_input(kind, fields.len(), access)
+            Op::Store(_)
+                if let Some((fields, nth)) = self.written_field(block, &node)
+                    && let &[value, object] = &node.inputs[..]
                     && !self.reaches(block, value, object) =>
             {
                 let mut fields = fields.clone();
