@@ -143,7 +143,7 @@ impl<E: Emitter> Walk<'_, E> {
                 self.emitter.store(width, value, memory);
                 self.release_inputs(|_, _| false);
             }
-            Instr::VectorLoop { .. } => unreachable!("no pass of this tier makes one"),
+            Instr::VectorLoop { .. } | Instr::VectorTotal { .. } => unreachable!("no pass of this tier makes one"),
             Instr::Increment { width, address, amount } => {
                 let memory = self.memory(address);
                 let amount = self.operand(amount);

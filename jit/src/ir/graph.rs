@@ -100,6 +100,8 @@ pub struct Graph {
     pub blocks: Vec<Block>,
     pub frames: Vec<FrameInfo>,
     pub kernels: Vec<Kernel>,
+    /// By the address of a constant typed array's elements, how many bytes they have.
+    pub fixed_views: FxHashMap<usize, usize>,
     pub shape_sets: Vec<SmallVec<[ShapeId; 4]>>,
     /// A pass has concluded from `Checked` nodes that their results are exact, which their uses no longer show.
     pub relies_on_checks: bool,

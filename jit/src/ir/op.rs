@@ -5,7 +5,7 @@
 
 use upshift_vm::{BinaryOp, Kind, ShapeId, Slot};
 
-use super::kernel::KernelId;
+use super::kernel::{KernelId, TotalId};
 use super::signature::{Effect, Exits, Operands, Output, Rest, Use, takes};
 use super::{
     Access, BigIntForm, Checked, Class, Classes, Compare, FloatOp, FloatUnary, FrameInfoId, IntOp, Parameter, Reason,
@@ -163,9 +163,11 @@ operations! {
         NONE,
         Writes(Classes::NONE.with(Class::VIEW_ELEMENT)),
         Never;
-    /// `(counter, total, inputs…)`. It gives the next counter in the low half of a word, and the new total in the high half.
+    /// It takes the kernel's inputs, and gives the number of iterations that it has run.
     VectorLoop(kernel: KernelId) =>
-        takes(&[Int32, Int32]).then(Many(Raw)), WORD, Writes(Classes::NONE.with(Class::VIEW_ELEMENT)), Never;
+        takes(&[Int32]).then(Many(Raw)), INT32, Writes(Classes::NONE.with(Class::VIEW_ELEMENT).with(Class::ELEMENT)), Never;
+    /// A further result of the `VectorLoop` that is its input.
+    VectorTotal(total: TotalId) => takes(&[Int32]), INT32, Pinned, Never;
     /// A young cell. [`allocation_field`](super::allocation_field) says what the inputs are.
     Allocate(kind: Kind) => takes(&[Int32]).then(Many(Raw)), Output::tagged(Type::of_kind(kind)), Allocates, Never;
     /// Takes the memory of the next `count` allocations at once.

@@ -38,6 +38,7 @@ impl Graph {
             Op::Is { test, .. } => format!("Is[{test}]"),
             Op::Truthy { .. } => "Truthy".into(),
             Op::StrictEquals(..) => "StrictEquals".into(),
+            Op::VectorTotal(total) => format!("VectorTotal[{}]", total.0),
             Op::VectorLoop(kernel) => format!("VectorLoop[{} steps]", self.kernels[kernel.index()].steps.len()),
             Op::Leaf(_) => "Leaf".into(),
             Op::FloatCall(_) => "FloatCall".into(),

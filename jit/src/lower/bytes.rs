@@ -1,7 +1,7 @@
 //! Numbers in a buffer, at any alignment and in either byte order.
 
 use super::Lowering;
-use crate::ir::kernel::{Kernel, KernelId};
+use crate::ir::kernel::KernelId;
 use crate::ir::{Access, Class, NodeId, Width};
 use crate::machine::{BinaryOp, Temp, UnaryOp};
 
@@ -13,7 +13,7 @@ impl Lowering<'_> {
         let arguments: Vec<_> =
             inputs.iter().zip(&kernel.inputs).map(|(&input, &rep)| self.as_rep(input, rep)).collect();
         let result = self.m.vector_loop(kernel.clone(), &arguments);
-        self.meter_kernel(kernel, arguments[Kernel::START.index()], result);
+        self.meter_kernel(kernel, result);
         result
     }
 

@@ -90,11 +90,10 @@ impl Lowering<'_> {
     /// Each step weighs as much as this many machine operations, once for each group of iterations.
     const KERNEL_STEP_NODES: u64 = 2;
 
-    pub(super) fn meter_kernel(&mut self, kernel: &Kernel, start: Temp, result: Temp) {
+    pub(super) fn meter_kernel(&mut self, kernel: &Kernel, iterations: Temp) {
         let Some(Metering { tallies, .. }) = self.env.metering else { return };
         let first = self.m.here();
-        let end = self.m.unary(UnaryOp::Narrow, result);
-        let iterations = self.m.binary(BinaryOp::Sub, end, start);
+
         let groups = self.m.with_constant(BinaryOp::Shr, iterations, kernel.lanes().ilog2().into());
         let groups = self.m.unary(UnaryOp::ZeroExtend, groups);
         for (address, each) in tallies.into_iter().flatten() {

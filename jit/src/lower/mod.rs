@@ -293,6 +293,10 @@ impl Lowering<'_> {
             Load(access) => return Some(self.load(access, inputs)),
             LoadBytes { width, swaps } => return Some(self.load_bytes(width, swaps, inputs)),
             VectorLoop(kernel) => return Some(self.vector_loop(kernel, inputs)),
+            VectorTotal(total) => {
+                let vector_loop = self.as_rep(inputs[0], Rep::Int32);
+                return Some(self.m.vector_total(vector_loop, total));
+            }
             Allocate(kind) => return Some(self.allocate(id, kind)),
             CharCodeAt => return Some(self.char_code_at(inputs[0], inputs[1])),
             CharString { may_be_pair } => return Some(self.char_string(inputs[0], inputs[1], may_be_pair)),

@@ -6,7 +6,7 @@ use super::{
     Address, BinaryOp, Callee, Condition, ExitId, Function, Instr, Label, LabelInfo, MachineType, Origin, Point, Span,
     Target, Temp, TempInfo, Test, UnaryOp,
 };
-use crate::ir::kernel::{Kernel, KernelId};
+use crate::ir::kernel::{Kernel, KernelId, TotalId};
 use crate::ir::{FloatOp, Width};
 
 pub struct Assembler {
@@ -191,7 +191,11 @@ impl Assembler {
         let id = KernelId(self.function.kernels.len() as u32);
         self.function.kernels.push(kernel);
         let arguments = Span::append(&mut self.function.temp_lists, arguments.iter().copied());
-        self.define(MachineType::Word, |result| Instr::VectorLoop { result, kernel: id, arguments })
+        self.define(MachineType::Int32, |result| Instr::VectorLoop { result, kernel: id, arguments })
+    }
+
+    pub fn vector_total(&mut self, vector_loop: Temp, total: TotalId) -> Temp {
+        self.define(MachineType::Int32, |result| Instr::VectorTotal { result, vector_loop, total })
     }
 
     pub fn label_with(&mut self, is_cold: bool, is_loop: bool, params: impl IntoIterator<Item = MachineType>) -> Label {

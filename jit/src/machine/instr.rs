@@ -1,7 +1,7 @@
 //! The instructions. Each is a few real ones at most, on any processor.
 
 use super::{ExitId, Function, Label, Span, Temp};
-use crate::ir::kernel::KernelId;
+use crate::ir::kernel::{KernelId, TotalId};
 use crate::ir::{FloatOp, PositionId, Width};
 
 /// On two int32s or two words. They wrap around, and shifts take their count modulo the width.
@@ -238,11 +238,16 @@ pub enum Instr {
         callee: Callee,
         arguments: Span,
     },
-    /// As in the graph. It is the one instruction that only the top tier's back end has.
+    /// As in the graph, like the next. Only the top tier's back end has these two.
     VectorLoop {
         result: Temp,
         kernel: KernelId,
         arguments: Span,
+    },
+    VectorTotal {
+        result: Temp,
+        vector_loop: Temp,
+        total: TotalId,
     },
     /// Calls through the engine's `RareCall`, which changes no register.
     RareCall {
@@ -285,6 +290,7 @@ impl Instr {
             | Select { result, .. }
             | Load { result, .. }
             | VectorLoop { result, .. }
+            | VectorTotal { result, .. }
             | Call { result, .. } => Some(result),
             Store { .. }
             | Increment { .. }
@@ -330,7 +336,10 @@ impl Instr {
                 visit(right);
             }
             Select { condition, yes, no, .. } => [condition.left, condition.right, yes, no].into_iter().for_each(visit),
-            Unary { input, .. } | Switch { index: input, .. } | Return(input) => visit(input),
+            Unary { input, .. }
+            | Switch { index: input, .. }
+            | Return(input)
+            | VectorTotal { vector_loop: input, .. } => visit(input),
             Load { address, .. } => {
                 visit(address.base);
                 address.index.into_iter().for_each(visit);

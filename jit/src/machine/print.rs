@@ -60,6 +60,9 @@ impl Function {
             }
             Exit(exit) => format!("Exit {}", exit.0),
             Return(value) => format!("Return {}", self.name(value)),
+            VectorTotal { vector_loop, total, .. } => {
+                format!("VectorTotal[{}] {}", total.0, self.names(&[vector_loop]))
+            }
             VectorLoop { arguments, .. } => format!("VectorLoop ({})", self.names(self.list(arguments))),
             RareCall { .. } => "RareCall".into(),
             Trap | Position(_) | Bind(_) => format!("{instr:?}"),

@@ -62,3 +62,12 @@ function conversionBelowItsCheck(x, n) {
   return sum;
 }
 check(conversionBelowItsCheck, [[1.5, 3]], [[null, 0]]);
+
+// counts 2 values
+function lengthAfterAPush(array) {
+  array.push(array.length);
+  let sum = 0;
+  for (let i = 0; i < 4; i++) sum ^= array.length & i;
+  return sum;
+}
+check(lengthAfterAPush, [() => [[1, 2, 3]]]);

@@ -57,3 +57,11 @@ check(sumOfTooMany, [[1]], [[MAX]]);
 // leaves 0 Checked(Mul)
 function productInASumThatHasOverflowed(s, a, b) { return ((s | 0) + (a | 0) * (b | 0)) | 0; }
 check(productInASumThatHasOverflowed, [[MAX, 2, 3]], [[0, 0, -1], [1, MAX, MAX]]);
+
+// leaves 0 Truncate
+function unsignedHash(units) { let hash = 7; for (let k = 0; k < units.length; k++) hash = (hash * 31 + units[k]) >>> 0; return hash; }
+check(unsignedHash, [[new Uint8Array(30).fill(200)]], [[new Uint8Array(0)], [new Uint8Array(1)]]);
+
+// keeps 1 Truncate
+function unsignedOrNegative(a, b) { return (b ? a >>> 0 : -0.5) | 0; }
+check(unsignedOrNegative, [[-1, true], [-1, false]]);

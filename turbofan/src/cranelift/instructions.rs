@@ -82,10 +82,19 @@ impl Translation<'_, '_> {
         let (result, overflows) = match op {
             BinaryOp::Add => self.ins().sadd_overflow(x, y),
             BinaryOp::Sub => self.ins().ssub_overflow(x, y),
-            _ => self.ins().smul_overflow(x, y),
+            _ => self.wide_product(x, y),
         };
         self.jump_if(overflows, true, Target::Exit(exit));
         result
+    }
+
+    /// Cranelift's own `smul_overflow` takes the slow instruction of x86-64, which also ties up two particular registers.
+    fn wide_product(&mut self, x: Value, y: Value) -> (Value, Value) {
+        let [x, y] = [x, y].map(|factor| self.ins().sextend(I64, factor));
+        let product = self.ins().imul(x, y);
+        let result = self.ins().ireduce(I32, product);
+        let widened = self.ins().sextend(I64, result);
+        (result, self.ins().icmp(IntCC::NotEqual, product, widened))
     }
 
     fn on_floats(&mut self, op: FloatOp, left: Temp, right: Temp) -> Value {

@@ -38,6 +38,8 @@ struct Translation<'a, 'c> {
     area: StackSlot,
     exits: Exits,
     signatures: FxHashMap<clif::Signature, clif::SigRef>,
+    /// By the result of each `VectorLoop`.
+    vector_totals: FxHashMap<Temp, Vec<Value>>,
     at: Point,
     is_cold: bool,
     /// The instructions that only count for the virtual clock.
@@ -61,6 +63,7 @@ pub fn generate(function: &Function, settings: &Settings) -> Result<Generated, S
         area,
         exits: Exits::new(function),
         signatures: FxHashMap::default(),
+        vector_totals: FxHashMap::default(),
         at: Point(0),
         is_cold: false,
         metering: 0,
@@ -115,8 +118,12 @@ impl Translation<'_, '_> {
             Instr::Call { result, callee, arguments } => self.call(result, callee, self.function.list(arguments)),
             Instr::VectorLoop { result, kernel, arguments } => {
                 let inputs: Vec<_> = self.function.list(arguments).iter().map(|&input| self.value(input)).collect();
-                let value = self.vector_loop(&self.function.kernels[kernel.index()], &inputs);
-                self.define(result, value);
+                let (iterations, totals) = self.vector_loop(&self.function.kernels[kernel.index()], &inputs);
+                self.vector_totals.insert(result, totals);
+                self.define(result, iterations);
+            }
+            Instr::VectorTotal { result, vector_loop, total } => {
+                self.define(result, self.vector_totals[&vector_loop][total.index()]);
             }
             Instr::RareCall { collects } => self.rare_call(collects),
             Instr::Position(position) => self.cursor.set_srcloc(clif::SourceLoc::new(position.0)),

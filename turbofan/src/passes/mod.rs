@@ -7,10 +7,7 @@ mod branch_threading;
 mod code_motion;
 mod dead_code;
 mod escape_analysis;
-mod kernel_ranges;
-
 mod ranges;
-
 mod scoped;
 mod truncation;
 mod value_numbering;

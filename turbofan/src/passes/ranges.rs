@@ -45,11 +45,11 @@ impl Range {
         Range { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
 
-    fn union(self, other: Range) -> Range {
+    pub fn union(self, other: Range) -> Range {
         Range { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    fn times(self, other: Range) -> Range {
+    pub fn times(self, other: Range) -> Range {
         let products = [self.min, self.max].into_iter().flat_map(|a| [a * other.min, a * other.max]);
         products.map(|product| Range { min: product, max: product }).reduce(Range::union).unwrap_or(Range::INT32)
     }
@@ -292,7 +292,8 @@ impl Analysis<'_> {
         };
         let range = wrapping(op, left, right);
         let node = &mut self.graph[id];
-        if checked == Checked::Mul && (left.min >= 0 && right.min >= 0 || left.min > 0 || right.min > 0) {
+        let is_square = node.inputs[0] == node.inputs[1];
+        if checked == Checked::Mul && (is_square || left.min >= 0 && right.min >= 0 || left.min > 0 || right.min > 0) {
             node.op = Op::Checked(Checked::MulIgnoringSign);
             counters.count("minus-zero-checks");
         }

@@ -3,9 +3,11 @@
 //! A backward walk finds the sums all of whose uses are truncations, or other such sums. A frame state or a phi counts as
 //! a use of the whole value, since the interpreter would see a wrapped one.
 
+use rustc_hash::FxHashSet;
+
 use super::dead_code::live_nodes;
 use upshift_jit::ir::fold;
-use upshift_jit::ir::{Cfg, Checked, Class, FloatOp, Graph, IntOp, Node, NodeId, Op, Replaced, Width};
+use upshift_jit::ir::{Cfg, Checked, Class, FloatOp, Graph, IntOp, Node, NodeId, Op, Replaced, Type, Width};
 use upshift_jit::passes::Counters;
 
 /// A sum this deep of 32-bit numbers is still exact as a double, so wrapping each step gives the same low bits.
@@ -15,6 +17,7 @@ pub fn run(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
     if !graph.relies_on_checks {
         drop_overflow_checks(graph, cfg, counters);
     }
+    narrow_unsigned_phis(graph, cfg, counters);
     drop_doubles(graph, cfg, counters);
     // An `Int` that `range-analysis` has made of a `Checked` does show the sign of a zero.
     if !graph.relies_on_checks {
@@ -70,6 +73,50 @@ fn drop_overflow_checks(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
             for input in &node.inputs[usize::from(truncates_value)..] {
                 depths[input.index()] = depths[input.index()].max(depth_of_inputs);
             }
+        }
+    }
+}
+
+/// A phi of uint32s, as `hash = (hash * 31 + unit) >>> 0` makes, is a double that each iteration converts to and fro. It
+/// becomes a phi of their bits, and a conversion that truncations can skip.
+fn narrow_unsigned_phis(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
+    let is_wide = |ty: Type| ty.is(Type::NUMBER) && ty != Type::INT32;
+    let all = cfg.order.iter().flat_map(|&block| (0..graph[block].params.len()).map(move |nth| (block, nth)));
+    let mut phis: Vec<_> = all.filter(|&(block, nth)| is_wide(graph[graph[block].params[nth]].ty)).collect();
+    let mut unsigned: FxHashSet<NodeId> = phis.iter().map(|&(block, nth)| graph[block].params[nth]).collect();
+    let mut count = usize::MAX;
+    while std::mem::replace(&mut count, phis.len()) > phis.len() {
+        phis.retain(|&(block, nth)| {
+            let is_unsigned = |input| {
+                let source = fold::unconverted(graph, graph.resolve(input));
+                let is_constant = |number: f64| f64::from(number as u32).to_bits() == number.to_bits();
+                // The form in which a number is boxed may matter.
+                let is_unboxed = graph[input].op != Op::BoxDouble;
+                is_unboxed
+                    && (graph[source].op == Op::Uint32ToFloat64
+                        || graph.as_number(source).is_some_and(is_constant)
+                        || unsigned.contains(&source))
+            };
+            graph.phi_inputs(cfg, block, nth).all(is_unsigned) || !unsigned.remove(&graph[block].params[nth])
+        });
+    }
+    for &(block, nth) in &phis {
+        let phi = graph[block].params[nth];
+        let Node { ty, position, .. } = graph[phi];
+        let bits = graph.add(Node { ty: Type::INT32, ..Node::new(Op::Phi, &[], position) });
+        graph[phi] = Node { ty, ..Node::new(Op::Uint32ToFloat64, &[bits], position) };
+        graph[block].params[nth] = bits;
+        graph[block].nodes.insert(0, phi);
+        counters.count("unsigned-phis");
+    }
+    for (block, nth) in phis {
+        for &predecessor in cfg.predecessors(block) {
+            let jump = graph.terminator(predecessor);
+            let source = fold::unconverted(graph, graph.resolve(graph[jump].inputs[nth]));
+            graph[jump].inputs[nth] = match graph.as_number(source) {
+                Some(number) => graph.int(number as u32 as i32),
+                None => graph[source].inputs[0],
+            };
         }
     }
 }

@@ -197,6 +197,9 @@ impl PropertySite {
                 return false;
             }
             self.learn(vm, SiteFlags::MISSING_ELEMENT);
+            if object.as_array().is_some_and(|array| index >= array.length()) {
+                self.learn(vm, SiteFlags::LENGTHENS);
+            }
             object.add_element(vm, index, Property::new(value, Attributes::DEFAULT));
         }
         self.learn_receiver(vm, object);

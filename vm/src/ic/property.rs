@@ -23,6 +23,8 @@ bitflags::bitflags! {
         const SLOW_ELEMENT = 32;
         /// An element of a `Uint32Array` was no int32, or a value that was stored in a typed array was none.
         const WIDE_VALUE = 64;
+        /// A store was past an array's end. Few sites see typed arrays too, and those lose only speed by the shared bit.
+        const LENGTHENS = 64;
 /// A key was a string that had to be looked up: see [`KeyCache`](super::KeyCache).
 const STRING_KEY = 128;
     }

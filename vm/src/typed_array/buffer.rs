@@ -64,6 +64,7 @@ impl ArrayBuffer {
 
     /// A SharedArrayBuffer of `memory`, which may come from another thread.
     pub fn from_shared(vm: &Vm, prototype: Gc<Object>, memory: Arc<SharedMemory>) -> Gc<Instance<ArrayBuffer>> {
+        super::memory::IS_ANY_SHARED.store(true, SeqCst);
         let length = memory.length.load(SeqCst).into();
         let max_length = memory.growable.then(|| memory.block.size());
         Instance::new(vm, prototype, ArrayBuffer { shared: Some(memory), length, max_length, ..Default::default() })

@@ -11,6 +11,9 @@ use std::task::Waker;
 
 static BYTES_IN_BLOCKS: AtomicUsize = AtomicUsize::new(0);
 
+/// Whether any engine of the process has ever had a SharedArrayBuffer.
+pub(super) static IS_ANY_SHARED: AtomicBool = AtomicBool::new(false);
+
 /// 6.2.9 Data Blocks. It is aligned for any element, and never moves.
 pub struct Block {
     start: NonNull<u64>,
@@ -143,6 +146,11 @@ impl SharedMemory {
         let length = AtomicUsize::new(block.size().min(length as usize));
         let growable = max_length.is_some();
         Ok(Arc::new(SharedMemory { block, length, growable, waiters: Mutex::default() }))
+    }
+
+    /// The address of a byte that is zero as long as no buffer of this engine is shared.
+    pub fn flag_address() -> usize {
+        IS_ANY_SHARED.as_ptr() as usize
     }
 
     fn critical_section(&self) -> MutexGuard<'_, Vec<Arc<Waiter>>> {

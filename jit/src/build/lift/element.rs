@@ -232,6 +232,8 @@ impl Builder<'_> {
         let width = Width::of_typed_array(kind).expect("sites learn no other kind");
         let access = Access::new(0, width, Class::VIEW_ELEMENT);
         if let Some((data, length)) = self.fixed_view(array) {
+            let known_bytes = self.graph.fixed_views.entry(data).or_default();
+            *known_bytes = (length * width.bytes() as usize).max(*known_bytes);
             let length = self.int(length.min(1 << 31) as i32);
             self.require_ints(index, Compare::Below, length, Reason::OutOfBounds);
             return (access, self.word(data), index);

@@ -76,12 +76,21 @@ impl Builder<'_> {
 
     fn store_array_element(&mut self, site: &PropertySite, array: NodeId, index: NodeId, value: NodeId) {
         let was_seen = |kind: &ElementsKind| site.array_kinds().any(|seen| seen & ElementsKind::VALUES == *kind);
-        let kinds: Vec<_> = ALL_KINDS.into_iter().filter(was_seen).collect();
+        let mut kinds: Vec<_> = ALL_KINDS.into_iter().filter(was_seen).collect();
+        let may_change_kind = kinds.len() > 1;
+        let mut value = value;
+        let ty = self.ty(value);
+        // Arrays of int32s have become ones of doubles here. The next had better do so at once than have each store ask.
+        if kinds == [ElementsKind::INT32, ElementsKind::DOUBLE] && ty.is(Type::NUMBER) && ty != Type::INT32 {
+            kinds.remove(0);
+            value = self.emit(Op::BoxDouble, &[value]);
+        }
         let adds = site.flags().contains(SiteFlags::MISSING_ELEMENT);
         let overwrite = |b: &mut Self| {
-            let allowed = site.array_kinds().collect::<ElementsKind>() & (ElementsKind::HOLEY | ElementsKind::SEALED);
+            let seen = site.array_kinds().collect::<ElementsKind>();
+            let allowed = if adds { ElementsKind::HOLEY } else { seen & (ElementsKind::HOLEY | ElementsKind::SEALED) };
             let element = b.require_fits(array, value, &kinds, allowed);
-            if !allowed.contains(ElementsKind::HOLEY) {
+            if adds || !allowed.contains(ElementsKind::HOLEY) {
                 b.require_below_dense_length(array, index);
             } else {
                 b.load_present_element(array, index);
@@ -89,17 +98,20 @@ impl Builder<'_> {
             b.write_element(array, index, element);
             value
         };
-        if adds {
-            if site.access != ic::Access::Define {
-                self.require_no_inherited_elements(array);
-            }
+        if adds && site.access != ic::Access::Define {
+            self.require_no_inherited_elements(array);
+        }
+        // Otherwise it only fills the holes of an array that was made with its length.
+        if adds && (site.flags().contains(SiteFlags::LENGTHENS) || self.exits() > 0) {
             self.put_element(array, index, value, &kinds);
-        } else if kinds.len() > 1 {
+        } else if may_change_kind {
             // The store may be what changes the kind. In a loop that is mostly the first, and the others are better off
             // without a helper that would make them load the array's fields again.
             let may_widen = !self.stance.peels_loops || !self.is_past_first_round() || self.exits() > 0;
             self.speculate(may_widen, overwrite, |b| {
-                b.load_present_element(array, index);
+                if !adds {
+                    b.load_present_element(array, index);
+                }
                 b.put_element_slowly(array, index, value)
             });
         } else {
