@@ -39,3 +39,19 @@ assertEquals(["1.00", "3", "-3", "-0.0", "0.13", "1000.0"], [[1.005, 2], [2.5, 0
 assertEquals(["1.0e+2", "3e+1", "0.000010", "9.99", "0.00"], [[99.5, 2], [25, 1], [1e-5, 2], [9.995, 3], [0, 3]].map(([x, digits]) => x.toPrecision(digits)));
 assertEquals([-0, 0.1, 9007199254740992, 500, NaN], ["-0", ".1", "9007199254740993", "5e2", "-."].map(Number));
 assertEquals([0.10000000000000003, -0, 5e-324, 2], [1 % 0.3, -4 % 2, 5e-324 % 1, 2 ** 100 % 7]);
+
+// A store to arrays of both kinds joins the two boxings of one constant. An array of doubles must get the double.
+{
+  const setFirst = (array) => (array[0] = 1);
+  const readFirst = (array) => array[0] + 0.5;
+  heat(setFirst, () => [[3, 4], [0.5, 1.5]].forEach((array) => setFirst(array.slice())));
+  heat(readFirst, () => readFirst([0.5, 1.5].slice()));
+  const doubles = [0.5, 1.5].slice();
+  setFirst(doubles);
+  assertSame(1.5, readFirst(doubles));
+}
+assertTiersAgree(
+  (array) => { for (let i = 0; i < 20; i++) array[i] = i * 0.5; let sum = 0; for (let i = 0; i < 20; i++) sum += array[i]; return sum; },
+  [() => [new Array(20)]],
+  [() => [[]], () => [[]]],
+);

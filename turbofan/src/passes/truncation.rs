@@ -89,10 +89,12 @@ fn narrow_unsigned_phis(graph: &mut Graph, cfg: &Cfg, counters: &mut Counters) {
         phis.retain(|&(block, nth)| {
             let is_unsigned = |input| {
                 let source = fold::unconverted(graph, graph.resolve(input));
-                let is_constant = |number: f64| f64::from(number as u32).to_bits() == number.to_bits();
-                // The form in which a number is boxed may matter.
-                let is_unboxed = graph[input].op != Op::BoxDouble;
-                is_unboxed
+                // An array's store minds how a number is boxed, and the phi would box a small whole double as an int32.
+                let is_constant = |number: f64| {
+                    f64::from(number as u32) == number
+                        && (graph[input].ty == Type::INT32 || number > f64::from(i32::MAX))
+                };
+                graph[input].op != Op::BoxDouble
                     && (graph[source].op == Op::Uint32ToFloat64
                         || graph.as_number(source).is_some_and(is_constant)
                         || unsigned.contains(&source))
