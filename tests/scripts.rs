@@ -42,6 +42,7 @@ const CASES: &[(&str, &[FlagSet])] = &[
     ("cases/safety", &[DEFAULT]),
     ("cases/tooling", &[DEFAULT]),
     ("cases/source", &[DEFAULT, JITLESS, GC_STRESS]),
+    ("cases/wasm", &[DEFAULT, GC_STRESS]),
 ];
 const SELF_CHECKING: [FlagSet; 7] = [
     DEFAULT,
@@ -110,9 +111,12 @@ fn main() -> ExitCode {
         }
     }
     for script in scripts_in("js") {
+        let is_wasm = script.parent().is_some_and(|folder| folder.ends_with("wasm"));
+        // There is no WebAssembly under --jitless.
+        let sets = SELF_CHECKING.into_iter().filter(|&set| !is_wasm || set != JITLESS);
         match directive(&script, "// flags:") {
             Some(flags) => trials.push(trial(&script, ("own-flags", &flags), run_self_checking)),
-            None => trials.extend(SELF_CHECKING.map(|set| trial(&script, set, run_self_checking))),
+            None => trials.extend(sets.map(|set| trial(&script, set, run_self_checking))),
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

@@ -280,14 +280,12 @@ impl Loader<'_> {
             }
             Ok(String::from_utf8_lossy(&output.stdout).lines().map(String::from).collect())
         };
-        let left_out = list("--tag=wasm,intl,workertests")?;
+        let left_out = list("--tag=intl,workertests")?;
         let unpack = ["-e", include_str!("../js/jetstream-unpack.js")];
         if !Command::new(self.engine).args(unpack).current_dir(folder).status()?.success() {
             return Err(Error::new(format!("cannot unpack JetStream's inputs in {}", folder.display())));
         }
-        // This one is tagged as JavaScript, but it loads a WebAssembly module.
-        let is_possible = |name: &String| !left_out.contains(name) && name != "source-map-wtb";
-        Ok(list("--tag=all")?.into_iter().filter(is_possible).collect())
+        Ok(list("--tag=all")?.into_iter().filter(|name| !left_out.contains(name)).collect())
     }
 
     /// It checks its own results, and prints times.

@@ -37,13 +37,12 @@ function createContext(sandbox = {}, options = {}) {
   const importer = importerOf(options);
   const generation = option(options, 'codeGeneration', 'object', {});
   const compilesStrings = option(generation, 'strings', 'boolean', true, 'options.codeGeneration');
-  // There is no WebAssembly to forbid.
-  option(generation, 'wasm', 'boolean', true, 'options.codeGeneration');
+  const compilesWasm = option(generation, 'wasm', 'boolean', true, 'options.codeGeneration');
   const { microtaskMode } = options;
   if (microtaskMode !== undefined && microtaskMode !== 'afterEvaluate') {
     throw invalidValue('options.microtaskMode', microtaskMode, "must be one of: 'afterEvaluate', undefined");
   }
-  const [global, realm] = native.create(isPlain ? undefined : sandbox, compilesStrings, microtaskMode !== undefined);
+  const [global, realm] = native.create(isPlain ? undefined : sandbox, compilesStrings, microtaskMode !== undefined, compilesWasm);
   const context = isPlain ? global : sandbox;
   realms.set(context, realm);
   if (importer) contextImporters.set(realm, { importer, sandbox: context });

@@ -53,7 +53,9 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use upshift_vm::events::CpuClock;
 use upshift_vm::flags::Flags;
-use upshift_vm::{Collection, Gc, Host, JsResult, ModuleRequest, ModuleSource, Object, Script, Shortage, Value, Vm};
+use upshift_vm::{
+    BackgroundJob, Collection, Gc, Host, JsResult, ModuleRequest, ModuleSource, Object, Script, Shortage, Value, Vm,
+};
 
 pub use allocator::{Allocator, make_allocation_traceless};
 pub use inherited::prepare_process;
@@ -137,6 +139,10 @@ impl Host for Runtime {
 
     fn collected(&self, vm: &Vm, kind: Collection, pause: Duration) {
         bindings::heap::note_collection(vm, kind, pause);
+    }
+
+    fn run_in_background(&self, vm: &Vm, name: &'static str, job: BackgroundJob, callback: Value) -> JsResult<()> {
+        pool::perform(vm, callback, (name, Vec::new()), || Ok(pool::Data::Later(job()))).map(drop)
     }
 
     fn script_url(&self, vm: &Vm, name: &str) -> Option<String> {

@@ -90,7 +90,15 @@ pub trait Host: Any {
 
     /// 13.3.12.1.1 HostGetImportMetaProperties
     fn fill_import_meta(&self, _: &Vm, _name: &str, _meta: Gc<Object>) {}
+
+    /// Has `job` run on some thread, and then calls `callback(error, value)` in a task. The program lasts until then.
+    fn run_in_background(&self, vm: &Vm, _name: &'static str, _job: BackgroundJob, _callback: Value) -> JsResult<()> {
+        Err(vm.type_error("This host runs nothing in the background"))
+    }
 }
+
+/// Work that needs no engine. It gives the rest of the work, which does.
+pub type BackgroundJob = Box<dyn FnOnce() -> Box<dyn FnOnce(&Vm) -> JsResult + Send> + Send>;
 
 /// 16.2.1.3 ModuleRequest Records
 pub struct ModuleRequest {

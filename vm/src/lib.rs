@@ -39,6 +39,7 @@ mod native_frame;
 pub mod number;
 mod object;
 mod ops;
+mod portable;
 pub mod profiler;
 mod promise;
 mod realm;
@@ -56,7 +57,7 @@ pub use bigint::BigInt;
 pub use captured::CapturedVariables;
 pub use code::{Code, Deopt, Idle, InlinedPosition};
 pub use date::Date;
-pub use engine::{Host, Interpreter, ModuleRequest, ModuleSource, Vm};
+pub use engine::{BackgroundJob, Host, Interpreter, ModuleRequest, ModuleSource, Vm};
 pub use frame::{Frame, StackFrame};
 pub use function::*;
 pub use heap::{
@@ -68,6 +69,7 @@ pub use names::Name;
 pub use native_frame::{FrameMap, NativeFrame, Safepoint};
 pub use object::*;
 pub use ops::*;
+pub use portable::{Portable, Portables};
 pub use promise::{Capability, Continuation, Promise, Settled};
 pub use realm::{
     Base, CommonShape, Extension, Intrinsic, IntrinsicSpec, Library, Member, MemberValue, Protector, Realm,

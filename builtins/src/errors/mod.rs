@@ -91,7 +91,7 @@ fn create(vm: &Vm, args: &Args<'_>, prototype: Intrinsic, message: Value, option
 }
 
 /// 20.5.1.1 Error ( message \[ , options ] ), and 20.5.6.1.1 NativeError ( message \[ , options ] )
-fn error(vm: &Vm, args: &Args<'_>, prototype: Intrinsic) -> JsResult {
+pub fn error(vm: &Vm, args: &Args<'_>, prototype: Intrinsic) -> JsResult {
     Ok(create(vm, args, prototype, args.get(0), args.get(1))?.into())
 }
 

@@ -4,7 +4,7 @@
 // parts. An object is numbered when it is first met, and is that number from then on. So is a list of keys.
 'use strict';
 
-const { brandOf, isPlainArray, unwrap } = binding('values');
+const { brandOf, isKept, isPlainArray, isPortable, unwrap } = binding('values');
 
 const NUMBER = 0;
 const BIGINT = 1;
@@ -61,7 +61,7 @@ class Writer {
     this.#moved = new Map();
     for (const each of transfer) {
       const kind = each?.[detach] ? 'MessagePort' : brandOf(each);
-      if (untransferable.has(each)) throw refusal('Cannot transfer object of unsupported type.');
+      if (untransferable.has(each) || isKept(each)) throw refusal('Cannot transfer object of unsupported type.');
       if (kind !== 'MessagePort' && kind !== 'ArrayBuffer') throw refusal('Found invalid object in transferList.');
       if (each.detached || each[isDetached]) throw refusal(kind === 'MessagePort' ? 'MessagePort in transfer list is already detached' : 'An ArrayBuffer is detached and could not be cloned');
       if (this.#moved.has(each)) throw refusal(`Transfer list contains duplicate ${kind}`);
@@ -151,6 +151,8 @@ class Writer {
         return this.#ordinary(value, brand);
       default:
         if (brand === 'Proxy' && value === require('process').env) return list.push(OBJECT) && this.#properties(value);
+        // A WebAssembly module or shared memory, which a port carries as it does a SharedArrayBuffer.
+        if (isPortable(value)) return list.push(BUFFER, value);
         if (!BOXES.includes(brand)) throw refusal(`#<${brand}> could not be cloned.`);
         return list.push(BOX) && this.put(unwrap(value));
     }

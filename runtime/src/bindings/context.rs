@@ -37,7 +37,7 @@ pub static MEMBERS: &[Member] = &[
     Member::method("run", 4, run),
 ];
 
-/// `create(sandbox, compilesStrings, hasOwnMicrotasks)` gives `[global, member]`. With no sandbox, the global object is
+/// `create(sandbox, compilesStrings, hasOwnMicrotasks, compilesWasm)` gives `[global, member]`. With no sandbox, the global object is
 /// ordinary. `member` is a function of the new realm, which stands for that realm here.
 fn create(vm: &Vm, args: &Args<'_>) -> JsResult {
     let realm = match args.get(0).as_object() {
@@ -49,6 +49,7 @@ fn create(vm: &Vm, args: &Args<'_>) -> JsResult {
         }
     };
     realm.compiles_strings.set(args.get(1).to_boolean());
+    realm.compiles_wasm.set(args.get(3) != false.into());
     if args.get(2).to_boolean() {
         vm.separate_microtasks_of(realm);
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use upshift_vm::typed_array::{ArrayBuffer, SharedMemory};
-use upshift_vm::{Args, Intrinsic, JsResult, JsString, List, Member, Text, Value, Vm};
+use upshift_vm::{Args, Intrinsic, JsResult, JsString, List, Member, Portable, Portables, Text, Value, Vm};
 
 use super::bytes::view;
 use super::{array, handle, items, state_of};
@@ -52,6 +52,7 @@ enum Item {
     Utf16(Vec<u16>),
     Bytes(Vec<u8>),
     Shared(Arc<SharedMemory>),
+    Portable(Arc<dyn Portable>),
     Port(Option<Port>),
 }
 
@@ -64,6 +65,7 @@ impl Item {
             Item::Utf16(units) => Item::Utf16(units.clone()),
             Item::Bytes(bytes) => Item::Bytes(bytes.clone()),
             Item::Shared(memory) => Item::Shared(memory.clone()),
+            Item::Portable(object) => Item::Portable(object.clone()),
             Item::Port(_) => Item::Port(None),
         }
     }
@@ -161,6 +163,7 @@ fn pack(vm: &Vm, value: Value) -> JsResult<Item> {
         (Some(Text::Utf16(units)), _) => Item::Utf16(units.into()),
         (_, Some(buffer)) if let Some(memory) = buffer.shared() => Item::Shared(memory.clone()),
         (_, Some(_)) => Item::Bytes((*view(vm, value)?).into()),
+        _ if let Some(object) = Portables::find(vm, value) => Item::Portable(object),
         _ => Item::Port(Port::take(vm, value)?),
     })
 }
@@ -175,6 +178,7 @@ fn unpack(vm: &Vm, item: Item) -> JsResult {
         Item::Shared(memory) => {
             ArrayBuffer::from_shared(vm, vm.intrinsic(Intrinsic::SharedArrayBufferPrototype), memory).into()
         }
+        Item::Portable(object) => object.revive(vm)?,
         Item::Port(port) => handle(vm, Slot::new(port)),
     })
 }

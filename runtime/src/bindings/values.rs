@@ -17,6 +17,8 @@ pub static MEMBERS: &[Member] = &[
     }),
     Member::method("indexlessKeys", 1, indexless_keys),
     Member::method("isArrayBuffer", 1, |_, args| Ok(args.get(0).as_array_buffer().is_some().into())),
+    Member::method("isKept", 1, |_, args| Ok(args.get(0).as_array_buffer().is_some_and(|own| own.is_kept()).into())),
+    Member::method("isPortable", 1, |vm, args| Ok(upshift_vm::Portables::find(vm, args.get(0)).is_some().into())),
     Member::method("isPlainArray", 1, is_plain_array),
     Member::method("promiseState", 1, promise_state),
     Member::method("proxyParts", 1, |vm, args| {

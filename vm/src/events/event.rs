@@ -180,6 +180,15 @@ events! {
     Measure = "measure" { name: String, duration: Duration }
     /// What a compiler made of a function.
     Listing = "listing" { function: FunctionRef, tier: Option<Tier>, osr: bool, sources: Vec<Excerpt>, stages: Vec<Stage> }
+    /// A WebAssembly module was compiled.
+    WasmCompile = "wasm-compile" {
+        name: String,
+        module_bytes: usize,
+        functions: usize,
+        code_bytes: usize,
+        background: bool,
+        duration: Duration,
+    }
 }
 
 impl EventKind {

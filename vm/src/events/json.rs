@@ -112,6 +112,11 @@ pub(super) fn fields(event: &Event) -> Json {
             let ran = json!({ "turn": turn, "phase": phase, "callbacks": callbacks, "duration_us": micros(*duration) });
             return merge(ran, json!({ "ticks": ticks, "microtasks": microtasks }));
         }
+        Event::WasmCompile { name, module_bytes, functions, code_bytes, background, duration } => {
+            let module = json!({ "name": name, "module_bytes": module_bytes, "function_count": functions });
+            let work = json!({ "code_bytes": code_bytes, "background": background, "duration_us": micros(*duration) });
+            return merge(module, work);
+        }
         Event::Pool { job, queued, duration } => {
             return json!({ "job": job, "queued_us": micros(*queued), "duration_us": micros(*duration) });
         }

@@ -21,6 +21,7 @@ impl Views {
         let compiling = [Marked, Compile, CompileFailed, Install];
         Views {
             always: view(flags.trace_opt, &compiling)
+                | view(flags.trace_opt, &[WasmCompile])
                 | view(flags.trace_deopt, &[Exit, Deopt, CodeFreed])
                 | view(flags.trace_osr, &[OsrEntry])
                 | view(flags.trace_ic, &[Feedback])
@@ -118,6 +119,9 @@ pub(super) fn line(event: &Event, time: Duration) -> String {
         Event::Loop { turn, phase, callbacks, ticks, microtasks, duration } => {
             let drained = format!("then {ticks} ticks and {microtasks} microtasks");
             format!("loop turn {turn}, {phase}: {callbacks} callbacks, {drained}, in {:.2} ms", millis(*duration))
+        }
+        Event::WasmCompile { functions, code_bytes, duration, .. } => {
+            format!("compiled {functions} WebAssembly functions: {code_bytes} bytes in {:.2} ms", millis(*duration))
         }
         Event::Pool { job, queued, duration } => {
             format!("pool job {job}: queued for {:.2} ms, ran for {:.2} ms", millis(*queued), millis(*duration))

@@ -52,7 +52,7 @@ intrinsics! {
     IntlLocale IntlLocalePrototype IntlNumberFormat IntlNumberFormatPrototype IntlPluralRules IntlPluralRulesPrototype
     IntlRelativeTimeFormat IntlRelativeTimeFormatPrototype IntlSegmenter IntlSegmenterPrototype IntlSegmentsPrototype
     IntlSegmentIteratorPrototype
-    WebAssembly WasmJsTag WasmModule WasmModulePrototype WasmInstance WasmInstancePrototype WasmMemory
+    WebAssembly WasmModule WasmModulePrototype WasmInstance WasmInstancePrototype WasmMemory
     WasmMemoryPrototype WasmTable WasmTablePrototype WasmGlobal WasmGlobalPrototype WasmTag WasmTagPrototype
     WasmException WasmExceptionPrototype WasmCompileError WasmCompileErrorPrototype WasmLinkError
     WasmLinkErrorPrototype WasmRuntimeError WasmRuntimeErrorPrototype

@@ -65,6 +65,8 @@ pub struct Realm {
     pub regexp_state: Field,
     /// Whether `eval` and `Function` work.
     pub compiles_strings: Cell<bool>,
+    /// Whether WebAssembly modules can be compiled.
+    pub compiles_wasm: Cell<bool>,
     /// Its jobs, if they wait apart from the engine's.
     pub(crate) microtasks: OnceCell<Microtasks>,
     natives: RefCell<ByAddress<*const Native, Gc<FunctionData>>>,
@@ -103,6 +105,7 @@ impl Realm {
             stack_accessor: Field::default(),
             regexp_state: Field::default(),
             compiles_strings: Cell::new(true),
+            compiles_wasm: Cell::new(true),
             microtasks: OnceCell::new(),
             natives: RefCell::default(),
             recent_natives: Default::default(),

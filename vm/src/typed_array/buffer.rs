@@ -21,8 +21,17 @@ pub struct ArrayBuffer {
     /// Fires when the memory or the length changes.
     watch: LazyWatch,
     has_changed: Cell<bool>,
+    keeper: Option<Box<Keeper>>,
 }
-trace_fields!(ArrayBuffer {} untraced { block, shared, length, max_length, detached, views, watch, has_changed });
+trace_fields!(ArrayBuffer {} untraced {
+    block, shared, length, max_length, detached, views, watch, has_changed, keeper
+});
+
+/// The owner of a buffer that programs cannot detach: what the specification calls a detach key.
+pub struct Keeper {
+    /// HostResizeArrayBuffer: makes so many bytes of the block usable, or refuses.
+    pub resize: Box<dyn Fn(usize) -> bool>,
+}
 
 impl Value {
     /// An ArrayBuffer or a SharedArrayBuffer.
@@ -60,6 +69,15 @@ impl ArrayBuffer {
     ) -> Gc<Instance<ArrayBuffer>> {
         let length = block.size().into();
         Instance::new(vm, prototype, ArrayBuffer { block: block.into(), length, max_length, ..Default::default() })
+    }
+
+    /// A buffer of the first `length` bytes of `block`. A resizable one may reach all of it, if `keeper` agrees.
+    pub fn kept(vm: &Vm, block: Block, length: usize, is_resizable: bool, keeper: Keeper) -> Gc<Instance<ArrayBuffer>> {
+        let max_length = is_resizable.then(|| block.size());
+        let keeper = Some(Box::new(keeper));
+        let slots =
+            ArrayBuffer { block: block.into(), length: length.into(), max_length, keeper, ..Default::default() };
+        Instance::new(vm, vm.intrinsic(Intrinsic::ArrayBufferPrototype), slots)
     }
 
     /// A SharedArrayBuffer of `memory`, which may come from another thread.
@@ -113,20 +131,42 @@ impl ArrayBuffer {
         unsafe { Loan::new(self, std::slice::from_raw_parts(self.start().cast(), self.length(vm))) }
     }
 
-    /// 25.1.3.5 DetachArrayBuffer
-    pub fn detach(&self, vm: &Vm) -> JsResult<()> {
+    /// Whether a [`Keeper`] owns it.
+    pub fn is_kept(&self) -> bool {
+        self.keeper.is_some()
+    }
+
+    fn check_detachable(&self, vm: &Vm) -> JsResult<()> {
         if self.shared.is_some() {
             return Err(vm.type_error("A SharedArrayBuffer cannot be detached"));
         }
+        if self.is_kept() {
+            return Err(vm.type_error("The ArrayBuffer of a WebAssembly.Memory cannot be detached"));
+        }
+        Ok(())
+    }
+
+    /// 25.1.3.5 DetachArrayBuffer
+    pub fn detach(&self, vm: &Vm) -> JsResult<()> {
+        self.check_detachable(vm)?;
+        self.detach_with_key(vm);
+        Ok(())
+    }
+
+    /// Likewise, for the keeper of a buffer that is not shared.
+    pub fn detach_with_key(&self, vm: &Vm) {
         self.block.take();
         self.detached.set(true);
         self.set_length(vm, 0, "detached");
-        Ok(())
     }
 
     /// Gives a buffer that is neither shared nor detached any length. Bytes that are added are zero.
     pub fn resize(&self, vm: &Vm, length: usize) -> JsResult<()> {
-        self.fit_block(vm, length, self.max_length.unwrap_or(length))?;
+        match &self.keeper {
+            None => self.fit_block(vm, length, self.max_length.unwrap_or(length))?,
+            Some(keeper) if length <= self.block.borrow().size() && (keeper.resize)(length) => {}
+            Some(_) => return Err(vm.range_error(format_args!("Invalid length for a WebAssembly.Memory: {length}"))),
+        }
         self.set_length(vm, length, "resized");
         Ok(())
     }
@@ -150,6 +190,7 @@ impl ArrayBuffer {
     /// The end of 25.1.3.3 ArrayBufferCopyAndDetach. The memory moves, and is copied only if its size is wrong.
     pub fn transfer(&self, vm: &Vm, length: u64, max_length: Option<usize>) -> JsResult<Gc<Instance<ArrayBuffer>>> {
         let prototype = vm.intrinsic(Intrinsic::ArrayBufferPrototype);
+        self.check_detachable(vm)?;
         let length = Block::check_size(vm, length)?;
         let target = ArrayBuffer::from_block(vm, prototype, Block::EMPTY, max_length);
         self.fit_block(vm, length, length)?;

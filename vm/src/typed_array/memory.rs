@@ -123,7 +123,7 @@ pub struct SharedMemory {
     pub(super) block: Block,
     pub(super) length: AtomicUsize,
     pub(super) growable: bool,
-    waiters: Mutex<Vec<Arc<Waiter>>>,
+    waiters: Arc<Mutex<Vec<Arc<Waiter>>>>,
 }
 
 /// 25.4.1 Waiter Record
@@ -145,7 +145,13 @@ impl SharedMemory {
         let block = Block::zeroed(vm, max_length.unwrap_or(length))?;
         let length = AtomicUsize::new(block.size().min(length as usize));
         let growable = max_length.is_some();
-        Ok(Arc::new(SharedMemory { block, length, growable, waiters: Mutex::default() }))
+        Ok(Arc::new(SharedMemory { block, length, growable, waiters: Arc::default() }))
+    }
+
+    /// All of `block`, at a fixed length. If `earlier` begins at the same byte, they have the same waiters.
+    pub fn over(block: Block, earlier: Option<&SharedMemory>) -> Arc<SharedMemory> {
+        let waiters = earlier.map_or_else(Arc::default, |earlier| earlier.waiters.clone());
+        Arc::new(SharedMemory { length: block.size().into(), block, growable: false, waiters })
     }
 
     /// The address of a byte that is zero as long as no buffer of this engine is shared.

@@ -12,7 +12,7 @@ mod exotic;
 mod memory;
 mod views;
 
-pub use buffer::ArrayBuffer;
+pub use buffer::{ArrayBuffer, Keeper};
 pub use data_view::DataView;
 pub use element::ElementType;
 pub use memory::{Block, SharedMemory, Waiter};

@@ -1,0 +1,2 @@
+// flags: --jitless
+assertFalse("WebAssembly" in globalThis);
