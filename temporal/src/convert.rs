@@ -10,6 +10,9 @@ use upshift_vm::{Gc, JsResult, JsString, Text, Value, Vm};
 
 use crate::{Class, OrThrow};
 
+/// No date before its annotations, and no calendar's name, is longer. The library takes quadratic time over a name.
+const MAX_PIECE_LENGTH: usize = 64;
+
 /// Lends a string as UTF-8, with no copy of the usual one, which is ASCII. `read` must not allocate a cell.
 pub fn with_str<T>(vm: &Vm, string: Gc<JsString>, read: impl FnOnce(&str) -> T) -> T {
     let text = match string.text(vm) {
@@ -28,8 +31,13 @@ pub fn parse<T>(vm: &Vm, value: Value, what: &str, parse: impl FnOnce(&str) -> T
 /// Likewise, where a calendar is named. The library takes `islamic` for another, which only Intl may do.
 pub fn parse_dated<T>(vm: &Vm, value: Value, what: &str, read: impl FnOnce(&str) -> TemporalResult<T>) -> JsResult<T> {
     parse(vm, value, what, |text| {
-        let annotation = text.split_once("u-ca=").and_then(|(_, rest)| rest.split(']').next());
-        if annotation.unwrap_or(text).eq_ignore_ascii_case("islamic") {
+        let mut pieces = text.split(['[', ']']);
+        let head = pieces.next().unwrap_or_default();
+        let name = pieces.find_map(|piece| piece.trim_start_matches('!').strip_prefix("u-ca=")).unwrap_or(head);
+        if name.len().max(head.len()) > MAX_PIECE_LENGTH {
+            return Err(TemporalError::range().with_message("The date or the calendar's name is too long"));
+        }
+        if name.eq_ignore_ascii_case("islamic") {
             return Err(TemporalError::range().with_message("unknown calendar"));
         }
         read(text)

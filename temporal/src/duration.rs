@@ -6,7 +6,7 @@ use upshift_vm::{Args, Intrinsic, JsResult, Value, Vm};
 
 use crate::fields::{Fields, Wanted};
 use crate::options::Options;
-use crate::{Class, OrThrow, convert, limits, plain_date, zoned_date_time};
+use crate::{Class, OrThrow, Zones, convert, limits, plain_date, zoned_date_time};
 
 type This = Duration;
 
@@ -15,7 +15,8 @@ class! {
     functions: [function!("compare", 2, |vm, args| {
         let left = This::convert(vm, args.get(0))?;
         let right = This::convert(vm, args.get(1))?;
-        left.compare(&right, Options::new(vm, args.get(2))?.get("relativeTo", relative_to)?)
+        let start = Options::new(vm, args.get(2))?.get("relativeTo", relative_to)?;
+        counted_from(start, |start| left.compare_with_provider(&right, start, &Zones))
     })];
     groups: [exact_sums];
     members: [
@@ -40,14 +41,14 @@ class! {
             let start = options.get("relativeTo", relative_to)?;
             let rounding = options.rounding(largest_unit)?;
             check_span(vm, &this, start.as_ref(), [largest_unit, rounding.smallest_unit])?;
-            this.round(rounding, start)
+            counted_from(start, |start| this.round_with_provider(rounding, start, &Zones))
         }),
         method!("total", 1, |vm, this, args| {
             let options = Options::or_shorthand(vm, args.get(0), "unit")?;
             let start = options.get("relativeTo", relative_to)?;
             let unit = options.required_word("unit")?;
             check_span(vm, &this, start.as_ref(), [Some(unit), None])?;
-            this.total(unit, start).map(|total| total.as_inner())
+            counted_from(start, |start| this.total_with_provider(unit, start, &Zones)).map(|total| total.as_inner())
         }),
         method!("toString", 0, |vm, this, args| this.as_temporal_string(Options::new(vm, args.get(0))?.printing()?)),
     ];
@@ -139,6 +140,18 @@ impl Class for Duration {
     }
 }
 
+/// Runs `count`, and gives words to the error that it has for want of a start.
+fn counted_from<T>(
+    start: Option<RelativeTo>,
+    count: impl FnOnce(Option<RelativeTo>) -> TemporalResult<T>,
+) -> TemporalResult<T> {
+    let has_start = start.is_some();
+    count(start).map_err(|error| match has_start || !error.into_message().is_empty() {
+        true => error,
+        false => error.with_message("Years, months and weeks need the option relativeTo"),
+    })
+}
+
 fn check_span(vm: &Vm, duration: &Duration, start: Option<&RelativeTo>, units: [Option<Unit>; 2]) -> JsResult<()> {
     const DAY: f64 = 1.0 / 365.0;
     const SECOND: f64 = DAY / 86_400.0;
@@ -171,7 +184,9 @@ fn check_span(vm: &Vm, duration: &Duration, start: Option<&RelativeTo>, units: [
 /// GetTemporalRelativeToOption, of the option's value.
 fn relative_to(vm: &Vm, item: Value) -> JsResult<RelativeTo> {
     if !item.is_object() {
-        return convert::parse_dated(vm, item, "a starting point", RelativeTo::try_from_str);
+        return convert::parse_dated(vm, item, "a starting point", |text| {
+            RelativeTo::try_from_str_with_provider(text, &Zones)
+        });
     }
     let own = ZonedDateTime::of(item).map(RelativeTo::from);
     if let Some(start) = own.or_else(|| plain_date::own_date(item).map(RelativeTo::from)) {

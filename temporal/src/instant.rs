@@ -7,7 +7,7 @@ use upshift_vm::{Args, Hint, Intrinsic, JsResult, Value, Vm};
 use crate::class::Output;
 use crate::convert;
 use crate::options::Options;
-use crate::{Class, OrThrow};
+use crate::{Class, OrThrow, Zones};
 
 type This = Instant;
 
@@ -21,14 +21,15 @@ class! {
     groups: [epoch, exact_sums, exact_differences, round, equals];
     members: [
         method!("toZonedDateTimeISO", 1, |vm, this, args| {
-            this.to_zoned_date_time_iso(convert::time_zone(vm, args.get(0))?)
+            this.to_zoned_date_time_iso_with_provider(convert::time_zone(vm, args.get(0))?, &Zones)
         }),
         method!("toString", 0, |vm, this, args| {
             let options = Options::new(vm, args.get(0))?;
             let rounding = options.printing()?;
             let zone = options.get("timeZone", |_, zone| Ok(zone))?;
             UnitGroup::Time.validate_unit(rounding.smallest_unit, None).or_throw(vm)?;
-            this.to_ixdtf_string(zone.map(|zone| convert::time_zone(vm, zone)).transpose()?, rounding)
+            let zone = zone.map(|zone| convert::time_zone(vm, zone)).transpose()?;
+            this.to_ixdtf_string_with_provider(zone, rounding, &Zones)
         }),
     ];
 }

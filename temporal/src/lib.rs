@@ -10,6 +10,7 @@
 //! | `methods` | the methods that several classes have, and the macros that make a class's table |
 //! | `limits` | what the library would take too long over |
 //! | `now` | the clock and the zone, which are those of `Date` |
+//! | `zones` | the rules of named zones, which are those of `Date` too |
 //! | the rest | one class each |
 
 #[macro_use]
@@ -29,10 +30,12 @@ mod plain_month_day;
 mod plain_time;
 mod plain_year_month;
 mod zoned_date_time;
+mod zones;
 
 pub use class::{Class, OrThrow};
 pub use now::local_zone;
 use upshift_vm::{Base, Extension, Intrinsic, IntrinsicSpec, Member};
+pub use zones::Zones;
 
 pub static EXTENSION: Extension = Extension {
     families: &[

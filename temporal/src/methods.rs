@@ -49,9 +49,9 @@ macro_rules! compare {
     };
 }
 
-/// The row of `until` or `since` in a class with a calendar.
+/// The row of `until` or `since` in a class with a calendar. Its module names the default `LARGEST_UNIT`.
 macro_rules! calendar_difference {
-    ($name:literal, $operation:ident) => {
+    ($name:literal, $operation:ident $(, $zones:expr)?) => {
         method!($name, 1, |vm, this, args| {
             let other = This::convert(vm, args.get(0))?;
             let settings = $crate::options::difference(vm, args.get(1))?;
@@ -59,7 +59,7 @@ macro_rules! calendar_difference {
             $crate::limits::check_span(vm, this.calendar(), units, LARGEST_UNIT, || {
                 (this.year() - other.year()).into()
             })?;
-            this.$operation(&other, settings)
+            this.$operation(&other, settings $(, $zones)?)
         })
     };
 }
@@ -121,7 +121,7 @@ macro_rules! rows {
         }),
         $($rows,)*
     ) };
-    // The sums and differences of a class with a calendar. Its module names the default `LARGEST_UNIT`.
+    // The sums and differences of a class with a calendar and no zone.
     ([calendar_arithmetic $($groups:ident)*] $($rows:expr,)*) => { rows!([$($groups)*]
         method!("add", 1, |vm, this, args| $crate::methods::sum(vm, args, &this, This::add)?),
         method!("subtract", 1, |vm, this, args| $crate::methods::sum(vm, args, &this, This::subtract)?),
@@ -200,7 +200,7 @@ pub fn sum<T, O: From<Overflow>, R: Output>(
     vm: &Vm,
     args: &Args<'_>,
     this: &T,
-    operation: fn(&T, &Duration, O) -> R,
+    operation: impl FnOnce(&T, &Duration, O) -> R,
 ) -> JsResult<R> {
     let duration = Duration::convert(vm, args.get(0))?;
     Ok(operation(this, &duration, options::overflow(vm, args.get(1))?.into()))

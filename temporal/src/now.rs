@@ -6,7 +6,7 @@ use temporal_rs::{Instant, TimeZone, UtcOffset, ZonedDateTime};
 use upshift_builtins::date::LocalZone;
 use upshift_vm::{Args, Base, Intrinsic, IntrinsicSpec, JsResult, Member, Vm, trace_fields};
 
-use crate::{OrThrow, convert, instant};
+use crate::{OrThrow, Zones, convert, instant};
 
 pub static INTRINSICS: &[IntrinsicSpec] = &[IntrinsicSpec {
     id: Intrinsic::TemporalNow,
@@ -29,7 +29,7 @@ fn now(vm: &Vm) -> JsResult<Instant> {
 /// In the zone that the first argument names, or else the local one.
 fn zoned_now(vm: &Vm, args: &Args<'_>) -> JsResult<ZonedDateTime> {
     let zone = convert::optional(vm, args.get(0), convert::time_zone)?.unwrap_or_else(|| local_zone(vm));
-    now(vm)?.to_zoned_date_time_iso(zone).or_throw(vm)
+    now(vm)?.to_zoned_date_time_iso_with_provider(zone, &Zones).or_throw(vm)
 }
 
 /// Engine state: the local zone if it has a name, with the version of the engine's zone that it was found for.

@@ -8,7 +8,7 @@ use upshift_vm::{Args, Intrinsic, JsResult, Value, Vm};
 use crate::convert::{self, integer, optional_time};
 use crate::fields::{self, Fields, Wanted};
 use crate::options::{Options, overflow};
-use crate::{Class, OrThrow};
+use crate::{Class, OrThrow, Zones};
 
 type This = PlainDate;
 
@@ -70,8 +70,8 @@ impl Class for PlainDate {
 fn to_zoned(vm: &Vm, date: &PlainDate, item: Value) -> JsResult<ZonedDateTime> {
     let bag = Options::new(vm, if item.is_object() { item } else { Value::UNDEFINED })?;
     match bag.get("timeZone", convert::time_zone)? {
-        Some(zone) => date.to_zoned_date_time(zone, bag.get("plainTime", Class::convert)?),
-        None => date.to_zoned_date_time(convert::time_zone(vm, item)?, None),
+        Some(zone) => date.to_zoned_date_time_with_provider(zone, bag.get("plainTime", Class::convert)?, &Zones),
+        None => date.to_zoned_date_time_with_provider(convert::time_zone(vm, item)?, None, &Zones),
     }
     .or_throw(vm)
 }

@@ -8,7 +8,7 @@ use upshift_vm::{Args, Intrinsic, JsResult, Value, Vm};
 use crate::convert::{self, optional_time};
 use crate::fields::{Fields, Wanted};
 use crate::options::{Options, overflow};
-use crate::{Class, OrThrow, plain_date, plain_time};
+use crate::{Class, OrThrow, Zones, plain_date, plain_time};
 
 type This = PlainDateTime;
 
@@ -27,7 +27,8 @@ class! {
         method!("withPlainTime", 0, |vm, this, args| this.with_time(optional_time(vm, args.get(0))?)),
         method!("toZonedDateTime", 1, |vm, this, args| {
             let zone = convert::time_zone(vm, args.get(0))?;
-            this.to_zoned_date_time(zone, Options::new(vm, args.get(1))?.word("disambiguation")?.unwrap_or_default())
+            let disambiguation = Options::new(vm, args.get(1))?.word("disambiguation")?.unwrap_or_default();
+            this.to_zoned_date_time_with_provider(zone, disambiguation, &Zones)
         }),
         method!("toPlainDate", |this| this.to_plain_date()),
         method!("toPlainTime", |this| this.to_plain_time()),

@@ -8,9 +8,9 @@ use icu_datetime::{DateTimeFormatterPreferences, NoCalendarFormatter};
 use icu_locale::Locale;
 use icu_time::zone::{UtcOffset, ZoneNameTimestamp};
 use temporal_rs::TimeZone;
-use temporal_rs::provider::{COMPILED_TZ_PROVIDER, TimeZoneProvider};
+use temporal_rs::provider::TimeZoneProvider;
 use upshift_builtins::date::LocalZone;
-use upshift_temporal::OrThrow;
+use upshift_temporal::{OrThrow, Zones};
 use upshift_vm::{JsResult, Vm};
 use writeable::Writeable;
 
@@ -67,7 +67,7 @@ impl Zone {
             Rules::Given(TimeZone::UtcOffset(offset)) => offset.seconds() as i32,
             Rules::Given(TimeZone::IanaIdentifier(id)) => {
                 let nanoseconds = i128::from(time) * 1_000_000;
-                let offset = COMPILED_TZ_PROVIDER.transition_nanoseconds_for_utc_epoch_nanoseconds(*id, nanoseconds);
+                let offset = Zones.transition_nanoseconds_for_utc_epoch_nanoseconds(*id, nanoseconds);
                 offset.map_or(0, |offset| offset.0 as i32)
             }
         }

@@ -35,3 +35,5 @@ class Birthday extends PlainDate {}
 assertTrue(new Birthday(2000, 1, 1) instanceof Birthday);
 assertThrows(() => PlainDate.prototype.add.call(new PlainTime(), "P1D"), TypeError, /incompatible receiver/);
 assertThrows(() => new PlainTime() < new PlainTime(), TypeError, /compare/);
+assertThrows(() => Duration.from("P1M").total("days"), RangeError, /relativeTo/);
+assertThrows(() => Duration.compare("P1M", "P30D"), RangeError, /relativeTo/);

@@ -42,3 +42,7 @@ for (const count of [
   assertThrows(count, RangeError, /at most 10000 years/);
 }
 assertThrows(() => PlainDate.from("2020-01-01[u-ca=Islamic]"), RangeError);
+assertEquals("iso8601", PlainDate.from("2020-01-01[not-u-ca=islamic]").calendarId);
+for (const name of [`${"abc-".repeat(100)}abc`, `2020-01-01[!u-ca=${"abc-".repeat(100)}abc]`]) {
+  assertThrows(() => start.withCalendar(name), RangeError, /too long/);
+}
