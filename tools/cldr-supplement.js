@@ -74,7 +74,9 @@ function* unitRows(locale) {
     const name = id.slice(id.indexOf('-') + 1);
     if (!name.split('-per-').every((simple) => SIMPLE_UNITS.includes(simple))) continue;
     yield [`per/${name}`, byWidth((width) => units[width][id].perUnitPattern)];
-    if (!BUILT_IN_UNIT.test(id)) yield [`unit/${name}`, byWidth((width) => pluralForms(units[width][id]))];
+    // ICU4X gives most of the world's English the American symbol for the litre.
+    const isBuiltIn = BUILT_IN_UNIT.test(id) && !(name === 'liter' && lineage(locale).includes('en-001'));
+    if (!isBuiltIn) yield [`unit/${name}`, byWidth((width) => pluralForms(units[width][id]))];
   }
 }
 
@@ -100,11 +102,12 @@ function* localeRows() {
     return tables.get(locale);
   };
   for (const locale of read('cldr-core/availableLocales').availableLocales.full) {
-    const { language, script, baseName } = new Intl.Locale(locale);
+    const { language, script, region, baseName } = new Intl.Locale(locale);
     const isCovered = coverageLevels[language] === 'modern' && /^[a-z]+(-[A-Z][a-z]+)?(-[A-Z0-9]+)?$/.test(baseName);
     if (locale !== 'und' && !isCovered) continue;
-    // ICU4X leaves out a language's usual script.
-    const name = script && likely[language].includes(script) ? locale.replace(`-${script}`, '') : locale;
+    // ICU4X leaves out the script that is usual for a language in a region.
+    const usual = likely[`${language}-${region}`] ?? likely[language];
+    const name = script && usual.includes(script) ? locale.replace(`-${script}`, '') : locale;
     const inherited = locale === 'und' ? new Map() : tableOf(parentOf(locale));
     for (const [key, value] of tableOf(locale)) {
       if (value !== undefined && value !== inherited.get(key)) yield [name, key, value];

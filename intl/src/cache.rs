@@ -1,4 +1,4 @@
-//! The formatters that were used last, since the `toLocale…` methods ask for the same one again and again.
+//! The formatters that were made last, since the `toLocale…` methods ask for the same one again and again.
 
 use std::cell::RefCell;
 use std::rc::Rc;

@@ -10,7 +10,7 @@
 //! | `parts`, `fields` | results: formatted text with its parts, and plain objects |
 //! | `numbering` | numbering systems |
 //! | `data`, `supplement` | CLDR's data: what ICU4X compiles in, and what it lacks |
-//! | `cache` | the formatters that were used last |
+//! | `cache` | the formatters that were made last |
 
 pub mod cache;
 mod case;

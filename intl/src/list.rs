@@ -70,7 +70,8 @@ struct Pieces {
 impl fmt::Write for Pieces {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         if !text.is_empty() {
-            self.pieces.push(Piece::Literal(text.into()));
+            // Hebrew's "and" takes a hyphen before other scripts. ICU4X has one that does not break, and Node the plain one.
+            self.pieces.push(Piece::Literal(text.replace('\u{2011}', "-")));
         }
         Ok(())
     }

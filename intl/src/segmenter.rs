@@ -9,6 +9,8 @@ use crate::fields::{Fields, key};
 use crate::locale::Resolved;
 use crate::options::Options;
 use crate::{service, words};
+use icu_properties::CodePointMapData;
+use icu_properties::props::GeneralCategory;
 use icu_segmenter::options::{SentenceBreakOptions, WordBreakOptions};
 use icu_segmenter::{GraphemeClusterSegmenter, SentenceSegmenter, WordSegmenter};
 use std::cell::{Cell, RefCell};
@@ -126,6 +128,7 @@ impl Segments {
         let mut boundaries = self.boundaries.borrow_mut();
         let known = boundaries.len();
         let start = boundaries.last().map_or(0, |last| last.end as usize);
+        let capacity = boundaries.capacity();
         let mut size = WINDOW;
         while boundaries.len() == known && start < text.len() {
             let end = text.len().min(start + size);
@@ -142,6 +145,7 @@ impl Segments {
             boundaries.truncate(sure.max(known));
             size *= 2;
         }
+        vm.heap.add_external_bytes((boundaries.capacity() - capacity) * size_of::<Boundary>());
         boundaries.len() > known
     }
 
@@ -157,12 +161,17 @@ impl Segments {
         // ICU4X does not see a word in one that ends with a combining mark.
         let is_word_like = || {
             let first = char::decode_utf16(segment.text(vm).units()).next();
-            boundary.is_word_like || first.is_some_and(|first| first.is_ok_and(char::is_alphabetic))
+            boundary.is_word_like || first.is_some_and(|first| first.is_ok_and(begins_word))
         };
         let is_word = self.segmenter.granularity == Granularity::Word;
         let values = [segment.into(), start.into(), string.into(), (is_word && is_word_like()).into()];
         Some(data_object(vm, if is_word { &values } else { &values[..3] }))
     }
+}
+
+fn begins_word(character: char) -> bool {
+    character.is_alphabetic()
+        || CodePointMapData::<GeneralCategory>::new().get(character) == GeneralCategory::DecimalNumber
 }
 
 /// Engine state: the shape of the last segment's object, and the empty one of its realm that it grew from.

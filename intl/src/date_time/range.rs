@@ -37,9 +37,11 @@ impl Catalog {
         // The patterns for ranges are Gregorian. They serve another calendar where it writes the same fields.
         let written = self.best_pattern(&extended).skeleton();
         let is_cyclic = written[Unit::Year].is_some_and(|year| year.symbol != 'y');
+        if is_cyclic {
+            return Some(self.both_ends(&extended));
+        }
         let extended = if written.has(Unit::Era) { extended.or('G') } else { extended };
-        let offered = self.offered_range(&extended, difference).filter(|_| !is_cyclic);
-        Some(offered.unwrap_or_else(|| self.both_ends(&date)))
+        Some(self.offered_range(&extended, difference).unwrap_or_else(|| self.both_ends(&date)))
     }
 
     fn both_ends(&self, fields: &Skeleton) -> Pattern {

@@ -18,3 +18,5 @@ assertEquals("1.001", format(`1.${"0".repeat(50000)}1`, { roundingMode: "ceil" }
 assertEquals("15", format(`0.${"0".repeat(50000)}15e50002`));
 assertEquals("9007199254740993", format(" 0x20000000000001 "));
 assertEquals("a\ud800 and b", new Intl.ListFormat("en").format(["a\ud800", "b"]));
+assertEquals("Α", `α${"\u0301".repeat(1000)}`.toLocaleUpperCase("el"));
+assertThrows(() => `α${"\u0301".repeat(1001)}`.toLocaleUpperCase("el"), RangeError, /1000 combining marks/);

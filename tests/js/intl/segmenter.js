@@ -18,6 +18,7 @@ assertEquals({ segment: "two", index: 3996, input: text, isWordLike: true }, wor
 assertEquals({ segment: " ", index: 3, input: text, isWordLike: false }, words.containing(3));
 assertEquals(undefined, words.containing(4000));
 assertEquals([true, true], ["e\u0301 ", "नमस्ते "].map((word) => new Intl.Segmenter("hi", { granularity: "word" }).segment(word).containing(0).isWordLike));
+assertTrue(new Intl.Segmenter("en", { granularity: "word" }).segment("1\u0301 ").containing(0).isWordLike);
 assertEquals([], split("word", ""));
 
 // What a program does to one segment's object leaves the next alone.
