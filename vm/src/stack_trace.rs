@@ -30,20 +30,25 @@ fn find_holder(vm: &Vm, this: Value) -> Option<(Gc<Object>, Value)> {
     chain.find_map(|object| Some((object, object.ordinary_get_own_property(vm, vm.stack_key())?.value)))
 }
 
+/// `Error` and its `prepareStackTrace`. As in Node, the first realm's serves those that have none.
+fn find_hook(vm: &Vm) -> Option<(Gc<Object>, Gc<Function>)> {
+    let hook_of = |constructor: Gc<Object>| {
+        Some((constructor, constructor.peek(vm, vm.key("prepareStackTrace"))?.as_function()?))
+    };
+    let first = || (vm.realm_count.get() > 1).then(|| vm.first_realm().intrinsic(vm, Intrinsic::Error));
+    hook_of(vm.intrinsic(Intrinsic::Error)).or_else(|| hook_of(first()?))
+}
+
 fn get_stack(vm: &Vm, args: &Args<'_>) -> JsResult {
     let Some((holder, stack)) = find_holder(vm, args.this) else { return Ok(Value::UNDEFINED) };
     let Some(frames) = stack.cast::<ValueArray>() else { return Ok(stack) };
-    let text = match vm.intrinsic(Intrinsic::Error).peek(vm, vm.key("prepareStackTrace")).and_then(Value::as_function) {
-        Some(prepare) => {
+    let text = match find_hook(vm) {
+        Some((constructor, prepare)) => {
             // The hook may read this very stack.
             holder.put(vm, vm.stack_key(), format(vm, holder.error_summary(vm)?, frames), Attributes::WRITABLE);
             let indices = 0..frames.len() / Call::WORDS;
             let sites = List::<Value>::collect(vm, indices.map(|index| call_site::create(vm, frames, index)));
-            prepare.call(
-                vm,
-                vm.intrinsic(Intrinsic::Error).into(),
-                &[holder.into(), JsArray::from_values(vm, &sites).into()],
-            )?
+            prepare.call(vm, constructor.into(), &[holder.into(), JsArray::from_values(vm, &sites).into()])?
         }
         None => format(vm, holder.error_summary(vm)?, frames),
     };
