@@ -6,7 +6,7 @@
 use std::ffi::c_uint;
 use std::ptr::NonNull;
 
-use upshift_runtime::addons::{buffer_prototype, mark_borrowed};
+use upshift_runtime::addons::{Pool, buffer_prototype, mark_borrowed};
 use upshift_vm::typed_array::{ArrayBuffer, Block, DataView, ElementType, SharedMemory, TypedArray};
 use upshift_vm::{Gc, Instance, Intrinsic, JsResult, Value, Vm};
 
@@ -48,21 +48,25 @@ fn allocate(vm: &Vm, length: usize, data: Out<Data>) -> JsResult<Buffer> {
     Ok(buffer)
 }
 
-/// A buffer over the add-on's memory. As in Node, one over a null pointer is detached.
-fn borrow(env: &'static Env, data: Data, length: usize, finalize: Option<Finalize>, hint: Data) -> JsResult<Buffer> {
-    let vm = env.vm;
+/// The add-on's memory, which it keeps until the lender is dropped or the program has ended. A null pointer gives an empty block.
+fn lend<T: Send + Sync + 'static>(vm: &Vm, data: Data, length: usize, lender: impl FnOnce() -> T) -> JsResult<Block> {
     if length > Block::MAX_SIZE {
         return Err(vm.range_error("Array buffer allocation failed"));
     }
-    let lender = Finalizer::new(env, finalize, data, hint).map(|finalizer| env.addons.references.lender(finalizer));
-    // SAFETY: the add-on keeps the memory until its finalizer runs, which is once the lender is dropped or the program has ended.
-    let block = NonNull::new(data.0.cast()).map(|start| unsafe { Block::lent(start, length, Box::new(lender)) });
-    let is_null = block.is_none();
     vm.heap.add_external_bytes(length);
-    let buffer =
-        ArrayBuffer::from_block(vm, vm.intrinsic(Intrinsic::ArrayBufferPrototype), block.unwrap_or_default(), None);
+    let lender = Box::new(lender());
+    // SAFETY: the add-on's promise.
+    Ok(NonNull::new(data.0.cast()).map_or(Block::EMPTY, |start| unsafe { Block::lent(start, length, lender) }))
+}
+
+/// A buffer over the add-on's memory. As in Node, one over a null pointer is detached.
+fn borrow(env: &'static Env, data: Data, length: usize, finalize: Option<Finalize>, hint: Data) -> JsResult<Buffer> {
+    let vm = env.vm;
+    let lender = || Finalizer::new(env, finalize, data, hint).map(|finalizer| env.addons.references.lender(finalizer));
+    let prototype = vm.intrinsic(Intrinsic::ArrayBufferPrototype);
+    let buffer = ArrayBuffer::from_block(vm, prototype, lend(vm, data, length, lender)?, None);
     mark_borrowed(vm, buffer.object());
-    if is_null {
+    if data.0.is_null() {
         buffer.detach(vm)?;
     }
     Ok(buffer)
@@ -150,6 +154,41 @@ extern "C" fn node_api_create_sharedarraybuffer(
         let buffer = ArrayBuffer::from_shared(vm, vm.intrinsic(Intrinsic::SharedArrayBufferPrototype), memory);
         data.offer(address(vm, buffer, 0));
         env.give(result, buffer)
+    })
+}
+
+/// Any engine may be the last to let go of shared memory, so its finalizer has no environment.
+struct SharedLender {
+    finalize: extern "C" fn(data: Data, hint: Data),
+    data: Data,
+    hint: Data,
+    pool: &'static Pool,
+}
+
+impl Drop for SharedLender {
+    /// This may be inside a collection, so the pool makes the call.
+    fn drop(&mut self) {
+        let SharedLender { finalize, data, hint, pool } = *self;
+        pool.submit(move || finalize(data, hint));
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn node_api_create_external_sharedarraybuffer(
+    env: EnvArg,
+    data: Data,
+    length: usize,
+    finalize: Option<extern "C" fn(Data, Data)>,
+    hint: Data,
+    result: Out<Handle>,
+) -> Status {
+    env.call_js(|env| {
+        let vm = env.vm;
+        result.check()?;
+        let pool = Pool::get(vm)?;
+        let lender = || finalize.map(|finalize| SharedLender { finalize, data, hint, pool });
+        let memory = SharedMemory::over(lend(vm, data, length, lender)?, None);
+        env.give(result, ArrayBuffer::from_shared(vm, vm.intrinsic(Intrinsic::SharedArrayBufferPrototype), memory))
     })
 }
 
