@@ -40,6 +40,8 @@ function missing(module) {
     throw require('internal/errors').notImplemented(`${name} of the module 'node:${withoutScheme(module)}'`);
   };
   const named = Object.fromEntries(MISSING[module].split(' ').map((name) => [name, refusal(name)]));
+  // Tools ask this to learn whether a debugger is attached, and none ever is.
+  if (MISSING[module] === INSPECTOR) named.url = () => undefined;
   const isOwn = (name) => typeof name === 'symbol' || name in named || name === 'then' || name === '__esModule';
   return new Proxy(named, { get: (_, name) => (isOwn(name) ? named[name] : refusal(name)) });
 }
