@@ -28,6 +28,8 @@ const HASH_IDS: [(&str, ObjectIdentifier); 5] = [
 ];
 /// OpenSSL's.
 const PASSPHRASE_ROUNDS: u32 = 2048;
+/// A key's file must not ask for memory that cannot be had, which would end the process. OpenSSL has this limit too.
+const MOST_SCRYPT_BYTES: u64 = 32 << 20;
 
 const UNREADABLE: Error = Error::new("ERR_OSSL_UNSUPPORTED", "unsupported");
 const OTHER_PSS_HASH: Error = Error::not_implemented("A key of RSA-PSS for this digest");
@@ -196,8 +198,23 @@ pub fn is_locked(bytes: &[u8]) -> bool {
 }
 
 pub fn unlock(bytes: &[u8], passphrase: &[u8]) -> Result<Vec<u8>> {
-    let plain = EncryptedPrivateKeyInfoRef::from_der(bytes)?.decrypt(passphrase).map_err(|_| Error::BAD_DECRYPT)?;
-    Ok(plain.as_bytes().to_vec())
+    let locked = EncryptedPrivateKeyInfoRef::from_der(bytes)?;
+    let plain = decrypt(&locked.encryption_algorithm.to_der()?, locked.encrypted_data.as_bytes(), passphrase)?;
+    // One wrong passphrase in 256 leaves a padding that looks right.
+    AnyRef::from_der(&plain).map_err(|_| Error::BAD_DECRYPT)?;
+    Ok(plain)
+}
+
+/// By a scheme of PKCS #5, which `algorithm` identifies.
+pub fn decrypt(algorithm: &[u8], bytes: &[u8], passphrase: &[u8]) -> Result<Vec<u8>> {
+    let scheme = pkcs8::pkcs5::EncryptionScheme::from_der(algorithm)?;
+    if let Some(costs) = scheme.pbes2().and_then(|parameters| parameters.kdf.scrypt()) {
+        let blocks = costs.cost_parameter.saturating_add(costs.parallelization.into());
+        if blocks.saturating_mul(128 * u64::from(costs.block_size)) > MOST_SCRYPT_BYTES {
+            return Err(Error::new("ERR_OSSL_EVP_MEMORY_LIMIT_EXCEEDED", "memory limit exceeded"));
+        }
+    }
+    scheme.decrypt(passphrase, bytes).map_err(|_| Error::BAD_DECRYPT)
 }
 
 pub fn lock(pkcs8: &[u8], cipher: &str, passphrase: &[u8]) -> Result<Vec<u8>> {

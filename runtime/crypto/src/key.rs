@@ -11,7 +11,11 @@
 
 use std::sync::OnceLock;
 
-use ring::signature::EcdsaKeyPair;
+use pkcs8::PrivateKeyInfoRef;
+use pkcs8::der::Decode;
+use ring::rand::SystemRandom;
+use ring::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair};
+use sec1::EcPrivateKey;
 
 use crate::curve::Curve;
 use crate::hash::Hash;
@@ -116,9 +120,19 @@ impl Key {
     pub fn generate(kind: Kind, bits: u32, exponent: u32) -> Result<Key> {
         match kind {
             Kind::Rsa | Kind::RsaPss(_) => Rsa::generate(bits, exponent)?.into_key(kind),
+            Kind::Ec(curve) if curve.name == "prime256v1" => Key::generate_p256(curve),
             Kind::Ec(curve) => Key::new(kind, &[&[], &(curve.random_scalar)()]),
             Kind::Ed25519 | Kind::X25519 => Key::new(kind, &[&[], &random_bytes::<32>()]),
         }
+    }
+
+    /// Ring finds the point in a third of the time, and what it has made needs no check.
+    fn generate_p256(curve: &'static Curve) -> Result<Key> {
+        let document = EcdsaKeyPair::generate_pkcs8(&ECDSA_P256_SHA256_FIXED_SIGNING, &SystemRandom::new());
+        let document = document.map_err(|_| Error::INVALID_KEY)?;
+        let key = EcPrivateKey::from_der(PrivateKeyInfoRef::from_der(document.as_ref())?.private_key.as_bytes())?;
+        let parts = vec![key.public_key.ok_or(Error::INVALID_KEY)?.to_vec(), key.private_key.to_vec()];
+        Ok(Key { kind: Kind::Ec(curve), parts, prepared: Prepared::Ec(curve, Box::default()) })
     }
 
     /// The first of the private parts.

@@ -50,11 +50,13 @@ pub fn random_prime(bits: u32, is_safe: bool) -> Result<Vec<u8>> {
     Ok(bytes_of(&crypto_primes::random_prime::<BoxedUint, _>(&mut rng(), flavor(is_safe), bits)))
 }
 
-/// The result is as long as the modulus. The time depends only on the lengths.
+/// The result is as long as the modulus. The time depends only on the modulus and the lengths.
 pub fn power(base: &[u8], exponent: &[u8], modulus: &[u8]) -> Result<Vec<u8>> {
     let odd = Odd::new(number(modulus)?).into_option();
     let odd = odd.ok_or(Error::new("ERR_OSSL_BN_CALLED_WITH_EVEN_MODULUS", "called with even modulus"))?;
     let base = number(base)?.rem(odd.as_nz_ref()).resize(odd.bits_precision());
-    let result = BoxedMontyForm::new(base, &BoxedMontyParams::new(odd)).pow(&number(exponent)?).retrieve();
+    // The modulus is no secret.
+    let base = BoxedMontyForm::new(base, &BoxedMontyParams::new_vartime(odd));
+    let result = base.pow_bounded_exp(&number(exponent)?, 8 * trimmed(exponent).len() as u32).retrieve();
     Ok(widened(&result.to_be_bytes(), trimmed(modulus).len()))
 }

@@ -178,6 +178,9 @@ impl Rsa {
         if block.len() < self.public.size() {
             return Err(Error::new("ERR_OSSL_RSA_DATA_TOO_SMALL_FOR_KEY_SIZE", "data too small for key size"));
         }
+        if block.len() > self.public.size() {
+            return Err(TOO_LARGE);
+        }
         let input = BoxedUint::from_be_slice(block, self.public.n_bits_precision()).map_err(|_| TOO_LARGE)?;
         if input >= **self.public.n() {
             return Err(OVER_MODULUS);
@@ -214,6 +217,8 @@ impl Key {
 
     pub fn decrypt(&self, uses_private: bool, padding: Padding, text: &[u8]) -> Result<Vec<u8>> {
         let rsa = self.for_encryption()?;
+        // It is a number, and some libraries send it without its leading zeros.
+        let text = &[&vec![0; rsa.public.size().saturating_sub(text.len())], text].concat();
         match (padding, uses_private) {
             (Padding::None, _) => rsa.raw(text, uses_private),
             // Whether the padding was right tells an attacker the text, and the library does not hide that.

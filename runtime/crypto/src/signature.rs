@@ -54,6 +54,9 @@ pub struct Scheme {
 
 impl Scheme {
     fn hash(&self, kind: Kind) -> Result<&'static Hash> {
+        if self.hash.is_some_and(Hash::is_extendable) {
+            return Err(Error::INVALID_DIGEST);
+        }
         let Kind::RsaPss(Some(restrictions)) = kind else { return self.hash.map_or(Hash::named("sha256"), Ok) };
         if self.hash.is_some_and(|hash| hash.name != restrictions.hash.name) {
             return Err(Error::new("ERR_OSSL_DIGEST_NOT_ALLOWED", "digest not allowed"));

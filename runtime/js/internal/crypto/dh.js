@@ -9,12 +9,16 @@ const { DH_CHECK_P_NOT_PRIME, DH_CHECK_P_NOT_SAFE_PRIME, DH_NOT_SUITABLE_GENERAT
 
 const LEAST_BITS = 512;
 const MODULUS_TOO_SMALL = 0x80;
-/** RFC 2409 and 3526 define each prime by its size, the digits of pi, and a number to add. Last are the bits of a private key. */
+/**
+ * RFC 2409 and 3526 define each prime by its size, the digits of pi, and a number to add. Last are the bits of a private key,
+ * which from `modp5` on are as many as OpenSSL takes.
+ */
 const GROUPS = {
   __proto__: null,
-  modp1: [768, 149686, 256], modp2: [1024, 129093, 256], modp5: [1536, 741804, 256], modp14: [2048, 124476, 320],
-  modp15: [3072, 1690314, 424], modp16: [4096, 240904, 480], modp17: [6144, 929484, 544], modp18: [8192, 4743158, 624],
+  modp1: [768, 149686, 256], modp2: [1024, 129093, 256], modp5: [1536, 741804, 200], modp14: [2048, 124476, 225],
+  modp15: [3072, 1690314, 275], modp16: [4096, 240904, 325], modp17: [6144, 929484, 375], modp18: [8192, 4743158, 400],
 };
+const primes = new Map();
 const state = Symbol('state');
 
 /** Pi times two to the power of `bits`, by Machin's formula. */
@@ -63,7 +67,7 @@ function DiffieHellmanGroup(name) {
   if (!(this instanceof DiffieHellmanGroup)) return new DiffieHellmanGroup(name);
   const group = GROUPS[`${name}`.toLowerCase()];
   if (group === undefined) throw coded(Error, 'ERR_CRYPTO_UNKNOWN_DH_GROUP', 'Unknown DH group');
-  this[state] = { prime: primeOfGroup(BigInt(group[0]), BigInt(group[1])), generator: 2n, secretBits: group[2], faults: 0 };
+  this[state] = { prime: primes.getOrInsertComputed(group, () => primeOfGroup(BigInt(group[0]), BigInt(group[1]))), generator: 2n, secretBits: group[2], faults: 0 };
 }
 
 function faultsOf({ prime, generator }) {
@@ -85,6 +89,7 @@ const shared = {
   generateKeys(encoding) {
     const own = this[state];
     const { prime, generator, secretBits } = own;
+    if (prime < 2n ** BigInt(LEAST_BITS - 1)) throw failure('ERR_CRYPTO_OPERATION_FAILED', 'Key generation failed');
     own.privateKey ??= fromBigInt(BigInt.asUintN(secretBits, toBigInt(native.random(undefined, (secretBits >> 3) + 1))) | (1n << BigInt(secretBits - 1)));
     own.publicKey = native.power(fromBigInt(generator), own.privateKey, fromBigInt(prime));
     return this.getPublicKey(encoding);

@@ -55,6 +55,10 @@ pub static MEMBERS: &[Member] = &[
     Member::method("unlock", 2, |vm, args| {
         deliver(vm, der::unlock(&owned(vm, args.get(0))?, &owned(vm, args.get(1))?))
     }),
+    // `decryptPbes2(algorithm, bytes, passphrase)`
+    Member::method("decryptPbes2", 3, |vm, args| {
+        deliver(vm, der::decrypt(&owned(vm, args.get(0))?, &owned(vm, args.get(1))?, &owned(vm, args.get(2))?))
+    }),
     // `lock(der, cipher, passphrase)`
     Member::method("lock", 3, |vm, args| {
         deliver(vm, der::lock(&owned(vm, args.get(0))?, &text(vm, args.get(1))?, &owned(vm, args.get(2))?))
