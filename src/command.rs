@@ -67,13 +67,13 @@ impl Command {
                 Some(Arg::Short('e') | Arg::Long("eval")) => program.inputs.push(Input::Code(lossy(parser.value()?))),
                 Some(Arg::Short('p') | Arg::Long("print")) => {
                     program.print_result = true;
-                    let code = parser.value()?;
-                    let code = if code == "e" && words.contains(&"-pe".into()) || code == "-e" {
-                        parser.value()?
-                    } else {
-                        code
+                    let word = lossy(parser.value()?);
+                    let code = match word.as_str() {
+                        "-e" | "--eval" => lossy(parser.value()?),
+                        "e" if words.contains(&"-pe".into()) => lossy(parser.value()?),
+                        _ => word.strip_prefix("--eval=").unwrap_or(&word).into(),
                     };
-                    program.inputs.push(Input::Code(lossy(code)));
+                    program.inputs.push(Input::Code(code));
                 }
                 Some(Arg::Long("module")) => program.inputs.push(Input::Module(parser.value()?.into())),
                 Some(option @ (Arg::Long(_) | Arg::Short(_))) => {
@@ -107,6 +107,7 @@ impl Command {
     fn choose(flags: Flags, mut program: Program) -> Result<Command, Box<dyn Error>> {
         flags.check()?;
         flags.check_passes(&upshift::pass_names())?;
+        program.node_options.check()?;
         if flags.list_passes {
             return Ok(Command::ListPasses);
         }
@@ -116,7 +117,14 @@ impl Command {
         if program.node_options.is_on("check") && matches!(program.inputs[..], [Input::Code(_)]) {
             return Err("either --check or --eval can be used, not both".into());
         }
-        if program.node_options.is_on("test") {
+        if program.node_options.watches() {
+            if !matches!(program.inputs[..], [Input::File(_)])
+                || flags.interactive
+                || program.node_options.is_on("test")
+            {
+                return Err("--watch takes a file: it cannot be used with --eval, --test or --interactive".into());
+            }
+        } else if program.node_options.is_on("test") {
             let has_code = program.inputs.iter().any(|input| !matches!(input, Input::File(_)));
             if has_code || flags.interactive || program.node_options.is_on("check") {
                 return Err("--test takes files: it cannot be used with --eval, --check or --interactive".into());

@@ -18,6 +18,7 @@ class Bytes extends Uint8Array {}
 
 // Not a class, since older code calls it without `new`.
 function Buffer(value, encodingOrOffset, length) {
+  require('internal/deprecations').warnOutsidePackages('DEP0005');
   if (typeof value !== 'number') return Buffer.from(value, encodingOrOffset, length);
   if (typeof encodingOrOffset === 'string') throw invalidType('string', 'of type string', value);
   return Buffer.alloc(value);
@@ -90,7 +91,7 @@ Object.assign(Buffer, {
     let total = 0;
     for (let i = 0; i < list.length; i++) {
       if (!(list[i] instanceof Uint8Array) && list[i]?.[Symbol.toStringTag] !== 'Uint8Array') throw invalidType(`list[${i}]`, BYTES, list[i]);
-      total += list[i].length;
+      total += list[i].byteLength;
     }
     return bytes.concat(list, length === undefined || list.length === 0 ? total : checkInteger(length, 'length', 0, MAX_LENGTH));
   },

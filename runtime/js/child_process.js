@@ -8,13 +8,23 @@ const { Buffer } = require('buffer');
 const EventEmitter = require('events');
 const process = require('process');
 const timers = require('timers');
-const { checkObject, checkType, coded, invalidType, onAbort } = require('internal/errors');
+const { activeChannels } = require('internal/diagnostics/active');
+const { checkObject, checkType, coded, invalidType, onAbort, outOfRange } = require('internal/errors');
 const { launch, normalize } = require('internal/spawn');
 const { AGAIN, errno, signalName, signalNumber, systemError } = require('internal/system-errors');
 
 const MAX_BUFFER = 1024 * 1024;
 /** How often a synchronous call with a timeout looks for the end of a child that has closed its pipes. */
 const LOOK_MS = 2;
+
+/** `spawn` takes no such option, and some packages give it one of their own. */
+function maxBufferOf({ maxBuffer }) {
+  if (maxBuffer == null) return MAX_BUFFER;
+  if (!(checkType(maxBuffer, 'options.maxBuffer', 'number') >= 0)) throw outOfRange('options.maxBuffer', 'a positive number', maxBuffer);
+  return maxBuffer;
+}
+
+const trace = (step, message) => activeChannels.get(`tracing:child_process.spawn:${step}`)?.publish(message);
 
 const handedOver = new WeakSet();
 
@@ -35,7 +45,13 @@ class ChildProcess extends EventEmitter {
   /** The process, and each of its outputs. */
   #open = 1;
 
+  constructor() {
+    super();
+    activeChannels.get('child_process')?.publish({ process: this });
+  }
+
   spawn(options) {
+    trace('start', { process: this, options });
     const { ends, pid, error } = launch(options);
     Object.assign(this, { pid, spawnfile: options.file, spawnargs: options.args });
     this.stdio = options.stdio.map((kind, fd) => {
@@ -46,6 +62,8 @@ class ChildProcess extends EventEmitter {
       return fd > 0 ? socket.once('close', this.#hold()) : socket;
     });
     [this.stdin, this.stdout, this.stderr] = this.stdio;
+    if (error) trace('error', { process: this, error });
+    else trace('end', { process: this });
     if (error) return loop.nextTick(() => this.#ended(error.errno, null, error));
     this.#token = native.awaitExit(pid, () => {
       const [code, signal] = native.reap(pid, true);
@@ -127,7 +145,7 @@ function split(rest) {
 function execFile(file, ...rest) {
   const [args, options, callback] = split(rest);
   const { encoding = 'utf8', timeout } = options;
-  const maxBuffer = options.maxBuffer ?? MAX_BUFFER;
+  const maxBuffer = maxBufferOf(options);
   const child = spawn(file, args, { ...options, stdio: 'pipe' });
   const output = { stdout: [], stderr: [] };
   const cmd = [file, ...args].join(' ');
@@ -168,6 +186,7 @@ for (const run of [exec, execFile]) {
     promise.child = run(...args, (error, stdout, stderr) => (error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr })));
     return promise;
   };
+  Object.defineProperty(run[Symbol.for('nodejs.util.promisify.custom')], 'name', { value: run.name });
 }
 
 /** Feeds and reads a child's pipes until they close. Returns an `errno` if the child has to be killed. */
@@ -194,7 +213,7 @@ function exchange(ends, input, output, maxBuffer, timeLeft) {
 function spawnSync(...args) {
   const options = normalize(...args);
   const { input, timeout, encoding } = options;
-  const maxBuffer = options.maxBuffer ?? MAX_BUFFER;
+  const maxBuffer = maxBufferOf(options);
   const killSignal = options.killSignal ?? 'SIGTERM';
   if (options.stdio.includes('ipc')) throw coded(Error, 'ERR_IPC_SYNC_FORK', 'IPC cannot be used with synchronous forks');
   if (input != null) options.stdio[0] = 'pipe';

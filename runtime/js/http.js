@@ -1,7 +1,7 @@
 // HTTP/1.1.
 'use strict';
 
-const { checkInteger, defineMissing } = require('internal/errors');
+const { checkInteger, defineLazy, defineMissing } = require('internal/errors');
 const { Agent } = require('internal/http/agent');
 const { ClientRequest } = require('internal/http/client');
 const { IncomingMessage } = require('internal/http/incoming');
@@ -21,5 +21,10 @@ Object.assign(exports, {
   get: (...args) => new ClientRequest(...args).end(),
   // No parser is ever kept idle.
   setMaxIdleHTTPParsers: (most) => void checkInteger(most, 'max', 1),
+});
+defineLazy(exports, {
+  CloseEvent: () => require('internal/web/socket/events').CloseEvent,
+  MessageEvent: () => require('internal/port').MessageEvent,
+  WebSocket: () => require('internal/web/socket/client').WebSocket,
 });
 defineMissing(exports, 'http', 'setGlobalProxyFromEnv');

@@ -19,6 +19,7 @@ function toKey(value) {
     return identities.get(value);
   }
   if (Array.isArray(value)) return value.map(toKey);
+  if (value?.buf !== undefined) return { buf: toKey(value.buf), passphrase: value.passphrase };
   return ArrayBuffer.isView(value) ? [Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString('latin1')] : value;
 }
 
@@ -47,7 +48,8 @@ inherit(Agent, http.Agent, {
   },
   /** A connection is reused only by a request that would have made the same one. */
   getName(options = {}) {
-    const security = [rejectsUnauthorized(options), ...SECURITY_OPTIONS.map((name) => toKey(options[name]))];
+    const servername = options.servername ?? options.host ?? 'localhost';
+    const security = [rejectsUnauthorized(options), ...SECURITY_OPTIONS.map((name) => toKey(name === 'servername' ? servername : options[name]))];
     return `${http.Agent.prototype.getName(options)}:${JSON.stringify(security)}`;
   },
 });

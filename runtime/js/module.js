@@ -2,13 +2,15 @@
 'use strict';
 
 const script = binding('script');
-const { getEnv, option } = binding('process');
+const { getEnv, isLoaded, option } = binding('process');
 const path = require('path');
 const resolver = require('internal/resolve');
 
 const errors = () => require('internal/errors');
 const WRAPPER = ['(function (exports, require, module, __filename, __dirname) { ', '\n});'];
 const wrap = (source) => Module.wrapper[0] + source + Module.wrapper[1];
+
+const parents = new WeakMap();
 
 function Module(id = '', parent = undefined) {
   this.id = id;
@@ -18,7 +20,7 @@ function Module(id = '', parent = undefined) {
   this.loaded = false;
   this.children = [];
   this.paths = [];
-  Object.defineProperty(this, 'parent', { value: parent, writable: true, configurable: true });
+  parents.set(this, parent);
   parent?.children?.push(this);
 }
 
@@ -45,16 +47,20 @@ function createRequire(parent) {
 
 function notFound(request, parent) {
   const requireStack = [];
-  for (let each = parent; each; each = each.parent) requireStack.push(each.filename ?? each.id);
+  for (let each = parent; each; each = parents.get(each)) requireStack.push(each.filename ?? each.id);
   const trail = requireStack.length > 0 ? `\nRequire stack:\n- ${requireStack.join('\n- ')}` : '';
   return Object.assign(new Error(`Cannot find module '${request}'${trail}`), { code: 'MODULE_NOT_FOUND', requireStack });
 }
 
 function requireEsModule(target, source, filename) {
+  if (!option('require-module')) {
+    const message = `require() of ES Module ${filename} not supported. Instead change it to a dynamic import() which is available in all CommonJS modules.`;
+    throw errors().coded(Error, 'ERR_REQUIRE_ESM', message);
+  }
   const esm = require('internal/esm');
   const namespace = esm.evaluate(filename, source);
   if (namespace === undefined) {
-    const message = `require() cannot be used on an ESM graph with top-level await. Use import() for ${filename}`;
+    const message = `require() cannot be used on an ESM graph with top-level await, or one that is still being evaluated. Use import() for ${filename}`;
     throw errors().coded(Error, 'ERR_REQUIRE_ASYNC_MODULE', message);
   }
   if ('module.exports' in namespace) return void (target.exports = namespace['module.exports']);
@@ -176,7 +182,10 @@ Object.assign(Module, {
   wrap,
   // There is no cache of compiled code.
   constants: { compileCacheStatus: { FAILED: 0, ENABLED: 1, ALREADY_ENABLED: 2, DISABLED: 3 } },
-  enableCompileCache: () => ({ status: Module.constants.compileCacheStatus.DISABLED }),
+  enableCompileCache(options) {
+    if (options !== undefined && typeof options !== 'string') errors().checkObject(options, 'options');
+    return { status: Module.constants.compileCacheStatus.DISABLED };
+  },
   flushCompileCache() {},
   getCompileCacheDir: () => undefined,
 });
@@ -214,14 +223,20 @@ function compile(source, filename, format) {
   return script.compileCommonJs(source, filename, format !== 'commonjs');
 }
 
+/** The tracing channel `module.require`, once a program may have subscribed to it. */
+let requires;
+
 Object.assign(Module.prototype, {
   require(id) {
     if (typeof id !== 'string') errors().checkType(id, 'id', 'string');
     if (id === '') throw errors().invalidValue('id', id, 'must be a non-empty string');
-    return Module._load(id, this, false);
+    if (!isLoaded('internal/diagnostics/tracing')) return Module._load(id, this, false);
+    requires ??= new (require('internal/diagnostics/tracing').TracingChannel)('module.require');
+    return requires.traceSync(Module._load, { parentFilename: this.filename, id }, Module, id, this, false);
   },
 
   load(filename) {
+    resolver.onLoad?.(filename);
     this.filename = filename;
     this.paths = resolver.moduleFolders(path.dirname(filename));
     Module._extensions[extensionOf(filename)](this, filename);
@@ -236,6 +251,16 @@ Object.assign(Module.prototype, {
     resolver.mainModule = undefined;
     delete Module._cache[filename];
     return require('internal/esm').start(filename, source);
+  },
+});
+Object.defineProperty(Module.prototype, 'parent', {
+  configurable: true,
+  get() {
+    if (option('pending-deprecation')) require('internal/deprecations').warnIfPending('DEP0144');
+    return parents.get(this);
+  },
+  set(parent) {
+    parents.set(this, parent);
   },
 });
 Object.defineProperty(Module.prototype, 'isPreloading', { get: () => resolver.isPreloading });

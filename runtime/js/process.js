@@ -4,7 +4,7 @@
 const system = binding('process');
 const { nextTick } = binding('loop');
 const EventEmitter = require('events');
-const { assignOwn, checkInteger, checkMode, checkType, coded, defineLazy, defineMissing, invalidType, outOfRange } = require('internal/errors');
+const { assignOwn, checkInteger, checkMode, checkType, coded, defineLazy, invalidType, outOfRange } = require('internal/errors');
 
 /** The releases whose behaviour is followed. Where other code does the work, the suffix names it. */
 const FOLLOWED = { node: '26.0.0', v8: '14.6.0-upshift', openssl: '3.5.0+rustls', uv: '1.52.0+upshift' };
@@ -47,7 +47,7 @@ Object.assign(process, {
   release: { name: 'node' },
   features: {
     inspector: false, debug: false, uv: true, ipv6: true, tls_alpn: true, tls_sni: true, tls_ocsp: false, tls: true,
-    openssl_is_boringssl: false, cached_builtins: false, require_module: true, quic: false, typescript: system.option('strip-types') && 'strip',
+    openssl_is_boringssl: false, cached_builtins: false, require_module: system.option('require-module'), quic: false, typescript: system.option('strip-types') && 'strip',
   },
   config: { target_defaults: { default_configuration: 'Release' }, variables: { asan: 0, host_arch: arch, target_arch: arch, node_shared: false, v8_enable_i18n_support: Number(hasIntl) } },
   arch, platform, pid, execPath,
@@ -61,13 +61,27 @@ Object.assign(process, {
     system.abort();
   },
   uptime: () => system.uptime(),
-  cwd: () => system.cwd(),
+  cwd() {
+    try {
+      return system.cwd();
+    } catch (error) {
+      const hint = 'the current working directory was likely removed without changing the working directory';
+      if (error.code === 'ENOENT') error.message = `ENOENT: process.cwd failed with error no such file or directory, ${hint}, uv_cwd`;
+      throw error;
+    }
+  },
   _rawDebug: (...args) => void system.print(2, `${require('util').format(...args)}\n`),
   ref: (target) => (target?.[Symbol.for('nodejs.ref')] ?? target?.ref)?.call(target),
   unref: (target) => (target?.[Symbol.for('nodejs.unref')] ?? target?.unref)?.call(target),
   chdir(directory) {
     checkMainThread('process.chdir()');
-    system.chdir(checkType(directory, 'directory', 'string'));
+    checkType(directory, 'directory', 'string');
+    try {
+      system.chdir(directory);
+    } catch (error) {
+      const path = require('internal/resolve').currentFolder();
+      throw Object.assign(error, { message: error.message.replace("chdir '", () => `chdir '${path}' -> '`), path, dest: directory });
+    }
   },
   umask(mask) {
     if (mask === undefined) return system.umask();
@@ -81,7 +95,9 @@ Object.assign(process, {
   getgroups: () => [...new Set([...binding('credentials').groups(), process.getegid()])],
   exit(code) {
     if (code !== undefined) process.exitCode = code;
-    process.reallyExit(require('internal/lifecycle').exit(0));
+    const status = require('internal/lifecycle').exit(0);
+    if (system.option('trace-exit')) require('internal/process/warnings').traceExit(status);
+    process.reallyExit(status);
   },
   dlopen: (...args) => require('internal/addons').dlopen(...args),
   reallyExit: (code) => system.exit(code),
@@ -131,6 +147,7 @@ Object.defineProperties(process, {
 const ELSEWHERE = {
   'internal/lifecycle': 'hasUncaughtExceptionCaptureCallback setUncaughtExceptionCaptureCallback',
   'internal/loader/source-maps': 'setSourceMapsEnabled',
+  'internal/process/binding': 'binding',
   'internal/process/credentials': 'execve initgroups setegid seteuid setgid setgroups setuid',
   'internal/process/env': 'loadEnvFile',
   'internal/process/usage': 'availableMemory constrainedMemory cpuUsage getActiveResourcesInfo resourceUsage threadCpuUsage',
@@ -152,7 +169,6 @@ defineLazy(process, {
   stdout: () => require('internal/stdio').createOutput(1),
   stderr: () => require('internal/stdio').createOutput(2),
 });
-defineMissing(process, 'process', 'binding');
 
 if (system.option('warnings') && system.getEnv('NODE_NO_WARNINGS') !== '1') process.on('warning', (warning) => require('internal/process/warnings').show(warning));
 

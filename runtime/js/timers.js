@@ -8,6 +8,8 @@ const MAX_DELAY = 2 ** 31 - 1;
 /** The timers that have been converted to numbers. */
 const timersById = new Map();
 let lastId = 0;
+/** The timer whose callback is running. The loop has let go of it, but it is still an active resource. */
+let firing;
 
 function checkCallback(callback) {
   if (typeof callback !== 'function') require('internal/errors').checkType(callback, 'callback', 'function');
@@ -94,9 +96,11 @@ class Timeout extends Handle {
     Handle.fired(this);
     if (this._onTimeout == null || this._idleTimeout < 0) return this.#end();
     const start = this._repeat === null ? undefined : loop.now();
+    firing = this;
     try {
       return apply(this._onTimeout, this, this.#arguments);
     } finally {
+      firing = undefined;
       if (this._repeat !== null && this._onTimeout !== null) this.#start(start ?? loop.now());
       else if (!Handle.isActive(this)) this.#end();
     }
@@ -168,6 +172,9 @@ module.exports = {
     return require('timers/promises');
   },
 };
+
+/** For `process.getActiveResourcesInfo`. */
+Object.defineProperty(module.exports, '_firing', { get: () => (firing?.hasRef() && !firing._destroyed && !Handle.isActive(firing) ? [firing] : []) });
 
 for (const name of ['setTimeout', 'setImmediate']) {
   const get = () => require('timers/promises')[name];

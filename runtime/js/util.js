@@ -183,4 +183,15 @@ exports.getCallSites = function getCallSites(count, options = count) {
   }
 };
 
-defineMissing(exports, 'util', 'debounce setTraceSigInt throttle transferableAbortController transferableAbortSignal');
+exports.transferableAbortSignal = (signal) => {
+  if (!(signal instanceof require('internal/abort').AbortSignal)) throw require('internal/errors').invalidType('signal', 'an instance of AbortSignal', signal);
+  return require('internal/transfers').markSignal(signal);
+};
+
+exports.transferableAbortController = () => {
+  const controller = new (require('internal/abort').AbortController)();
+  exports.transferableAbortSignal(controller.signal);
+  return controller;
+};
+
+defineMissing(exports, 'util', 'debounce setTraceSigInt throttle');

@@ -2,38 +2,11 @@
 'use strict';
 
 const heap = binding('heap');
-const { checkType, defineLazy, defineMissing, notImplemented } = require('internal/errors');
+const { checkType, coded, defineLazy, defineMissing, notImplemented } = require('internal/errors');
+const statistics = require('internal/v8/statistics');
 
-/** What has no counterpart, such as V8's handles, is 0. */
-exports.getHeapStatistics = () => {
-  const [young, old, large, committed, allocated, external, semiLimit, oldLimit] = heap.usage();
-  const used = young + old + large;
-  const limit = oldLimit + 2 * semiLimit;
-  return {
-    total_heap_size: committed,
-    total_heap_size_executable: 0,
-    total_physical_size: committed,
-    total_available_size: Math.max(0, limit - used),
-    used_heap_size: used,
-    heap_size_limit: limit,
-    malloced_memory: 0,
-    peak_malloced_memory: 0,
-    does_zap_garbage: 0,
-    number_of_native_contexts: 0,
-    number_of_detached_contexts: 0,
-    total_global_handles_size: 0,
-    used_global_handles_size: 0,
-    external_memory: external,
-    total_allocated_bytes: allocated,
-  };
-};
-
-/** The spaces take their pages from one pool, whose free pages count as the old space's. */
-exports.getHeapSpaceStatistics = () => {
-  const [young, old, large, committed] = heap.usage();
-  const space = (name, used, size) => ({ space_name: name, space_size: size, space_used_size: used, space_available_size: size - used, physical_space_size: size });
-  return [space('new_space', young, young), space('old_space', old, committed - young - large), space('large_object_space', large, large)];
-};
+exports.getHeapStatistics = () => statistics.ofHeap(heap.usage());
+exports.getHeapSpaceStatistics = () => statistics.ofSpaces(heap.usage());
 
 exports.setFlagsFromString = (flags) => {
   const problem = heap.setFlags(checkType(flags, 'flags', 'string'));
@@ -61,6 +34,7 @@ exports.deserialize = (buffer) => {
 };
 
 defineLazy(exports, {
+  GCProfiler: () => require('internal/v8/gc-profiler').GCProfiler,
   Serializer: () => require('internal/v8/serializer').Serializer,
   DefaultSerializer: () => require('internal/v8/serializer').DefaultSerializer,
   Deserializer: () => require('internal/v8/deserializer').Deserializer,
@@ -69,7 +43,11 @@ defineLazy(exports, {
 
 exports.startupSnapshot = { isBuildingSnapshot: () => false };
 exports.promiseHooks = {};
-defineMissing(exports.startupSnapshot, 'v8.startupSnapshot', 'addDeserializeCallback addSerializeCallback setDeserializeMainFunction');
+for (const name of ['addDeserializeCallback', 'addSerializeCallback', 'setDeserializeMainFunction']) {
+  exports.startupSnapshot[name] = () => {
+    throw coded(Error, 'ERR_NOT_BUILDING_SNAPSHOT', 'Operation cannot be invoked when not building startup snapshot, and none is ever built');
+  };
+}
 defineMissing(exports.promiseHooks, 'v8.promiseHooks', 'createHook onAfter onBefore onInit onSettled');
-defineMissing(exports, 'v8', `GCProfiler getCppHeapStatistics getHeapCodeStatistics getHeapSnapshot queryObjects setHeapSnapshotNearHeapLimit
+defineMissing(exports, 'v8', `getCppHeapStatistics getHeapCodeStatistics getHeapSnapshot queryObjects setHeapSnapshotNearHeapLimit
   startCpuProfile startHeapProfile stopCoverage takeCoverage writeHeapSnapshot`);

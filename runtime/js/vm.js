@@ -45,6 +45,7 @@ function createContext(sandbox = {}, options = {}) {
   const [global, realm] = native.create(isPlain ? undefined : sandbox, compilesStrings, microtaskMode !== undefined, compilesWasm);
   const context = isPlain ? global : sandbox;
   realms.set(context, realm);
+  if (binding('process').option('disable-proto')) require('internal/startup').disableProto(Object.getPrototypeOf(realm));
   if (importer) contextImporters.set(realm, { importer, sandbox: context });
   return context;
 }
@@ -141,7 +142,7 @@ module.exports = {
   createScript: (code, options) => new Script(code, options),
   runInThisContext: (code, options) => runInRealm(code, undefined, options),
   runInContext: (code, sandbox, options) => runInRealm(code, realmOf(sandbox), options),
-  runInNewContext(code, sandbox, options) {
+  runInNewContext: function runInNewContext(code, sandbox, options) {
     return runInRealm(code, realmOf(createContext(sandbox, contextOptionsOf(optionsOf(options)))), options);
   },
 };

@@ -7,8 +7,10 @@ const EventEmitter = require('events');
 const path = require('path');
 const process = require('process');
 const { detach, uncloneable, untransferable } = require('internal/clone');
-const { checkArray, checkType, coded, defineLazy, defineMissing, invalidType, invalidValue, notImplemented } = require('internal/errors');
+const { activeChannels } = require('internal/diagnostics/active');
+const { checkArray, checkNumber, checkObject, checkType, coded, defineLazy, defineMissing, invalidType, invalidValue, notImplemented } = require('internal/errors');
 const { MessageChannel, MessagePort, portOf, receive } = require('internal/port');
+const { createInbox, openMainInbox, postMessageToThread } = require('internal/thread-messages');
 
 /** The flag for each of the `resourceLimits`, and its value for one megabyte. V8's young generation has three parts. */
 const LIMITS = {
@@ -36,17 +38,21 @@ function locate(source, options) {
   throw coded(TypeError, 'ERR_WORKER_PATH', `${rule}${hint ? ` Wrap ${hint} URLs with \`new URL\`.` : ''} Received "${source}"`);
 }
 
+const invalidOptions = (origin, problem) => coded(Error, 'ERR_WORKER_INVALID_EXEC_ARGV', `Initiated Worker with invalid ${origin}: ${problem}`);
+
 function checkWords(words, origin) {
   const problem = native.checkOptions(words);
-  if (problem !== undefined) throw coded(Error, 'ERR_WORKER_INVALID_EXEC_ARGV', `Initiated Worker with invalid ${origin}: ${problem}`);
+  if (problem !== undefined) throw invalidOptions(origin, problem);
   return words;
 }
 
 /** The options of a worker that has its own `execArgv` or `env`. It keeps the engine's flags that these do not change. */
 function ownOptions({ env, execArgv }) {
-  const variable = (env === SHARE_ENV || env == null ? process.env : env).NODE_OPTIONS;
+  const variables = env === SHARE_ENV || env == null ? process.env : env;
+  const variable = variables.NODE_OPTIONS;
+  const switches = native.switchesOf(Object.keys(variables).filter((name) => `${variables[name]}` === '1'));
   const words = require('internal/exec-argv').withoutCode(Array.from(execArgv ?? process.execArgv, String));
-  return [...checkWords(native.splitOptions(variable ?? ''), 'NODE_OPTIONS env variable'), ...checkWords(words, 'execArgv flags')];
+  return [...checkWords(native.splitOptions(variable ?? ''), 'NODE_OPTIONS env variable'), ...switches, ...checkWords(words, 'execArgv flags')];
 }
 
 /** Gives the flags for those that are given, and the value of each. */
@@ -67,6 +73,8 @@ function checkSettings({ argv, env, execArgv, name }) {
   if (name) checkType(name, 'options.name', 'string');
   if (argv) checkArray(argv, 'options.argv');
   if (execArgv) checkArray(execArgv, 'options.execArgv');
+  // It is the whole process's.
+  if (execArgv?.some((word) => /^--title(=|$)/.test(word))) throw invalidOptions('execArgv flags', '--title');
 }
 
 const variablesOf = (env) => (env === SHARE_ENV ? {} : Object.fromEntries(Object.entries(env ?? process.env).map(([name, value]) => [name, `${value}`])));
@@ -100,6 +108,7 @@ class Worker extends EventEmitter {
     const { limits, words } = limitsOf(options.resourceLimits);
     const inheritsOptions = !execArgv && (env == null || env === SHARE_ENV);
     if (!inheritsOptions) words.unshift(...ownOptions(options));
+    openMainInbox();
     const input = options.stdin ? createInput() : undefined;
     const own = new MessageChannel();
     const shared = new MessageChannel();
@@ -111,7 +120,7 @@ class Worker extends EventEmitter {
       captured: ['stdout', 'stderr'].filter((name) => options[name]),
       env: variablesOf(env),
       argv: Array.from(argv || [], String),
-      execArgv: Array.from(execArgv || process.execArgv, String),
+      execArgv: Array.from(execArgv || process.execArgv, String).filter((word) => word !== '--'),
       resourceLimits: limits,
       threadName: this.threadName,
       tracksFiles: options.trackUnmanagedFds ?? true,
@@ -124,12 +133,16 @@ class Worker extends EventEmitter {
     for (const name of ['stdout', 'stderr']) this[name] = new (require('stream').Readable)({ read() {} });
     const onExit = (error, ending) => this.#exited(error, ...(ending ?? []));
     [this.#control, this.threadId, this.#token] = native.start(own.port2[detach](), onExit, words, inheritsOptions, env === SHARE_ENV);
+    const inbox = createInbox(this.threadId);
+    this.#own.postMessage(inbox, [inbox]);
     this.#own.on('message', (message) => this.#hear(message)).unref();
     this.#port.on('message', (message) => {
       if (!this.#isOnline) this.#hear(receive(this.#own).message);
       this.emit('message', message);
     }).unref();
-    if (place.entry === undefined) loop.nextTick(() => process.emit('worker', this));
+    if (place.entry !== undefined) return;
+    loop.nextTick(() => process.emit('worker', this));
+    activeChannels.get('worker_threads')?.publish({ worker: this });
   }
 
   #drain(port, handle) {
@@ -169,7 +182,7 @@ class Worker extends EventEmitter {
   }
 
   cpuUsage(since) {
-    if (since) require('internal/process/usage').checkTimes(since);
+    if (since) for (const name of ['user', 'system']) checkNumber(checkObject(since, 'prev')[name], `prev.${name}`, 0);
     return this.#ask('cpuUsage').then(({ user, system }) => ({ user: user - (since?.user ?? 0), system: system - (since?.system ?? 0) }));
   }
 
@@ -210,7 +223,7 @@ class Worker extends EventEmitter {
 }
 
 Object.assign(exports, {
-  MessageChannel, MessagePort, SHARE_ENV, Worker,
+  MessageChannel, MessagePort, SHARE_ENV, Worker, postMessageToThread,
   threadId: native.threadId(),
   isMainThread: native.threadId() === 0,
   isInternalThread: false,
@@ -230,5 +243,5 @@ Object.assign(exports, {
 });
 Object.defineProperty(exports, 'internalEntry', { value: internalEntry });
 defineLazy(exports, { BroadcastChannel: () => require('internal/broadcast').BroadcastChannel });
-defineMissing(exports, 'worker_threads', 'moveMessagePortToContext postMessageToThread');
+defineMissing(exports, 'worker_threads', 'moveMessagePortToContext');
 defineMissing(Worker.prototype, 'Worker', 'getHeapSnapshot startCpuProfile startHeapProfile');

@@ -155,6 +155,14 @@ struct Progress {
     batches_left: u32,
 }
 
+#[derive(Clone, Copy, Default)]
+pub struct PollCounts {
+    pub phases: usize,
+    pub events: usize,
+    /// Those events that a poll found without blocking.
+    pub events_waiting: usize,
+}
+
 pub struct EventLoop {
     handles: Handles,
     referenced: usize,
@@ -165,6 +173,7 @@ pub struct EventLoop {
     inbox: Arc<Inbox>,
     batch: mio::Events,
     turn: u64,
+    pub polls: PollCounts,
     /// How long it has waited in poll.
     pub idle_time: Duration,
     /// Between poll and check: how many more pending phases may run.
@@ -186,6 +195,7 @@ impl EventLoop {
             poll,
             batch: mio::Events::with_capacity(EVENTS_PER_BATCH),
             turn: 0,
+            polls: PollCounts::default(),
             idle_time: Duration::ZERO,
             pending_phases_left: None,
             progress: None,
@@ -333,6 +343,7 @@ impl EventLoop {
         let start = if events.wants(EventKind::Loop) { events.elapsed() } else { Duration::ZERO };
         let mut progress = Progress { phase, start, ready, callbacks: 0, ticks: 0, microtasks: 0, batches_left: 0 };
         if let Some(timeout) = timeout {
+            self.polls.phases += 1;
             progress.batches_left = BATCHES_PER_POLL;
             let asleep_since = (timeout != Some(Duration::ZERO)).then(|| events.elapsed());
             self.poll_batch(&mut progress, timeout, events)?;
@@ -395,7 +406,10 @@ impl EventLoop {
                 progress.ready.push_back((token, *serial));
             }
         }
-        let more_may_wait = self.batch.iter().count() == EVENTS_PER_BATCH;
+        let count = self.batch.iter().count();
+        self.polls.events += count;
+        self.polls.events_waiting += if timeout == Some(Duration::ZERO) { count } else { 0 };
+        let more_may_wait = count == EVENTS_PER_BATCH;
         progress.batches_left = if more_may_wait { progress.batches_left - 1 } else { 0 };
         Ok(())
     }

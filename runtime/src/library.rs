@@ -19,8 +19,8 @@ macro_rules! modules {
 
 modules! {
     "assert" "async_hooks" "buffer" "child_process" "cluster" "console" "crypto" "dgram" "diagnostics_channel" "dns" "events"
-    "fs" "fs/promises" "http" "https" "module" "net" "os" "path" "path/win32" "perf_hooks" "process" "querystring"
-    "readline" "readline/promises" "stream" "stream/consumers" "stream/web" "string_decoder" "timers" "timers/promises" "tls" "tty" "url" "util"
+    "fs" "fs/promises" "http" "https" "module" "net" "os" "path" "path/win32" "perf_hooks" "process" "punycode"
+    "querystring" "readline" "readline/promises" "stream" "stream/consumers" "stream/web" "string_decoder" "timers" "timers/promises" "tls" "tty" "url" "util"
     "util/types" "repl" "v8" "vm" "worker_threads" "zlib"
 
     "internal/abort" "internal/assertion-error" "internal/buffer-numbers" "internal/channel" "internal/clone" "internal/deadline"
@@ -66,7 +66,11 @@ modules! {
     "internal/web/streams/strategies" "internal/web/streams/tee" "internal/web/streams/text"
     "internal/web/streams/to-node" "internal/web/streams/transform" "internal/web/streams/writable"
     "internal/web/streams/writable-core"
-    "internal/http/head"
+    "internal/http/head" "internal/loader/package-map" "internal/watch-mode" "internal/deprecations"
+    "internal/process/binding" "internal/perf/collections" "internal/perf/network" "internal/v8/statistics"
+    "internal/v8/gc-profiler" "internal/thread-messages" "internal/transfers" "internal/web/streams/transfer"
+    "internal/fs/handle" "internal/web/navigator" "internal/web/socket/events" "internal/web/socket/frames"
+    "internal/web/socket/client" "internal/tls/pkcs12" "internal/sea"
     "internal/tls/x509"
     "internal/addons"
     "internal/tls/authorities" "internal/tls/certificate" "internal/tls/ciphers" "internal/tls/constants"

@@ -50,6 +50,11 @@ static GLOBALS: &[Member] = &[
     lazy_global!("MessageChannel" from "internal/port"),
     lazy_global!("MessagePort" from "internal/port"),
     lazy_global!("MessageEvent" from "internal/port"),
+    lazy_global!("CloseEvent" from "internal/web/socket/events"),
+    lazy_global!("ErrorEvent" from "internal/web/socket/events"),
+    lazy_global!("WebSocket" from "internal/web/socket/client"),
+    lazy_global!("Navigator" from "internal/web/navigator"),
+    lazy_global!("navigator" from "internal/web/navigator"),
     lazy_global!("Blob" from "internal/web/blob"),
     lazy_global!("File" from "internal/web/blob"),
     lazy_global!("fetch" from "internal/web/fetch/fetch"),
@@ -136,16 +141,21 @@ fn note_command_line(vm: &Vm, program: &Program) {
     command.options.replace(program.options.clone());
     command.arguments.replace(program.arguments.clone());
     command.node_options.replace(program.node_options.clone());
-    bindings::process::add_variables(vm, &program.node_options.variables);
+    // The child of a watcher reads the files afresh, and would take inherited values for the ones that count.
+    if !program.node_options.watches() {
+        bindings::process::add_variables(vm, &program.node_options.variables);
+    }
 }
 
 /// The outer error says why the program cannot be read.
 fn start(vm: &Vm, program: &Program) -> std::io::Result<JsResult<()>> {
     note_command_line(vm, program);
     let command = vm.state::<CommandLine>();
-    if program.node_options.is_on("test") {
+    let watches = program.node_options.watches();
+    if watches || program.node_options.is_on("test") {
         command.arguments.borrow_mut().splice(..0, program.inputs.iter().map(Input::name));
-        return Ok(library::call(vm, "internal/test/command", "start", &[]).map(drop));
+        let runner = if watches { "internal/watch-mode" } else { "internal/test/command" };
+        return Ok(library::call(vm, runner, "start", &[]).map(drop));
     }
     let Some(input) = program.inputs.first() else {
         return Ok(library::call(vm, "internal/main", "runRepl", &[]).map(drop));
@@ -214,7 +224,7 @@ pub fn handle_uncaught(vm: &Vm, throw: Throw) -> Option<i32> {
             }
             Err(throw) => {
                 show(vm, Uncaught::catch(vm, throw));
-                return Some(HANDLER_FAILED);
+                return Some(if worker::is_worker(vm) { status } else { HANDLER_FAILED });
             }
         }
     }

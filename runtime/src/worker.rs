@@ -30,6 +30,12 @@ pub static MEMBERS: &[Member] = &[
     Member::method("splitOptions", 1, |vm, args| {
         Ok(strings(vm, options::split(&text(vm, args.get(0))?).map_err(|problem| vm.error(problem))?.iter()))
     }),
+    // `switchesOf(names)` gives the options that these environment variables stand for when they are 1.
+    Member::method("switchesOf", 1, |vm, args| {
+        let names = texts(vm, args.get(0))?;
+        let rows = options::SWITCHES_IN_ENVIRONMENT.iter().filter(|row| names.iter().any(|name| name == row.0));
+        Ok(strings(vm, rows.map(|row| format!("--{}", row.1)).collect::<Vec<_>>().iter()))
+    }),
     Member::method("terminate", 1, |vm, args| {
         state_of::<Arc<Control>>(vm, args.get(0))?.0.terminate();
         Ok(Value::UNDEFINED)

@@ -74,7 +74,7 @@ function emitEnds() {
 function end(record) {
   if (!wants('destroy') || ended.push(record) > 1) return;
   isQuiet = true;
-  loop.queueCheck(emitEnds, undefined);
+  loop.queuePending(emitEnds, undefined);
   isQuiet = false;
 }
 

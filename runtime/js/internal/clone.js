@@ -25,12 +25,17 @@ const PORT = 14;
 const KEY = 15;
 const DOM_EXCEPTION = 16;
 const BLOB = 17;
+/** One of the kinds of `internal/transfers`. */
+const TRANSFERRED = 18;
 /** In place of an element or a property that a getter has taken away meanwhile. */
 const GONE = -1;
 /** What that is read as. No clone is a symbol. */
 const NOTHING = Symbol('nothing');
 
 const ERRORS = { __proto__: null, Error, EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError };
+const TYPED_ARRAY = Object.getPrototypeOf(Uint8Array.prototype);
+const NOT_LISTED = 'Object that needs transfer was found in message but not listed in transferList';
+const NO_PARTS = Array.from({ length: 5 });
 const BOXES = ['Number', 'String', 'Boolean', 'BigInt'];
 /** A port has this method, which gives up its handle. */
 const detach = Symbol('detach');
@@ -39,12 +44,31 @@ const untransferable = new WeakSet();
 /** It counts for objects that are no builtin's. The set is looked at only once it may have one. */
 const uncloneable = { marked: undefined, add: (object) => (uncloneable.marked ??= new WeakSet()).add(object) };
 const domException = () => require('internal/dom-exception').DOMException;
+const transfers = () => require('internal/transfers');
 const refusal = (message) => new (domException())(message, 'DataCloneError');
+
+function partsOfRegExp(pattern) {
+  const plain = new RegExp(pattern);
+  return [plain.source, plain.flags];
+}
 
 function haveSameItems(first, second) {
   let index = 0;
   while (index < first.length && first[index] === second[index]) index++;
   return index === first.length && index === second.length;
+}
+
+function checkTransferable(value) {
+  const kind = transfers().kindOf(value);
+  if (kind === undefined) throw refusal('Found invalid object in transferList.');
+  if (transfers().KINDS[kind].isBusy(value)) throw refusal(`Cannot transfer ${kind} while in use`);
+}
+
+/** What is left of an object that is transferred: its kind, and then each of its two parts as a tag and a value. */
+function partsOfTransferred(value) {
+  const kind = transfers().kindOf(value);
+  const [first, second] = transfers().KINDS[kind].send(value);
+  return [kind, ...[first, second].flatMap((part) => (part?.[detach] ? [PORT, part[detach]()] : [NUMBER, part]))];
 }
 
 class Writer {
@@ -62,7 +86,7 @@ class Writer {
     for (const each of transfer) {
       const kind = each?.[detach] ? 'MessagePort' : brandOf(each);
       if (untransferable.has(each) || isKept(each)) throw refusal('Cannot transfer object of unsupported type.');
-      if (kind !== 'MessagePort' && kind !== 'ArrayBuffer') throw refusal('Found invalid object in transferList.');
+      if (kind !== 'MessagePort' && kind !== 'ArrayBuffer') checkTransferable(each);
       if (each.detached || each[isDetached]) throw refusal(kind === 'MessagePort' ? 'MessagePort in transfer list is already detached' : 'An ArrayBuffer is detached and could not be cloned');
       if (this.#moved.has(each)) throw refusal(`Transfer list contains duplicate ${kind}`);
       if (binding('addons').isBorrowed(each)) throw refusal('Cannot transfer object of unsupported type.');
@@ -126,7 +150,7 @@ class Writer {
       case 'Date':
         return list.push(DATE, Date.prototype.getTime.call(value));
       case 'RegExp':
-        return list.push(REGEXP, value.source, value.flags);
+        return list.push(REGEXP, ...partsOfRegExp(value));
       case 'Map': {
         const entries = [];
         Map.prototype.forEach.call(value, (item, key) => entries.push(key, item));
@@ -141,10 +165,11 @@ class Writer {
       case 'ArrayBuffer':
         if (this.#moved?.has(value)) return this.#leavePlace(BUFFER, value);
         if (value.detached) throw refusal('An ArrayBuffer is detached and could not be cloned.');
-        return list.push(BUFFER, value.slice());
+        return list.push(BUFFER, new Uint8Array(value).slice().buffer);
       case 'TypedArray':
+        return this.#view(value, TYPED_ARRAY, 'length');
       case 'DataView':
-        return list.push(VIEW, value[Symbol.toStringTag], value.byteOffset, value.length ?? value.byteLength) && this.put(value.buffer);
+        return this.#view(value, DataView.prototype, 'byteLength');
       case 'Error':
       case 'Object':
       case 'Arguments':
@@ -158,16 +183,24 @@ class Writer {
     }
   }
 
+  /** It is read through its builtin `prototype`, since a subclass may say otherwise. */
+  #view(value, prototype, length) {
+    this.list.push(VIEW, Reflect.get(prototype, Symbol.toStringTag, value), Reflect.get(prototype, 'byteOffset', value), Reflect.get(prototype, length, value));
+    this.put(Reflect.get(prototype, 'buffer', value));
+  }
+
   /** The library's own classes have private state, which would be lost. */
   #ordinary(value, brand) {
     const { list } = this;
     if (value[detach]) {
-      if (!this.#moved?.has(value)) throw refusal('Object that needs transfer was found in message but not listed in transferList');
+      if (!this.#moved?.has(value)) throw refusal(NOT_LISTED);
       return this.#leavePlace(PORT, value);
     }
+    if (this.#moved?.has(value)) return this.#moved.set(value, list.push(TRANSFERRED, ...NO_PARTS) - NO_PARTS.length);
+    if (value._giveUp !== undefined && transfers().kindOf(value)) throw refusal(NOT_LISTED);
     if (require('internal/dom-exception').isDomException(value)) return list.push(DOM_EXCEPTION, value.message, value.name, `${value.stack}`);
     if (brand === 'Error') {
-      list.push(ERROR, `${value.name}`, `${value.message}`, `${value.stack}`);
+      list.push(ERROR, `${value.name}`, Object.hasOwn(value, 'message') ? `${value.message}` : undefined, typeof value.stack === 'string' ? value.stack : undefined);
       return this.#all(Object.hasOwn(value, 'cause') ? [value.cause] : []);
     }
     if (value[Symbol.toStringTag] !== undefined) {
@@ -188,8 +221,8 @@ class Writer {
   finish() {
     this.#all(this.#moved ? [...this.#moved.keys()].filter((each) => each[detach]) : []);
     this.#moved?.forEach((place, each) => {
-      const contents = each[detach] ? each[detach]() : each.transfer();
-      if (place !== undefined) this.list[place] = contents;
+      const contents = each[detach] ? [each[detach]()] : brandOf(each) === 'ArrayBuffer' ? [each.transfer()] : partsOfTransferred(each);
+      if (place !== undefined) contents.forEach((item, index) => (this.list[place + index] = item));
     });
     return this.list;
   }
@@ -299,6 +332,11 @@ class Reader {
       }
       case PORT:
         return this.#made(require('internal/port').wrap(this.#next()));
+      case TRANSFERRED: {
+        const kind = transfers().KINDS[this.#next()];
+        const part = () => (this.#next() === PORT ? require('internal/port').wrap(this.#next()) : this.#next());
+        return this.#made(kind.revive(part(), part()));
+      }
       case BLOB:
         return this.#made(require('internal/web/cloning').makeBlob(() => this.#next()));
       case KEY:

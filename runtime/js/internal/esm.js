@@ -7,6 +7,7 @@ const path = require('path');
 const resolver = require('internal/resolve');
 
 const EXTENSIONS = ['.js', '.json', '.node'];
+const FILE_OF_PACKAGE_WITH_QUERY = /^[^#?]+\/[^#?]+\?/;
 const SCHEME = /^[a-z][a-z\d+.-]*:/i;
 
 const error = (Type, code, message) => require('internal/errors').coded(Type, code, message);
@@ -33,8 +34,8 @@ function resolve(specifier, referrer, conditions) {
     const url = require('url').URL.parse(specifier, referrer);
     if (url) return url.href;
   }
-  const [target, query] = isUrl ? splitQuery(specifier) : [specifier];
-  const wanted = target.startsWith('file:') ? require('url').fileURLToPath(target) : target.includes('%') && isUrl ? require('querystring').unescape(target) : target;
+  const [target, query] = isUrl || FILE_OF_PACKAGE_WITH_QUERY.test(specifier) ? splitQuery(specifier) : [specifier];
+  const wanted = target.startsWith('file:') ? require('url').fileURLToPath(target) : isUrl ? resolver.pathOfUrl(target) : target;
   const folder = referrer[0] === '/' ? path.dirname(`${fileOf(referrer)}.`) : script.realpath('.');
   const file = resolver.resolve(wanted, folder, { condition: 'import', conditions, extensions: EXTENSIONS, referrer: fileOf(referrer) });
   if (file) return withQuery(file, query);
@@ -105,10 +106,18 @@ function builtinExports(name) {
   return { __proto__: null, ...library, default: library };
 }
 
+/** `import` and `require` give one value for a file, unless it is imported with a query. */
+function jsonOf(name, source) {
+  const Module = require('module');
+  if (name[0] !== '/' || name !== fileOf(name)) return resolver.parseJson(source, fileOf(name));
+  Module._cache[name] ??= Object.assign(new Module(name), { filename: name, loaded: true, exports: resolver.parseJson(source, name) });
+  return Module._cache[name].exports;
+}
+
 /** What the engine makes a module from. */
 function translate(name, format, source) {
   if (format === 'builtin') return { exports: builtinExports(name) };
-  if (format === 'json') return { exports: { __proto__: null, default: resolver.parseJson(source, fileOf(name)) } };
+  if (format === 'json') return { exports: { __proto__: null, default: jsonOf(name, source) } };
   if (format?.endsWith('typescript')) return translate(name, ...require('internal/loader/typescript').toJavaScript(format, source, fileOf(name)));
   if (format === 'module' || (format == null && script.isModuleSyntax(source))) return source;
   if (format === 'addon') return { facade: require('internal/loader/facade').facadeOf(fileOf(name), '') };
@@ -117,6 +126,7 @@ function translate(name, format, source) {
 }
 
 function load(name, type) {
+  if (name[0] === '/') resolver.onLoad?.(fileOf(name));
   const known = foreseen.get(name);
   foreseen.delete(name);
   if (known?.source !== undefined) return translate(name, known.format, known.source);

@@ -46,6 +46,8 @@ exports.run = (given, name, printsResult) => {
   }
   const variables = exports.moduleVariables(name);
   Object.assign(globalThis, variables, { exports: variables.module.exports, __filename: name, __dirname: '.' });
+  // As in Node, `crypto` is here the module, which has all the members of the web's object too.
+  if (name === '[eval]' && /(?<![.\w])crypto\./.test(code)) globalThis.crypto = Module._load('crypto');
   const result = run.call(globalThis);
   const print = () => require('console').log(result);
   // A promise is shown as it is at the end.

@@ -243,7 +243,7 @@ class Inspector {
   form(value, name) {
     const brand = brandOf(value);
     const isIndexed = brand === 'Array' || brand === 'TypedArray' || brand === 'Arguments' || brand === 'String';
-    const keys = shownKeys(value, isIndexed, this.showHidden || brand === 'Module');
+    const keys = brand === 'Module' && !this.showHidden ? Object.getOwnPropertyNames(value) : shownKeys(value, isIndexed, this.showHidden);
     const tag = value[Symbol.toStringTag];
     const showsTag = typeof tag === 'string' && tag !== '' && !keys.includes(Symbol.toStringTag);
     const fallback = brand === 'TypedArray' ? tag : brand;

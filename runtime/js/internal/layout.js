@@ -45,6 +45,9 @@ function fitsInLine(entries, used, base, { breakLength, colors }) {
   return length <= breakLength && !base.includes('\n');
 }
 
+/** An indentation that few values reach. */
+const DEEP = 16;
+
 /** `nesting` is how many levels of objects lie in the entry that was last formatted. */
 function arrange(entries, { base, open, close, isList, isNumeric }, nesting, state) {
   const { compact, indentation } = state;
@@ -67,7 +70,10 @@ function arrange(entries, { base, open, close, isList, isNumeric }, nesting, sta
       if (!joined.includes('\n')) return `${lead}${open} ${joined} ${close}`;
     }
   }
-  return `${lead}${open}${newline}  ${lines.join(`,${newline}  `)}${newline}${close}`;
+  // `join` would copy the text of a deep value once for each of its levels.
+  const separator = `,${newline}  `;
+  const body = indentation > DEEP && lines.length > 0 ? lines.reduce((text, line) => text + separator + line) : lines.join(separator);
+  return `${lead}${open}${newline}  ${body}${newline}${close}`;
 }
 
 module.exports = { arrange, stripControls, widthOf };

@@ -8,6 +8,8 @@ const FIELDS = ['protocol', 'slashes', 'auth', 'host', 'port', 'hostname', 'hash
 const SLASHED = /^(https?|ftp|gopher|file|wss?):$/;
 const escape = (text) => text.replace(/[\t\n\r "'<>\\^`{|}]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`);
 
+const invalidUrl = (input) => Object.assign(coded(TypeError, 'ERR_INVALID_URL', 'Invalid URL'), { input });
+
 function Url() {
   for (const name of FIELDS) this[name] = null;
 }
@@ -37,10 +39,12 @@ function parse(text, parsesQuery, slashesDenoteHost) {
   if (url.slashes || (protocol && !SLASHED.test(url.protocol) && url.protocol !== 'javascript:')) {
     const [, auth, hostname, port, rest] = /^(?:([^/]*)@)?(\[[^\]/]*\]|[^/:]*)(?::(\d*))?(.*)$/s.exec(url.slashes ? place.slice(2) : place);
     // oxlint-disable-next-line no-control-regex
-    if (/[\0\t\n\r #%/<>?@\\^|]/.test(hostname) && hostname[0] === '[') throw Object.assign(coded(TypeError, 'ERR_INVALID_URL', 'Invalid URL'), { input: text });
+    if (/[\0\t\n\r #%/<>?@\\^|]/.test(hostname) && hostname[0] === '[') throw invalidUrl(text);
     if (/^[^/]/.test(rest) && port !== undefined) throw invalidValue('url', text, 'has an invalid port');
-    const host = hostname.toLowerCase() + (port ? `:${port}` : '');
-    Object.assign(url, { auth: auth === undefined ? null : decodeURIComponent(auth), host, port: port || null, hostname: hostname.toLowerCase().replace(/^\[|\]$/g, '') });
+    const name = /\P{ASCII}/u.test(hostname) ? binding('url').domainToAscii(hostname) : hostname.toLowerCase();
+    if (name === '' && hostname !== '') throw invalidUrl(text);
+    const host = name + (port ? `:${port}` : '');
+    Object.assign(url, { auth: auth === undefined ? null : decodeURIComponent(auth), host, port: port || null, hostname: name.replace(/^\[|\]$/g, '') });
     pathname = rest || (SLASHED.test(url.protocol) && hostname ? '/' : '');
   }
   Object.assign(url, { hash: hash ? escape(hash) : null, search: search ? escape(search) : null, pathname: escape(pathname) || null });

@@ -2,12 +2,19 @@
 'use strict';
 
 const script = binding('script');
-const { getEnv, hasOptions, option } = binding('process');
+const { getEnv, hasOptions, option, setEnv } = binding('process');
 const Module = require('module');
 const resolver = require('internal/resolve');
 
 // A worker of a cluster reports to its primary, whatever its program does.
 if (getEnv('NODE_UNIQUE_ID') !== undefined) require('cluster');
+
+// The child of `--watch` names the files that it loads. Its own children do not.
+const watchFd = getEnv('UPSHIFT_WATCH_FD');
+if (watchFd !== undefined) {
+  setEnv('UPSHIFT_WATCH_FD', undefined);
+  resolver.onLoad = (file) => binding('fs').writeAll(undefined, Number(watchFd), `${JSON.stringify(file)}\n`);
+}
 
 const afterPreloads = (start) => (hasOptions() ? require('internal/startup').preload(start) : start());
 
@@ -27,9 +34,9 @@ function find(file) {
   }
 }
 
-/** Returns false if there is no such file. What is preloaded may change that, so then it throws instead. */
+/** Returns false for a folder that has no main file. What is preloaded may change that, so then it throws instead. */
 exports.runFile = (file) => {
-  if (!hasOptions() && find(file) === undefined) return false;
+  if (!hasOptions() && script.entryKind(file) === 'folder' && find(file) === undefined) return false;
   afterPreloads(() => (option('check') ? require('internal/startup').checkFile(Module._resolveFilename(file, null, true)) : Module.runMain(file)));
   return true;
 };
@@ -45,6 +52,8 @@ exports.runRepl = () => afterPreloads(() => require('internal/repl/command').sta
 exports.runCode = (code, name, printsResult) => afterPreloads(() => require('internal/given-code').run(code, name, printsResult));
 
 exports.runCodeAndRepl = (code, name, printsResult) => afterPreloads(() => {
-  require('internal/repl/command').start();
+  const server = require('internal/repl/command').start();
+  const { module: own, require: ownRequire } = server.context;
   require('internal/given-code').run(code, name, printsResult);
+  Object.assign(server.context, { module: own, require: ownRequire });
 });

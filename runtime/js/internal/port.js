@@ -38,7 +38,7 @@ class MessageEvent extends Event {
   }
 }
 
-const messageEvent = (data, ports = []) => new MessageEvent('message', { data, origin: '', lastEventId: '', source: null, ports }, OWN);
+const messageEvent = (data, ports = [], origin = '') => new MessageEvent('message', { data, origin, lastEventId: '', source: null, ports }, OWN);
 
 /** The second argument of `postMessage` is a list, or options that have one. */
 function listOf(given) {
@@ -55,15 +55,15 @@ class MessagePort extends EventTarget {
   #isStarted = false;
   #isReferenced = false;
   #isQueued = false;
+  #isDelivering = false;
   /** The listeners of `on`, by type, and what stands in for each. */
   #adapters = new Map();
 
   static {
-    /** `{ message }`, if there is one. The ports that came with it are added to `ports`. */
-    receive = (port, ports) => {
-      const list = port.#handle && native.receive(port.#handle);
-      if (list === null) port.close();
-      return list ? { message: deserialize(list, ports) } : undefined;
+    /** `{ message }`, if there is one. */
+    receive = (port) => {
+      const list = port.#take();
+      return list ? { message: deserialize(list) } : undefined;
     };
   }
 
@@ -82,11 +82,24 @@ class MessagePort extends EventTarget {
 
   /** Each message is a callback of its own. */
   #deliver() {
-    const ports = [];
-    const received = this.#isStarted ? receive(this, ports) : undefined;
-    if (received === undefined) return;
+    const list = this.#isStarted ? this.#take() : undefined;
+    if (!list) return;
     this.#deliverLater();
-    this.dispatchEvent(messageEvent(received.message, ports));
+    this.#dispatch(list);
+  }
+
+  #take() {
+    const list = this.#handle && native.receive(this.#handle);
+    if (list === null) this.close();
+    return list;
+  }
+
+  #dispatch(list) {
+    const ports = [];
+    const event = messageEvent(deserialize(list, ports), ports);
+    this.#isDelivering = true;
+    this.dispatchEvent(event);
+    this.#isDelivering = false;
   }
 
   #deliverLater() {
@@ -129,7 +142,10 @@ class MessagePort extends EventTarget {
 
   close(callback) {
     if (typeof callback === 'function') this.once('close', callback);
-    if (this.#handle) native.close(this[detach]());
+    if (this.#handle === undefined) return;
+    // As in Node, a listener that closes its port still gets the messages that have arrived.
+    if (this.#isDelivering) for (let list; (list = native.receive(this.#handle)); ) loop.nextTick((each) => this.#dispatch(each), list);
+    native.close(this[detach]());
   }
 
   #setReferenced(isReferenced) {
@@ -191,6 +207,10 @@ class MessagePort extends EventTarget {
 
   listenerCount(type) {
     return countListeners(this, type);
+  }
+
+  [Symbol.for('nodejs.util.inspect.custom')](depth, options, inspect) {
+    return `MessagePort [EventTarget] ${inspect({ active: this.#handle !== undefined, refed: this.hasRef() }, options)}`;
   }
 }
 Object.assign(MessagePort.prototype, { addListener: MessagePort.prototype.on, removeListener: MessagePort.prototype.off });

@@ -15,10 +15,8 @@ const MISSING = {
   http2: 'Http2ServerRequest Http2ServerResponse connect constants createSecureServer createServer getDefaultSettings getPackedSettings getUnpackedSettings performServerHandshake sensitiveHeaders',
   inspector: INSPECTOR,
   'inspector/promises': INSPECTOR,
-  punycode: 'decode encode toASCII toUnicode',
   trace_events: 'createTracing getEnabledCategories',
   wasi: 'WASI',
-  'node:sea': 'getAsset getAssetAsBlob getAssetKeys getRawAsset isSea',
   'node:sqlite': 'DatabaseSync Session StatementSync backup constants',
 };
 const ALIASES = {
@@ -28,7 +26,8 @@ const ALIASES = {
   'dns/promises': () => require('dns').promises,
   'path/posix': () => require('path'),
   'stream/promises': () => require('stream').promises,
-  // A package may have the name `test`.
+  // A package may have the name `sea` or `test`.
+  'node:sea': () => require('internal/sea'),
   'node:test': () => require('internal/test/index'),
   'node:test/reporters': () => require('internal/test/reporters/index'),
   sys: () => require('util'),
@@ -60,7 +59,7 @@ function requireBuiltin(specifier) {
   return made.getOrInsertComputed(name, () => ALIASES[name]?.() ?? missing(name));
 }
 
-const CONDITIONS = ['default', 'node', 'module-sync', ...(option('addons') ? ['node-addons'] : []), ...option('conditions')];
+const CONDITIONS = ['default', 'node', ...(option('require-module') ? ['module-sync'] : []), ...(option('addons') ? ['node-addons'] : []), ...option('conditions')];
 const manifests = new Map();
 
 /** The `package.json` of a folder, if it has one. */
@@ -112,53 +111,22 @@ function search(folder, specifier, extensions) {
   return file ?? (entryKind(stem) === 'folder' ? mainOf(stem, extensions) : undefined);
 }
 
-/** PACKAGE_TARGET_RESOLVE. `null` is an excluded path, and `undefined` means that no condition matched. */
-function resolveTarget(manifest, target, star, request, isImport) {
-  if (typeof target === 'string') {
-    const filled = star === undefined ? target : target.replaceAll('*', star);
-    if (isImport && !isPath(target)) return resolvePackage(filled, manifest.folder, request) ?? null;
-    if (!target.startsWith('./') || /(^|\/)(\.\.?|node_modules)(\/|$)/.test(filled.slice(2))) {
-      throw error('ERR_INVALID_PACKAGE_TARGET', `Invalid target "${filled}" defined in ${manifest.folder}/package.json`);
-    }
-    return path.join(manifest.folder, filled);
-  }
-  if (target === null) return null;
-  const matches = (key) => key === 'default' || (request.conditions ? request.conditions.includes(key) : key === request.condition || CONDITIONS.includes(key));
-  for (const choice of Array.isArray(target) ? target : Object.keys(target).filter(matches).map((key) => target[key])) {
-    const resolved = resolveTarget(manifest, choice, star, request, isImport);
-    if (resolved !== undefined) return resolved;
-  }
-  return undefined;
+const invalidSpecifier = (specifier, problem) => error('ERR_INVALID_MODULE_SPECIFIER', `Invalid module "${specifier}" ${problem}`, TypeError);
+
+/** The path that a relative URL without a query stands for. */
+function pathOfUrl(text) {
+  if (/%2f|%5c/i.test(text)) throw invalidSpecifier(text, 'must not include encoded "/" or "\\" characters');
+  return decodeURIComponent(text.replaceAll('\\', '/'));
 }
 
-/** PACKAGE_IMPORTS_EXPORTS_RESOLVE: the exact key, or else the most specific pattern. */
-function resolveKey(manifest, table, key, request) {
-  const isImport = key[0] === '#';
-  if (Object.hasOwn(table, key)) return resolveTarget(manifest, table[key], undefined, request, isImport);
-  const patterns = Object.keys(table).sort((a, b) => b.indexOf('*') - a.indexOf('*') || b.length - a.length);
-  for (const pattern of patterns) {
-    const { 0: before, 1: after, length } = pattern.split('*');
-    if (length !== 2 || key.length < pattern.length || !key.startsWith(before) || !key.endsWith(after)) continue;
-    return resolveTarget(manifest, table[pattern], key.slice(before.length, key.length - after.length), request, isImport);
-  }
-  return undefined;
-}
-
-function resolveExport(manifest, subpath, request) {
-  const { exports: exported, folder } = manifest;
-  const isTable = typeof exported === 'object' && Object.keys(exported)[0]?.[0] === '.';
-  const file = resolveKey(manifest, isTable ? exported : { '.': exported }, subpath, request);
-  if (file) return file;
-  const problem = subpath === '.' ? 'No "exports" main defined' : `Package subpath '${subpath}' is not defined by "exports"`;
-  throw error('ERR_PACKAGE_PATH_NOT_EXPORTED', `${problem} in ${folder}/package.json`);
-}
-
+const packageMap = () => require('internal/loader/package-map');
+const hasExports = (manifest) => typeof manifest?.exports === 'string' || Object(manifest?.exports) === manifest?.exports;
 const packageName = (specifier) => specifier.split('/', specifier[0] === '@' ? 2 : 1).join('/');
 const packageFolder = (specifier, start) => moduleFolders(start).map((folder) => `${folder}/${packageName(specifier)}`).find((folder) => entryKind(folder) === 'folder');
 
 /** Where the file that a specifier names would be, if its package is there. */
 function expectedFile(specifier, start) {
-  const folder = packageFolder(specifier, start);
+  const folder = specifier[0] === '#' ? undefined : packageFolder(specifier, start);
   if (folder === undefined) return undefined;
   return resolvePackage(specifier, start, { condition: 'import', extensions: [] }) ?? folder + specifier.slice(packageName(specifier).length);
 }
@@ -168,12 +136,16 @@ function resolvePackage(specifier, start, request) {
   const name = packageName(specifier);
   const subpath = `.${specifier.slice(name.length)}`;
   const scope = scopeOf(start);
-  if (scope?.name === name && scope.exports != null) return resolveExport(scope, subpath, request);
+  const isImport = request.condition === 'import';
+  if (isImport && /^\.|^@[^/]*$|[%\\]/.test(name)) throw invalidSpecifier(specifier, 'is not a valid package name');
+  if (scope?.name === name && hasExports(scope)) return packageMap().resolveExport(scope, subpath, request);
   for (const folder of request.folders ?? moduleFolders(start)) {
     const manifest = manifestIn(`${folder}/${name}`);
-    if (manifest?.exports != null) return resolveExport(manifest, subpath, request);
-    const isExact = request.condition === 'import' && subpath !== '.';
-    const file = isExact ? [path.join(folder, specifier)].find(entryKind) : search(folder, specifier, request.extensions);
+    if (hasExports(manifest)) return packageMap().resolveExport(manifest, subpath, request);
+    if (isImport && entryKind(`${folder}/${name}`) === 'folder') {
+      return subpath === '.' ? mainOf(`${folder}/${name}`, request.extensions) : path.join(folder, pathOfUrl(specifier));
+    }
+    const file = isImport ? undefined : search(folder, specifier, request.extensions);
     if (file) return file;
   }
   return undefined;
@@ -187,10 +159,8 @@ function resolve(specifier, folder, request) {
   let file;
   if (isPath(specifier)) {
     file = request.condition === 'import' ? path.resolve(folder, specifier) : search(folder, specifier, request.extensions);
-  } else if (specifier[0] === '#') {
-    const scope = scopeOf(folder);
-    file = scope?.imports && resolveKey(scope, scope.imports, specifier, request);
-    if (!file) throw error('ERR_PACKAGE_IMPORT_NOT_DEFINED', `Package import specifier "${specifier}" is not defined`, TypeError);
+  } else if (specifier[0] === '#' && (request.condition === 'import' || scopeOf(folder)?.imports != null)) {
+    file = packageMap().resolveImport(scopeOf(folder), specifier, request);
   } else if (specifier.startsWith('node:') && !isBuiltin(specifier)) {
     if (request.condition === 'require') return undefined;
     throw error('ERR_UNKNOWN_BUILTIN_MODULE', `No such built-in module: ${specifier}`);
@@ -198,7 +168,8 @@ function resolve(specifier, folder, request) {
     file = resolvePackage(specifier, folder, request);
   }
   if (file === undefined || file.startsWith('node:')) return file;
-  const kind = entryKind(file);
+  const kind = specifier.endsWith('/') && request.condition === 'import' ? 'folder' : entryKind(file);
+  if (kind === 'folder' && request.condition === 'require') return undefined;
   if (kind === 'folder') {
     const problem = error('ERR_UNSUPPORTED_DIR_IMPORT', `Directory import '${file}' is not supported resolving ES modules imported from ${request.referrer}`);
     throw Object.assign(problem, { url: require('url').pathToFileURL(file).href });
@@ -236,11 +207,13 @@ function currentFolder() {
 
 module.exports = {
   CONDITIONS, builtins, currentFolder, declaredFormat, expectedFile, isBuiltin, isPath, moduleFolders, packageFolder, packageName, parseJson,
-  requireBuiltin, resolve, scopeOf,
+  invalidSpecifier, pathOfUrl, requireBuiltin, resolve, resolvePackage, scopeOf,
   /** `internal/loader/hooks`, once a hook has been registered. */
   hooks: undefined,
   /** By file, the CommonJS that `import` has read and `require` is about to run. */
   sources: new Map(),
+  /** A function that hears of each file before it is read. */
+  onLoad: undefined,
   mainModule: undefined,
   isPreloading: false,
 };

@@ -5,7 +5,7 @@ const descriptors = binding('descriptors');
 const native = binding('child');
 const { Buffer } = require('buffer');
 const process = require('process');
-const { checkInteger, checkOneOf, checkSignal, checkType, coded, invalidType, invalidValue, outOfRange } = require('internal/errors');
+const { checkInteger, checkOneOf, checkSignal, checkType, coded, invalidType, invalidValue } = require('internal/errors');
 const { signalName, signalNumber, systemError } = require('internal/system-errors');
 
 function checkText(text, name) {
@@ -14,11 +14,10 @@ function checkText(text, name) {
 }
 
 /** A mistake here must not start the child as another user, or without its limits. */
-function checkSettings({ argv0, detached, gid, killSignal, maxBuffer, serialization, shell, signal, timeout, uid, windowsHide, windowsVerbatimArguments }) {
+function checkSettings({ argv0, detached, gid, killSignal, serialization, shell, signal, timeout, uid, windowsHide, windowsVerbatimArguments }) {
   if (uid != null) checkInteger(uid, 'options.uid', 0, 2 ** 31 - 1);
   if (gid != null) checkInteger(gid, 'options.gid', 0, 2 ** 31 - 1);
   if (timeout != null) checkInteger(timeout, 'timeout', 0);
-  if (maxBuffer != null && !(checkType(maxBuffer, 'options.maxBuffer', 'number') >= 0)) throw outOfRange('options.maxBuffer', 'a positive number', maxBuffer);
   if (killSignal != null && typeof killSignal !== 'string' && typeof killSignal !== 'number') throw invalidType('options.killSignal', 'one of type string or number', killSignal);
   if (killSignal != null && signalName(signalNumber(killSignal)) === null) throw coded(TypeError, 'ERR_UNKNOWN_SIGNAL', `Unknown signal: ${killSignal}`);
   checkType(windowsHide ?? false, 'options.windowsHide', 'boolean');

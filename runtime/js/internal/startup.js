@@ -6,20 +6,25 @@ const { option } = binding('process');
 const Module = require('module');
 const resolver = require('internal/resolve');
 
-function disableProto(mode) {
+/** For the `Object.prototype` of any realm. */
+function disableProto(prototype) {
+  const mode = option('disable-proto');
   const refuse = () => {
     throw require('internal/errors').coded(Error, 'ERR_PROTO_ACCESS', 'The `Object.prototype.__proto__` accessor has been disabled');
   };
-  if (mode === 'delete') Reflect.deleteProperty(Object.prototype, '__proto__');
-  else Reflect.defineProperty(Object.prototype, '__proto__', { get: refuse, set: refuse });
+  if (mode === 'delete') Reflect.deleteProperty(prototype, '__proto__');
+  else Reflect.defineProperty(prototype, '__proto__', { get: refuse, set: refuse });
 }
 
 function applyOptions() {
   if (option('enable-source-maps')) require('internal/loader/source-maps').setSourceMapsEnabled(true);
   if (option('stack-trace-limit') !== undefined) Error.stackTraceLimit = Number(option('stack-trace-limit'));
   if (option('disallow-code-generation-from-strings')) binding('context').forbidStrings();
-  if (option('disable-proto')) disableProto(option('disable-proto'));
+  if (option('disable-proto')) disableProto(Object.prototype);
+  if (!option('experimental-websocket')) for (const name of ['CloseEvent', 'WebSocket']) delete globalThis[name];
+  if (!option('experimental-global-navigator')) for (const name of ['navigator', 'Navigator']) delete globalThis[name];
 }
+exports.disableProto = disableProto;
 
 /** Runs `start` once the modules of `--require`, `--loader` and `--import` have loaded. */
 exports.preload = (start) => {

@@ -27,6 +27,12 @@ function createOutput(name) {
   return Object.assign(new (require('stream').Writable)({ write }), { _isStdio: true });
 }
 
+/** The parent sends this thread's inbox, and then questions. */
+function hear(message) {
+  if (typeof message === 'string') parent.postMessage(['answer', QUESTIONS[message]()]);
+  else require('internal/thread-messages').serve(message);
+}
+
 function run({ code, file, entry, workerData }) {
   if (entry !== undefined) return require(entry).main(workerData);
   const main = require('internal/main');
@@ -49,7 +55,7 @@ exports.main = (handle) => {
   process.argv.push(file ?? '[worker eval]', ...argv);
   if (captured.length > 0) require('internal/stdio');
   for (const name of captured) process[name] = createOutput(name);
-  parent.on('message', (question) => parent.postMessage(['answer', QUESTIONS[question]()])).unref();
+  parent.on('message', hear).unref();
   parent.postMessage(['online']);
   run(settings);
 };

@@ -57,6 +57,20 @@ async function* setInterval(delay, value, options) {
   }
 }
 
-const scheduler = { wait: (delay, options) => setTimeout(delay, undefined, options), yield: () => setImmediate() };
+class Scheduler {
+  constructor() {
+    throw require('internal/errors').coded(TypeError, 'ERR_ILLEGAL_CONSTRUCTOR', 'Illegal constructor');
+  }
+
+  wait(delay, options) {
+    return setTimeout(delay, undefined, options);
+  }
+
+  yield() {
+    return setImmediate();
+  }
+}
+
+const scheduler = Object.create(Scheduler.prototype);
 
 module.exports = { setTimeout, setImmediate, setInterval, scheduler };

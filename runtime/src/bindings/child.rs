@@ -24,11 +24,7 @@ pub static MEMBERS: &[Member] = &[
     Member::method("spawn", 8, spawn),
     Member::method("awaitExit", 2, await_exit),
     Member::method("reap", 2, reap),
-    Member::method("kill", 2, |vm, args| {
-        // SAFETY: it takes any numbers.
-        let failed = unsafe { libc::kill(args.get(0).to_int32(vm)?, args.get(1).to_int32(vm)?) } != 0;
-        Ok(done(if failed { Err(io::Error::last_os_error()) } else { Ok(()) }))
-    }),
+    Member::method("kill", 2, kill),
     Member::method("openSignals", 0, open_signals),
     Member::method("catchSignal", 2, catch_signal),
 ];
@@ -115,6 +111,17 @@ fn reap(vm: &Vm, args: &Args<'_>) -> JsResult {
         vm,
         &[status.exit_status(), status.terminating_signal()].map(|number| number.map_or(Value::NULL, Value::int)),
     ))
+}
+
+/// `kill(pid, signal)`
+fn kill(vm: &Vm, args: &Args<'_>) -> JsResult {
+    let pid = args.get(0).to_int32(vm)?;
+    let signal = args.get(1).to_int32(vm)?;
+    // Another thread would take a signal to this process, perhaps only after the loop had ended.
+    let is_own = pid == std::process::id().cast_signed();
+    // SAFETY: both take any numbers.
+    let failed = unsafe { if is_own { libc::raise(signal) } else { libc::kill(pid, signal) } } != 0;
+    Ok(done(if failed { Err(io::Error::last_os_error()) } else { Ok(()) }))
 }
 
 /// Where the handler writes the number of each signal, as one byte.

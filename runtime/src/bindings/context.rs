@@ -34,7 +34,7 @@ pub static MEMBERS: &[Member] = &[
         vm.realm().compiles_strings.set(false);
         Ok(Value::UNDEFINED)
     }),
-    Member::method("run", 4, run),
+    Member::method("run", 5, run),
 ];
 
 /// `create(sandbox, compilesStrings, hasOwnMicrotasks, compilesWasm)` gives `[global, member]`. With no sandbox, the global object is
@@ -68,8 +68,8 @@ pub fn shift_of(vm: &Vm, args: &Args<'_>) -> JsResult<Shift> {
     Ok(Shift { lines: args.get(3).to_int32(vm)?, columns: args.get(4).to_int32(vm)? })
 }
 
-/// `run(script, milliseconds, timedOut, member)` runs a function, and then the microtasks that wait in the realm. If that
-/// takes too long, it gives what `timedOut()` does.
+/// `run(script, milliseconds, stopped, member, heedsSigint)` runs a function, and then the microtasks that wait in the realm.
+/// If that takes too long or is interrupted, it gives what `stopped(wasInterrupted)` does.
 fn run(vm: &Vm, args: &Args<'_>) -> JsResult {
     let script = args.get(0).expect_function(vm)?;
     let realm = realm_of(vm, args.get(3));
@@ -77,11 +77,13 @@ fn run(vm: &Vm, args: &Args<'_>) -> JsResult {
         let result = script.call(vm, realm.global(vm).into(), &[])?;
         vm.run_microtasks_of(realm).map(|()| result)
     };
-    let Some(milliseconds) = args.get(1).as_number() else { return evaluate() };
-    match timeout::run(vm, Duration::from_millis(milliseconds as u64), evaluate)? {
-        Some(result) => Ok(result),
-        None => vm.call(args.get(2), Value::UNDEFINED, &[]),
+    let limit = args.get(1).as_number().map(|milliseconds| Duration::from_millis(milliseconds as u64));
+    let heeds_sigint = args.get(4).to_boolean();
+    if limit.is_none() && !heeds_sigint {
+        return evaluate();
     }
+    timeout::run(vm, limit.unwrap_or(Duration::MAX), heeds_sigint, evaluate)?
+        .or_else(|stop| vm.call(args.get(2), Value::UNDEFINED, &[(stop == timeout::Stop::Interrupt).into()]))
 }
 
 struct Forwarding;

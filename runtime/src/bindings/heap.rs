@@ -12,7 +12,7 @@ use crate::options::{self, Options};
 use crate::scheduler::{Scheduler, Task};
 
 pub static MEMBERS: &[Member] = &[
-    Member::method("usage", 0, usage),
+    Member::method("usage", 0, |vm, _| Ok(array(vm, &usage(vm).map(Value::from)))),
     Member::method("setFlags", 1, set_flags),
     Member::method("watchCollections", 1, watch_collections),
     Member::method("takeCollections", 0, take_collections),
@@ -21,11 +21,15 @@ pub static MEMBERS: &[Member] = &[
     }),
 ];
 
+/// In bytes: the young, old and large spaces; what is committed; all that was ever allocated; buffers; and the two limits.
+type Usage = [usize; 8];
+
 struct Pause {
     kind: Collection,
     is_forced: bool,
     start: Duration,
     length: Duration,
+    usage_after: Usage,
 }
 
 /// Engine state.
@@ -63,10 +67,9 @@ pub fn expose_gc(vm: &Vm) {
     }
 }
 
-/// In bytes: the young, old and large spaces; what is committed; all that was ever allocated; buffers; and the two limits.
-fn usage(vm: &Vm, _: &Args<'_>) -> JsResult {
+fn usage(vm: &Vm) -> Usage {
     let usage = vm.heap.usage();
-    let sizes = [
+    [
         usage.young,
         usage.old_pointer + usage.old_data,
         usage.large,
@@ -75,8 +78,7 @@ fn usage(vm: &Vm, _: &Args<'_>) -> JsResult {
         Block::total_size(),
         vm.flags.max_semi_space_size << 20,
         vm.flags.max_old_space_size << 20,
-    ];
-    Ok(array(vm, &sizes.map(Value::from)))
+    ]
 }
 
 /// `setFlags(text)` gives the reason if it refuses. An engine has been built around all its flags but two.
@@ -109,7 +111,7 @@ pub fn note_collection(vm: &Vm, kind: Collection, pause: Duration) {
     if pauses.is_empty() {
         watcher.notify();
     }
-    pauses.push(Pause { kind, is_forced: state.is_forced.get(), start, length });
+    pauses.push(Pause { kind, is_forced: state.is_forced.get(), start, length, usage_after: usage(vm) });
 }
 
 /// `watchCollections(callback)` gives a token. With no callback, it stops noting them.
@@ -125,7 +127,7 @@ fn watch_collections(vm: &Vm, args: &Args<'_>) -> JsResult {
     Ok(token.0.into())
 }
 
-/// Gives `[kind, isForced, start, duration]` for each, with Node's numbers for the kinds.
+/// Gives `[kind, isForced, start, duration, usage afterwards]` for each, with Node's numbers for the kinds.
 fn take_collections(vm: &Vm, _: &Args<'_>) -> JsResult {
     let row = |pause: Pause| {
         let kind = match pause.kind {
@@ -134,7 +136,8 @@ fn take_collections(vm: &Vm, _: &Args<'_>) -> JsResult {
             Collection::MarkStep => 8,
         };
         let [start, length] = [pause.start, pause.length].map(|time| Value::number(time.as_secs_f64() * 1e3));
-        array(vm, &[Value::int(kind), pause.is_forced.into(), start, length])
+        let usage = array(vm, &pause.usage_after.map(Value::from));
+        array(vm, &[Value::int(kind), pause.is_forced.into(), start, length, usage])
     };
     let pauses = vm.state::<Collections>().pauses.take();
     Ok(array(vm, &List::<Value>::collect(vm, pauses.into_iter().map(row))))

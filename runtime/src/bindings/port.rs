@@ -26,6 +26,10 @@ pub static MEMBERS: &[Member] = &[
         Ok(Port { own, peer: Peer::Group(name) }.into_value(vm))
     }),
     Member::method("post", 2, post),
+    Member::method("postToGroup", 2, |vm, args| {
+        broadcast(&super::text(vm, args.get(0))?, None, pack_all(vm, args.get(1))?);
+        Ok(Value::UNDEFINED)
+    }),
     Member::method("receive", 1, receive),
     Member::method("listen", 3, |vm, args| {
         let (token, notifier) = Scheduler::of(vm).expect(vm, Task::new(vm, args.get(1), args.get(2), &[]), false)?;
@@ -57,7 +61,7 @@ enum Item {
 }
 
 impl Item {
-    /// A port cannot be in two places, and the library sends none to a group.
+    /// A port cannot be in two places, and the library sends one only to a group of one member.
     fn copy(&self) -> Item {
         match self {
             Item::Immediate(bits) => Item::Immediate(*bits),
@@ -101,7 +105,7 @@ impl Mailbox {
     }
 }
 
-/// The mailboxes of each `BroadcastChannel` in the process, by its name.
+/// The mailboxes of each group in the process, such as a `BroadcastChannel`, by its name.
 fn groups() -> MutexGuard<'static, BTreeMap<String, Vec<Arc<Mailbox>>>> {
     static GROUPS: Mutex<BTreeMap<String, Vec<Arc<Mailbox>>>> = Mutex::new(BTreeMap::new());
     GROUPS.lock().expect("no holder panics")
@@ -183,16 +187,26 @@ fn unpack(vm: &Vm, item: Item) -> JsResult {
     })
 }
 
+fn pack_all(vm: &Vm, list: Value) -> JsResult<Vec<Item>> {
+    items(vm, list)?.iter().map(|&value| pack(vm, value)).collect()
+}
+
+/// To each member but the `sender`.
+fn broadcast(name: &str, sender: Option<&Arc<Mailbox>>, message: Vec<Item>) {
+    let mut members = groups().get(name).cloned().unwrap_or_default();
+    members.retain(|member| !sender.is_some_and(|sender| Arc::ptr_eq(member, sender)));
+    if let Some((last, rest)) = members.split_last() {
+        rest.iter().for_each(|member| member.deliver(message.iter().map(Item::copy).collect()));
+        last.deliver(message);
+    }
+}
+
 /// `post(port, list)`
 fn post(vm: &Vm, args: &Args<'_>) -> JsResult {
-    let message = items(vm, args.get(1))?.iter().map(|&value| pack(vm, value)).collect::<JsResult<Vec<_>>>()?;
+    let message = pack_all(vm, args.get(1))?;
     with(vm, args.get(0), |port| match &port.peer {
         Peer::One(peer) => peer.deliver(message),
-        Peer::Group(name) => {
-            for member in groups()[name].iter().filter(|member| !Arc::ptr_eq(member, &port.own)) {
-                member.deliver(message.iter().map(Item::copy).collect());
-            }
-        }
+        Peer::Group(name) => broadcast(name, Some(&port.own), message),
     })?;
     Ok(Value::UNDEFINED)
 }

@@ -50,6 +50,10 @@ pub static MEMBERS: &[Member] = &[
         let idle = scheduler.with_loop(|event_loop| event_loop.idle_time).unwrap_or_default();
         Ok(super::array(vm, &[start, idle.as_secs_f64() * 1e3].map(Value::number)))
     }),
+    Member::method("pollCounts", 0, |vm, _| {
+        let polls = Scheduler::of(vm).with_loop(|event_loop| event_loop.polls).unwrap_or_default();
+        Ok(super::array(vm, &[polls.phases, polls.events, polls.events_waiting].map(Value::from)))
+    }),
     Member::method("throwRejection", 1, |vm, args| Err(report::throw_rejection(vm, args.get(0)))),
 ];
 

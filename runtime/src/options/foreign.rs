@@ -36,13 +36,13 @@ const TRANSLATED: &[(&str, &[&str])] = &[
 
 /// Options that ask for what is so in any case.
 const ALWAYS_SO: &str = "async-context-frame async-stack-traces experimental-detect-module experimental-import-meta-resolve \
-    experimental-json-modules experimental-modules experimental-require-module experimental-top-level-await \
+    experimental-json-modules experimental-modules experimental-top-level-await \
     experimental-vm-modules experimental-worker harmony-import-attributes ignition-reo lazy maglev-inlining max-opt=3 \
     napi-modules no-always-sparkplug no-baseline-batch-compilation no-concurrent-array-buffer-sweeping \
-    no-concurrent-sparkplug no-experimental-sqlite no-experimental-websocket no-experimental-webstorage \
+    no-concurrent-sparkplug no-experimental-sqlite no-experimental-webstorage \
     no-flush-baseline-code no-force-async-hooks-checks no-memory-reducer no-node-snapshot no-sparkplug no-use-openssl-ca \
-    polymorphic-inlining require-module turbo-allocation-folding turbo-escape turbo-inlining \
-    turbo-loop-peeling use-bundled-ca use-ic";
+    polymorphic-inlining turbo-allocation-folding turbo-escape turbo-inlining \
+    turbo-loop-peeling use-bundled-ca use-ic zero-fill-buffers";
 
 /// What is lacking, and the options that need it. A final `*` matches any ending.
 const LACKING: &[(&str, &str)] = &[
@@ -57,7 +57,6 @@ const LACKING: &[(&str, &str)] = &[
     ("there are no diagnostic reports", "report-* diagnostic-dir"),
     ("there are no trace events; see --events", "trace-event*"),
     ("there is no OpenSSL", "openssl-* *-fips use-openssl-ca secure-heap*"),
-    ("there is no watch mode", "watch*"),
     ("the optimizers are not V8's; see --list-passes and --print-ir", "*turbo* *maglev* max-opt"),
     (
         "the collector is not V8's; see Memory in --help",

@@ -97,11 +97,12 @@ impl Options {
     }
 }
 
-const SWITCHES_IN_ENVIRONMENT: [(&str, &str); 2] =
+pub(crate) const SWITCHES_IN_ENVIRONMENT: [(&str, &str); 2] =
     [("NODE_PENDING_DEPRECATION", "pending-deprecation"), ("NODE_PRESERVE_SYMLINKS", "preserve-symlinks")];
 
 /// The options that say what to run.
-const COMMANDS: [&str; 9] = ["check", "eval", "help", "interactive", "module", "print", "shell", "test", "version"];
+const COMMANDS: &[&str] =
+    &["check", "eval", "help", "interactive", "module", "print", "shell", "test", "version", "watch", "watch-path"];
 
 /// The words of `NODE_OPTIONS`. Unlike a shell's, only double quotes group them, and a backslash escapes only in those.
 pub(crate) fn split(text: &str) -> Result<Vec<String>, String> {

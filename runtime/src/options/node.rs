@@ -30,6 +30,11 @@ const ROWS: &[(&str, Kind, &str)] = &[
     ("addons", On, "load native add-ons, and match the condition node-addons"),
     ("force-node-api-uncaught-exceptions-policy", Off, "what a thread-safe function of an older add-on throws is uncaught too"),
     ("strip-types", On, "run TypeScript files, with their types removed"),
+    ("require-module", On, "let require load ES modules"),
+    ("watch", Off, "start the program again when a file that it has loaded changes"),
+    ("watch-path", List("PATH"), "watch this file or folder instead"),
+    ("watch-preserve-output", Off, "do not clear the terminal before each start"),
+    ("watch-kill-signal", Text("SIGNAL"), "what ends the program before each start, in place of SIGTERM"),
     ("enable-source-maps", Off, "give stack traces the places that source maps name"),
     ("stack-trace-limit", Text("N"), "the first value of Error.stackTraceLimit"),
     ("disallow-code-generation-from-strings", Off, "make eval and Function throw"),
@@ -49,6 +54,8 @@ const ROWS: &[(&str, Kind, &str)] = &[
     ("test-global-setup", Text("MODULE"), "run its globalSetup before the tests, and its globalTeardown after them"),
     ("test-force-exit", Off, "exit when the tests are done, whatever is still open"),
     ("test-update-snapshots", Off, "write the snapshots that tests assert, instead of comparing them"),
+    ("experimental-websocket", On, "have the globals WebSocket and CloseEvent"),
+    ("experimental-global-navigator", On, "have the global navigator"),
     ("max-http-header-size", Text("BYTES"), "the default of maxHeaderSize"),
     ("dns-result-order", Choice(&["verbatim", "ipv4first", "ipv6first"]), "the default order of dns.lookup"),
     ("network-family-autoselection", On, "the default of autoSelectFamily"),
@@ -56,6 +63,8 @@ const ROWS: &[(&str, Kind, &str)] = &[
     ("use-system-ca", Off, "trust the system's certificate authorities too"),
     ("tls-keylog", Text("FILE"), "add the secrets of each TLS connection to this file"),
     ("tls-cipher-list", Text("LIST"), "the first value of tls.DEFAULT_CIPHERS"),
+    ("tls-min-v1.0", Off, "tls.DEFAULT_MIN_VERSION is TLSv1, though no handshake is older than TLSv1.2"),
+    ("tls-min-v1.1", Off, "likewise TLSv1.1"),
     ("tls-min-v1.2", Off, "tls.DEFAULT_MIN_VERSION is TLSv1.2, as by default"),
     ("tls-min-v1.3", Off, "tls.DEFAULT_MIN_VERSION is TLSv1.3"),
     ("tls-max-v1.2", Off, "tls.DEFAULT_MAX_VERSION is TLSv1.2"),
@@ -70,6 +79,7 @@ const ROWS: &[(&str, Kind, &str)] = &[
     ("throw-deprecation", Off, "throw them"),
     ("trace-deprecation", Off, "print their stacks"),
     ("unhandled-rejections", Choice(&["throw", "strict", "warn", "warn-with-error-code", "none"]), "what a rejection with no handler leads to"),
+    ("trace-exit", Off, "print the stack of a call of process.exit"),
     ("abort-on-uncaught-exception", Off, "end with SIGABRT after an uncaught error"),
 ];
 
@@ -77,6 +87,7 @@ const ROWS: &[(&str, Kind, &str)] = &[
 const ALIASES: &[(&str, &str)] = &[
     ("experimental-test-isolation", "test-isolation"),
     ("experimental-loader", "loader"),
+    ("experimental-require-module", "require-module"),
     ("experimental-strip-types", "strip-types"),
 ];
 
@@ -117,7 +128,9 @@ impl NodeOptions {
         let text = match (kind, value) {
             (On | Off, None) => negated.is_none().to_string(),
             (On | Off, Some(_)) => return Err(format!("--{name} takes no value")),
-            _ if negated.is_some() => return Err(format!("--{name}: only a switch takes no-; see --{own_name}")),
+            _ if negated.is_some() => {
+                return Err(format!("--{name} is an invalid negation because it is not a boolean option"));
+            }
             (_, None | Some("")) => return Err(format!("--{name} requires an argument")),
             (Choice(choices), Some(text)) if !choices.contains(&text) => {
                 return Err(format!("invalid value for --{name}: '{text}' is none of {}", choices.join(", ")));
@@ -144,6 +157,19 @@ impl NodeOptions {
             Text(_) | Choice(_) => Setting::Text(values.last()),
             List(_) => Setting::List(values.collect()),
         })
+    }
+
+    /// Whether the program is to be watched, and run by a child.
+    pub fn watches(&self) -> bool {
+        self.is_on("watch") || self.given().any(|given| given.0 == "watch-path")
+    }
+
+    /// Refuses options that contradict each other.
+    pub fn check(&self) -> Result<(), String> {
+        if self.is_on("tls-min-v1.3") && self.is_on("tls-max-v1.2") {
+            return Err("either --tls-min-v1.3 or --tls-max-v1.2 can be used, not both".into());
+        }
+        Ok(())
     }
 
     pub fn is_on(&self, name: &str) -> bool {

@@ -13,7 +13,7 @@ const refusals = [
   () => crypto.generateKeyPairSync('ed448'),
   () => crypto.generatePrimeSync(32, { add: 12n }),
   () => util.getCallSites({ sourceMap: true }),
-  () => new PerformanceObserver(() => {}).observe({ type: 'http' }),
+  () => new PerformanceObserver(() => {}).observe({ type: 'dns' }),
 ];
 for (const refusal of refusals) assert.throws(refusal, { code: 'ERR_NOT_IMPLEMENTED' }, `${refusal}`);
 

@@ -5,7 +5,7 @@
 'use strict';
 
 const path = require('path');
-const { checkOptions, coded } = require('internal/errors');
+const { checkOptions, checkType, coded } = require('internal/errors');
 const { constants } = require('internal/fs/entries');
 const { operations, toCopyMode } = require('internal/fs/operations');
 const { childOf, fromRaw, isWithin, makeFolders, reach, realPathOf, toRaw } = require('internal/fs/trees');
@@ -27,6 +27,7 @@ function refusal(code, reason, from, to) {
 
 function settingsOf(options) {
   const settings = { ...checkOptions(options, OPTIONS) };
+  for (const name of Object.keys(settings)) if (OPTIONS[name] === 'boolean') checkType(settings[name], `options.${name}`, 'boolean');
   if (settings.dereference && settings.verbatimSymlinks) {
     throw coded(TypeError, 'ERR_INCOMPATIBLE_OPTION_PAIR', 'Option "dereference" cannot be used in combination with option "verbatimSymlinks"');
   }

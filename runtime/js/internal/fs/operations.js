@@ -32,6 +32,10 @@ function* naming(call, path, options) {
 /** A worker closes at its end what it has left open, unless it was started with `trackUnmanagedFds: false`. */
 const tracksFiles = binding('worker').threadId() !== 0 && require('internal/worker').tracksFiles;
 
+function setTracked(fd, isTracked) {
+  if (tracksFiles) binding('worker').setTracked(fd, isTracked);
+}
+
 /** Puts a file's contents into the buffer that `readFile` was given. */
 function intoBuffer(contents, buffer) {
   const room = toBytes(typeof buffer === 'function' ? buffer(contents.length) : buffer, 'options.buffer');
@@ -108,11 +112,11 @@ const operations = {
   },
   *open(path, flags, mode) {
     const fd = yield ['open', toPath(path), toFlags(flags ?? 'r'), checkMode(mode ?? 0o666)];
-    if (tracksFiles) binding('worker').setTracked(fd, true);
+    setTracked(fd, true);
     return fd;
   },
   *close(fd) {
-    if (tracksFiles) binding('worker').setTracked(toFd(fd), false);
+    setTracked(toFd(fd), false);
     yield ['close', toFd(fd)];
   },
   *stat(path, options) {
@@ -238,4 +242,4 @@ function runOnPool(operation, callback) {
 
 const runAsPromise = (start) => new Promise((resolve, reject) => runOnPool(start(), (error, result) => (error ? reject(error) : resolve(result))));
 
-module.exports = { encoded, operations, runAsPromise, runNow, runOnPool, toCopyMode, toOptions, toPath };
+module.exports = { encoded, operations, runAsPromise, runNow, runOnPool, setTracked, toCopyMode, toOptions, toPath };

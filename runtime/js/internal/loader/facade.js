@@ -12,6 +12,8 @@ const EXPORTS = new RegExp(String.raw`\bexports\s*(?:\.\s*(${NAME})|\[\s*["'](.*
 const LITERALS = /\bmodule\.exports\s*=\s*\{([^]*?)(?:^\}|\}\s*\)?;?\s*$)/gm;
 const KEYS = new RegExp(String.raw`(?:^|,)(?:\s|//.*|/\*[^]*?\*/)*(?:async\s+)?["']?(${NAME})["']?\s*(?=[,:(]|$)`, 'gu');
 const PASSED_ON = /(?:\bmodule\.exports\s*=|\.\.\.|\b__export(?:Star)?\(|\bvar _\w+ =(?=.*\s*Object\.keys))\s*require\(\s*["'](.*?)["']\s*\)/g;
+/** As in Node, an export is an own property, and one whose getter throws is `undefined`. */
+const READ = '(all, name) => { try { if (Object.hasOwn(all, name)) return all[name]; } catch {} }';
 
 function exportedNames(file, source, names, seen) {
   for (const match of source.matchAll(EXPORTS)) names.add(match[1] ?? match[2] ?? match[3]);
@@ -28,7 +30,7 @@ exports.facadeOf = (file, source) => {
   if (source != null && !(file in require('module')._cache)) resolver.sources.set(file, source);
   const found = exportedNames(file, source ?? script.readSource(file), new Set(), new Set([file]));
   const names = [...found].filter((each) => each !== 'default' && each.isWellFormed()).map((each) => JSON.stringify(each));
-  const named = names.map((each, nth) => `const e${nth} = all?.[${each}]; export { e${nth} as ${each} };`);
+  const named = names.map((each, nth) => `const e${nth} = read(all, ${each}); export { e${nth} as ${each} };`);
   const load = `Module._load(${JSON.stringify(file)}, undefined, import.meta.main)`;
-  return `import Module from "node:module"; const all = ${load}; export { all as default, all as "module.exports" }; ${named.join(' ')}`;
+  return `import Module from "node:module"; const read = ${READ}; const all = ${load}; export { all as default, all as "module.exports" }; ${named.join(' ')}`;
 };

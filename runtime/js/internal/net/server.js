@@ -52,6 +52,7 @@ function accept(server, fd) {
 function toPlace(args) {
   const [options, callback] = toOptions(args);
   const { backlog, host, ipv6Only, reusePort, readableAll, writableAll, signal, path } = options;
+  if (typeof path === 'string' && path[0] === '\0' && (readableAll || writableAll)) throw invalidValue('options', options, 'cannot set readableAll or writableAll for an abstract socket');
   if (options.handle) throw notImplemented("The option 'handle' of listen");
   const place = { backlog: backlog ?? args.slice(1).find((argument) => typeof argument === 'number'), exclusive: options.exclusive || reusePort };
   const port = options.port ?? 0;

@@ -78,15 +78,17 @@ function applyOptions(socket, { noDelay, keepAlive, keepAliveInitialDelay = 0, t
 function readInto(socket, { buffer, callback }) {
   if (typeof callback !== 'function' || !(typeof buffer === 'function' || buffer instanceof Uint8Array)) return;
   const { emit } = socket;
+  const nextRoom = () => (typeof buffer === 'function' ? buffer() : buffer);
+  let room = nextRoom();
   socket.emit = function (name, ...args) {
     if (name !== 'data') return emit.call(this, name, ...args);
     let [rest] = args;
     while (rest.length > 0 && !this.destroyed && !this.isPaused()) {
-      const room = typeof buffer === 'function' ? buffer() : buffer;
       if (!(room?.length > 0)) return void this.destroy(systemError(-errno.ENOBUFS, 'read'));
       const count = rest.copy(room);
       rest = rest.subarray(count);
       if (callback.call(this, count, room) === false) this.pause();
+      room = nextRoom();
     }
     if (rest.length > 0) this.unshift(rest);
     return true;
@@ -155,7 +157,8 @@ function send(socket, pieces, callback, isCounted = false) {
   if (socket.connecting) {
     for (const bytes of restOf(pieces, 0)) socket._bytesDispatched += bytes.length;
     socket._unfinished = callback;
-    return void socket._whenConnected.push(() => send(socket, pieces, callback, true));
+    // As in Node, the listeners that were added earlier run first. Destroying the socket meanwhile fails the write.
+    return void socket.once('connect', () => socket._unfinished === callback && send(socket, pieces, callback, true));
   }
   socket._unfinished = undefined;
   if (!socket._handle) return callback(coded(Error, 'ERR_SOCKET_CLOSED', 'Socket is closed'));

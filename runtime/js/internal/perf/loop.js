@@ -44,6 +44,11 @@ class PerformanceNodeTiming extends PerformanceEntry {
     return loop.times()[1];
   }
 
+  get uvMetricsInfo() {
+    const [loopCount, events, eventsWaiting] = loop.pollCounts();
+    return { loopCount, events, eventsWaiting };
+  }
+
   toJSON() {
     return { ...super.toJSON(), ...this, loopStart: this.loopStart, loopExit: this.loopExit, idleTime: this.idleTime };
   }

@@ -1,32 +1,30 @@
-// `PerformanceObserver`. The collector notes its pauses only while one of them wants those.
+// `PerformanceObserver`.
 'use strict';
 
-const heap = binding('heap');
-const loop = binding('loop');
 const { checkArray, checkObject, checkType, coded, invalidValue, notImplemented } = require('internal/errors');
 const { OWN, PerformanceNodeEntry, PerformanceObserverEntryList, setTag } = require('internal/perf/entries');
 const { announce, kept, listeners } = require('internal/perf/timeline');
 
-const TYPES = Object.freeze(['function', 'gc', 'mark', 'measure', 'resource']);
+const TYPES = Object.freeze(['function', 'gc', 'http', 'mark', 'measure', 'net', 'resource']);
 /** Node has entries of these types, and we make none. */
-const MISSING_TYPES = ['dns', 'http', 'http2', 'net', 'quic'];
+const MISSING_TYPES = ['dns', 'http2', 'quic'];
 const FORCED = 4;
 
-const observersOfCollections = new Set();
-let token;
-
-function announceCollections() {
-  for (const [kind, isForced, start, duration] of heap.takeCollections()) {
-    announce(new PerformanceNodeEntry(OWN, 'gc', 'gc', start, duration, { kind, flags: isForced ? FORCED : 0 }));
-  }
+function announceCollection({ kind, isForced, start, duration }) {
+  announce(new PerformanceNodeEntry(OWN, 'gc', 'gc', start, duration, { kind, flags: isForced ? FORCED : 0 }));
 }
 
-function setWantsCollections(observer, wants) {
-  observersOfCollections[wants ? 'add' : 'delete'](observer);
-  if (observersOfCollections.size > 0 === (token !== undefined)) return;
-  if (token !== undefined) loop.cancel(token);
-  token = heap.watchCollections(wants ? announceCollections : undefined);
-  if (wants) loop.setReferenced(token, false);
+/** The types whose entries are made only on demand, each with its observers. */
+const demands = { gc: new Set(), http: new Set(), net: new Set() };
+
+function setDemands(observer, types) {
+  for (const [type, observers] of Object.entries(demands)) {
+    const wasWanted = observers.size > 0;
+    observers[types.includes(type) ? 'add' : 'delete'](observer);
+    if (observers.size > 0 === wasWanted) continue;
+    if (type === 'gc') require('internal/perf/collections').setListening(announceCollection, !wasWanted);
+    else require('internal/perf/network').setMaking(type, !wasWanted);
+  }
 }
 
 class PerformanceObserver {
@@ -65,7 +63,7 @@ class PerformanceObserver {
     }
     this.#types = types;
     listeners.add(this.#notice);
-    setWantsCollections(this, types.includes('gc'));
+    setDemands(this, types);
     if (buffered) kept[type]?.forEach(this.#notice);
   }
 
@@ -75,7 +73,7 @@ class PerformanceObserver {
 
   disconnect() {
     listeners.delete(this.#notice);
-    setWantsCollections(this, false);
+    setDemands(this, []);
     this.#types = [];
     this.#takesLists = undefined;
     this.takeRecords();

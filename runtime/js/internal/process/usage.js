@@ -14,16 +14,16 @@ exports.resourceUsage = () => {
   return usage;
 };
 
-exports.checkTimes = (times) => {
+function checkTimes(times) {
   checkObject(times, 'prevValue');
   for (const name of ['user', 'system']) {
     const time = checkType(times[name], `prevValue.${name}`, 'number');
     if (!(time >= 0 && time <= Number.MAX_SAFE_INTEGER)) throw coded(RangeError, 'ERR_INVALID_ARG_VALUE', `The property 'prevValue.${name}' is invalid. Received ${time}`);
   }
-};
+}
 
 function timesSince(since, ofThread) {
-  if (since) exports.checkTimes(since);
+  if (since) checkTimes(since);
   const times = system.resourceUsage(ofThread);
   return { user: times[0] - (since ? since.user : 0), system: times[1] - (since ? since.system : 0) };
 }
@@ -49,4 +49,7 @@ function nameOfDescriptor(fd) {
 }
 
 /** What Node would call by the kind of work that is under way, such as `FSReqCallback`, is a `Request`. */
-exports.getActiveResourcesInfo = () => binding('loop').activeOwners().map((owner) => (owner?.fd >= 0 ? nameOfDescriptor(owner.fd) : (owner?.constructor.name ?? 'Request')));
+exports.getActiveResourcesInfo = () => {
+  const owners = [...binding('loop').activeOwners(), ...require('timers')._firing];
+  return owners.map((owner) => (owner?.fd >= 0 ? nameOfDescriptor(owner.fd) : (owner?.constructor.name ?? 'Request')));
+};

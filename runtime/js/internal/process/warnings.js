@@ -66,3 +66,11 @@ exports.show = (warning) => {
   if (!(warning instanceof Error) || (warning.name === 'DeprecationWarning' && process.noDeprecation)) return;
   if (!option('disable-warning').some((name) => name === warning.code || name === warning.name)) write(describe(warning));
 };
+
+/** `--trace-exit`. The call of `process.exit` is the first of the stack's frames. */
+exports.traceExit = (status) => {
+  const thread = binding('worker').threadId();
+  const frames = `${new Error().stack}`.split('\n').slice(1, Error.stackTraceLimit);
+  const head = `(node:${process.pid}${thread === 0 ? '' : `, thread:${thread}`}) WARNING: Exited the environment with code ${status}`;
+  print(2, `${[head, '    at process.exit (node:process)', ...frames].join('\n')}\n`);
+};

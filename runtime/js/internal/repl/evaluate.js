@@ -49,18 +49,19 @@ function compile(code, filename, isStrict) {
       problems.push(error);
     }
   }
-  const unfinished = problems.find((error) => UNFINISHED.test(error.message));
+  // A backslash at the end of a line goes on with a string.
+  const unfinished = problems.find((error) => UNFINISHED.test(error.message) || (/Unterminated string|Invalid or unexpected/.test(error.message) && code.endsWith('\\\n')));
   if (unfinished) throw new Recoverable(unfinished);
   const problem = problems.at(-1);
   throw Object.assign(problem, { stack: `${problem}` });
 }
 
 /** `fail` is told what was thrown, which may be `null`. */
-function evaluate({ code, context, filename, isStrict }, succeed, fail) {
+function evaluate({ code, context, filename, breakOnSigint, isStrict }, succeed, fail) {
   let value;
   try {
     const { script, awaits } = compile(code, filename, isStrict);
-    value = context === globalThis ? script.runInThisContext() : script.runInContext(context);
+    value = context === globalThis ? script.runInThisContext({ breakOnSigint }) : script.runInContext(context, { breakOnSigint });
     if (awaits) return void value.then(([result]) => succeed(result), fail);
   } catch (error) {
     return fail(error);

@@ -6,7 +6,7 @@ const process = require('process');
 const { Interface } = require('readline');
 const vm = require('vm');
 const { AsyncLocalStorage } = require('async_hooks');
-const { checkType, coded, notImplemented } = require('internal/errors');
+const { checkType, coded } = require('internal/errors');
 const { defineLibrary, moduleVariables } = require('internal/given-code');
 const { inspect } = require('internal/inspect');
 const { Recoverable, evaluate } = require('internal/repl/evaluate');
@@ -34,7 +34,6 @@ function optionsOf(first, stream, evaluator, useGlobal, ignoreUndefined, replMod
   const options = typeof first === 'object' && first !== null ? first : { prompt: first, stream, eval: evaluator, useGlobal, ignoreUndefined, replMode };
   const both = options.stream ?? options.socket ?? process;
   if (options.breakEvalOnSigint && options.eval) throw coded(TypeError, 'ERR_INVALID_REPL_EVAL_CONFIG', 'Cannot specify both "breakEvalOnSigint" and "eval" for REPL');
-  if (options.breakEvalOnSigint) throw notImplemented("The option 'breakEvalOnSigint' of repl");
   return { ...options, input: options.input ?? both.stdin ?? both, output: options.output ?? both.stdout ?? both };
 }
 
@@ -70,7 +69,8 @@ class REPLServer extends Interface {
     if (this.writer === writer) writer.options.colors = this.useColors;
     this.eval = options.eval ?? ((code, context, filename, done) => {
       const fail = (error) => (error == null ? this.#finish(() => this.#report(error)) : done(error));
-      evaluate({ code, context, filename, isStrict: this.replMode === REPL_MODE_STRICT }, (value) => done(null, value), fail);
+      const breakOnSigint = Boolean(options.breakEvalOnSigint);
+      evaluate({ code, context, filename, breakOnSigint, isStrict: this.replMode === REPL_MODE_STRICT }, (value) => done(null, value), fail);
     });
     this.resetContext();
     this.on('line', (line) => this.#take(line ?? ''));
@@ -133,7 +133,7 @@ class REPLServer extends Interface {
       this.#finish(() => this.#report(error));
       return true;
     };
-    // Without raw mode, Ctrl+C ends the process if the code never returns.
+    // Without raw mode, Ctrl+C is a signal, which can stop code that never returns.
     if (this.terminal) this._setRawMode(false);
     reporters.run(reportLater, () => {
       try {

@@ -30,7 +30,9 @@ function finished(stream, options, callback) {
   };
   const isComplete = () => (hasEnded || !awaitsEnd) && (hasFinished || !awaitsFinish);
   // A stream that will destroy itself is done only once it has.
-  const willClose = () => state?.autoDestroy && state.emitClose && !state.destroyed && awaitsEnd === reads && awaitsFinish === writes;
+  const closesItself = () => state?.autoDestroy && state.emitClose && !state.destroyed && awaitsEnd === reads && awaitsFinish === writes;
+  const isOpenResponse = () => state === undefined && stream._owner !== undefined && stream._closed === false;
+  const willClose = () => closesItself() || isOpenResponse();
   const progress = () => isComplete() && !willClose() && done();
   const listeners = {
     end() {

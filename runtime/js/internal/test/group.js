@@ -23,6 +23,8 @@ class Group {
   #idle;
   /** Of the `before` hooks that have been started. */
   #prepared;
+  /** None of those is under way, and none has failed. */
+  #isPrepared = true;
 
   constructor(parent, concurrency) {
     this.parent = parent;
@@ -81,7 +83,11 @@ class Group {
   prepare() {
     const hooks = this.hooks.before.splice(0);
     const run = (earlier) => earlier ?? this.runHooks(hooks);
-    if (hooks.length > 0) this.#prepared = this.#prepared?.then(run) ?? run();
+    if (hooks.length === 0) return this.#prepared;
+    const prepared = this.#isPrepared ? run() : this.#prepared.then(run);
+    this.#prepared = prepared;
+    this.#isPrepared = false;
+    prepared.then((error) => (this.#isPrepared = this.#prepared === prepared && error === undefined));
     return this.#prepared;
   }
 

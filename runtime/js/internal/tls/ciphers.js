@@ -31,12 +31,13 @@ const GROUPS = { __proto__: null, x25519: 'X25519', prime256v1: 'secp256r1', sec
 const OTHER_GROUP = /^(x448|p-\d+|sec[pt]\d|prime\d|brainpool|ffdhe|.*mlkem)/;
 /** These forbid what is never done here, or work around faults in what is never used. */
 const HARMLESS_OPTIONS = Object.entries(constants).filter(([name]) => /^SSL_OP_(NO_|ALL$|LEGACY|CIPHER)/.test(name)).reduce((all, [, bit]) => all | bit, 0);
+const ALL_CIPHERS = SUITES.map((suite) => suite.name).join(':');
 
 const defaults = {
-  DEFAULT_MIN_VERSION: option('tls-min-v1.3') && !option('tls-min-v1.2') ? 'TLSv1.3' : 'TLSv1.2',
+  DEFAULT_MIN_VERSION: VERSIONS.find((_, minor) => option(`tls-min-v1.${minor}`)) ?? 'TLSv1.2',
   DEFAULT_MAX_VERSION: option('tls-max-v1.2') && !option('tls-max-v1.3') ? 'TLSv1.2' : 'TLSv1.3',
   DEFAULT_ECDH_CURVE: 'auto',
-  DEFAULT_CIPHERS: option('tls-cipher-list') ?? [...SUITES_1_3, ...SUITES_1_2].map((suite) => suite.name).join(':'),
+  DEFAULT_CIPHERS: option('tls-cipher-list') ?? ALL_CIPHERS,
 };
 
 function toVersion(name, which) {
@@ -130,4 +131,4 @@ function readRestrictions(options) {
   };
 }
 
-module.exports = { SUITES, defaults, readRestrictions };
+module.exports = { ALL_CIPHERS, SUITES, defaults, readRestrictions };

@@ -8,11 +8,11 @@ const { chooseAuthorities, toText } = require('internal/tls/authorities');
 const { readRestrictions } = require('internal/tls/ciphers');
 
 const ENGINE_OPTIONS = ['clientCertEngine', 'privateKeyEngine', 'privateKeyIdentifier'];
-const MISSING_OF_CONTEXT = ['pfx', 'crl', 'sigalgs', 'dhparam', 'ticketKeys', 'certificateCompression', ...ENGINE_OPTIONS];
+const MISSING_OF_CONTEXT = ['crl', 'sigalgs', 'dhparam', 'ticketKeys', 'certificateCompression', ...ENGINE_OPTIONS];
 const MISSING_OF_CONNECTION = ['pskCallback', 'pskIdentityHint', 'session', 'requestOCSP', 'enableTrace'];
 /** Every option that bears on whom a connection trusts, what it shows or how it is protected. */
 const SECURITY_OPTIONS = [
-  'ca', 'cert', 'key', 'passphrase', 'allowPartialTrustChain', 'minVersion', 'maxVersion', 'secureProtocol', 'secureOptions', 'ciphers',
+  'ca', 'cert', 'key', 'pfx', 'passphrase', 'allowPartialTrustChain', 'minVersion', 'maxVersion', 'secureProtocol', 'secureOptions', 'ciphers',
   'ecdhCurve', 'secureContext', 'servername', 'checkServerIdentity', 'ALPNProtocols', ...MISSING_OF_CONTEXT, ...MISSING_OF_CONNECTION,
 ];
 const FAILURES = {
@@ -20,7 +20,7 @@ const FAILURES = {
   ERR_OSSL_PEM_NO_START_LINE: 'no start line',
   ERR_OSSL_ASN1_WRONG_TAG: 'the certificate cannot be read',
   ERR_OSSL_UNSUPPORTED: 'the private key cannot be read',
-  ERR_OSSL_X509_KEY_VALUES_MISMATCH: 'key values mismatch',
+  ERR_OSSL_X509_KEY_VALUES_MISMATCH: 'error:05800074:x509 certificate routines::key values mismatch',
   ERR_NOT_IMPLEMENTED: 'A key other than RSA of 2048 to 4096 bits, P-256, P-384 or Ed25519 is not implemented',
 };
 const LONGEST_PROTOCOL = 255;
@@ -42,6 +42,14 @@ function readKeys({ key, passphrase }) {
   });
 }
 
+/** `pfx` is an archive, or a list of them in which each may be an object with its `buf` and its own `passphrase`. */
+function readArchives({ pfx, passphrase }) {
+  return [pfx || []].flat().map((entry) => {
+    const secret = checkType(entry?.passphrase ?? passphrase ?? '', 'options.passphrase', 'string');
+    return require('internal/tls/pkcs12').readPfx(Buffer.from(toText(entry?.buf ?? entry, 'options.pfx'), 'latin1'), secret);
+  });
+}
+
 class SecureContext {
   #keys;
   #chains;
@@ -58,6 +66,12 @@ class SecureContext {
     this.#chains = [options.cert || []].flat().map((part) => toText(part, 'options.cert'));
     this.#keys = options.key ? readKeys(options) : [];
     this.#authorities = chooseAuthorities(options.ca);
+    for (const { key, own, others } of readArchives(options)) {
+      this.#keys.push(key);
+      this.#chains.push([own, ...others].join('\n'));
+      // As in Node, the authorities that come with an identity are trusted too.
+      this.#authorities.lists.push(native.readAuthorities(others.join('\n')));
+    }
     this.#allowsPartialChain = options.allowPartialTrustChain === true;
     this.#build();
   }
@@ -65,7 +79,7 @@ class SecureContext {
   #build() {
     const { lists, withBundled } = this.#authorities;
     this._native = native.createContext(this.#keys, this.#chains, lists, withBundled, this.#allowsPartialChain);
-    if (typeof this._native === 'string') throw coded(Error, this._native, FAILURES[this._native]);
+    if (typeof this._native === 'string') throw Object.assign(new Error(FAILURES[this._native]), { code: this._native });
   }
 
   /** Programs call this through `context`, to trust one more authority besides the default ones. */

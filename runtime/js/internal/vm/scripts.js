@@ -2,7 +2,7 @@
 'use strict';
 
 const native = binding('context');
-const { checkInteger, checkType, coded, invalidType, notImplemented } = require('internal/errors');
+const { checkInteger, checkType, coded, invalidType } = require('internal/errors');
 
 /**
  * By sandbox, a function of its realm, which is how the binding is told of that realm.
@@ -62,11 +62,11 @@ function reportOnCache(compiled, options) {
 function runFunction(body, realm, options) {
   const { timeout } = options;
   if (timeout !== undefined) checkInteger(timeout, 'options.timeout', 1, 2 ** 32 - 1);
-  if (option(options, 'breakOnSigint', 'boolean', false)) throw notImplemented("The option 'breakOnSigint' of vm");
-  const expire = () => {
+  const stop = (wasInterrupted) => {
+    if (wasInterrupted) throw coded(Error, 'ERR_SCRIPT_EXECUTION_INTERRUPTED', 'Script execution was interrupted by `SIGINT`');
     throw coded(Error, 'ERR_SCRIPT_EXECUTION_TIMEOUT', `Script execution timed out after ${timeout}ms`);
   };
-  return native.run(body, timeout, expire, realm);
+  return native.run(body, timeout, stop, realm, option(options, 'breakOnSigint', 'boolean', false));
 }
 
 module.exports = { constants, importerOf, option, originOf, realms, reportOnCache, runFunction };

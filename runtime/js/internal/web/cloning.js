@@ -9,7 +9,7 @@ const REFUSED = ['FormData', 'Headers', 'ReadableStream', 'Request', 'Response',
 /** The fields that stand for a blob, or `undefined` if the value is none. */
 exports.describeBlob = (value) => {
   const tag = value[Symbol.toStringTag];
-  if (REFUSED.includes(tag)) throw new DOMException(`#<${tag}> could not be cloned.`, 'DataCloneError');
+  if (REFUSED.includes(tag) && !Object.hasOwn(value, 'constructor')) throw new DOMException(`#<${tag}> could not be cloned.`, 'DataCloneError');
   const parts = partsOf(value);
   return parts && [joinParts(parts).buffer, value.type, ...(value instanceof File ? [value.name, value.lastModified] : [undefined])];
 };

@@ -2,7 +2,7 @@
 'use strict';
 
 const { queueMicrotask } = binding('loop');
-const { coded, invalidType } = require('internal/errors');
+const { coded, invalidThis, invalidType } = require('internal/errors');
 
 /** The first argument of a constructor when the library itself calls it. */
 const INTERNAL = Symbol('internal');
@@ -77,6 +77,7 @@ function defineInterface(Class, shown) {
   }
   Object.defineProperty(prototype, Symbol.toStringTag, { value: name, configurable: true });
   function describe(depth, options) {
+    if (!(this instanceof Class)) throw invalidThis(name);
     if (depth < 0) return `[${name}]`;
     const inner = { ...options, depth: options?.depth == null ? null : options.depth - 1 };
     return `${name} ${require('internal/inspect').inspect(shown(this), inner)}`;

@@ -4,6 +4,7 @@ mod file_path;
 
 use std::net::Ipv4Addr;
 
+use idna::punycode;
 use upshift_vm::events::{Cost, Size};
 use upshift_vm::{Args, JsResult, JsString, Member, Text, Value, Vm};
 use url::{Position, Url, quirks};
@@ -17,6 +18,13 @@ pub static MEMBERS: &[Member] = &[
     Member::method("originOf", 1, |vm, args| string(vm, &quirks::origin(&reparse(vm, args.get(0))?))),
     Member::method("domainToAscii", 1, |vm, args| string(vm, &quirks::domain_to_ascii(&text(vm, args.get(0))?))),
     Member::method("domainToUnicode", 1, |vm, args| string(vm, &quirks::domain_to_unicode(&text(vm, args.get(0))?))),
+    // These two give `undefined` for what they cannot convert.
+    Member::method("toPunycode", 1, |vm, args| {
+        punycode::encode_str(&text(vm, args.get(0))?).map_or(Ok(Value::UNDEFINED), |encoded| string(vm, &encoded))
+    }),
+    Member::method("fromPunycode", 1, |vm, args| {
+        punycode::decode_to_string(&text(vm, args.get(0))?).map_or(Ok(Value::UNDEFINED), |decoded| string(vm, &decoded))
+    }),
 ];
 
 /// Offsets in a URL's text, which is ASCII.

@@ -75,8 +75,8 @@ async function follow(request) {
   }
 }
 
-exports.fetch = async function fetch(input, init = undefined) {
-  checkCount(arguments.length, 1, 'fetch');
+async function start(count, input, init) {
+  checkCount(count, 1, 'fetch');
   const request = toState(input, init);
   const { signal } = request;
   if (signal?.aborted) throw signal.reason;
@@ -85,4 +85,8 @@ exports.fetch = async function fetch(input, init = undefined) {
   } catch (cause) {
     throw signal?.aborted ? signal.reason : new TypeError('fetch failed', { cause });
   }
+}
+
+exports.fetch = function fetch(input, init = undefined) {
+  return start(arguments.length, input, init);
 };
