@@ -7,7 +7,7 @@ pub(crate) use combinators::waiter as combinator_waiter;
 use combinators::{Combinator, combine};
 use upshift_vm::events::{Cost, Size};
 use upshift_vm::{
-    Args, Attributes, Base, Capability, Function, Intrinsic, IntrinsicSpec, JsResult, Member, Name, Native, Object,
+    Args, Base, Capability, CommonShape, Function, Intrinsic, IntrinsicSpec, JsResult, Member, Name, Native, Object,
     Promise, Value, Vm,
 };
 
@@ -111,11 +111,7 @@ fn try_call(vm: &Vm, args: &Args<'_>) -> JsResult {
 fn with_resolvers(vm: &Vm, args: &Args<'_>) -> JsResult {
     let capability = Capability::new(vm, args.this)?;
     let [resolve, reject] = capability.into_functions(vm);
-    let result = Object::new(vm);
-    for (name, value) in [(Name::promise, capability.promise()), (Name::resolve, resolve), (Name::reject, reject)] {
-        result.put(vm, vm.name(name), value, Attributes::DEFAULT);
-    }
-    Ok(result.into())
+    Ok(Object::with_shape(vm, vm.common_shape(CommonShape::Resolvers), &[capability.promise(), resolve, reject]).into())
 }
 
 fn invoke_then(vm: &Vm, promise: Value, handlers: &[Value]) -> JsResult {

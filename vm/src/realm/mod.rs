@@ -45,6 +45,8 @@ pub enum CommonShape {
     DataDescriptor,
     /// `{ value, done }`
     IteratorResult,
+    /// `{ promise, resolve, reject }`
+    Resolvers,
     /// `length`, `callee` and `Symbol.iterator`, like the next.
     SloppyArguments,
     StrictArguments,
@@ -212,6 +214,10 @@ impl Realm {
                 }
                 CommonShape::IteratorResult => {
                     with(Layout::ordinary(2), &[(Name::value, Attributes::DEFAULT), (Name::done, Attributes::DEFAULT)])
+                }
+                CommonShape::Resolvers => {
+                    let names = [Name::promise, Name::resolve, Name::reject];
+                    with(Layout::ordinary(3), &names.map(|name| (name, Attributes::DEFAULT)))
                 }
                 CommonShape::SloppyArguments => arguments(Attributes::METHOD, None),
                 CommonShape::StrictArguments => arguments(Attributes::ACCESSOR, None),
