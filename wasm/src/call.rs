@@ -7,6 +7,7 @@ use crate::errors::{self, allocated};
 use crate::store::{OnOneThread, Slot, Store, StoreCell};
 use crate::values::{self, Number};
 use smallvec::SmallVec;
+use std::cell::Cell;
 use std::mem::MaybeUninit;
 use upshift_vm::{
     Args, Attributes, CommonShape, Field, Function, Gc, JsArray, JsResult, List, Name, Native, Record, Value, Vm,
@@ -58,20 +59,30 @@ impl Signature {
     }
 }
 
-/// The context of an Exported Function.
+/// The context of an Exported Function. It may move to another store, so `store` and `native` are read together.
 pub struct Exported {
     pub store: Field<StoreCell>,
-    pub native: Func,
+    pub native: Cell<Func>,
+    /// If it is only an import of JavaScript's, exported again, and has not moved yet: that callable.
+    pub callable: Field<Option<Value>>,
     pub signature: Signature,
 }
-trace_fields!(Exported { store } untraced { native, signature });
+trace_fields!(Exported { store, callable } untraced { native, signature });
 
 impl Exported {
-    pub fn create(vm: &Vm, store: &Store, native: Func, index: Option<u32>) -> Value {
+    pub fn create(vm: &Vm, store: &Store, native: Func, index: Option<u32>, callable: Option<Value>) -> Value {
         static CALL: Native = Native::new("", 0, call_exported);
         let signature = Signature::new(native.ty(store.native()));
         let length = signature.params.len();
-        let context = Record::new(vm, Exported { store: Field::new(store.cell()), native, signature });
+        let context = Record::new(
+            vm,
+            Exported {
+                store: Field::new(store.cell()),
+                native: native.into(),
+                callable: Field::new(callable),
+                signature,
+            },
+        );
         let function = Function::with_shape(vm, vm.common_shape(CommonShape::Function), &CALL, context.into());
         let name = vm.string(&index.map(|index| index.to_string()).unwrap_or_default());
         function.object().put(vm, vm.name(Name::length), length, Attributes::CONFIGURABLE);
@@ -116,6 +127,7 @@ fn call_exported(vm: &Vm, args: &Args<'_>) -> JsResult {
     // SAFETY: only `Exported::create` makes functions that come here.
     let exported: Gc<Record<Exported>> = unsafe { Gc::from_cell(args.callee.context().as_cell().unwrap_unchecked()) };
     let store = exported.store.get();
+    let native = exported.native.get();
     match &exported.signature.kind {
         &Kind::Numeric { ref params, result } => {
             let mut raw = [MaybeUninit::uninit(); FEW];
@@ -124,12 +136,12 @@ fn call_exported(vm: &Vm, args: &Args<'_>) -> JsResult {
             }
             // SAFETY: the arguments have the function's types, and it has written its result.
             unsafe {
-                call_raw(vm, &store, exported.native, &mut raw)?;
+                call_raw(vm, &store, native, &mut raw)?;
                 Ok(result.map_or(Value::UNDEFINED, |ty| ty.decode(vm, raw[0].assume_init_ref())))
             }
         }
         Kind::General => {
-            let result = store.scope(|| call_general(vm, &store, &exported, args));
+            let result = store.scope(|| call_general(vm, &store, native, &exported.signature, args));
             exported.keep_alive();
             result
         }
@@ -138,13 +150,13 @@ fn call_exported(vm: &Vm, args: &Args<'_>) -> JsResult {
 }
 
 #[inline(never)]
-fn call_general(vm: &Vm, store: &Store, exported: &Exported, args: &Args<'_>) -> JsResult {
-    let Signature { params, results, .. } = &exported.signature;
+fn call_general(vm: &Vm, store: &Store, native: Func, signature: &Signature, args: &Args<'_>) -> JsResult {
+    let Signature { params, results, .. } = signature;
     let mut raw: SmallVec<[_; FEW]> = smallvec::smallvec![MaybeUninit::uninit(); params.len().max(results.len())];
     enter_with(vm, store, params, |index| args.get(index), &mut raw)?;
     // SAFETY: the arguments have the function's types, and it has written its results.
     let values = unsafe {
-        run(vm, store, exported.native, &mut raw)?;
+        run(vm, store, native, &mut raw)?;
         leave_with(vm, store, results, &raw)?
     };
     match values[..] {
@@ -230,7 +242,7 @@ impl Import {
                 store.leave(vm)?;
                 let callee = Exported::of(store.value(self.callee)).expect("that was checked");
                 // SAFETY: a bridge has its callee's type.
-                unsafe { call_raw(vm, &callee.store.get(), callee.native, raw) }?;
+                unsafe { call_raw(vm, &callee.store.get(), callee.native.get(), raw) }?;
             }
             Kind::Numeric { params, result } => {
                 store.leave(vm)?;

@@ -16,7 +16,7 @@ use upshift_vm::{
 };
 use wasm_encoder::ExportKind;
 use wasmparser::ExternalKind;
-use wasmtime::{Extern, ExternType, GlobalType, Mutability, Trap, ValType};
+use wasmtime::{Extern, ExternType, GlobalType, HeapType, Mutability, Trap, ValType};
 
 fn import_error(vm: &Vm, import: &Import, problem: impl Display) -> Throw {
     link_error(vm, format_args!("WebAssembly.Instance(): Import {:?} {:?}: {problem}", import.module, import.name))
@@ -64,7 +64,7 @@ fn read_import(vm: &Vm, import: &Import, imports: Option<Gc<Object>>) -> JsResul
     if fits { Ok(value) } else { Err(import_error(vm, import, problem)) }
 }
 
-/// Engine state: the last store of a module with struct or array types. It is weak.
+/// Engine state: the last store of a module that can have structs or arrays. It is weak.
 #[derive(Default)]
 struct LastHeap(Field<Option<StoreCell>>);
 
@@ -74,35 +74,52 @@ impl Trace for LastHeap {
     }
 }
 
+/// How many instances share a store when they need not.
+const CROWD: usize = 256;
+
+/// The last heap, unless it is crowded and JavaScript has none of its objects to give to a new instance.
+fn open_heap(vm: &Vm) -> Option<StoreCell> {
+    let store = vm.state::<LastHeap>().0.get()?;
+    let count = store.instance_count.get();
+    if count == 0 || !count.is_multiple_of(CROWD) {
+        return Some(store);
+    }
+    if store.has_wrapped_objects() {
+        vm.collect_garbage(Collection::MarkSweep);
+    }
+    store.has_wrapped_objects().then_some(store)
+}
+
 /// Sharing a store makes calls direct and lets objects pass, but each instance then lives as long as all the others.
 /// So an instance joins a crowded store only for what cannot well be had from outside it.
-fn choose_store(vm: &Vm, module: &Compiled, imports: &[Value]) -> JsResult<StoreCell> {
-    const CROWD: usize = 256;
+fn choose_store(vm: &Vm, module: &Compiled, imports: Gc<ValueArray>) -> JsResult<StoreCell> {
+    let heap = if module.has_gc_types { open_heap(vm) } else { None };
+    let imports = imports.values();
     let home_of = |object: Gc<Instance<Stateful>>| object.is_linked.get().then(|| object.home.get());
     let tables = imports.iter().filter_map(|&import| home_of(api::as_table(import)?));
     let globals = imports.iter().filter_map(|&import| home_of(api::as_global(import)?));
     let functions = imports.iter().filter_map(|&import| Exported::of(import));
     let bound = functions.clone().filter(|function| function.signature.mentions(values::is_bound_to_store));
-    let last_heap = &vm.state::<LastHeap>().0;
 
-    let needed = bound.map(|function| function.store.get()).chain(tables);
-    let wanted = last_heap.get().filter(|_| module.has_gc_types).into_iter();
-    let wanted = wanted.chain(globals).chain(functions.map(|function| function.store.get()));
+    let needed = bound.map(|function| function.store.get()).chain(tables).chain(heap);
+    let wanted = globals.chain(functions.map(|function| function.store.get()));
     let found = needed.chain(wanted.filter(|store| store.instance_count.get() < CROWD)).next();
     let store = found.map_or_else(|| Store::create(vm), Ok)?;
     store.instance_count.update(|count| count + 1);
     store.catches.update(|catches| catches || module.extras.catches);
+    store.converts_externs.update(|converts| converts || module.extras.converts_externs);
     if module.has_gc_types {
         store.has_gc_types.set(true);
-        last_heap.init(Some(store));
+        vm.state::<LastHeap>().0.init(Some(store));
     }
     Ok(store)
 }
 
-/// The store for a new table or global of type `ty`. If that can hold objects, it is the one that they are likely from.
+/// The store for a new table or global of type `ty`. It has one of its own, to die with, unless wasmtime must check
+/// that its values are structs or arrays: then it is the one that they are likely from.
 pub fn store_for_values(vm: &Vm, ty: &ValType) -> JsResult<StoreCell> {
     let last_heap = &vm.state::<LastHeap>().0;
-    if !values::is_bound_to_store(ty) {
+    if !ty.as_ref().is_some_and(|ty| matches!(ty.heap_type(), HeapType::Eq | HeapType::Struct | HeapType::Array)) {
         return Store::create(vm);
     }
     let store = last_heap.get().map_or_else(|| Store::create(vm), Ok)?;
@@ -136,7 +153,8 @@ fn class_checked<T: 'static>(import: Value) -> Gc<Instance<T>> {
 
 /// Instantiates the core of a module with what [`read_imports`] gave, and gives its exports object.
 pub fn instantiate(vm: &Vm, module: &Arc<Compiled>, imports: Gc<ValueArray>) -> JsResult<Gc<Object>> {
-    let store = choose_store(vm, module, imports.values())?;
+    let store = choose_store(vm, module, imports)?;
+    store.keep_module(module);
     let externs = module.imports.iter().enumerate().map(|(at, import)| bring(vm, &store, import, imports.get(at)));
     let externs = store.scope(|| externs.collect::<JsResult<Vec<_>>>())?;
     let (native, mappings) = create(vm, &store, module, &externs)?;

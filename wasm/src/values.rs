@@ -101,14 +101,16 @@ pub fn to_wasm(vm: &Vm, store: &Store, value: Value, ty: &ValType) -> JsResult<V
     })
 }
 
+fn is_foreign_object(store: &Store, value: Value) -> bool {
+    value.as_instance::<GcObject>().is_some_and(|object| object.store.get() != store.cell())
+}
+
 #[cold]
 fn mismatch(vm: &Vm, store: &Store, value: Value) -> Throw {
-    match value.as_instance::<GcObject>() {
-        Some(object) if object.store.get() != store.cell() => {
-            vm.type_error("This WebAssembly object comes from an instance that shares no heap with this one")
-        }
-        _ => incompatible(vm),
+    if is_foreign_object(store, value) {
+        return vm.type_error("This WebAssembly object comes from an instance that shares no heap with this one");
     }
+    incompatible(vm)
 }
 
 /// `None` if it has another type.
@@ -119,6 +121,9 @@ fn reference_to_wasm(vm: &Vm, store: &Store, value: Value, ty: &RefType) -> JsRe
     }
     Ok(match heap_type.top() {
         _ if heap_type.is_bottom() => None,
+        // Another store's object would be a host value here, so it may come only where no code can test its type.
+        HeapType::Extern if store.converts_externs.get() && is_foreign_object(store, value) => None,
+        HeapType::Any if store.instance_count.get() > 0 && is_foreign_object(store, value) => None,
         HeapType::Extern => Some(externalize(vm, store, value)?.into()),
         HeapType::Any => {
             let reference = externalize(vm, store, value)?;
@@ -145,6 +150,11 @@ fn externalize(vm: &Vm, store: &Store, value: Value) -> JsResult<Rooted<ExternRe
         return store.host_reference(vm, value);
     };
     allocated(vm, ExternRef::convert_any(store.native(), inner))
+}
+
+/// Whether it means the same in every store.
+pub fn is_portable(value: Val) -> bool {
+    value.ref_().is_none_or(|reference| reference.is_null())
 }
 
 /// What `value` is after a trip to WebAssembly and back.

@@ -8,7 +8,7 @@ use crate::values;
 use upshift_vm::{
     Args, Field, Gc, Instance, Intrinsic, IntrinsicSpec, JsResult, Throw, Value, ValueArray, Vm, trace_fields,
 };
-use wasmtime::{ExnRef, ExnRefPre, OwnedRooted, Rooted};
+use wasmtime::{ExnRef, ExnRefPre, OwnedRooted, Rooted, Val, ValType};
 
 pub static INTRINSICS: &[IntrinsicSpec] = interface!(
     "Exception",
@@ -42,15 +42,25 @@ impl Exception {
     /// What WebAssembly catches when JavaScript throws `thrown`.
     pub fn to_wasm(vm: &Vm, store: &Store, thrown: Value) -> JsResult<Rooted<ExnRef>> {
         let Some(exception) = thrown.as_instance::<Exception>() else {
-            return allocate(vm, store, Tag::of_javascript(vm)?, &[thrown]);
+            return allocate(vm, store, Tag::of_javascript(vm)?, |_, ty| values::to_wasm(vm, store, thrown, ty));
         };
         store.note_thrown(thrown);
         if let Some(origin) = exception.origin.as_ref().filter(|origin| origin.store.get() == store.cell()) {
             return Ok(origin.native.to_rooted(store.native()));
         }
-        let native = allocate(vm, store, exception.tag.get(), exception.payload.get().values())?;
+        let native = allocate(vm, store, exception.tag.get(), |index, ty| exception.field(vm, store, index, ty))?;
         store.add_wrapper(vm, native, thrown)?;
         Ok(native)
+    }
+
+    /// A part of the payload, for a copy in `store`.
+    fn field(&self, vm: &Vm, store: &Store, index: usize, ty: &ValType) -> JsResult<Val> {
+        let Some(origin) = self.origin.as_ref().filter(|_| values::is_opaque(ty)) else {
+            return values::to_wasm(vm, store, self.payload.get().get(index), ty);
+        };
+        let home = origin.store.get();
+        let value = home.scope(|| allocated(vm, origin.native.to_rooted(home.native()).field(home.native(), index)))?;
+        if values::is_portable(value) { Ok(value) } else { Err(values::incompatible(vm)) }
     }
 
     /// Makes pending what JavaScript catches when WebAssembly throws `native`.
@@ -78,9 +88,14 @@ impl Exception {
     }
 }
 
-fn allocate(vm: &Vm, store: &Store, tag: Gc<Instance<Tag>>, payload: &[Value]) -> JsResult<Rooted<ExnRef>> {
+fn allocate(
+    vm: &Vm,
+    store: &Store,
+    tag: Gc<Instance<Tag>>,
+    field: impl Fn(usize, &ValType) -> JsResult<Val>,
+) -> JsResult<Rooted<ExnRef>> {
     let twin = store.native_tag(vm, tag)?;
-    let fields = tag.ty.ty().params().zip(payload).map(|(ty, &value)| values::to_wasm(vm, store, value, &ty));
+    let fields = tag.ty.ty().params().enumerate().map(|(index, ty)| field(index, &ty));
     let fields = fields.collect::<JsResult<Vec<_>>>()?;
     let allocator = ExnRefPre::new(store.native(), tag.exception_type(vm)?);
     allocated(vm, ExnRef::new(store.native(), &allocator, &twin, &fields))

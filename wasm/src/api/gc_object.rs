@@ -6,7 +6,7 @@ use upshift_vm::{
     Descriptor, Exotic, Field, Gc, Instance, JsResult, Kind, Layout, Object, Property, PropertyKey, Shape, Throw,
     Value, Vm, trace_fields,
 };
-use wasmtime::{AnyRef, OwnedRooted, Rooted};
+use wasmtime::{AnyRef, OwnedRooted, Rooted, StorageType, ValType};
 
 pub struct GcObject {
     pub store: Field<StoreCell>,
@@ -19,6 +19,7 @@ impl GcObject {
         if let Some(known) = store.find_wrapper(vm, reference)? {
             return Ok(known);
         }
+        store.weigh_wrapper(vm, allocated(vm, array_bytes(store, reference))?);
         let shape = Shape::root(vm, None, Layout { exotic: Some(&Opaque), ..Layout::of(Kind::Instance) });
         let native = allocated(vm, reference.to_owned_rooted(store.native()))?;
         let wrapper = Instance::with_shape(vm, shape, GcObject { store: Field::new(store.cell()), native }).into();
@@ -30,6 +31,19 @@ impl GcObject {
     pub fn reference(&self) -> Rooted<AnyRef> {
         self.native.to_rooted(self.store.get().native())
     }
+}
+
+/// Roughly. It is 0 for a struct.
+fn array_bytes(store: &Store, reference: Rooted<AnyRef>) -> wasmtime::Result<usize> {
+    let Some(array) = reference.as_array(store.native())? else { return Ok(0) };
+    let element_bytes = match array.ty(store.native())?.element_type() {
+        StorageType::I8 => 1,
+        StorageType::I16 => 2,
+        StorageType::ValType(ValType::I64 | ValType::F64) => 8,
+        StorageType::ValType(ValType::V128) => 16,
+        StorageType::ValType(_) => 4,
+    };
+    Ok(array.len(store.native())? as usize * element_bytes)
 }
 
 struct Opaque;

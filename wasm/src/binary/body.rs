@@ -45,6 +45,7 @@ pub struct Needs {
     pub catches: bool,
     pub is_legacy: bool,
     pub waits: bool,
+    pub converts_externs: bool,
     pub longest_array: u32,
     arms: Vec<Arm>,
 }
@@ -74,6 +75,7 @@ impl Needs {
                     open.pop();
                 }
                 ArrayNewFixed { array_size, .. } => needs.longest_array = needs.longest_array.max(array_size),
+                AnyConvertExtern => needs.converts_externs = true,
                 End => _ = open.pop(),
                 MemoryAtomicNotify { .. } | MemoryAtomicWait32 { .. } | MemoryAtomicWait64 { .. } => needs.waits = true,
                 _ => {}

@@ -11,14 +11,21 @@ use crate::engine::FEATURES;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use wasmparser::{
-    CompositeInnerType, ConstExpr, CustomSectionReader, ElementItems, Export, FuncType, FunctionBody, Import,
-    MemoryType, Operator, Parser, Payload, Result, SubType, TableInit, TypeRef, Validator,
+    CompositeInnerType, ConstExpr, CustomSectionReader, ElementItems, Export, FuncType, FunctionBody, HeapType, Import,
+    MemoryType, Operator, Parser, Payload, Result, SubType, TableInit, TypeRef, ValType, Validator,
 };
 
 pub struct TypeDefinition {
     pub ty: SubType,
     /// It is final, and has neither a supertype nor company in its recursion group.
     pub is_plain: bool,
+}
+
+/// Whether it is an abstract type of which a struct or an array can be a value.
+fn is_object_type(ty: ValType) -> bool {
+    use wasmparser::AbstractHeapType::{Any, Array, Eq, Struct};
+    let heap_type = ty.as_reference_type().map(|ty| ty.heap_type());
+    matches!(heap_type, Some(HeapType::Abstract { ty: Any | Eq | Struct | Array, .. }))
 }
 
 /// The parts of a valid module. The lists of functions, tags and memories begin with the imported ones.
@@ -45,6 +52,8 @@ pub struct Outline<'a> {
     referenced: BTreeSet<u32>,
     /// The most operands of any `array.new_fixed` outside the functions.
     longest_array: u32,
+    /// Whether a table or a global has a type below `anyref`.
+    holds_objects: bool,
     start: Option<u32>,
     pub bodies: Vec<FunctionBody<'a>>,
 }
@@ -89,7 +98,9 @@ impl<'a> Outline<'a> {
             Payload::TableSection(tables) => {
                 self.table_count += tables.count();
                 for table in tables {
-                    if let TableInit::Expr(value) = table?.init {
+                    let table = table?;
+                    self.holds_objects |= is_object_type(table.ty.element_type.into());
+                    if let TableInit::Expr(value) = table.init {
                         self.add_element(&value)?;
                     }
                 }
@@ -108,6 +119,7 @@ impl<'a> Outline<'a> {
                 self.global_count += globals.count();
                 for global in globals.into_iter_with_offsets() {
                     let (offset, global) = global?;
+                    self.holds_objects |= is_object_type(global.ty.content_type);
                     self.add_initializer(&global.init_expr)?;
                     self.globals.push((offset, global));
                 }
@@ -131,8 +143,14 @@ impl<'a> Outline<'a> {
             TypeRef::Func(ty) | TypeRef::FuncExact(ty) => self.function_types.push(ty),
             TypeRef::Memory(memory) => self.memories.push(memory),
             TypeRef::Tag(tag) => self.tag_types.push(tag.func_type_idx),
-            TypeRef::Global(_) => self.global_count += 1,
-            TypeRef::Table(_) => self.table_count += 1,
+            TypeRef::Global(global) => {
+                self.global_count += 1;
+                self.holds_objects |= is_object_type(global.content_type);
+            }
+            TypeRef::Table(table) => {
+                self.table_count += 1;
+                self.holds_objects |= is_object_type(table.element_type.into());
+            }
         }
         self.imports.push(import);
     }
@@ -176,8 +194,13 @@ impl<'a> Outline<'a> {
         self.types[index as usize].ty.unwrap_func()
     }
 
+    /// Whether it defines a struct or an array, or declares anything that can hold one.
     pub fn has_gc_types(&self) -> bool {
-        self.types.iter().any(|definition| !matches!(definition.ty.composite_type.inner, CompositeInnerType::Func(_)))
+        let mentions_objects = |definition: &TypeDefinition| match &definition.ty.composite_type.inner {
+            CompositeInnerType::Func(ty) => ty.params().iter().chain(ty.results()).copied().any(is_object_type),
+            _ => true,
+        };
+        self.holds_objects || self.types.iter().any(mentions_objects)
     }
 
     /// What its `name` section calls it.

@@ -47,6 +47,8 @@ pub struct Extras {
     pub hooks: Vec<Hook>,
     /// Whether any function has a handler for exceptions.
     pub catches: bool,
+    /// Whether any function has `any.convert_extern`.
+    pub converts_externs: bool,
     /// The most operands of any `array.new_fixed`.
     pub longest_array: u32,
 }
@@ -85,6 +87,7 @@ pub fn rewrite(outline: &Outline<'_>) -> Result<(Vec<u8>, Extras)> {
         initializers: new_functions.chain(outline.start).collect(),
         hooks: hooks(outline, &mut types),
         catches: false,
+        converts_externs: false,
         longest_array: outline.longest_array,
     };
     let mut globals = Entries { count: outline.globals.len() as u32, encoded: globals };
@@ -139,6 +142,7 @@ fn rewrite_code(
     for (body, &ty) in outline.bodies.iter().zip(own_types) {
         let needs = Needs::of(body)?;
         extras.catches |= needs.catches;
+        extras.converts_externs |= needs.converts_externs;
         extras.longest_array = extras.longest_array.max(needs.longest_array);
         if needs.is_legacy || !deferred.is_empty() || (needs.waits && !extras.hooks.is_empty()) {
             code.add(&body::rewrite(outline, body, ty, &needs, &extras.hooks, deferred, types)?[..]);

@@ -3,6 +3,7 @@
 use super::{Slot, Store};
 use crate::call::{self, Exported};
 use crate::compile::Compiled;
+use crate::values;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use upshift_vm::{Gc, Record, Value, ValueArray, Vm};
@@ -28,7 +29,9 @@ pub(super) struct Functions {
     bridges: FxHashMap<Address, Func>,
     origins: FxHashMap<Address, Origin>,
     instances: Vec<(wasmtime::Instance, Arc<Compiled>, Slot)>,
-    /// How many of those have their listed functions in `origins`. Most never need to.
+    /// By their addresses. Even an instantiation that fails may leave functions in a table.
+    modules: FxHashMap<*const Compiled, Arc<Compiled>>,
+    /// How many instances have their listed functions in `origins`. Most never need to.
     listed: usize,
 }
 
@@ -39,6 +42,21 @@ impl Store {
 
     pub fn add_instance(&self, instance: wasmtime::Instance, module: &Arc<Compiled>, imports: Slot) {
         self.functions.borrow_mut().instances.push((instance, module.clone(), imports));
+    }
+
+    pub fn keep_module(&self, module: &Arc<Compiled>) {
+        self.functions.borrow_mut().modules.insert(Arc::as_ptr(module), module.clone());
+    }
+
+    /// For a function whose instantiation failed, so that wasmtime gave no instance to ask.
+    fn find_index_by_code(&self, function: Func) -> Option<u32> {
+        // SAFETY: wasmtime's record is `repr(C)`. Its second word is the code that WebAssembly calls.
+        let code = unsafe { function.to_raw(self.native()).cast::<usize>().add(1).read() };
+        self.functions.borrow().modules.values().find_map(|module| {
+            let text = module.native.text();
+            let offset = code.checked_sub(text.as_ptr().addr()).filter(|&offset| offset < text.len())?;
+            module.native.functions().find(|function| function.offset == offset).map(|function| function.index.as_u32())
+        })
     }
 
     fn find_origin(&self, address: Address) -> Option<Origin> {
@@ -67,10 +85,12 @@ impl Store {
         let origin = origin.or_else(|| self.find_origin(address));
         let imported = origin.and_then(|origin| {
             let imports: Gc<ValueArray> = self.value(origin.imports).cast()?;
-            imports.values().get(origin.index as usize).copied().filter(|&import| Exported::of(import).is_some())
+            imports.values().get(origin.index as usize).copied()
         });
-        let object =
-            imported.unwrap_or_else(|| Exported::create(vm, self, function, origin.map(|origin| origin.index)));
+        let object = imported.filter(|&import| Exported::of(import).is_some()).unwrap_or_else(|| {
+            let index = origin.map(|origin| origin.index).or_else(|| self.find_index_by_code(function));
+            Exported::create(vm, self, function, index, imported)
+        });
         let slot = self.keep(vm, object);
         self.functions.borrow_mut().objects.insert(address, slot);
         object
@@ -80,17 +100,33 @@ impl Store {
     pub fn native_function(&self, vm: &Vm, object: Value, exported: Gc<Record<Exported>>) -> Func {
         let home = exported.store.get();
         if home == self.cell() {
-            return exported.native;
+            return exported.native.get();
         }
-        let foreign = home.address_of(exported.native);
+        let is_bound = || exported.signature.mentions(values::is_bound_to_store);
+        if let Some(callable) = exported.callable.get().filter(|_| !is_bound()) {
+            return self.take_over(vm, object, exported, callable);
+        }
+        let foreign = home.address_of(exported.native.get());
         if let Some(&bridge) = self.functions.borrow().bridges.get(&foreign) {
             return bridge;
         }
         let slot = self.keep(vm, object);
-        let bridge = call::import(vm, self, slot, exported.native.ty(home.native()));
+        let bridge = call::import(vm, self, slot, exported.signature.ty.clone());
         let mut functions = self.functions.borrow_mut();
         functions.bridges.insert(foreign, bridge);
         functions.objects.insert(self.address_of(bridge), slot);
         bridge
+    }
+
+    /// Moves here a function that only calls JavaScript, so that its instance can die. Emscripten's `addFunction` makes
+    /// an instance for each callback. It moves once, before any bridge leads to it.
+    fn take_over(&self, vm: &Vm, object: Value, exported: Gc<Record<Exported>>, callable: Value) -> Func {
+        let native = call::import(vm, self, self.keep(vm, callable), exported.signature.ty.clone());
+        let slot = self.keep(vm, object);
+        self.functions.borrow_mut().objects.insert(self.address_of(native), slot);
+        exported.store.set(&*exported, self.cell());
+        exported.native.set(native);
+        exported.callable.init(None);
+        native
     }
 }

@@ -39,8 +39,8 @@ impl Store {
     /// What this store's instances import for `object`.
     pub fn adopt(&self, vm: &Vm, object: Gc<Instance<Stateful>>) -> JsResult<Extern> {
         let home = object.home.get();
-        let was_linked = object.is_linked.replace(true);
         if home == self.cell() {
+            object.is_linked.set(true);
             return Ok(object.native());
         }
         if let Some(mirror) = self.mirrors.borrow().iter().find(|mirror| self.value(mirror.original) == object.into()) {
@@ -48,7 +48,7 @@ impl Store {
         }
         let passage = Passage { vm, from: &home, to: self };
         let copy = passage.scope(|| passage.duplicate(&object.native()))?;
-        if was_linked {
+        if object.is_linked.replace(true) {
             let original = self.keep(vm, object.into());
             self.mirrors.borrow_mut().push(Mirror { original, copy: copy.clone() });
             self.has_mirrors.set(true);
@@ -88,7 +88,7 @@ impl Passage<'_> {
     }
 
     fn carry(&self, value: Val, ty: &ValType) -> JsResult<Val> {
-        if !ty.is_ref() {
+        if values::is_portable(value) {
             return Ok(value);
         }
         values::to_wasm(self.vm, self.to, values::to_js(self.vm, self.from, value)?, ty)

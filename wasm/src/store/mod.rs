@@ -55,6 +55,8 @@ pub struct Store {
     /// Whether any of its code has a handler. If not, an exception of JavaScript need not be converted.
     pub catches: Cell<bool>,
     pub has_gc_types: Cell<bool>,
+    /// Whether any of its code can look into an `externref`.
+    pub converts_externs: Cell<bool>,
     /// Keeps the last exception that an import threw, for which `wrappers` has only a weak entry.
     last_thrown: Field,
 }
@@ -95,6 +97,7 @@ impl Store {
             instance_count: Cell::new(0),
             catches: Cell::new(false),
             has_gc_types: Cell::new(false),
+            converts_externs: Cell::new(false),
             last_thrown: Field::default(),
         };
         Ok(Record::new_in(vm, Space::Old, store))

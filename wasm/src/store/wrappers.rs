@@ -8,7 +8,7 @@ use crate::errors::allocated;
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-use upshift_vm::{Field, HeapCell, JsResult, Trace, Tracer, Value, Vm};
+use upshift_vm::{Collection, Field, HeapCell, JsResult, Trace, Tracer, Value, Vm};
 use wasmtime::{AnyRef, ExnRef, ExternRef, OwnedRooted, Rooted};
 
 #[derive(Clone, Copy)]
@@ -72,6 +72,8 @@ pub(super) struct Wrappers {
     canary_lives: Rc<Cell<bool>>,
     /// The number of entries at which the dead ones are removed.
     limit: Cell<usize>,
+    /// The bytes of the arrays that have been wrapped since they were last removed.
+    new_bytes: Cell<usize>,
 }
 
 impl Trace for Wrappers {
@@ -89,7 +91,29 @@ impl Drop for Canary {
 }
 
 impl Store {
+    /// Those that have died since JavaScript's last collection count too.
+    pub fn has_wrapped_objects(&self) -> bool {
+        let entries = self.wrappers.entries.borrow();
+        entries.iter().any(|entry| matches!(entry.root, Root::Object(_)) && entry.wrapper.get().is_some())
+    }
+
+    /// A wrapper is tiny, so JavaScript's collector must be told what it keeps, and its entry must go soon after it.
+    pub fn weigh_wrapper(&self, vm: &Vm, bytes: usize) {
+        /// Enough to pay for a look at an entry.
+        const BYTES_PER_ENTRY: usize = 1024;
+        let wrappers = &self.wrappers;
+        vm.heap.add_external_bytes(bytes);
+        wrappers.new_bytes.update(|sum| sum + bytes);
+        if wrappers.new_bytes.get() > BYTES_PER_ENTRY * wrappers.limit.get() {
+            wrappers.limit.set(0);
+        }
+    }
+
     pub fn find_wrapper(&self, vm: &Vm, wrapped: impl Into<Wrapped>) -> JsResult<Option<Value>> {
+        // A small object may keep large ones, so whenever wasmtime has had to collect, JavaScript does too.
+        if !self.wrappers.canary_lives.get() && self.has_wrapped_objects() {
+            vm.collect_garbage(Collection::Scavenge);
+        }
         let address = allocated(vm, self.key_of(wrapped.into()))?;
         let index = self.wrappers.by_address.borrow().get(&address).copied();
         Ok(index.and_then(|index| self.wrappers.entries.borrow()[index].wrapper.get()))
@@ -120,6 +144,7 @@ impl Store {
         let wrappers = &self.wrappers;
         let mut entries = wrappers.entries.borrow_mut();
         entries.retain(|entry| entry.wrapper.get().is_some());
+        wrappers.new_bytes.set(0);
         wrappers.limit.set(LEAST_LIMIT.max(2 * entries.len()));
         if !wrappers.canary_lives.get() {
             // SAFETY: it goes into this store.
