@@ -163,3 +163,31 @@ fn callbacks_keep_the_stores_of_async_local_storage() {
         storage.run('work', addon.squareLater, 1, show).then(() => storage.run('stream', addon.stream, show, () => {}, 1, 0));";
     assert_eq!(output_of(&ADDON, &[], code), "work\nstream\n");
 }
+
+#[test]
+fn external_memory_is_neither_misaligned_nor_zeroed() {
+    let code = "const addon = require(file);
+        const memory = new Uint8Array(new ArrayBuffer(1024)).fill(9);
+        const lend = (start) => addon.invoke('napi_create_external_arraybuffer', 'bi00V', memory.subarray(start), 64).at(-1);
+        try { new Float64Array(lend(4)) } catch (error) { console.log(error.name) }
+        console.log(new Int32Array(lend(4)).length, lend(0).transfer(32).byteLength, memory[63]);";
+    assert_eq!(output_of(&ADDON, &[], code), "RangeError\n16 32 9\n");
+}
+
+#[test]
+fn a_worker_can_exit_in_a_callback_of_an_addon() {
+    let code = "const body = 'require(process.env.ADDON).stream(() => process.exit(3), () => {}, 1, 0); setInterval(() => {}, 1e6)';
+        new worker_threads.Worker(body, { eval: true }).on('exit', console.log);";
+    assert_eq!(output_of(&ADDON, &[], code), "3\n");
+}
+
+#[test]
+fn a_worker_that_outlasts_the_program_is_torn_down() {
+    for end in ["worker.unref()", "process.exit()"] {
+        let code = format!(
+            "const body = 'require(process.env.ADDON).sayFarewell(globalThis); setInterval(() => {{}}, 1e6); require(`node:worker_threads`).parentPort.postMessage(0)';
+            const worker = new worker_threads.Worker(body, {{ eval: true }}).once('message', () => {end});"
+        );
+        assert!(output_of(&ADDON, &[], &code).contains("hook 1"), "{end}");
+    }
+}

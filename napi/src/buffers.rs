@@ -214,7 +214,7 @@ extern "C" fn napi_create_typedarray(
         let size = element_type.size();
         let refuse =
             |code, message| Status::GenericFailure.if_thrown(Err(throw_coded(vm, code, vm.range_error(message))));
-        if !offset.is_multiple_of(size) {
+        if !buffer.is_aligned(offset, size) {
             let message = format!("start offset of {} should be a multiple of {size}", element_type.name());
             return refuse("ERR_NAPI_INVALID_TYPEDARRAY_ALIGNMENT", message);
         }

@@ -1,6 +1,7 @@
 //! The seam for native add-ons. The crate that loads them is built on this one, and uses of it only what is here.
 
 use std::cell::OnceCell;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use upshift_vm::{
     Args, Attributes, Field, Gc, JsResult, Member, Object, PropertyKey, Symbol, Throw, Value, Vm, trace_fields,
@@ -51,8 +52,16 @@ struct Attached {
 }
 trace_fields!(Attached { borrowed_key } untraced { hooks });
 
+static IS_ANY_LOADED: AtomicBool = AtomicBool::new(false);
+
 pub fn attach(vm: &Vm, hooks: &'static Hooks) {
+    IS_ANY_LOADED.store(true, SeqCst);
     _ = vm.state::<Attached>().hooks.set(hooks);
+}
+
+/// By any engine of the process.
+pub(crate) fn is_any_loaded() -> bool {
+    IS_ANY_LOADED.load(SeqCst)
 }
 
 pub(crate) fn after_task(vm: &Vm) -> JsResult<bool> {

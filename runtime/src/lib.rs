@@ -175,11 +175,13 @@ pub fn run(vm: &Vm, program: &Program) -> i32 {
     // The next frames last as long as the program does.
     vm.clear_dead_stack();
     let status = if vm.flags.shell { shell::run(vm, program) } else { node::run(vm, program) };
+    worker::end_children(vm);
     finish(vm, status)
 }
 
 /// Ends the process at once, with the event stream complete.
 pub fn exit(vm: &Vm, status: i32) -> ! {
+    worker::end_children(vm);
     std::process::exit(finish(vm, status))
 }
 

@@ -209,6 +209,10 @@ impl Scheduler {
     pub fn run(&self, vm: &Vm) -> JsResult<()> {
         loop {
             self.end_task(vm)?;
+            // An add-on may have swallowed what was to end this worker.
+            if vm.is_terminating() {
+                return Err(vm.stack_overflow());
+            }
             if crate::waits::settle(vm)? {
                 continue;
             }

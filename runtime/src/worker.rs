@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell};
 use std::os::fd::RawFd;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::thread::Thread;
 
 use rustc_hash::FxHashSet;
@@ -59,14 +59,18 @@ struct Reach {
 struct State {
     reach: Option<Reach>,
     is_terminated: bool,
+    has_ended: bool,
 }
 
 #[derive(Default)]
-struct Control(Mutex<State>);
+struct Control {
+    state: Mutex<State>,
+    ended: Condvar,
+}
 
 impl Control {
     fn lock(&self) -> MutexGuard<'_, State> {
-        self.0.lock().expect("no holder panics")
+        self.state.lock().expect("no holder panics")
     }
 
     fn terminate(&self) {
@@ -115,6 +119,15 @@ pub fn must_end(vm: &Vm) -> bool {
     identity.status.get().is_some() || identity.control.get().is_some_and(|control| control.lock().is_terminated)
 }
 
+/// Terminates the workers that this engine has started. An add-on must be torn down in each before the process ends.
+pub fn end_children(vm: &Vm) {
+    let children: Vec<_> = vm.state::<Identity>().children.take().iter().filter_map(std::sync::Weak::upgrade).collect();
+    children.iter().for_each(|child| child.terminate());
+    for child in children.iter().filter(|_| crate::addons::is_any_loaded()) {
+        drop(child.ended.wait_while(child.lock(), |state| !state.has_ended));
+    }
+}
+
 /// Ends this worker, and not the process.
 pub fn exit(vm: &Vm, status: i32) -> Throw {
     _ = vm.state::<Identity>().status.set(status);
@@ -159,6 +172,8 @@ fn start(vm: &Vm, args: &Args<'_>) -> JsResult {
             process::adopt_variables(&vm, variables);
             (run(&vm, id, &own, port), vm.state::<Identity>().is_out_of_memory.get())
         });
+        own.lock().has_ended = true;
+        own.ended.notify_all();
         completer.complete(Box::new(|vm| {
             let (status, is_out_of_memory) = status.map_err(|error| vm.error(error))?;
             Ok(array(vm, &[Value::int(status), is_out_of_memory.into()]))
@@ -196,7 +211,7 @@ fn run(vm: &Vm, id: u32, control: &Arc<Control>, port: Port) -> i32 {
     control.lock().reach = None;
     crate::addons::tear_down(vm);
     crate::cpu_profile::finish(vm, id).unwrap_or_else(crate::output::complain);
-    identity.children.take().iter().filter_map(std::sync::Weak::upgrade).for_each(|child| child.terminate());
+    end_children(vm);
     for fd in identity.files.take() {
         // SAFETY: the program has opened it in this worker, and asks for it to be closed now.
         unsafe { libc::close(fd) };

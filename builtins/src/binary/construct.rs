@@ -119,7 +119,7 @@ fn from_buffer(
     let misaligned =
         |what| vm.range_error(format_args!("{what} of {} should be a multiple of {size}", element_type.name()));
     let offset = offset.to_index(vm, "start offset")? as usize;
-    if offset & (size - 1) != 0 {
+    if !buffer.is_aligned(offset, size) {
         return Err(misaligned("start offset"));
     }
     let length = length.defined().map(|length| length.to_index(vm, "typed array length")).transpose()?;

@@ -124,6 +124,12 @@ impl ArrayBuffer {
         self.shared.as_ref().map_or_else(|| self.block.borrow().start(), |memory| memory.block.start())
     }
 
+    /// Whether elements of `size` bytes can begin at `offset`. Memory that an add-on lends may begin anywhere.
+    #[inline]
+    pub fn is_aligned(&self, offset: usize, size: usize) -> bool {
+        (self.start().addr() | offset) & (size - 1) == 0
+    }
+
     /// The bytes, until the program runs again.
     #[inline]
     pub fn bytes(&self, vm: &Vm) -> Loan<[Cell<u8>]> {
@@ -175,7 +181,7 @@ impl ArrayBuffer {
     fn fit_block(&self, vm: &Vm, length: usize, limit: usize) -> JsResult<()> {
         let capacity = self.block.borrow().size();
         let kept = length.min(self.length.get());
-        if (capacity / 4..=capacity).contains(&length) {
+        if (capacity / 4..=capacity).contains(&length) && !self.block.borrow().is_lent() {
             self.bytes(vm)[kept..].iter().for_each(|byte| byte.set(0));
             return Ok(());
         }

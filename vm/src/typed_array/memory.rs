@@ -14,7 +14,7 @@ static BYTES_IN_BLOCKS: AtomicUsize = AtomicUsize::new(0);
 /// Whether any engine of the process has ever had a SharedArrayBuffer.
 pub(super) static IS_ANY_SHARED: AtomicBool = AtomicBool::new(false);
 
-/// 6.2.9 Data Blocks. It is aligned for any element, and never moves.
+/// 6.2.9 Data Blocks. It never moves, and is aligned for any element unless it is lent.
 pub struct Block {
     start: NonNull<u64>,
     size: usize,
@@ -92,6 +92,10 @@ impl Block {
     #[inline]
     pub fn start(&self) -> *mut u8 {
         self.start.as_ptr().cast()
+    }
+
+    pub(super) fn is_lent(&self) -> bool {
+        self.lender.is_some()
     }
 
     #[inline]
