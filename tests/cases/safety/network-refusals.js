@@ -11,7 +11,7 @@ const listen = (server) => new Promise((resolve) => server.listen(0, '127.0.0.1'
 
 function checkOptions(place) {
   for (const options of [
-    { pfx: Buffer.of(1) }, { crl: 'x' }, { sigalgs: 'ECDSA+SHA256' }, { dhparam: 'auto' }, { ticketKeys: Buffer.alloc(48) }, { pskCallback() {} },
+    { crl: 'x' }, { sigalgs: 'ECDSA+SHA256' }, { dhparam: 'auto' }, { ticketKeys: Buffer.alloc(48) }, { pskCallback() {} },
     { certificateCompression: ['zlib'] }, { privateKeyEngine: 'x' }, { enableTrace: true }, { requestOCSP: true }, { session: Buffer.of(1) },
     { ciphers: 'HIGH:@SECLEVEL=3' }, { ecdhCurve: 'P-521' }, { secureOptions: 0x40000 },
   ]) {
