@@ -141,13 +141,15 @@ impl<'a> Generator<'a> {
     fn new(parsed: &'a Parsed<'a>, goal: Goal<'a>, options: Options) -> Self {
         let register_count = Reg::FIRST_PARAMETER.0 + parsed.params.len() as u32;
         let first_local = Reg(register_count);
+        // Generated code has bodies so long that growing would copy megabytes.
+        let lines = Vec::with_capacity(128.max(parsed.body.len() * 8));
         Generator {
             parsed,
             scopes: &parsed.scopes,
             goal,
             options,
             error: None,
-            listing: Listing { lines: Vec::with_capacity(128), register_count, first_local, ..Listing::default() },
+            listing: Listing { lines, register_count, first_local, ..Listing::default() },
             tables: tables::Tables::default(),
             position: 0,
             handler: None,
