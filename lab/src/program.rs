@@ -280,7 +280,7 @@ impl Loader<'_> {
             }
             Ok(String::from_utf8_lossy(&output.stdout).lines().map(String::from).collect())
         };
-        let left_out = list("--tag=intl,workertests")?;
+        let left_out = list("--tag=workertests")?;
         let unpack = ["-e", include_str!("../js/jetstream-unpack.js")];
         if !Command::new(self.engine).args(unpack).current_dir(folder).status()?.success() {
             return Err(Error::new(format!("cannot unpack JetStream's inputs in {}", folder.display())));
