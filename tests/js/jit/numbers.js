@@ -55,3 +55,8 @@ assertTiersAgree(
   [() => [new Array(20)]],
   [() => [[]], () => [[]]],
 );
+
+// The idioms of compiled C: a sign that is extended by two shifts, and an address that is shifted into an index.
+assertTiersAgree((x) => [x << 24 >> 24, x << 16 >> 16, x << 24 >> 16], [() => [0x7f], () => [0x12348586], () => [-1]]);
+globalThis.heapOfWords = Int32Array.of(5, 6, 7);
+assertTiersAgree((address) => globalThis.heapOfWords[address >> 2], [() => [4]], [() => [-4], () => [-(2 ** 31)], () => [12], () => [11]]);

@@ -1,8 +1,8 @@
 //! The operations that compute, load and store.
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F32, F64, I8, I32, I64};
-use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
+use cranelift_codegen::ir::types::{F32, F64, I8, I16, I32, I64};
+use cranelift_codegen::ir::{InstBuilder, InstructionData, MemFlagsData, Opcode, Value};
 use upshift_jit::ir::{FloatOp, Width};
 use upshift_jit::machine::{
     Address, BinaryOp, Condition, ExitId, Instr, MachineType, Origin, Target, Temp, Test, UnaryOp,
@@ -53,11 +53,31 @@ impl Translation<'_, '_> {
             BinaryOp::Or => self.ins().bor(x, y),
             BinaryOp::Xor => self.ins().bxor(x, y),
             BinaryOp::Shl => self.ins().ishl(x, y),
-            BinaryOp::Sar => self.ins().sshr(x, y),
+            BinaryOp::Sar => self.sign_extension(x, y).unwrap_or_else(|| self.ins().sshr(x, y)),
             BinaryOp::Shr => self.ins().ushr(x, y),
             BinaryOp::Div => self.ins().sdiv(x, y),
             BinaryOp::Rem => self.ins().srem(x, y),
         }
+    }
+
+    /// `x << 24 >> 24` and `x << 16 >> 16` take one instruction.
+    fn sign_extension(&mut self, shifted: Value, count: Value) -> Option<Value> {
+        let dfg = &self.cursor.func.dfg;
+        let made_by = |value| dfg.value_def(value).inst().map(|inst| dfg.insts[inst]);
+        let constant = |value| match made_by(value)? {
+            InstructionData::UnaryImm { opcode: Opcode::Iconst, imm } => Some(imm.bits()),
+            _ => None,
+        };
+        let InstructionData::Binary { opcode: Opcode::Ishl, args: [whole, first_count] } = made_by(shifted)? else {
+            return None;
+        };
+        let narrow = match (dfg.value_type(whole), constant(first_count)?, constant(count)?) {
+            (I32, 24, 24) => I8,
+            (I32, 16, 16) => I16,
+            _ => return None,
+        };
+        let low = self.ins().ireduce(narrow, whole);
+        Some(self.ins().sextend(I32, low))
     }
 
     fn checked(&mut self, op: BinaryOp, left: Temp, right: Temp, exit: ExitId) -> Value {

@@ -227,6 +227,20 @@ impl Builder<'_> {
         self.load_int(Access { width: Width::I32, ..Access::VIEW_LENGTH }, array)
     }
 
+    /// Compiled C indexes by `address >> 2`. Where a negative address is out of bounds either way, `>>>` does as well, and its
+    /// result needs no extending.
+    fn unsigned_index(&mut self, index: NodeId, length: usize) -> NodeId {
+        match (self.graph[index].op, &self.graph[index].inputs[..]) {
+            (Op::Int(IntOp::Sar), &[address, count])
+                if let Some(count @ 1..=3) = self.graph.as_int(count)
+                    && length <= 1 << (31 - count) =>
+            {
+                self.on_int(IntOp::Shr, address, count)
+            }
+            _ => index,
+        }
+    }
+
     /// Checks the bounds, and returns the access with its base and index. Nothing may allocate before it is used.
     pub fn require_typed_element(&mut self, kind: Kind, array: NodeId, index: NodeId) -> (Access, NodeId, NodeId) {
         let width = Width::of_typed_array(kind).expect("sites learn no other kind");
@@ -234,6 +248,7 @@ impl Builder<'_> {
         if let Some((data, length)) = self.fixed_view(array) {
             let known_bytes = self.graph.fixed_views.entry(data).or_default();
             *known_bytes = (length * width.bytes() as usize).max(*known_bytes);
+            let index = self.unsigned_index(index, length);
             let length = self.int(length.min(1 << 31) as i32);
             self.require_ints(index, Compare::Below, length, Reason::OutOfBounds);
             return (access, self.word(data), index);
