@@ -10,6 +10,8 @@ use crate::stream::{FunctionId, Line, display_name, display_place, display_tier}
 
 /// Once a page has so many bytes, it takes no further function.
 const FULL_PAGE: usize = 3 << 20;
+/// Beyond this, a function loses the views of its largest compilations.
+const MOST_VIEW_BYTES: usize = 9 << 19;
 const MOST_FUNCTIONS: usize = 20;
 
 const STYLES: &str = include_str!("../../pages/inspection.css");
@@ -52,6 +54,20 @@ impl<'a> Inspection<'a> {
         self.views.len() - 1
     }
 
+    fn view_bytes(&self) -> usize {
+        self.views.iter().map(|view| view.0.len()).sum()
+    }
+
+    /// Empties the largest of these views until the page is small enough.
+    fn make_room(&mut self, mut views: Vec<usize>) {
+        views.sort_by_key(|&view| self.views[view].0.len());
+        while self.view_bytes() > MOST_VIEW_BYTES
+            && let Some(largest) = views.pop()
+        {
+            self.views[largest] = Markup::default();
+        }
+    }
+
     fn lives(&mut self, id: Option<FunctionId>) -> Vec<Life<'a>> {
         let mut lives: Vec<Life<'a>> = Vec::new();
         let mut events = Vec::new();
@@ -83,10 +99,14 @@ impl<'a> Inspection<'a> {
     fn history(&mut self, Match { listing, ms }: &Match<'_>, is_first: bool) -> Markup {
         let lives = self.lives(listing.function_id);
         let best = lives.iter().max_by_key(|life| (life.listing.tier(), life.counts.iter().flatten().sum::<u64>()));
+        let is_best = |life: &Life<'_>| best.is_some_and(|best| best.view == life.view);
+        self.make_room(lives.iter().filter(|life| !is_best(life)).map(|life| life.view).collect());
         html! {
             h2 { (display_name(&listing.function)) }
             p .note { (display_place(&listing.file, listing.line)) (format!(", {ms:.1} ms")) }
-            @for life in &lives { (life.entry(is_first && best.is_some_and(|best| best.view == life.view))) }
+            @for life in &lives {
+                @if self.views[life.view].0.is_empty() { (life.mention()) } @else { (life.entry(is_first && is_best(life))) }
+            }
             @if lives.is_empty() {
                 @let events: Vec<_> = self.lines.iter().filter(|event| event.function_id == listing.function_id).collect();
                 button .first[is_first] data-view=(self.add_view(listing, &events, &[])) {
@@ -99,6 +119,14 @@ impl<'a> Inspection<'a> {
 }
 
 impl Life<'_> {
+    /// In place of the entry of one that has no view.
+    fn mention(&self) -> Markup {
+        html! { p .note {
+            (display_tier(self.listing.tier())) (format!(" at {:.1} ms is left out, to keep the page small.", self.listing.ms()))
+            @if let Some(deopt) = self.deopt { (format!(" It was deoptimized at {:.1} ms: ", deopt.ms())) (deopt.reason) }
+        } }
+    }
+
     fn entry(&self, is_first: bool) -> Markup {
         let Life { listing, view, counts, exits, deopt } = self;
         let exit_count: usize = exits.iter().map(|(_, count)| count).sum();
@@ -139,7 +167,7 @@ pub fn inspection(title: &str, matches: &[Match<'_>], lines: &[Line]) -> (String
     let mut inspection = Inspection { lines, block_counts: compilations.zip(counts).collect(), views: Vec::new() };
     let mut histories = Vec::new();
     for each in matches.iter().take(MOST_FUNCTIONS) {
-        if inspection.views.iter().map(|view| view.0.len()).sum::<usize>() < FULL_PAGE {
+        if inspection.view_bytes() < FULL_PAGE {
             histories.push(inspection.history(each, histories.is_empty()));
         }
     }
