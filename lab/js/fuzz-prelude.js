@@ -201,3 +201,6 @@ function enlist(f, call) {
 }
 
 setTimeout(() => (globalThis.print ?? console.log)(report + hash), 0);
+
+// Node 26 lacks these two methods, which a program that takes an iterator for an array would call.
+for (const name of ["includes", "join"]) delete globalThis.Iterator?.prototype[name];
